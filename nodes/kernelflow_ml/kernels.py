@@ -1,0 +1,132 @@
+"""Kernels: similarities K(x, z) between the rows of two arrays."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelflow_ml.arrays import Floats
+from kernelflow_ml.errors import FitError
+
+_DIAGONAL_BLOCK = 64
+
+
+class Kernel(ABC):
+    """A kernel. A subclass needs only `__call__` to work with every learner."""
+
+    @abstractmethod
+    def __call__(self, x: Floats, z: Floats) -> Floats:
+        """The float64 matrix of K(x[i], z[j])."""
+
+    def diagonal(self, x: Floats) -> Floats:
+        """K(x[i], x[i]) for every row."""
+        diagonal = np.empty(len(x))
+        for start in range(0, len(x), _DIAGONAL_BLOCK):
+            block = x[start : start + _DIAGONAL_BLOCK]
+            diagonal[start : start + _DIAGONAL_BLOCK] = self(block, block).diagonal()
+        return diagonal
+
+    @property
+    def is_positive_semidefinite(self) -> bool:
+        """Whether every Gram matrix is positive semi-definite, as Mercer's condition asks."""
+        return True
+
+
+@dataclass(frozen=True)
+class Linear(Kernel):
+    """x·z"""
+
+    def __call__(self, x: Floats, z: Floats) -> Floats:
+        return x @ z.T
+
+    def diagonal(self, x: Floats) -> Floats:
+        return squared_norms(x)
+
+
+@dataclass(frozen=True)
+class Polynomial(Kernel):
+    """(gamma x·z + bias)^power, for any real power."""
+
+    power: float
+    bias: float
+    gamma: float
+
+    def __call__(self, x: Floats, z: Floats) -> Floats:
+        return self._of_products(x @ z.T)
+
+    def diagonal(self, x: Floats) -> Floats:
+        return self._of_products(squared_norms(x))
+
+    @property
+    def is_positive_semidefinite(self) -> bool:
+        return self.power >= 0 and self.power % 1 == 0 and self.bias >= 0 and self.gamma >= 0
+
+    def _of_products(self, products: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            values: Floats = (self.gamma * products + self.bias) ** self.power
+        if np.isnan(values).any():
+            raise FitError(
+                f"The polynomial kernel is undefined here: gamma x·z + bias is negative for some "
+                f"rows, and the power {self.power:g} is not a whole number. "
+                "Use a whole power or a larger bias, or normalize the columns to 0..1."
+            )
+        if np.isinf(values).any():
+            raise FitError(
+                f"The polynomial kernel with power {self.power:g} is infinite for some rows. "
+                "Normalize the columns, or use a small positive power."
+            )
+        return values
+
+
+@dataclass(frozen=True)
+class Rbf(Kernel):
+    """exp(−gamma ‖x − z‖²), where gamma = 1 / (2 sigma²)."""
+
+    gamma: float
+
+    def __call__(self, x: Floats, z: Floats) -> Floats:
+        return np.exp(-self.gamma * squared_distances(x, z))
+
+    def diagonal(self, x: Floats) -> Floats:
+        return np.ones(len(x))
+
+
+@dataclass(frozen=True)
+class Hypertangent(Kernel):
+    """tanh(kappa x·z + delta). Not positive semi-definite in general."""
+
+    kappa: float
+    delta: float
+
+    def __call__(self, x: Floats, z: Floats) -> Floats:
+        return np.tanh(self.kappa * (x @ z.T) + self.delta)
+
+    def diagonal(self, x: Floats) -> Floats:
+        return np.tanh(self.kappa * squared_norms(x) + self.delta)
+
+    @property
+    def is_positive_semidefinite(self) -> bool:
+        return False
+
+
+def default_gamma(x: Floats) -> float:
+    """1 / (the sum of the columns' variances): 1 / features on z-scored data.
+
+    The mean squared distance between two rows is then 2 / gamma, whatever the columns' units.
+    """
+    spread = float(x.var(axis=0).sum())
+    return 1 / spread if spread > 0 else 1.0
+
+
+def squared_norms(x: Floats) -> Floats:
+    """‖x[i]‖² for every row."""
+    norms: Floats = np.einsum("ij,ij->i", x, x)
+    return norms
+
+
+def squared_distances(x: Floats, z: Floats) -> Floats:
+    """The matrix of ‖x[i] − z[j]‖², accurate also far from the origin."""
+    centre = z.mean(axis=0) if len(z) else 0.0
+    x, z = x - centre, z - centre
+    distances: Floats = squared_norms(x)[:, None] + squared_norms(z) - 2 * (x @ z.T)
+    return np.maximum(distances, 0)
