@@ -110,11 +110,8 @@ class Hypertangent(Kernel):
 
 
 def default_gamma(x: Floats) -> float:
-    """1 / (the sum of the columns' variances): 1 / features on z-scored data.
-
-    The mean squared distance between two rows is then 2 / gamma, whatever the columns' units.
-    """
-    spread = float(x.var(axis=0).sum())
+    """1 / (features × the variance of all values): 1 / features on z-scored data."""
+    spread = x.shape[1] * float(x.var())
     return 1 / spread if spread > 0 else 1.0
 
 
