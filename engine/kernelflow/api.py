@@ -1,0 +1,44 @@
+"""Running workflows from Python."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from kernelflow.cache import Cache
+from kernelflow.errors import Problem
+from kernelflow.planning.planner import make_plan
+from kernelflow.running.results import RunResult
+from kernelflow.running.runner import run_plan
+from kernelflow.workflow_file import read_workflow
+
+
+class LoadedWorkflow:
+    """A workflow file, ready to run. Later runs reuse every result that a change leaves valid."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._workflow = read_workflow(Path(path).absolute())
+        self._cache = Cache()
+
+    def validate(self, overrides: Mapping[str, Any] | None = None) -> list[Problem]:
+        """Every problem that can be found without executing."""
+        return list(make_plan(self._workflow, overrides).problems)
+
+    def run(
+        self, overrides: Mapping[str, Any] | None = None, *, only: Iterable[str] | None = None
+    ) -> RunResult:
+        """Execute all nodes, or `only` these and what they need.
+
+        `overrides` sets variables (`"penalty"`) and settings (`"learn.kernel.sigma"`) for this run.
+        An invalid workflow raises `WorkflowError`. A node that fails does not: see `RunResult.ok`.
+        """
+        plan = make_plan(self._workflow, overrides)
+        named = [only] if isinstance(only, str) else only
+        targets = None if named is None else [plan.step(node_id).id for node_id in named]
+        plan.require_valid(targets)
+        return run_plan(plan, targets, cache=self._cache)
+
+
+def load(path: str | os.PathLike[str]) -> LoadedWorkflow:
+    """Open a workflow file. Raises `WorkflowError` if it is missing or is not a workflow."""
+    return LoadedWorkflow(path)

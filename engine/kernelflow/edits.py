@@ -1,0 +1,92 @@
+"""Edits as pure functions: each takes a workflow and returns the changed one."""
+
+import re
+from collections.abc import Container, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import networkx as nx
+
+from kernelflow.errors import NodeError
+from kernelflow.planning.wiring import link_graph, mismatch
+from kernelflow.registry import node_class
+from kernelflow.settings.description import describe_settings
+from kernelflow.settings.editing import with_setting
+from kernelflow.workflow import Link, NodeEntry, Workflow
+
+
+def free_id(taken: Container[str], wanted: str) -> str:
+    """`wanted`, or else the first of `wanted_2`, `wanted_3`, … that is not taken."""
+    if wanted not in taken:
+        return wanted
+    stem = re.sub(r"_\d+$", "", wanted)
+    return next(name for number in count(2) if (name := f"{stem}_{number}") not in taken)
+
+
+def put_node(workflow: Workflow, node_id: str, entry: NodeEntry) -> Workflow:
+    """Add a node, or replace the one with this id."""
+    return replace(workflow, nodes={**workflow.nodes, node_id: entry})
+
+
+def change_node(workflow: Workflow, node_id: str, **fields: Any) -> Workflow:
+    """Change a node's `position`, `label` or any other field of its entry."""
+    return put_node(workflow, node_id, replace(workflow.nodes[node_id], **fields))
+
+
+def remove_nodes(workflow: Workflow, node_ids: Iterable[str]) -> Workflow:
+    """Remove nodes, and the links that leave them."""
+    gone = set(node_ids)
+
+    def unlinked(entry: NodeEntry) -> NodeEntry:
+        kept = {port: link for port, link in entry.inputs.items() if link.node not in gone}
+        return replace(entry, inputs=kept)
+
+    nodes = {name: unlinked(entry) for name, entry in workflow.nodes.items() if name not in gone}
+    return replace(workflow, nodes=nodes)
+
+
+def rename_node(workflow: Workflow, old: str, new: str) -> Workflow:
+    """Give a node another id, which must be free. Its links follow."""
+
+    def relinked(entry: NodeEntry) -> NodeEntry:
+        inputs = {
+            port: link._replace(node=new) if link.node == old else link
+            for port, link in entry.inputs.items()
+        }
+        return replace(entry, inputs=inputs)
+
+    nodes = {new if name == old else name: relinked(node) for name, node in workflow.nodes.items()}
+    return replace(workflow, nodes=nodes)
+
+
+def set_setting(workflow: Workflow, node_id: str, path: Sequence[str], value: Any) -> Workflow:
+    """Set a setting as it is to be written, or with None return it to its default."""
+    entry = workflow.nodes[node_id]
+    declared: Any = {}
+    with suppress(NodeError):
+        declared = describe_settings(node_class(entry.type))
+    settings = with_setting(entry.settings, declared, path, value)
+    return change_node(workflow, node_id, settings=settings)
+
+
+def link_refusal(workflow: Workflow, link: Link, node_id: str, port: str) -> str | None:
+    """Why `link` may not feed this input, or None if it may."""
+    try:
+        source, target = (node_class(workflow.nodes[end].type) for end in (link.node, node_id))
+    except NodeError as error:
+        return str(error)
+    if nx.has_path(link_graph(workflow), node_id, link.node):
+        return "This link would form a cycle: a node cannot feed itself or one before it."
+    return mismatch(link, source, target, port)
+
+
+def connect(workflow: Workflow, link: Link, node_id: str, port: str) -> Workflow:
+    """Feed an input from `link`, in place of whatever fed it."""
+    return change_node(workflow, node_id, inputs={**workflow.nodes[node_id].inputs, port: link})
+
+
+def disconnect(workflow: Workflow, node_id: str, port: str) -> Workflow:
+    inputs = {name: link for name, link in workflow.nodes[node_id].inputs.items() if name != port}
+    return change_node(workflow, node_id, inputs=inputs)

@@ -1,0 +1,46 @@
+"""All that a node needs from the engine, whether it is ours or a third party's."""
+
+from kernelflow.errors import FileError, NodeError
+from kernelflow.node import Context, Metrics, Node, NodeInfo, Outputs, Specs, Writer
+from kernelflow.ports import TABLE, Model, ModelSpec, Port, PortType, Summary
+from kernelflow.settings.base import Variant
+from kernelflow.settings.hints import (
+    Advanced,
+    Automatic,
+    ColumnOf,
+    InsteadOf,
+    ReadsFile,
+    ShowWhen,
+    WritesFile,
+)
+from kernelflow.table import Column, ColumnType, Schema, Table
+
+__all__ = [
+    "TABLE",
+    "Advanced",
+    "Automatic",
+    "Column",
+    "ColumnOf",
+    "ColumnType",
+    "Context",
+    "FileError",
+    "InsteadOf",
+    "Metrics",
+    "Model",
+    "ModelSpec",
+    "Node",
+    "NodeError",
+    "NodeInfo",
+    "Outputs",
+    "Port",
+    "PortType",
+    "ReadsFile",
+    "Schema",
+    "ShowWhen",
+    "Specs",
+    "Summary",
+    "Table",
+    "Variant",
+    "Writer",
+    "WritesFile",
+]

@@ -1,0 +1,68 @@
+"""Checking one node against its inputs and its files."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from kernelflow.errors import FileError, NodeError, Problem, suggest
+from kernelflow.files import file_digest
+from kernelflow.node import Node, Specs
+from kernelflow.settings.description import describe_settings
+from kernelflow.settings.hints import ColumnOf, ReadsFile
+from kernelflow.table import Schema
+from kernelflow.workflow import Workflow
+
+
+def configure(node: Node, specs: Specs) -> Specs:
+    """The node's output specs, given all of its input specs. Raises `NodeError`."""
+    for name, port in node.inputs.items():
+        if not isinstance(specs[name], port.type.spec):
+            raise NodeError(
+                f"Input '{name}' takes a {port.type.title}, but is given another kind of model. "
+                "Connect it to the node that applies that kind."
+            )
+    for name, setting in describe_settings(type(node)).items():
+        hint, chosen = setting.hint(ColumnOf), getattr(node, name)
+        if hint and chosen is not None and isinstance(schema := specs[hint.port], Schema):
+            for column in [chosen] if isinstance(chosen, str) else chosen:
+                schema.require(column, *hint.types, setting=name)
+    return node.configure(**specs)
+
+
+def input_digests(node: Node) -> dict[str, str]:
+    """The content hash of each file that the node reads. Raises `FileError`."""
+    digests = {}
+    for name, path in node.paths(ReadsFile).items():
+        try:
+            digests[name] = file_digest(path)
+        except FileNotFoundError as error:
+            raise FileError(f"The file {path} does not exist. {_where_else(path)}", name) from error
+        except OSError as error:
+            raise FileError(f"Cannot read {path}: {error.strerror}.", name) from error
+    return digests
+
+
+def _where_else(path: Path) -> str:
+    siblings = sorted(other.name for other in path.parent.glob("*") if other.is_file())
+    hint = suggest(path.name, siblings)
+    if hint.startswith("Did you mean"):
+        return hint
+    return "Check the path; in a workflow file it is relative to that file."
+
+
+def as_problem(workflow: Workflow, node_id: str, error: Exception) -> Problem:
+    """Whatever a node raised, placed in the file and fit for a user."""
+    at: tuple[str, ...] = ()
+    if isinstance(error, NodeError):
+        message = str(error)
+        at = ("settings", *error.setting.split(".")) if error.setting else ()
+    elif isinstance(error, MemoryError):
+        message = "There is not enough memory. Use fewer rows or columns."
+    elif isinstance(error, OSError) and error.strerror:
+        message = f"{error.strerror}{f': {error.filename}' if error.filename else ''}."
+    else:
+        message = (
+            f"Unexpected {type(error).__name__}: {error}. This is a fault in the node; "
+            "`kernelflow run --debug` shows where."
+        )
+    fatal = isinstance(error, NodeError) and not isinstance(error, FileError)
+    return replace(workflow.problem(message, "nodes", node_id, *at), fatal=fatal, cause=error)

@@ -1,0 +1,59 @@
+"""Node types, found through entry points and imported only when used."""
+
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from kernelflow.errors import NodeError, suggest
+from kernelflow.node import Node
+from kernelflow.settings.description import fold
+
+NODE_GROUP = "kernelflow.nodes"
+
+
+@cache
+def _entry_points() -> dict[str, EntryPoint]:
+    return {point.name: point for point in entry_points(group=NODE_GROUP)}
+
+
+def node_types() -> list[str]:
+    """The type names of all installed nodes."""
+    return list(_entry_points())
+
+
+def _entry_point(type_name: str) -> EntryPoint:
+    known = _entry_points()
+    if point := known.get(type_name) or known.get(fold(type_name)):
+        return point
+    raise NodeError(f"Unknown node type '{type_name}'. {suggest(type_name, known)}")
+
+
+@cache
+def node_class(type_name: str) -> type[Node]:
+    """The class of a node type. Raises `NodeError` if there is none, or its package is broken."""
+    point = _entry_point(type_name)
+    try:
+        found: type[Node] = point.load()
+    except Exception as error:
+        raise NodeError(
+            f"Node type '{type_name}' cannot be loaded from {point.value}: {error}. "
+            "Reinstall or remove its package."
+        ) from error
+    return found
+
+
+@cache
+def package_version(type_name: str) -> str:
+    """The version of the package that provides a node type."""
+    distribution = _entry_point(type_name).dist
+    return distribution.version if distribution else ""
+
+
+def catalogue() -> tuple[dict[str, type[Node]], list[str]]:
+    """Every node that loads, by type name, and a message for each that does not."""
+    nodes, failures = {}, []
+    for type_name in node_types():
+        try:
+            nodes[type_name] = node_class(type_name)
+        except NodeError as error:
+            failures.append(str(error))
+    return nodes, failures

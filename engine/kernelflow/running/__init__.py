@@ -1,0 +1,1 @@
+"""Executing a plan: one runner for the command line, Python and the canvas."""

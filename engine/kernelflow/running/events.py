@@ -1,0 +1,30 @@
+"""What a run tells its listener. Events may come from any thread."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from kernelflow.planning.plan import Step
+from kernelflow.running.results import NodeResult
+
+
+@dataclass(frozen=True)
+class Started:
+    step: Step
+
+
+@dataclass(frozen=True)
+class Progressed:
+    step: Step
+    fraction: float
+
+
+@dataclass(frozen=True)
+class Finished:
+    """Sent once for every node of the run, also if it was cached, skipped or cancelled."""
+
+    step: Step
+    result: NodeResult
+
+
+Event = Started | Progressed | Finished
+Listener = Callable[[Event], None]

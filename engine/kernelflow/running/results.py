@@ -1,0 +1,97 @@
+"""What a run gives back."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from kernelflow.cache import Product
+from kernelflow.errors import NodeError, Problem, suggest
+from kernelflow.node import Metric, Outputs
+
+
+class State(StrEnum):
+    EXECUTED = "executed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True, repr=False)
+class NodeResult:
+    """How one node fared. An executed node has a `product`; any other has `problems` instead."""
+
+    type: str
+    state: State
+    seconds: float = 0.0
+    product: Product | None = None
+    problems: tuple[Problem, ...] = ()
+    # What a node warned of before it failed often explains why.
+    early_warnings: tuple[str, ...] = ()
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.product.warnings if self.product else self.early_warnings)
+
+    @property
+    def error(self) -> str | None:
+        """Why the node did not execute, with file, line and node."""
+        return "\n".join(map(str, self.problems)) or None
+
+    @property
+    def metrics(self) -> dict[str, Metric]:
+        return dict(self.product.metrics) if self.product else {}
+
+    @property
+    def outputs(self) -> Outputs:
+        """The tables and models by port. Raises `NodeError` if the node did not execute."""
+        if self.product is None:
+            raise NodeError(str(self.error))
+        return dict(self.product.outputs)
+
+    def to_json(self) -> dict[str, Any]:
+        def defined(figure: Metric) -> Metric:
+            return None if isinstance(figure, float) and not math.isfinite(figure) else figure
+
+        return {
+            "type": self.type,
+            "state": self.state.value,
+            "seconds": round(self.seconds, 6),
+            "warnings": self.warnings,
+            "error": self.error,
+            "metrics": {name: defined(figure) for name, figure in self.metrics.items()},
+        }
+
+    def __repr__(self) -> str:
+        return f"<{self.type} {self.state}: {self.error or self.metrics}>"
+
+
+class RunResult(Mapping[str, NodeResult]):
+    """Each node's result, by id."""
+
+    def __init__(self, nodes: Mapping[str, NodeResult]) -> None:
+        self._nodes = dict(nodes)
+
+    @property
+    def ok(self) -> bool:
+        """Whether every node executed."""
+        return all(result.state is State.EXECUTED for result in self.values())
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `kernelflow run --json` prints."""
+        return {"ok": self.ok, "nodes": {name: node.to_json() for name, node in self.items()}}
+
+    def __getitem__(self, node_id: str) -> NodeResult:
+        if node_id not in self._nodes:
+            raise KeyError(f"There is no node '{node_id}'. {suggest(node_id, self._nodes)}")
+        return self._nodes[node_id]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._nodes)
+
+    def __len__(self) -> int:
+        return len(self._nodes)
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{name}: {result!r}" for name, result in self.items())

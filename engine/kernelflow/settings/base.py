@@ -1,0 +1,66 @@
+"""The base of every group of settings."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic_core import PydanticCustomError
+
+from kernelflow.settings.description import Kind, Setting, describe_settings, fold
+from kernelflow.yaml_text.scalars import as_text
+
+
+class Settings(BaseModel):
+    """A frozen group of settings, read as people type them."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_meant(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        settings = describe_settings(cls)
+        meant = {}
+        for name, value in given.items():
+            setting = settings.get(name)
+            if setting is None:
+                meant[name] = value
+            elif value is not None:  # A blank value takes the default.
+                _refuse_rivals(setting, meant)
+                meant[name] = _tidied(setting, value)
+        return meant
+
+
+class Variant(Settings):
+    """One of a setting's alternatives, such as a kernel. Its field `type` is its name."""
+
+    title: ClassVar[str]
+
+    def remark(self) -> str | None:
+        """A consequence of these values that is worth showing beside them."""
+        return None
+
+
+def _refuse_rivals(setting: Setting, given: Mapping[str, Any]) -> None:
+    for rival in setting.rivals:
+        if rival in given:
+            message = f"Give '{rival}' or '{setting.name}', not both."
+            raise PydanticCustomError("rivals", "{text}", {"text": message, "at": setting.name})
+
+
+def _tidied(setting: Setting, value: Any) -> Any:
+    scalar = isinstance(value, str | int | float)
+    match setting.kind:
+        case Kind.CHOICE if isinstance(value, str) and value not in setting.choices:
+            return fold(value) if fold(value) in setting.choices else value
+        case Kind.TEXT | Kind.COLUMN | Kind.PATH if scalar:
+            return as_text(value)
+        case Kind.TEXTS | Kind.COLUMNS if scalar or isinstance(value, list):
+            items = [value] if scalar else value
+            return [as_text(item) if isinstance(item, int | float) else item for item in items]
+        case Kind.NUMBER | Kind.INTEGER if isinstance(value, bool):
+            return as_text(value)  # Refused as text, where pydantic would take it for 1.
+        case Kind.VARIANT if scalar or isinstance(value, Mapping):
+            return {**({} if scalar else value), "type": setting.variant_name(value)}
+    return value

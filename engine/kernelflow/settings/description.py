@@ -1,0 +1,129 @@
+"""Settings described as data, for whoever shows, checks or documents them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from kernelflow.settings.hints import ColumnOf, InsteadOf
+
+Hint = TypeVar("Hint")
+
+
+class Kind(StrEnum):
+    BOOLEAN = "boolean"
+    INTEGER = "integer"
+    NUMBER = "number"
+    TEXT = "text"
+    TEXTS = "list of texts"
+    CHOICE = "choice"
+    PATH = "path"
+    COLUMN = "column"
+    COLUMNS = "list of columns"
+    # One of several groups of settings, chosen by its `type`, as a kernel is.
+    VARIANT = "variant"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    title: str
+    description: str
+    kind: Kind
+    required: bool
+    default: Any
+    # All that a choice or a variant allows; for another kind, the keywords that it also takes.
+    choices: tuple[str, ...]
+    variants: Mapping[str, type[BaseModel]]
+    # The settings that may not be given along with this one.
+    rivals: tuple[str, ...]
+    hints: tuple[object, ...]
+
+    def hint(self, kind: type[Hint]) -> Hint | None:
+        return next((hint for hint in self.hints if isinstance(hint, kind)), None)
+
+    def variant_name(self, value: object) -> str:
+        """Which variant a value as written chooses: `linear`, `{type: linear}`, or the default."""
+        chosen = value.get("type") if isinstance(value, Mapping) else value
+        return fold(str(chosen or getattr(self.default, "type", "")))
+
+    def nested(self, value: object) -> Mapping[str, "Setting"]:
+        """The settings of the variant that `value` chooses."""
+        variant = self.variants.get(self.variant_name(value))
+        return describe_settings(variant) if variant else {}
+
+
+def fold(word: str) -> str:
+    """The canonical spelling of a keyword: people also type `Z-Score` and `RBF`."""
+    return word.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+@cache
+def describe_settings(owner: type[BaseModel]) -> Mapping[str, Setting]:
+    """The settings of a node or a variant, in the order declared; a variant's `type` is not one."""
+    fields = {name: field for name, field in owner.model_fields.items() if name != "type"}
+    pairs = [
+        {name, hint.setting}
+        for name, field in fields.items()
+        for hint in field.metadata
+        if isinstance(hint, InsteadOf)
+    ]
+    return {
+        name: _describe(name, field, [other for pair in pairs if name in pair for other in pair])
+        for name, field in fields.items()
+    }
+
+
+def _describe(name: str, field: FieldInfo, paired: list[str]) -> Setting:
+    options = list(_options(field.annotation))
+    is_variant = all(isinstance(one, type) and issubclass(one, BaseModel) for one in options)
+    variants = {one.model_fields["type"].default: one for one in options} if is_variant else {}
+    kind = Kind.VARIANT if variants else _kind(options, field)
+    keywords = [word for one in options if get_origin(one) is Literal for word in get_args(one)]
+    return Setting(
+        name=name,
+        title=field.title or name.replace("_", " ").capitalize(),
+        description=field.description or "",
+        kind=kind,
+        required=field.is_required(),
+        default=None if field.is_required() else field.get_default(call_default_factory=True),
+        choices=(*variants, *keywords),
+        variants=variants,
+        rivals=tuple(other for other in paired if other != name),
+        hints=tuple(field.metadata),
+    )
+
+
+def _options(annotation: Any) -> Iterator[Any]:
+    """The members of a union, without None."""
+    if get_origin(annotation) is Annotated:
+        yield from _options(get_args(annotation)[0])
+    elif get_origin(annotation) in (Union, UnionType):
+        for member in get_args(annotation):
+            yield from _options(member)
+    elif annotation is not NoneType:
+        yield annotation
+
+
+def _kind(options: list[Any], field: FieldInfo) -> Kind:
+    if len(options) > 1:
+        return Kind.OTHER
+    if get_origin(options[0]) is Literal:
+        return Kind.CHOICE
+    names_columns = any(isinstance(hint, ColumnOf) for hint in field.metadata)
+    kinds: dict[object, Kind] = {
+        bool: Kind.BOOLEAN,
+        int: Kind.INTEGER,
+        float: Kind.NUMBER,
+        Path: Kind.PATH,
+        str: Kind.COLUMN if names_columns else Kind.TEXT,
+        tuple[str, ...]: Kind.COLUMNS if names_columns else Kind.TEXTS,
+    }
+    return kinds.get(options[0], Kind.OTHER)

@@ -1,0 +1,54 @@
+"""Marks for `Annotated[...]` that say more about a setting than its Python type does."""
+
+from dataclasses import dataclass
+
+from kernelflow.table import ColumnType
+
+
+@dataclass(frozen=True)
+class ColumnOf:
+    """The setting names a column, or a list of columns, of this input; by default of any type."""
+
+    port: str = "table"
+    types: tuple[ColumnType, ...] = ()
+
+
+@dataclass(frozen=True)
+class ReadsFile:
+    """The path is read, so the file's content is part of the result's key."""
+
+    suffixes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class WritesFile:
+    """The path is written."""
+
+    suffixes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ShowWhen:
+    """The setting matters only while another has one of these values."""
+
+    setting: str
+    values: tuple[object, ...]
+
+
+@dataclass(frozen=True)
+class InsteadOf:
+    """This setting and another say the same in two ways, so that only one may be given."""
+
+    setting: str
+
+
+@dataclass(frozen=True)
+class Automatic:
+    """What the node does while the setting is left out, in a few words: "the last text column"."""
+
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Advanced:
+    """Few users need the setting, so that a form folds it away."""

@@ -1,0 +1,138 @@
+"""Tables and their schemas."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from kernelflow.errors import NodeError, listing, suggest
+
+
+class ColumnType(StrEnum):
+    NUMBER = "number"
+    TEXT = "text"
+    BOOLEAN = "boolean"
+    DATE = "date"
+
+    @classmethod
+    def of(cls, dtype: Any) -> "ColumnType":
+        kinds = {"i": cls.NUMBER, "u": cls.NUMBER, "f": cls.NUMBER, "b": cls.BOOLEAN, "M": cls.DATE}
+        return kinds.get(dtype.kind, cls.TEXT)
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's name and type, and what later nodes need to know of its history."""
+
+    name: str
+    type: ColumnType
+    # For a predictor's column of predictions, the name of the column that it predicts.
+    predicts: str | None = None
+    normalized: bool = False
+
+
+@dataclass(frozen=True)
+class Schema:
+    """A table's columns. If not `complete`, the run will add more, such as one for each class."""
+
+    columns: tuple[Column, ...]
+    complete: bool = True
+
+    def __iter__(self) -> Iterator[Column]:
+        return iter(self.columns)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._by_name
+
+    def __getitem__(self, name: str) -> Column:
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def names(self, *types: ColumnType) -> list[str]:
+        """The names of all columns, or of those of the given types."""
+        return [column.name for column in self if not types or column.type in types]
+
+    def with_columns(self, columns: Iterable[Column]) -> "Schema":
+        """Replace the columns of the same name, and append the others."""
+        merged = self._by_name | {column.name: column for column in columns}
+        return replace(self, columns=tuple(merged.values()))
+
+    def require(self, name: str, *types: ColumnType, setting: str | None = None) -> None:
+        """Raise a `NodeError` unless the table has, or may yet get, such a column."""
+        if name not in self:
+            if self.complete:
+                hint = suggest(name, self.names(*types))
+                raise NodeError(f"The table has no column '{name}'. {hint}", setting)
+        elif types and self[name].type not in types:
+            raise NodeError(
+                f"Column '{name}' is of type {self[name].type}, but {' or '.join(types)} is "
+                "needed. Choose another column, or change its type where it is read.",
+                setting,
+            )
+
+
+class Table:
+    """An immutable table. Its index holds the row ids: integers that stay with their rows."""
+
+    def __init__(self, frame: pd.DataFrame, like: Iterable[Column] = ()) -> None:
+        """Wrap `frame`. Its columns inherit the history of those of the same name in `like`."""
+        if frame.columns.has_duplicates:
+            repeated = listing(frame.columns[frame.columns.duplicated()].unique())
+            raise NodeError(f"The table would have two columns named {repeated}. Rename one.")
+        # pandas copies on write, so a shallow copy is enough to keep later changes out.
+        self._frame = frame.copy(deep=False)
+        known = {column.name: column for column in like}
+        types = {str(name): ColumnType.of(dtype) for name, dtype in frame.dtypes.items()}
+        self.schema = Schema(
+            tuple(
+                replace(known[name], type=kind) if name in known else Column(name, kind)
+                for name, kind in types.items()
+            )
+        )
+
+    def __len__(self) -> int:
+        return len(self._frame)
+
+    def __repr__(self) -> str:
+        return repr(self._frame)
+
+    @property
+    def spec(self) -> Schema:
+        return self.schema
+
+    @property
+    def nbytes(self) -> int:
+        return int(self._frame.memory_usage().sum())
+
+    @property
+    def row_ids(self) -> NDArray[np.int64]:
+        return self._frame.index.to_numpy(dtype=np.int64)
+
+    def to_pandas(self) -> pd.DataFrame:
+        """The table as a DataFrame that is yours to change."""
+        return self._frame.copy(deep=False)
+
+    def column(self, name: str) -> "pd.Series[Any]":
+        return self._frame[name]
+
+    def numbers(self, names: Sequence[str]) -> NDArray[np.float64]:
+        """These columns as a matrix, with NaN for a missing cell."""
+        return self._frame[list(names)].to_numpy(dtype=np.float64, na_value=np.nan)
+
+    def take(self, rows: NDArray[Any]) -> "Table":
+        """The rows at these positions, or where this mask is true."""
+        return Table(self._frame.iloc[rows], self.schema)
+
+    def with_columns(self, values: Mapping[str, Any], like: Iterable[Column] = ()) -> "Table":
+        """Replace the columns of the same name, and append the others."""
+        columns = {name: self._frame[name] for name in self._frame} | dict(values)
+        frame = pd.DataFrame(columns, index=self._frame.index, copy=False)
+        return Table(frame, self.schema.with_columns(like))

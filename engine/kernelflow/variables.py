@@ -1,0 +1,60 @@
+"""`${name}` in settings."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from kernelflow.errors import NodeError, suggest
+from kernelflow.yaml_text.scalars import as_text
+
+# An even number of dollars is the literal text, with half as many.
+_REFERENCE = re.compile(r"(\$+)\{([^{}]*)\}")
+
+
+def substitute(value: Any, variables: Mapping[str, Any]) -> Any:
+    """Replace references, once. A text that is just one reference takes the variable's type."""
+    if isinstance(value, Mapping):
+        return {
+            _fill(str(key), variables): substitute(item, variables) for key, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [substitute(item, variables) for item in value]
+    if not isinstance(value, str):
+        return value
+    name = bound_variable(value)
+    return _fill(value, variables) if name is None else _look_up(name, variables)
+
+
+def bound_variable(value: object) -> str | None:
+    """The variable's name, if `value` is just `${name}`."""
+    match = _REFERENCE.fullmatch(value) if isinstance(value, str) else None
+    return match[2] if match and match[1] == "$" else None
+
+
+def leading_variable(value: object) -> str | None:
+    """The variable's name, if `value` starts with `${name}`."""
+    match = _REFERENCE.match(value) if isinstance(value, str) else None
+    return bound_variable(match[0]) if match else None
+
+
+def escape(text: str) -> str:
+    """What to write in a setting for it to mean exactly `text`."""
+    return _REFERENCE.sub(lambda match: match[1] + match[0], text)
+
+
+def _fill(text: str, variables: Mapping[str, Any]) -> str:
+    def replacement(match: re.Match[str]) -> str:
+        dollars, is_reference = divmod(len(match[1]), 2)
+        rest = as_text(_look_up(match[2], variables)) if is_reference else f"{{{match[2]}}}"
+        return "$" * dollars + rest
+
+    return _REFERENCE.sub(replacement, text)
+
+
+def _look_up(name: str, variables: Mapping[str, Any]) -> Any:
+    if name not in variables:
+        hint = suggest(name, variables) if variables else "Define it under 'variables'."
+        raise NodeError(
+            f"Unknown variable '{name}'. {hint} For the text itself, write $${{{name}}}."
+        )
+    return variables[name]

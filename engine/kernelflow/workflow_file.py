@@ -1,0 +1,74 @@
+"""Opening and saving workflow files."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from kernelflow.errors import Problem, WorkflowError
+from kernelflow.files import detect_encoding, replacing
+from kernelflow.workflow import Source, Workflow
+from kernelflow.workflow_format import from_data, is_block, to_data, unreadable
+from kernelflow.yaml_text.patching import patch_yaml, same
+from kernelflow.yaml_text.reading import Located, YamlError, locate_yaml
+from kernelflow.yaml_text.writing import write_yaml
+
+
+def read_workflow(path: Path) -> Workflow:
+    """Open a file. Only what leaves nothing to show raises; the planner finds the other faults."""
+    try:
+        content = path.read_bytes()
+        text = content.decode(detect_encoding(content) or "utf-8")
+    except OSError as error:
+        message = f"Cannot open the workflow: {error.strerror}. Check the path."
+        raise WorkflowError([Problem(message, path)]) from error
+    except UnicodeDecodeError as error:
+        message = "This is not a text file. A workflow is a YAML file."
+        raise WorkflowError([Problem(message, path)]) from error
+    return parse_workflow(text, path)
+
+
+def parse_workflow(text: str, path: Path | None = None) -> Workflow:
+    """Read YAML text as if it were the file at `path`."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        root = locate_yaml(text)
+    except YamlError as error:
+        raise WorkflowError([Problem(str(error), path, error.line)]) from error
+    blank = Workflow(path=path, source=Source(text, root, newline))
+    if problems := [blank.problem(message, *at) for message, at in unreadable(root.value)]:
+        raise WorkflowError(problems)
+    return replace(from_data(root.value), path=path, source=blank.source)
+
+
+def workflow_text(workflow: Workflow) -> str:
+    """What saving would write: the text that was opened, with only the edited lines changed."""
+    data, source = to_data(workflow), workflow.source
+    if source and same(to_data(from_data(source.root.value)), data):
+        return source.text
+    if workflow.path and workflow.path.suffix.lower() == ".json":
+        return (
+            json.dumps(data, indent=2, ensure_ascii=False).replace(": Infinity", ': "inf"') + "\n"
+        )
+    if source is None:
+        return write_yaml(data, is_block)
+    return patch_yaml(source.text, source.root, _with_blanks(data, source.root), is_block)
+
+
+def write_workflow(workflow: Workflow, path: Path) -> None:
+    """Save as UTF-8. A failure leaves the old file whole."""
+    text = workflow_text(replace(workflow, path=path))
+    newline = workflow.source.newline if workflow.source else "\n"
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline=newline)
+
+
+def _with_blanks(data: dict[str, object], root: Located) -> dict[str, object]:
+    """Keep a node's `settings: {}` and the like, which mean nothing but are the user's lines."""
+    nodes = data.get("nodes")
+    if isinstance(nodes, dict):
+        for node_id, old in (root.value.get("nodes") or {}).items():
+            for key in ("label", "description", "inputs", "settings"):
+                if node_id in nodes and old and old.get(key, True) in (None, "", {}):
+                    nodes[node_id].setdefault(key, old[key])
+    return data

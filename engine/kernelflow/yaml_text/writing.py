@@ -1,0 +1,62 @@
+"""Plain values to fresh YAML text."""
+
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import yaml
+
+from kernelflow.yaml_text.scalars import DECIMAL, TypedNumber
+
+# Says whether the collection at a path of keys is written a line per entry, not in brackets.
+BlockRule = Callable[[tuple[str, ...]], bool]
+
+_TAG = "tag:yaml.org,2002:"
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
+
+
+# So that the text "1e-3" is quoted, and the number is not.
+_Dumper.add_implicit_resolver(_TAG + "float", DECIMAL, list("-+.0123456789"))
+_OPTIONS: dict[str, Any] = {"Dumper": _Dumper, "allow_unicode": True, "width": sys.maxsize}
+
+
+def write_yaml(value: Mapping[str, Any], is_block: BlockRule, path: tuple[str, ...] = ()) -> str:
+    """A mapping as YAML lines. `path` says where in a larger document it sits."""
+    text: str = yaml.serialize(_node(value, is_block, path, block=True), **_OPTIONS)
+    return text.removesuffix("...\n")
+
+
+def write_inline(value: object) -> str:
+    """Any value as one line of YAML."""
+    text: str = yaml.serialize(_node([value], lambda _: False, (), block=False), **_OPTIONS)
+    return text.rstrip()[1:-1]
+
+
+def _node(value: object, is_block: BlockRule, path: tuple[str, ...], block: bool) -> yaml.Node:
+    def child(name: object, item: object) -> yaml.Node:
+        deeper = (*path, str(name))
+        return _node(item, is_block, deeper, block and is_block(deeper))
+
+    if isinstance(value, Mapping):
+        pairs = [(_scalar(str(name)), child(name, item)) for name, item in value.items()]
+        return yaml.MappingNode(_TAG + "map", pairs, flow_style=not block)
+    if isinstance(value, list | tuple):
+        items = [child(index, item) for index, item in enumerate(value)]
+        return yaml.SequenceNode(_TAG + "seq", items, flow_style=not block)
+    return _scalar(value)
+
+
+def _scalar(value: object) -> yaml.Node:
+    if isinstance(value, TypedNumber):
+        return yaml.ScalarNode(_TAG + "float", value.text)
+    if isinstance(value, str):
+        # YAML counts these three as line breaks too; only double quotes keep them intact.
+        odd = set(value) & set("\x85\u2028\u2029") or value.lower() in ("true", "false", "null")
+        style = '"' if odd else "|" if "\n" in value else None
+        return yaml.ScalarNode(_TAG + "str", value, style=style)
+    node: yaml.Node = yaml.representer.SafeRepresenter().represent_data(value)
+    return node
