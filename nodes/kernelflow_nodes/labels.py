@@ -1,0 +1,54 @@
+"""Class labels: their order, and how they are written."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from kernelflow.errors import listing
+from kernelflow.extend import Context
+
+MAX_CLASSES = 1000
+# More distinct decimals than this are measurements, not classes.
+MAX_DECIMAL_CLASSES = 20
+
+Label = str | int | float | bool
+ClassOrder = Literal["sorted", "first_appearance"]
+
+
+def distinct_labels(values: "pd.Series[Any]", order: ClassOrder) -> list[Label]:
+    """The classes in a column. Whole numbers come as integers: 1, not 1.0."""
+    labels = [
+        int(label) if isinstance(label, float) and label.is_integer() else label
+        for label in values.dropna().drop_duplicates().tolist()
+    ]
+    return sorted(labels, key=_natural) if order == "sorted" else labels
+
+
+def _natural(label: Label) -> tuple[bool, Label]:
+    return isinstance(label, str), label
+
+
+def too_many_for_classes(labels: Sequence[Label]) -> bool:
+    decimals = sum(isinstance(label, float) for label in labels)
+    return len(labels) > MAX_CLASSES or decimals > MAX_DECIMAL_CLASSES
+
+
+def codes_of(values: "pd.Series[Any]", labels: Sequence[Label]) -> NDArray[np.intp]:
+    """Each value's position in `labels`, or -1."""
+    return pd.Index(labels).get_indexer(pd.Index(values))
+
+
+def warn_of_lookalikes(context: Context, labels: Iterable[Label]) -> None:
+    """Labels that differ only in case or spaces are nearly always one class, typed twice."""
+    groups = defaultdict(list)
+    for label in labels:
+        groups[" ".join(str(label).casefold().split())].append(label)
+    if alike := [label for group in groups.values() if len(group) > 1 for label in group]:
+        context.warn(
+            f"{listing(alike)} differ only in letter case or spaces, and count as separate "
+            "classes. If they are the same, correct them in the data."
+        )

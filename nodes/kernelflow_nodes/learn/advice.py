@@ -1,0 +1,68 @@
+"""Warnings about data that a learner can fit, but hardly as the user intends."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from kernelflow.errors import listing
+from kernelflow.extend import Context, Table
+from kernelflow_ml.arrays import Floats
+from kernelflow_ml.kernels import Kernel, Rbf
+
+_ID_NAME = re.compile(r"(?i:(.*[^a-z])?(id|index))|.*[a-z](Id|ID)")
+_ROWS_SAMPLED = 2000
+# Inner products of values this large make the problem badly conditioned.
+_LARGE = 1000
+# A column that varies this many times more than the others leaves them no say.
+_DOMINANT = 50
+# A kernel value below this is no likeness at all.
+_NEGLIGIBLE = 1e-3
+
+
+def warn_of_ids(context: Context, table: Table, features: Sequence[str]) -> None:
+    def is_id(name: str) -> bool:
+        column = table.column(name)
+        if _ID_NAME.fullmatch(name):
+            return bool(column.is_unique)
+        return (
+            column.dtype.kind == "i" and len(column) >= 20 and bool(column.diff()[1:].eq(1).all())
+        )
+
+    if ids := [name for name in features if is_id(name)]:
+        context.warn(
+            f"Used as a feature, but looks like a row id: {listing(ids)}. A model learns nothing "
+            "real from that. Set 'features' to leave it out, or to confirm it."
+        )
+
+
+def warn_of_scale(context: Context, x: Floats, features: Sequence[str], kernel: Kernel) -> None:
+    sample = x[:: max(len(x) // _ROWS_SAMPLED, 1)]
+    with np.errstate(over="ignore", invalid="ignore"):
+        spreads = sample.std(axis=0)
+    varying = np.sort(spreads[spreads > 0])
+    typical = varying[(len(varying) - 1) // 2] if len(varying) else 0.0
+    # Normalized columns have a deviation of about 1, whatever their neighbours have.
+    dominant = (spreads > _DOMINANT * typical) & (spreads > 2)
+    large = (np.abs(sample).mean(axis=0) >= _LARGE) & (not isinstance(kernel, Rbf))
+    if names := [name for name, odd in zip(features, dominant | large, strict=True) if odd]:
+        context.warn(
+            f"The values of {listing(names)} are on a very large scale, which drowns out other "
+            "columns and slows the fit. Put a Normalizer before this node."
+        )
+
+
+def warn_of_narrow_kernel(context: Context, x: Floats, support_count: int, kernel: Kernel) -> None:
+    """A Gram matrix that is nearly diagonal fits the training rows and predicts nothing."""
+    if not isinstance(kernel, Rbf) or support_count < 0.9 * len(x) or len(x) < 10:
+        return
+    probes = np.linspace(0, len(x) - 1, min(len(x), 20), dtype=int)
+    likeness = kernel(x[probes], x[:100_000])
+    # Leave out each probe itself, and its duplicates.
+    nearest = np.where(likeness > 1 - 1e-9, 0, likeness).max(axis=1)
+    if np.median(nearest) < _NEGLIGIBLE and likeness.mean() < 0.5:
+        context.warn(
+            "The kernel is so narrow that hardly any two rows are alike: the model knows the "
+            "training rows by heart, and will predict new ones badly. Raise sigma or lower gamma, "
+            "or normalize the columns."
+        )

@@ -1,0 +1,82 @@
+"""A target column as classes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+
+from kernelflow.errors import suggest
+from kernelflow.extend import Context, NodeError
+from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_nodes.labels import (
+    MAX_CLASSES,
+    ClassOrder,
+    Label,
+    codes_of,
+    distinct_labels,
+    too_many_for_classes,
+    warn_of_lookalikes,
+)
+
+
+def _one_message(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value.lower() if isinstance(value, str) else value)
+    except ValidationError:
+        raise ValueError(
+            "'class_weights' must be balanced, or positive numbers by class, like {spam: 5}."
+        ) from None
+
+
+ClassWeights = Annotated[
+    Literal["balanced"] | dict[str, Annotated[float, Field(gt=0)]] | None,
+    WrapValidator(_one_message),
+]
+
+
+@dataclass(frozen=True)
+class Classes:
+    labels: tuple[Label, ...]
+    # Each row's position in `labels`.
+    codes: Indices
+
+    def weights(self, setting: str | Mapping[str, float]) -> Floats:
+        """Each row's weight, by its class."""
+        if isinstance(setting, str):
+            by_class = len(self.codes) / (len(self.labels) * np.bincount(self.codes))
+        else:
+            names = [str(label) for label in self.labels]
+            for name in setting:
+                if name not in names:
+                    hint = suggest(name, names)
+                    raise NodeError(f"There is no class '{name}'. {hint}", "class_weights")
+            by_class = np.array([setting.get(name, 1.0) for name in names])
+        return by_class[self.codes]
+
+
+def classes_of(context: Context, target: "pd.Series[Any]", order: ClassOrder) -> Classes:
+    labels = distinct_labels(target, order)
+    if len(labels) < 2:
+        raise NodeError(
+            f"The target '{target.name}' has a single class, '{labels[0]}', and a classifier needs "
+            "two or more. Check the target, and how the rows were filtered or split.",
+            "target",
+        )
+    few_repeats = len(labels) > max(50, len(target) / 2)
+    if few_repeats or too_many_for_classes(labels):
+        cure = (
+            "Choose another column"
+            if isinstance(labels[0], str)
+            else "For numbers, use the SVR Learner"
+        )
+        limit = f" (the limit is {MAX_CLASSES:,})" if len(labels) > MAX_CLASSES else ""
+        raise NodeError(
+            f"The target '{target.name}' has {len(labels):,} distinct values in {len(target):,} "
+            f"rows, too many to be classes{limit}. {cure}.",
+            "target",
+        )
+    warn_of_lookalikes(context, labels)
+    return Classes(tuple(labels), codes_of(target, labels))

@@ -1,0 +1,76 @@
+"""The table of support vectors: a row for each coefficient of each machine."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kernelflow.extend import Column, ColumnType, Schema, Table
+from kernelflow.names import unique_name
+from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.resources import Resources
+from kernelflow_ml.svm import Fit, Machines
+from kernelflow_nodes.learn.training import Roles
+
+_DECISIONS_AT_ONCE = 2**21
+
+
+def support_schema(schema: Schema, roles: Roles, measures: Sequence[str]) -> Schema:
+    """`measures` name what the learner says of each vector, such as its margin and slack."""
+    numbers = ("Row ID", "Alpha", "Coefficient", *measures)
+    own = [
+        Column("Machine", ColumnType.TEXT),
+        *(Column(name, ColumnType.NUMBER) for name in numbers),
+        Column("Status", ColumnType.TEXT),
+    ]
+    data = [schema[name] for name in _data_columns(roles)]
+    taken = {column.name for column in data}
+    return Schema((*(replace(one, name=unique_name(one.name, taken)) for one in own), *data))
+
+
+def support_table(
+    table: Table,
+    roles: Roles,
+    fit: Fit[Any],
+    machines: Machines,
+    machine_names: Sequence[str],
+    measures: Mapping[str, Floats],
+) -> Table:
+    coefficients = machines.coefficients
+    rows = fit.support[coefficients.indices]
+    data = table.to_pandas()[_data_columns(roles)].iloc[rows].reset_index(drop=True)
+    own = [
+        pd.array(machine_names, dtype="str").take(_machine_numbers(machines)),
+        table.row_ids[rows],
+        np.abs(coefficients.data),
+        coefficients.data,
+        *measures.values(),
+        pd.array(["free", "at bound"], dtype="str").take(fit.at_bound.astype(np.intp)),
+    ]
+    schema = support_schema(table.schema, roles, list(measures))
+    described = pd.DataFrame(dict(zip(schema.names(), own, strict=False)))
+    return Table(pd.concat([described, data], axis=1), schema)
+
+
+def own_decisions(machines: Machines, resources: Resources) -> Floats:
+    """For each coefficient, its machine's decision value at its vector."""
+    # The fit has reported its progress; this must only stay open to being cancelled.
+    quiet = replace(resources, progress=lambda _: resources.progress(1.0))
+    vectors, numbers = machines.coefficients.indices, _machine_numbers(machines)
+    values = np.empty(len(vectors))
+    step = max(_DECISIONS_AT_ONCE // len(machines.biases), 1)
+    for start in range(0, len(machines.vectors), step):
+        decisions = machines.decide(machines.vectors[start : start + step], quiet)
+        inside = (vectors >= start) & (vectors < start + step)
+        values[inside] = decisions[vectors[inside] - start, numbers[inside]]
+    return values
+
+
+def _machine_numbers(machines: Machines) -> Indices:
+    return np.repeat(np.arange(len(machines.biases)), np.diff(machines.coefficients.indptr))
+
+
+def _data_columns(roles: Roles) -> list[str]:
+    return [roles.target, *roles.features] if roles.target else list(roles.features)

@@ -1,0 +1,194 @@
+"""The SVM Learner node."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from kernelflow.errors import listing
+from kernelflow.extend import (
+    Advanced,
+    Automatic,
+    ColumnOf,
+    ColumnType,
+    Context,
+    InsteadOf,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Schema,
+    Specs,
+    Table,
+)
+from kernelflow_ml.arrays import Floats
+from kernelflow_ml.errors import InfeasibleNu, Inseparable
+from kernelflow_ml.kernels import Kernel
+from kernelflow_ml.resources import Resources
+from kernelflow_ml.svm import Classifier, Fit, fit_classifier
+from kernelflow_nodes.checks import last_text_column
+from kernelflow_nodes.learn import svm_fitting
+from kernelflow_nodes.learn.classes import Classes, ClassWeights, classes_of
+from kernelflow_nodes.learn.kernel_settings import KernelChoice, Rbf
+from kernelflow_nodes.learn.support_vectors import own_decisions, support_schema, support_table
+from kernelflow_nodes.learn.svm_classifier import SvmClassifier
+from kernelflow_nodes.learn.training import Features, Roles, TrainingSet, WeightColumn, training_set
+from kernelflow_nodes.predict.predictive_model import PredictiveSpec
+from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, resources_of
+
+
+class SvmLearner(Node):
+    """Trains a support vector machine to tell classes apart.
+
+    It finds the widest margin between the classes, and pays the overlap penalty C for each row
+    that ends up inside the margin or on its wrong side: it minimises ½‖w‖² + C Σ slack. Of two
+    classes the second is the positive one. Normalize the features first.
+    """
+
+    info = NodeInfo(
+        "SVM Learner",
+        "Learn",
+        "vector-line",
+        ("SVC", "support vector", "classifier", "classification", "train", "fit", "libsvm"),
+    )
+    inputs = svm_fitting.INPUTS
+    outputs = svm_fitting.OUTPUTS
+    metrics = svm_fitting.METRICS
+
+    target: Annotated[
+        str | None,
+        ColumnOf(types=(ColumnType.TEXT, ColumnType.NUMBER, ColumnType.BOOLEAN)),
+        Automatic("the last text column"),
+    ] = Field(default=None, description="The column of classes to predict.")
+    features: Features = None
+    kernel: KernelChoice = Rbf()
+    overlap_penalty: float = Field(
+        default=1,
+        gt=0,
+        allow_inf_nan=True,
+        description="C, or cost. Higher follows the training rows more closely; .inf is the hard "
+        "margin.",
+    )
+    nu: Annotated[float | None, InsteadOf("overlap_penalty"), Advanced()] = Field(
+        default=None,
+        gt=0,
+        le=1,
+        description="Instead of the penalty: at most this share of rows violates the margin, and "
+        "at least this share are support vectors.",
+    )
+    multiclass: Literal["one_vs_one", "one_vs_rest"] = Field(
+        default="one_vs_one",
+        description="With three or more classes: a machine for each pair, as LIBSVM has it, or "
+        "for each class against the rest, as KNIME does.",
+    )
+    class_weights: Annotated[ClassWeights, Automatic("all classes count alike")] = Field(
+        default=None,
+        description="Multiplies the penalty by class: balanced, or numbers like {spam: 5}.",
+    )
+    probabilities: bool = Field(
+        default=False,
+        description="Calibrate probabilities by Platt scaling, which takes about five more fits. "
+        "Predictions then follow them.",
+    )
+    weight_column: WeightColumn = None
+    class_order: Annotated[Literal["sorted", "first_appearance"], Advanced()] = Field(
+        default="sorted", description="The order of the classes. KNIME's is first appearance."
+    )
+    tolerance: svm_fitting.Tolerance = 0.001
+    memory_mb: MemoryMb = DEFAULT_MEMORY_MB
+
+    def configure(self, table: Schema) -> Specs:
+        if not table.complete:
+            return {}
+        roles = self._roles(table)
+        return {
+            "model": _spec(table, roles),
+            "support_vectors": support_schema(table, roles, ("Margin", "Slack")),
+        }
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        roles = self._roles(table.schema)
+        training = training_set(context, table, roles)
+        classes = classes_of(context, training.table.column(str(roles.target)), self.class_order)
+        resources = resources_of(context, self.memory_mb)
+        fit = svm_fitting.run_fit(
+            context,
+            training,
+            roles,
+            self.kernel,
+            lambda kernel: self._fit(training, classes, kernel, resources),
+        )
+        machines = fit.model.machines
+        model = SvmClassifier(
+            _spec(table.schema, roles),
+            machines,
+            training.table.row_ids[fit.support],
+            fit.weight_norms,
+            fit.converged,
+            classes.labels,
+            self.multiclass,
+            fit.model.platt,
+        )
+        margins = np.sign(machines.coefficients.data) * own_decisions(machines, resources)
+        measures = {
+            "Margin": margins,
+            "Slack": np.where(fit.at_bound, np.maximum(1 - margins, 0), 0),
+        }
+        vectors = support_table(training.table, roles, fit, machines, model.machine_names, measures)
+        return {"model": model, "support_vectors": vectors}
+
+    def _roles(self, schema: Schema) -> Roles:
+        target = self.target or last_text_column(schema, "target")
+        return Roles.assign(schema, self.features, target, self.weight_column)
+
+    def _fit(
+        self, training: TrainingSet, classes: Classes, kernel: Kernel, resources: Resources
+    ) -> Fit[Classifier]:
+        try:
+            return fit_classifier(
+                training.x,
+                classes.codes,
+                kernel,
+                penalty=self.overlap_penalty,
+                nu=self.nu,
+                multiclass=self.multiclass,
+                weights=self._weights(training, classes),
+                probabilities=self.probabilities,
+                tolerance=self.tolerance,
+                resources=resources,
+            )
+        except InfeasibleNu as error:
+            raise NodeError(
+                f"nu {self.nu:g} is too large for {_pair(classes, error.classes)}, whose sizes "
+                f"differ too much. Use a nu below {error.bound:.4g}, or an overlap penalty.",
+                "nu",
+            ) from error
+        except Inseparable as error:
+            raise NodeError(
+                f"No hard margin separates {_pair(classes, error.classes)}: they overlap. Use a "
+                "finite overlap penalty, or a more flexible kernel.",
+                "overlap_penalty",
+            ) from error
+
+    def _weights(self, training: TrainingSet, classes: Classes) -> Floats | None:
+        if training.weights is not None:
+            totals = np.bincount(classes.codes, training.weights)
+            if idle := [
+                label for label, total in zip(classes.labels, totals, strict=True) if not total
+            ]:
+                message = f"Every row of {listing(idle)} has weight 0. Weigh some, or remove them."
+                raise NodeError(message, "weight_column")
+        if self.class_weights is None:
+            return training.weights
+        by_class = classes.weights(self.class_weights)
+        return by_class if training.weights is None else by_class * training.weights
+
+
+def _spec(schema: Schema, roles: Roles) -> PredictiveSpec:
+    target = schema[str(roles.target)]
+    return svm_fitting.model_spec(schema, roles, target, decision_values=True, probabilities=True)
+
+
+def _pair(classes: Classes, codes: tuple[int, int | None]) -> str:
+    names = ["the rest" if code is None else f"'{classes.labels[code]}'" for code in codes]
+    return " and ".join(names)

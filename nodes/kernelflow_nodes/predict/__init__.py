@@ -1,0 +1,1 @@
+"""The Predictor, and what it asks of a model."""

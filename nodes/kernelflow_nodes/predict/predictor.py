@@ -1,0 +1,147 @@
+"""The Predictor node."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from kernelflow.errors import counted, listing
+from kernelflow.extend import (
+    TABLE,
+    Advanced,
+    Automatic,
+    Column,
+    ColumnType,
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Schema,
+    Specs,
+    Table,
+)
+from kernelflow.names import unique_name
+from kernelflow_ml.errors import FitError
+from kernelflow_nodes.checks import finite_numbers, require_rows, some_rows
+from kernelflow_nodes.predict.predictive_model import (
+    PREDICTIVE_MODEL,
+    PredictiveModel,
+    PredictiveSpec,
+    Request,
+)
+from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, resources_of
+
+
+class Predictor(Node):
+    """Applies any learner's model to a table, and appends the column `Prediction (TARGET)`.
+
+    Features are matched by name; the target and any other columns may be there or not. A row with
+    a missing feature gets a missing prediction.
+    """
+
+    info = NodeInfo(
+        "Predictor",
+        "Predict",
+        "crystal-ball",
+        ("apply", "classify", "predict", "inference", "test"),
+    )
+    inputs = {
+        "model": Port(PREDICTIVE_MODEL, "From a learner."),
+        "table": Port(TABLE, "The rows to predict, prepared as the training rows were."),
+    }
+    outputs = {"table": Port(TABLE, "The rows with their predictions.")}
+
+    decision_values: bool = Field(
+        default=False, description="Append `Decision (TARGET=CLASS)`, each class's score."
+    )
+    probabilities: bool = Field(
+        default=False, description="Append `P (TARGET=CLASS)`, each class's probability."
+    )
+    prediction_column: Annotated[str | None, Advanced(), Automatic("Prediction (TARGET)")] = Field(
+        default=None, description="Another name for the column of predictions."
+    )
+    memory_mb: MemoryMb = DEFAULT_MEMORY_MB
+
+    def configure(self, model: PredictiveSpec, table: Schema) -> Specs:
+        absent = [name for name in model.features if name not in table]
+        if len(absent) > 1 and table.complete:
+            raise NodeError(
+                f"The table lacks the model's features {listing(absent)}. Connect a table with "
+                "the columns that the model was trained on."
+            )
+        for name in model.features:
+            table.require(name, ColumnType.NUMBER)
+        for setting in ("decision_values", "probabilities"):
+            if getattr(self, setting) and not getattr(model, f"has_{setting}"):
+                what = setting.replace("_", " ")
+                raise NodeError(f"This kind of model has no {what}. Turn '{setting}' off.", setting)
+        # The classes, and so the names of their columns, are known only once the model is fitted.
+        complete = table.complete and not (self.decision_values or self.probabilities)
+        return {
+            "table": replace(table.with_columns([self._column(model, table)]), complete=complete)
+        }
+
+    def execute(self, context: Context, model: PredictiveModel, table: Table) -> Outputs:
+        require_rows(table)
+        spec = model.spec
+        _compare_scaling(context, spec, table.schema)
+        x = finite_numbers(table, spec.features)
+        whole = ~np.isnan(x).any(axis=1)
+        if not whole.all():
+            x, gaps = x[whole], table.row_ids[~whole]
+            context.warn(
+                f"{counted(len(gaps), 'row')} with a missing feature got no prediction "
+                f"({some_rows(gaps)}). Fill in the missing cells to predict them."
+            )
+        request = Request(self.decision_values, self.probabilities)
+        try:
+            found = model.predict(context, x, request, resources_of(context, self.memory_mb))
+        except FitError as error:
+            raise NodeError(str(error)) from error
+
+        def spread(values: Any) -> Any:
+            """A value for each row of the table, missing where it had a gap."""
+            if whole.all():
+                return values
+            places = np.where(whole, np.cumsum(whole) - 1, -1)
+            return pd.api.extensions.take(values, places, allow_fill=True)
+
+        appended = {
+            unique_name(f"{prefix} ({spec.target.name}={label})", table.schema): spread(values)
+            for prefix, by_class in (
+                ("Decision", found.decision_values),
+                ("P", found.probabilities),
+            )
+            for label, values in by_class.items()
+        }
+        column = self._column(spec, table.schema)
+        return {
+            "table": table.with_columns({**appended, column.name: spread(found.values)}, [column])
+        }
+
+    def _column(self, model: PredictiveSpec, table: Schema) -> Column:
+        if self.prediction_column and self.prediction_column in table:
+            message = f"The table has a column '{self.prediction_column}' already. Choose another."
+            raise NodeError(message, "prediction_column")
+        target = model.target
+        name = self.prediction_column or unique_name(f"Prediction ({target.name})", table)
+        return replace(target, name=name, predicts=target.name)
+
+
+def _compare_scaling(context: Context, model: PredictiveSpec, table: Schema) -> None:
+    """Forgetting to normalize the test rows gives nonsense, and no error."""
+    if raw := [name for name in model.normalized_features if not table[name].normalized]:
+        context.warn(
+            f"The model was trained on normalized values of {listing(raw)}, but these rows have "
+            "not been through a normalizer here. Put a Normalizer (Apply) before this node."
+        )
+    trained_raw = [name for name in model.features if name not in model.normalized_features]
+    if scaled := [name for name in trained_raw if table[name].normalized]:
+        context.warn(
+            f"These rows have normalized values of {listing(scaled)}, but the model was trained "
+            "on raw ones. Prepare both tables in the same way."
+        )

@@ -1,0 +1,210 @@
+"""The Normalizer, Normalizer (Apply) and Denormalizer nodes."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from kernelflow.errors import listing
+from kernelflow.extend import (
+    TABLE,
+    Automatic,
+    Column,
+    ColumnOf,
+    ColumnType,
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Schema,
+    ShowWhen,
+    Specs,
+    Table,
+)
+from kernelflow_nodes.checks import finite_numbers, require_rows
+from kernelflow_nodes.prepare.normalization import (
+    NORMALIZATION,
+    Normalization,
+    NormalizationSpec,
+    Scaling,
+    Values,
+    fit_scaling,
+)
+
+MIN_MAX_ONLY = ShowWhen("method", ("min_max",))
+# New rows often lie a little outside the fitted range. This many times its width is another matter.
+FAR_OUTSIDE = 10
+
+
+class Normalizer(Node):
+    """Brings numeric columns to a common scale, so that no column outweighs the others.
+
+    Fit it on the training rows, and give its model to a Normalizer (Apply) for the test rows.
+    Missing cells stay missing. The numbers are KNIME's: z-scores divide by the sample deviation.
+    """
+
+    info = NodeInfo(
+        "Normalizer",
+        "Prepare",
+        "ruler",
+        ("scale", "standardize", "normalize", "normalise", "z-score", "min-max", "StandardScaler"),
+    )
+    inputs = {"table": Port(TABLE, "The rows to fit on and to normalize.")}
+    outputs = {
+        "table": Port(TABLE, "The normalized rows."),
+        "model": Port(NORMALIZATION, "Each column's scale and shift."),
+    }
+
+    method: Literal["min_max", "z_score", "decimal_scaling"] = Field(
+        default="min_max",
+        description="Onto a fixed range; to mean 0 and deviation 1; or by a power of ten to within "
+        "−1 and 1.",
+    )
+    new_min: Annotated[float, MIN_MAX_ONLY] = Field(
+        default=0, title="New minimum", description="What the smallest value becomes."
+    )
+    new_max: Annotated[float, MIN_MAX_ONLY] = Field(
+        default=1, title="New maximum", description="What the largest value becomes."
+    )
+    columns: Annotated[
+        tuple[str, ...] | None, ColumnOf(types=(ColumnType.NUMBER,)), Automatic("all numeric")
+    ] = Field(default=None, description="The columns to normalize.")
+    exclude: Annotated[tuple[str, ...], ColumnOf()] = Field(
+        default=(), description="Columns to leave as they are, such as a numeric target."
+    )
+
+    def configure(self, table: Schema) -> Specs:
+        if self.new_min >= self.new_max:
+            raise NodeError("'new_max' must be more than 'new_min'.", "new_max")
+        if not table.complete:
+            return {}
+        names = self._names(table)
+        return {
+            "table": table.with_columns(_marked(table, names, normalized=True)),
+            "model": NormalizationSpec(tuple(names)),
+        }
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        require_rows(table)
+        names, bounds = self._names(table.schema), (self.new_min, self.new_max)
+        scalings = {
+            name: fit_scaling(finite_numbers(table, [name])[:, 0], self.method, bounds)
+            for name in names
+        }
+        model = Normalization(self.method, scalings, bounds)
+        return {"table": _normalized(table, model, names), "model": model}
+
+    def _names(self, schema: Schema) -> list[str]:
+        chosen = set(schema.names() if self.columns is None else self.columns) - set(self.exclude)
+        if names := [name for name in schema.names(ColumnType.NUMBER) if name in chosen]:
+            return names
+        raise NodeError(
+            "There is no numeric column to normalize. Check 'columns' and 'exclude', and the "
+            "column types where the table is read.",
+            "columns",
+        )
+
+
+class NormalizerApply(Node):
+    """Normalizes new rows exactly as a Normalizer did its own.
+
+    Columns are matched by name. Values beyond the fitted range are neither clipped nor refitted;
+    those beyond it by more than ten times its width get a warning.
+    """
+
+    info = NodeInfo(
+        "Normalizer (Apply)",
+        "Prepare",
+        "ruler-square",
+        ("scale", "standardize", "normalize", "normalise", "transform", "test"),
+    )
+    inputs = {
+        "model": Port(NORMALIZATION, "From a Normalizer."),
+        "table": Port(TABLE, "The rows to normalize."),
+    }
+    outputs = {"table": Port(TABLE, "The normalized rows.")}
+
+    def configure(self, model: NormalizationSpec, table: Schema) -> Specs:
+        return {"table": table.with_columns(_marked(table, _shared(model, table), normalized=True))}
+
+    def execute(self, context: Context, model: Normalization, table: Table) -> Outputs:
+        names = _shared(model.spec, table.schema)
+        if absent := [name for name in model.scalings if name not in table.schema]:
+            context.warn(f"The table lacks {listing(absent)}, which the normalizer was fitted on.")
+        if far := [n for n in names if _far_outside(model.scalings[n], _values(table, n))]:
+            context.warn(
+                f"{listing(far)}: some values lie outside the fitted range by more than "
+                f"{FAR_OUTSIDE} times its width. Check that both tables use the same units."
+            )
+        return {"table": _normalized(table, model, names)}
+
+
+class Denormalizer(Node):
+    """Turns normalized columns back into their original units.
+
+    Predictions of a normalized column are turned back too.
+    """
+
+    info = NodeInfo(
+        "Denormalizer",
+        "Prepare",
+        "backup-restore",
+        ("unscale", "inverse_transform", "undo", "units"),
+    )
+    inputs = {
+        "model": Port(NORMALIZATION, "From the Normalizer whose work is to be undone."),
+        "table": Port(TABLE, "Normalized rows."),
+    }
+    outputs = {"table": Port(TABLE, "The rows in their original units.")}
+
+    def configure(self, model: NormalizationSpec, table: Schema) -> Specs:
+        return {"table": table.with_columns(_marked(table, _origins(model, table), False))}
+
+    def execute(self, context: Context, model: Normalization, table: Table) -> Outputs:
+        origins = _origins(model.spec, table.schema)
+        values = {
+            name: model.undo(origin, _values(table, name)) for name, origin in origins.items()
+        }
+        return {"table": table.with_columns(values, _marked(table.schema, origins, False))}
+
+
+def _shared(model: NormalizationSpec, schema: Schema) -> list[str]:
+    """The model's columns that the table has."""
+    names = [name for name in model.columns if name in schema]
+    for name in names:
+        schema.require(name, ColumnType.NUMBER)
+    if not names and schema.complete:
+        raise NodeError(
+            f"The table has none of the normalizer's columns ({listing(model.columns)}). "
+            "Connect a table like the one it was fitted on."
+        )
+    return names
+
+
+def _origins(model: NormalizationSpec, schema: Schema) -> dict[str, str]:
+    """Each column to turn back, with the fitted column whose units it is in."""
+    predictions = {c.name: str(c.predicts) for c in schema if c.predicts in model.columns}
+    return {name: name for name in _shared(model, schema)} | predictions
+
+
+def _marked(schema: Schema, names: Iterable[str], normalized: bool) -> list[Column]:
+    return [replace(schema[name], normalized=normalized) for name in names]
+
+
+def _values(table: Table, name: str) -> Values:
+    return finite_numbers(table, [name])[:, 0]
+
+
+def _normalized(table: Table, model: Normalization, names: list[str]) -> Table:
+    values = {name: model.apply(name, _values(table, name)) for name in names}
+    return table.with_columns(values, _marked(table.schema, names, normalized=True))
+
+
+def _far_outside(scaling: Scaling, values: Values) -> bool:
+    slack = FAR_OUTSIDE * (scaling.maximum - scaling.minimum)
+    outside = (values < scaling.minimum - slack) | (values > scaling.maximum + slack)
+    return slack > 0 and bool(np.any(outside))

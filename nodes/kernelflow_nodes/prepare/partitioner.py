@@ -1,0 +1,113 @@
+"""The Partitioner node."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from kernelflow.errors import counted, listing
+from kernelflow.extend import (
+    TABLE,
+    Automatic,
+    ColumnOf,
+    Context,
+    InsteadOf,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Schema,
+    ShowWhen,
+    Specs,
+    Table,
+)
+from kernelflow_nodes.checks import last_text_column, require_rows
+from kernelflow_nodes.prepare.sampling import linear_rows, random_rows, stratified_rows
+
+
+class Partitioner(Node):
+    """Splits the rows into a part to train on and a part to test on.
+
+    Both parts keep the order and the ids of their rows. The same seed picks the same rows as
+    KNIME's Table Partitioner.
+    """
+
+    info = NodeInfo(
+        "Partitioner",
+        "Prepare",
+        "call-split",
+        ("split", "train", "test", "sample", "holdout", "partitioning", "train_test_split"),
+    )
+    inputs = {"table": Port(TABLE, "The rows to split.")}
+    outputs = {"train": Port(TABLE, "The rows picked."), "test": Port(TABLE, "The other rows.")}
+
+    fraction: float = Field(
+        default=0.7, ge=0, le=1, description="The share of rows to train on, rounded down."
+    )
+    rows: Annotated[int | None, InsteadOf("fraction")] = Field(
+        default=None, ge=0, description="The number of rows to train on, instead of a fraction."
+    )
+    sampling: Literal["random", "stratified", "linear", "first"] = Field(
+        default="random",
+        description="At random; at random but keeping each class's share; evenly spaced; or from "
+        "the top.",
+    )
+    column: Annotated[
+        str | None,
+        ColumnOf(),
+        ShowWhen("sampling", ("stratified",)),
+        Automatic("the last text column"),
+    ] = Field(default=None, title="Class column", description="The classes whose shares to keep.")
+    seed: Annotated[int, ShowWhen("sampling", ("random", "stratified"))] = Field(
+        default=42, description="The same seed picks the same rows every time."
+    )
+
+    def configure(self, table: Schema) -> Specs:
+        if self.sampling == "stratified" and table.complete:
+            self._class_column(table)
+        return {"train": table, "test": table}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        require_rows(table)
+        count = int(self.fraction * len(table)) if self.rows is None else self.rows
+        if count > len(table):
+            message = f"{count:,} rows are asked for, but the table has only {len(table):,}."
+            raise NodeError(f"{message} Lower 'rows', or use 'fraction'.", "rows")
+        in_train = np.zeros(len(table), dtype=bool)
+        in_train[self._pick(table, count)] = True
+        parts = {"train": table.take(in_train), "test": table.take(~in_train)}
+        if self.column is not None and self.sampling != "stratified":
+            context.warn("'column' has no effect unless 'sampling' is stratified.")
+        for name, part in parts.items():
+            self._review(context, name, part, table)
+        return parts
+
+    def _class_column(self, schema: Schema) -> str:
+        return self.column or last_text_column(schema, "column")
+
+    def _pick(self, table: Table, count: int) -> Sequence[int]:
+        match self.sampling:
+            case "random":
+                return random_rows(len(table), count, self.seed)
+            case "stratified":
+                labels = table.column(self._class_column(table.schema))
+                return stratified_rows(labels, count, self.seed)
+            case "linear":
+                return linear_rows(len(table), count)
+            case "first":
+                return range(count)
+
+    def _review(self, context: Context, name: str, part: Table, whole: Table) -> None:
+        if not len(part):
+            rows = counted(len(whole), "row")
+            context.warn(f"The {name} part gets none of the {rows}. Change 'fraction' or 'rows'.")
+        elif self.sampling == "stratified":
+            column = self._class_column(whole.schema)
+            labels = whole.column(column).dropna()
+            if lacking := list(labels[~labels.isin(part.column(column))].unique()):
+                context.warn(
+                    f"The {name} part has no row of {listing(lacking)}: there are too few to "
+                    "share. Add rows of such a class, or leave it out."
+                )

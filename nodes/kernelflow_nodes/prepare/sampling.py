@@ -1,0 +1,53 @@
+"""KNIME's ways to pick `count` of `total` rows. Each returns the positions picked."""
+
+import math
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kernelflow_nodes.prepare.java_random import JavaRandom
+
+
+def random_rows(total: int, count: int, seed: int) -> list[int]:
+    return JavaRandom(seed).shuffled(list(range(total)))[:count]
+
+
+def linear_rows(total: int, count: int) -> list[int]:
+    """Evenly spaced rows, with the first and the last among them."""
+    picked: list[int] = []
+    step, progress = count / max(total, 1), 0.0
+    for position in range(total):
+        progress += step
+        places_left = count - len(picked)
+        crossed = int(progress - step) < int(progress)
+        at_an_end = position in (0, total - 1)
+        # Rounding in the running sum must not leave a place unfilled.
+        needed = places_left >= total - position
+        if places_left > 0 and (at_an_end or needed or (crossed and places_left > 1)):
+            picked.append(position)
+    return picked
+
+
+def rows_by_class(labels: "pd.Series[Any]") -> list[list[int]]:
+    """The positions of each class, in order of first appearance. Missing is a class too."""
+    codes, _ = pd.factorize(labels, use_na_sentinel=False)
+    groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    return [group.tolist() for group in groups]
+
+
+def stratified_rows(labels: "pd.Series[Any]", count: int, seed: int) -> list[int]:
+    """Random rows that keep the classes' shares as far as whole rows allow."""
+    generator = JavaRandom(seed)
+    classes = [generator.shuffled(rows) for rows in rows_by_class(labels)]
+    picked: list[int] = []
+    for rows in classes:
+        share = math.floor(len(rows) * (count / len(labels)) + 0.5)
+        picked += [rows.pop() for _ in range(min(share, count - len(picked)))]
+    for rows in cycle(classes):
+        if len(picked) == count:
+            break
+        if rows:
+            picked.append(rows.pop())
+    return picked

@@ -1,0 +1,1 @@
+"""Nodes that compare predictions with the truth."""

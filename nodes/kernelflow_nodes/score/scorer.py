@@ -1,0 +1,156 @@
+"""The Scorer node."""
+
+import math
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from kernelflow.extend import (
+    TABLE,
+    Advanced,
+    Automatic,
+    Column,
+    ColumnOf,
+    ColumnType,
+    Context,
+    Metrics,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Schema,
+    Specs,
+    Summary,
+    Table,
+)
+from kernelflow.names import unique_name
+from kernelflow_nodes.labels import (
+    Label,
+    codes_of,
+    distinct_labels,
+    too_many_for_classes,
+    warn_of_lookalikes,
+)
+from kernelflow_nodes.score.comparing import compared_columns, scorable
+from kernelflow_nodes.score.confusion import (
+    COUNTS,
+    OVERALL,
+    RATES,
+    Counts,
+    class_statistics,
+    cohens_kappa,
+)
+
+_ROW_HEADING = "Actual \\ Predicted"
+_STATISTICS = Schema(
+    (
+        Column("Class", ColumnType.TEXT),
+        *(Column(name, ColumnType.NUMBER) for name in (*COUNTS, *RATES, *OVERALL)),
+    )
+)
+
+
+class Scorer(Node):
+    """Compares predicted classes with the true ones.
+
+    The confusion matrix has a row for each true class and a column for each predicted one. Rows
+    that lack either value are counted apart. The figures are KNIME's: a rate whose denominator is
+    zero is missing, not 0.
+    """
+
+    info = NodeInfo(
+        "Scorer",
+        "Score",
+        "bullseye-arrow",
+        ("accuracy", "confusion matrix", "evaluate", "metrics", "precision", "recall", "kappa"),
+    )
+    inputs = {"table": Port(TABLE, "Rows with their true and predicted classes.")}
+    outputs = {
+        "confusion_matrix": Port(TABLE, "The count of each pair of true and predicted class."),
+        "statistics": Port(TABLE, "Recall, precision and more for each class; then overall."),
+    }
+    metrics = {
+        "accuracy": "The share of scored rows that were predicted correctly.",
+        "correct": "The number of rows predicted correctly.",
+        "rows": "The number of rows scored.",
+        "missing": "The number of rows that lack the true class or the prediction.",
+        "cohens_kappa": "Agreement beyond chance: 0 is none, 1 is perfect.",
+    }
+
+    actual: Annotated[str | None, ColumnOf(), Automatic("the predictor's target")] = Field(
+        default=None, description="The column of true classes."
+    )
+    predicted: Annotated[str | None, ColumnOf(), Automatic("the last prediction")] = Field(
+        default=None, description="The column of predicted classes."
+    )
+    class_order: Annotated[Literal["sorted", "first_appearance"], Advanced()] = Field(
+        default="sorted", description="The order of the classes. KNIME's is first appearance."
+    )
+
+    def configure(self, table: Schema) -> Specs:
+        if table.complete:
+            compared_columns(table, self.actual, self.predicted)
+        matrix = Schema((Column(_ROW_HEADING, ColumnType.TEXT),), complete=False)
+        return {"confusion_matrix": matrix, "statistics": _STATISTICS}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        names = compared_columns(table.schema, self.actual, self.predicted)
+        truth, guess = scorable(context, table, *names)
+        classes = self._classes(truth, guess)
+        warn_of_lookalikes(context, classes)
+        cells = codes_of(truth, classes) * len(classes) + codes_of(guess, classes)
+        matrix = np.bincount(cells, minlength=len(classes) ** 2).reshape(len(classes), -1)
+        correct = int(matrix.trace())
+        accuracy, kappa = correct / len(truth), cohens_kappa(matrix)
+        context.record(accuracy=accuracy, correct=correct, cohens_kappa=kappa)
+        labels = [str(label) for label in classes]
+        return {
+            "confusion_matrix": _matrix_table(matrix, labels),
+            "statistics": _statistics_table(matrix, labels, (accuracy, kappa)),
+        }
+
+    @classmethod
+    def summarize(cls, outputs: Outputs, metrics: Metrics) -> Summary:
+        figures: Any = metrics
+        kappa, matrix = figures["cohens_kappa"], outputs["confusion_matrix"]
+        assert isinstance(matrix, Table)
+        facts = {
+            "Accuracy": f"{figures['accuracy']:.2%}",
+            "Cohen's kappa": "undefined" if math.isnan(kappa) else f"{kappa:.3f}",
+        }
+        if figures["missing"]:
+            facts["Not scored"] = f"{figures['missing']:,}"
+        headline = f"{figures['correct']:,} of {figures['rows']:,} correct"
+        return Summary(headline, facts, {"Confusion matrix": matrix})
+
+    def rows_in_cell(self, table: Table, row: int, column: int) -> Table:
+        """The rows of the input `table` that one cell of the confusion matrix counts."""
+        actual, predicted = compared_columns(table.schema, self.actual, self.predicted)
+        classes = self._classes(*scorable(Context(), table, actual, predicted))
+        truth, guess = (codes_of(table.column(name), classes) for name in (actual, predicted))
+        return table.take((truth == row) & (guess == column))
+
+    def _classes(self, truth: "pd.Series[Any]", guess: "pd.Series[Any]") -> list[Label]:
+        classes = distinct_labels(pd.concat([truth, guess]), self.class_order)
+        if too_many_for_classes(classes):
+            raise NodeError(
+                f"'{truth.name}' and '{guess.name}' have {len(classes):,} distinct values, too "
+                "many to be classes. For numbers, use the Numeric Scorer."
+            )
+        return classes
+
+
+def _matrix_table(matrix: Counts, labels: list[str]) -> Table:
+    frame = pd.DataFrame(matrix, columns=[unique_name(label, [_ROW_HEADING]) for label in labels])
+    frame.insert(0, _ROW_HEADING, labels)
+    return Table(frame)
+
+
+def _statistics_table(matrix: Counts, labels: list[str], overall: tuple[float, float]) -> Table:
+    by_class = pd.DataFrame({"Class": labels, **class_statistics(matrix)})
+    last = pd.DataFrame([{"Class": "Overall", **dict(zip(OVERALL, overall, strict=True))}])
+    counted_rows = by_class.astype(dict.fromkeys(COUNTS, "Int64"))
+    return Table(pd.concat([counted_rows, last], ignore_index=True))
