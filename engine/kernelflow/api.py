@@ -6,11 +6,23 @@ from pathlib import Path
 from typing import Any
 
 from kernelflow.cache import Cache
-from kernelflow.errors import Problem
+from kernelflow.errors import NodeError, Problem, WorkflowError
 from kernelflow.planning.planner import make_plan
-from kernelflow.running.results import RunResult
+from kernelflow.running.results import NodeResult, RunResult
 from kernelflow.running.runner import run_plan
+from kernelflow.table import Table
 from kernelflow.workflow_file import read_workflow
+
+__all__ = [
+    "LoadedWorkflow",
+    "NodeError",
+    "NodeResult",
+    "Problem",
+    "RunResult",
+    "Table",
+    "WorkflowError",
+    "load",
+]
 
 
 class LoadedWorkflow:

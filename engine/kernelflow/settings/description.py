@@ -1,5 +1,6 @@
 """Settings described as data, for whoever shows, checks or documents them."""
 
+import inspect
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -75,9 +76,11 @@ def describe_settings(owner: type[BaseModel]) -> Mapping[str, Setting]:
         for hint in field.metadata
         if isinstance(hint, InsteadOf)
     ]
+    # Pydantic lists inherited fields first, but a node's own matter most.
+    names = sorted(fields, key=lambda name: name not in inspect.get_annotations(owner))
     return {
-        name: _describe(name, field, [other for pair in pairs if name in pair for other in pair])
-        for name, field in fields.items()
+        name: _describe(name, fields[name], [one for pair in pairs if name in pair for one in pair])
+        for name in names
     }
 
 

@@ -1,0 +1,5 @@
+"""`python -m kernelflow`."""
+
+from kernelflow.cli import main
+
+main()

@@ -1,0 +1,25 @@
+"""The `kernelflow` command."""
+
+import os
+import sys
+from enum import IntEnum
+
+
+class Status(IntEnum):
+    DONE = 0
+    NODE_FAILED = 1
+    INVALID = 2
+    INTERRUPTED = 130
+
+
+def main() -> None:
+    try:
+        from kernelflow.cli.app import build_app
+
+        build_app()(prog_name="kernelflow")
+    except (KeyboardInterrupt, SystemExit) as stop:
+        if isinstance(stop, SystemExit) and stop.code != Status.INTERRUPTED:
+            raise
+        sys.stdout.flush()
+        # An ordinary exit would wait for a node that is stuck in a call that cannot be cancelled.
+        os._exit(Status.INTERRUPTED)

@@ -1,0 +1,67 @@
+"""Putting the commands together, ours and those of other packages."""
+
+import functools
+import io
+import sys
+from collections.abc import Callable
+from importlib.metadata import entry_points, version
+from typing import Annotated, Any
+
+import typer
+
+from kernelflow.cli import Status, browsing, running
+from kernelflow.cli.terminal import complain
+from kernelflow.errors import WorkflowError
+
+COMMAND_GROUP = "kernelflow.commands"
+
+
+def build_app() -> typer.Typer:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    app = typer.Typer(
+        help="Visual workflows for support vector machines and kernel methods.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_common_options)
+    for own in (running.run, running.inspect, running.validate, browsing.nodes, browsing.examples):
+        app.command()(_reporting_problems(own))
+    for point in entry_points(group=COMMAND_GROUP):
+        try:
+            app.command(point.name)(_reporting_problems(point.load()))
+        except ImportError as error:
+            complain("warning", f"The command '{point.name}' cannot be loaded: {error}.")
+    return app
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"kernelflow {version('kernelflow')}")
+        raise typer.Exit
+
+
+def _common_options(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+def _reporting_problems(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def wrapped(**arguments: Any) -> None:
+        try:
+            command(**arguments)
+        except WorkflowError as error:
+            for problem in error.problems:
+                complain("error", str(problem), problem.cause if arguments.get("debug") else None)
+            raise typer.Exit(Status.INVALID) from error
+
+    return wrapped

@@ -1,0 +1,47 @@
+"""The arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from kernelflow.errors import Problem, WorkflowError
+from kernelflow.planning.plan import Plan
+from kernelflow.planning.planner import make_plan
+from kernelflow.workflow_file import read_workflow
+from kernelflow.yaml_text.reading import YamlError, read_yaml
+
+WorkflowPath = Annotated[Path, typer.Argument(metavar="WORKFLOW", help="A workflow's YAML file.")]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="Override a variable (penalty=10) or a setting (learn.kernel.sigma=2). "
+        "The value is YAML. Repeatable.",
+    ),
+]
+Debug = Annotated[bool, typer.Option("--debug", help="Show tracebacks.")]
+
+
+def invalid_call(message: str) -> WorkflowError:
+    return WorkflowError([Problem(message)])
+
+
+def split_assignment(option: str, assignment: str, example: str) -> tuple[str, str]:
+    name, equals, value = assignment.partition("=")
+    if not equals or not name.strip():
+        raise invalid_call(f"{option} takes something like {example}, not '{assignment}'.")
+    return name.strip(), value.strip()
+
+
+def plan_for(path: Path, assignments: list[str] | None) -> Plan:
+    overrides: dict[str, Any] = {}
+    for assignment in assignments or ():
+        name, text = split_assignment("--set", assignment, "learn.overlap_penalty=10")
+        try:
+            # Alone, `,` and `|` are no YAML, but they are what a user types for a delimiter.
+            overrides[name] = text if text in (",", "|", "-", "?") else read_yaml(text)
+        except YamlError as error:
+            raise invalid_call(f"--set {assignment}: {error}") from error
+    return make_plan(read_workflow(path), overrides)

@@ -1,0 +1,81 @@
+"""A run as the terminal sees it: progress on standard error, and Ctrl-C to cancel."""
+
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import typer
+
+from kernelflow.cli.terminal import visible
+from kernelflow.planning.plan import Plan
+from kernelflow.running.events import Event, Finished, Listener, Progressed, Started
+from kernelflow.running.results import RunResult
+from kernelflow.running.runner import run_plan
+
+# In a log there is no bar to redraw, so a slow node reports on a new line this often.
+LOG_SECONDS = 2
+
+
+def run_in_terminal(plan: Plan, targets: Iterable[str] | None, *, quiet: bool) -> RunResult:
+    cancel = threading.Event()
+    previous = signal.signal(signal.SIGINT, lambda *_: cancel.set())
+    try:
+        if quiet:
+            return run_plan(plan, targets, cancel=cancel)
+        width = max(map(len, plan.steps), default=0)
+        with (_bars if sys.stderr.isatty() else _log)(width) as listener:
+            return run_plan(plan, targets, cancel=cancel, listener=listener)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+def _outcome(event: Finished, width: int) -> str:
+    result = event.result
+    seconds = f" {result.seconds:6.2f} s" if result.seconds else ""
+    return visible(f"{event.step.id:<{width}}  {result.state:<9}{seconds}".rstrip())
+
+
+@contextmanager
+def _log(width: int) -> Iterator[Listener]:
+    last_line: dict[str, float] = {}
+
+    def listener(event: Event) -> None:
+        name = event.step.id
+        match event:
+            case Progressed() if time.monotonic() - last_line[name] < LOG_SECONDS:
+                return
+            case Progressed():
+                typer.echo(visible(f"{name:<{width}}  {event.fraction:.0%}"), err=True)
+            case Finished():
+                typer.echo(_outcome(event, width), err=True)
+        last_line[name] = time.monotonic()
+
+    yield listener
+
+
+@contextmanager
+def _bars(width: int) -> Iterator[Listener]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False)
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
+    tasks: dict[str, TaskID] = {}
+
+    def listener(event: Event) -> None:
+        name = event.step.id
+        match event:
+            case Started():
+                tasks[name] = bars.add_task(visible(f"{name:<{width}} "), total=None)
+            case Progressed():
+                bars.update(tasks[name], total=1, completed=event.fraction)
+            case Finished():
+                if name in tasks:
+                    bars.update(tasks[name], visible=False)
+                console.print(_outcome(event, width), style="dim")
+
+    with Progress(*columns, console=console, transient=True) as bars:
+        yield listener

@@ -1,0 +1,121 @@
+"""The commands that take a workflow: `run`, `inspect` and `validate`."""
+
+import json
+from collections import Counter
+from typing import Annotated
+
+import typer
+
+from kernelflow.cli import Status
+from kernelflow.cli.arguments import Assignments, Debug, WorkflowPath, plan_for
+from kernelflow.cli.exporting import plan_exports, write_export
+from kernelflow.cli.progress import run_in_terminal
+from kernelflow.cli.terminal import complain, say, show_facts, show_summary, show_table
+from kernelflow.errors import WorkflowError, counted
+from kernelflow.planning.plan import Plan
+from kernelflow.running.results import RunResult, State
+from kernelflow.table import Table
+from kernelflow.workflow import Link
+
+
+def run(
+    workflow: WorkflowPath,
+    assignments: Assignments = None,
+    exports: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--export",
+            metavar="NODE.PORT=FILE",
+            help="Write an output; the suffix picks the format. Repeatable.",
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
+    debug: Debug = False,
+) -> None:
+    """Execute a workflow, and print its scores and warnings."""
+    try:
+        plan = plan_for(workflow, assignments)
+        plan.require_valid()
+        planned = plan_exports(plan, exports or [])
+    except WorkflowError as error:
+        if as_json:
+            problems = [str(problem) for problem in error.problems]
+            typer.echo(json.dumps({"ok": False, "nodes": {}, "problems": problems}))
+        raise
+    result = run_in_terminal(plan, None, quiet=quiet)
+    status = _status(result)
+    if status is not Status.INTERRUPTED:
+        written = [write_export(export, result) for export in planned]
+        status = status if all(written) else Status.NODE_FAILED
+    if as_json:
+        typer.echo(json.dumps(result.to_json() | {"ok": status is Status.DONE}, allow_nan=False))
+    else:
+        _show_scores(plan, result)
+    _show_messages(plan, result, debug)
+    raise typer.Exit(status)
+
+
+def inspect(
+    workflow: WorkflowPath,
+    output: Annotated[str, typer.Argument(metavar="NODE[.PORT]", help="The output to show.")],
+    assignments: Assignments = None,
+    rows: Annotated[int, typer.Option(min=0, help="How many rows to show; 0 is all.")] = 10,
+    debug: Debug = False,
+) -> None:
+    """Run just what one output needs, and show it."""
+    plan = plan_for(workflow, assignments)
+    source = plan.output(Link.parse(output))
+    plan.require_valid([source.node])
+    result = run_in_terminal(plan, [source.node], quiet=False)
+    if product := result[source.node].product:
+        payload, name = product.outputs[source.port], f"{source.node}.{source.port}"
+        say()
+        if isinstance(payload, Table):
+            kinds = Counter(column.type for column in payload.schema)
+            columns = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
+            size = f"{counted(len(payload), 'row')}, {counted(kinds.total(), 'column')}"
+            say(f"{name}: {size} ({columns})", bold=True)
+            show_table(payload, rows or None)
+        else:
+            show_summary(name, payload.describe(), rows or None, tables=2)
+        if product.metrics:
+            say(f"\n{source.node}: metrics", bold=True)
+            show_facts(product.metrics)
+    _show_messages(plan, result, debug)
+    raise typer.Exit(_status(result))
+
+
+def validate(workflow: WorkflowPath, assignments: Assignments = None, debug: Debug = False) -> None:
+    """Report every problem of a workflow, without executing it."""
+    plan = plan_for(workflow, assignments)
+    if plan.problems:
+        raise WorkflowError(plan.problems)
+    say(f"{workflow}: {counted(len(plan.steps), 'node')}, no problems.")
+
+
+def _status(result: RunResult) -> Status:
+    if any(node.state is State.CANCELLED for node in result.values()):
+        return Status.INTERRUPTED
+    return Status.DONE if result.ok else Status.NODE_FAILED
+
+
+def _show_scores(plan: Plan, result: RunResult) -> None:
+    for node_id, outcome in result.items():
+        node, product = plan.steps[node_id].node, outcome.product
+        if node and product and (summary := node.summarize(product.outputs, product.metrics)):
+            say()
+            show_summary(node_id, summary)
+
+
+def _show_messages(plan: Plan, result: RunResult, debug: bool) -> None:
+    if not plan.steps:
+        complain("warning", str(plan.workflow.problem("The workflow has no nodes.")))
+    for node_id, outcome in result.items():
+        for warning in outcome.warnings:
+            complain("warning", str(plan.workflow.problem(warning, "nodes", node_id)))
+    for outcome in result.values():
+        for problem in outcome.problems if outcome.state is State.FAILED else ():
+            complain("error", str(problem), problem.cause if debug else None)
+    if _status(result) is Status.INTERRUPTED:
+        typer.echo("Interrupted.", err=True)

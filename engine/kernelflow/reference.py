@@ -1,0 +1,76 @@
+"""A node's documentation, drawn from its declaration."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from kernelflow.node import Node
+from kernelflow.ports import Port
+from kernelflow.settings.description import Kind, Setting, describe_settings
+from kernelflow.settings.hints import Automatic, ShowWhen
+from kernelflow.yaml_text.writing import write_inline
+
+# In the order in which a workflow uses them; those of other packages follow.
+CATEGORIES = ("Files", "Prepare", "Learn", "Predict", "Score")
+
+
+class Entry(NamedTuple):
+    name: str
+    kind: str
+    description: str
+
+
+def help_text(owner: type[BaseModel]) -> str:
+    return inspect.cleandoc(owner.__doc__ or "")
+
+
+def summary_line(node: type[Node]) -> str:
+    return help_text(node).partition("\n")[0]
+
+
+def by_category(nodes: Mapping[str, type[Node]]) -> dict[str, dict[str, type[Node]]]:
+    groups: dict[str, dict[str, type[Node]]] = {category: {} for category in CATEGORIES}
+    for name, node in nodes.items():
+        groups.setdefault(node.info.category, {})[name] = node
+    return {category: members for category, members in groups.items() if members}
+
+
+def reference_sections(node: type[Node]) -> dict[str, list[Entry]]:
+    def ports(declared: Mapping[str, Port]) -> list[Entry]:
+        return [Entry(name, port.type.title, port.description) for name, port in declared.items()]
+
+    sections = {
+        "Inputs": ports(node.inputs),
+        "Outputs": ports(node.outputs),
+        "Settings": list(_settings(node)),
+        "Metrics": [Entry(name, "", meaning) for name, meaning in node.metrics.items()],
+    }
+    return {title: entries for title, entries in sections.items() if entries}
+
+
+def _settings(owner: type[BaseModel], prefix: str = "") -> Iterator[Entry]:
+    for name, setting in describe_settings(owner).items():
+        notes = [setting.description]
+        if when := setting.hint(ShowWhen):
+            notes.append(f"Used when {when.setting} is {' or '.join(map(str, when.values))}.")
+        yield Entry(prefix + name, _kind_and_default(setting), " ".join(notes))
+        for choice, variant in setting.variants.items():
+            yield Entry(f"{prefix}{name}.type", choice, help_text(variant))
+            yield from _settings(variant, f"{prefix}{name}.")
+
+
+def _kind_and_default(setting: Setting) -> str:
+    if setting.kind in (Kind.CHOICE, Kind.VARIANT):
+        kind = " | ".join(word if word.isidentifier() else f"'{word}'" for word in setting.choices)
+    else:
+        kind = {Kind.OTHER: "mapping", Kind.BOOLEAN: "true | false"}.get(setting.kind, setting.kind)
+        kind = " | ".join([*setting.choices, kind])
+    if setting.required:
+        return f"{kind} (required)"
+    if automatic := setting.hint(Automatic):
+        return f"{kind} (default: {automatic.meaning})"
+    if setting.default is None:
+        return kind
+    return f"{kind} (default: {write_inline(getattr(setting.default, 'type', setting.default))})"
