@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats
+from kernelflow_ml.arrays import Floats, spans
 from kernelflow_ml.errors import FitError
 
 _DIAGONAL_BLOCK = 64
+_PAIRS_AT_ONCE = 4096
 
 
 class Kernel(ABC):
@@ -21,9 +22,8 @@ class Kernel(ABC):
     def diagonal(self, x: Floats) -> Floats:
         """K(x[i], x[i]) for every row."""
         diagonal = np.empty(len(x))
-        for start in range(0, len(x), _DIAGONAL_BLOCK):
-            block = x[start : start + _DIAGONAL_BLOCK]
-            diagonal[start : start + _DIAGONAL_BLOCK] = self(block, block).diagonal()
+        for span in spans(len(x), _DIAGONAL_BLOCK):
+            diagonal[span] = self(x[span], x[span]).diagonal()
         return diagonal
 
     @property
@@ -85,7 +85,9 @@ class Rbf(Kernel):
     gamma: float
 
     def __call__(self, x: Floats, z: Floats) -> Floats:
-        return np.exp(-self.gamma * squared_distances(x, z))
+        exponents = squared_distances(x, z, resolution=1e-13 / self.gamma if self.gamma else 1.0)
+        exponents *= -self.gamma
+        return np.exp(exponents, out=exponents)
 
     def diagonal(self, x: Floats) -> Floats:
         return np.ones(len(x))
@@ -121,9 +123,16 @@ def squared_norms(x: Floats) -> Floats:
     return norms
 
 
-def squared_distances(x: Floats, z: Floats) -> Floats:
-    """The matrix of ‖x[i] − z[j]‖², accurate also far from the origin."""
+def squared_distances(x: Floats, z: Floats, resolution: float = 0.0) -> Floats:
+    """The matrix of ‖x[i] − z[j]‖², each good to about 12 digits or to within `resolution`."""
     centre = z.mean(axis=0) if len(z) else 0.0
-    x, z = x - centre, z - centre
-    distances: Floats = squared_norms(x)[:, None] + squared_norms(z) - 2 * (x @ z.T)
-    return np.maximum(distances, 0)
+    centred_x, centred_z = x - centre, z - centre
+    norms = squared_norms(centred_x)[:, None] + squared_norms(centred_z)
+    distances: Floats = centred_x @ (-2 * centred_z).T
+    distances += norms
+    if norms.max(initial=0) * np.finfo(float).eps > resolution:
+        # Between close rows far from the centre, ‖x‖² + ‖z‖² − 2 x·z cancels to noise.
+        i, j = np.nonzero(distances < 1e-4 * norms)
+        for span in spans(len(i), _PAIRS_AT_ONCE):
+            distances[i[span], j[span]] = squared_norms(x[i[span]] - z[j[span]])
+    return np.maximum(distances, 0, out=distances)

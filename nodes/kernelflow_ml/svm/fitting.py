@@ -1,6 +1,9 @@
 """Fit support vector machines."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -9,10 +12,12 @@ from kernelflow_ml.arrays import Floats, Indices, Mask
 from kernelflow_ml.errors import FitError
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
-from kernelflow_ml.smo.plain import solve
-from kernelflow_ml.smo.problem import Problem
-from kernelflow_ml.svm.classifier import Classifier, Multiclass, sides_of
-from kernelflow_ml.svm.machines import Machines, SparseRows
+from kernelflow_ml.sparse import SparseRows
+from kernelflow_ml.svm import calibration, checks, formulations
+from kernelflow_ml.svm.classifier import Classifier, Multiclass, Sides, sides_of
+from kernelflow_ml.svm.formulations import Machine, TwoClasses
+from kernelflow_ml.svm.machines import Machines
+from kernelflow_ml.svm.training import Trainer, train
 
 Model = TypeVar("Model")
 
@@ -22,12 +27,12 @@ class Fit(Generic[Model]):
     """A model, and what is known of how it was found."""
 
     model: Model
-    support: Indices
-    objective: float
-    converged: bool
-    gap: float
-    at_bound: Mask
-    weight_norms: Floats
+    support: Indices  # The row of x that each of the model's vectors is, ascending.
+    objective: float  # The dual's, summed over the machines.
+    converged: bool  # Whether `gap` is within the tolerance.
+    gap: float  # The worst KKT gap of any machine.
+    at_bound: Mask  # For each of `coefficients.data`.
+    weight_norms: Floats  # Each machine's ‖w‖; NaN if an indefinite kernel makes ‖w‖² negative.
 
 
 def fit_classifier(
@@ -43,36 +48,32 @@ def fit_classifier(
     tolerance: float = 1e-3,
     resources: Resources = DEFAULT_RESOURCES,
 ) -> Fit[Classifier]:
-    if nu is not None or probabilities or np.isinf(penalty):
-        raise FitError("Only a finite overlap penalty without probabilities is supported.")
-    class_count = int(codes.max()) + 1
-    limit = penalty * (np.ones(len(x)) if weights is None else weights)
-    rows_of, betas, biases, bounds, norms, gaps, objective = [], [], [], [], [], [], 0.0
-    for positive, negative in sides_of(class_count, multiclass):
-        rows = np.flatnonzero((negative is None) | (codes == positive) | (codes == negative))
-        y = np.where(codes[rows] == positive, 1.0, -1.0)
-        box = y * limit[rows]
-        groups = (slice(0, len(y)),)
-        problem = Problem(rows, y, np.minimum(box, 0), np.maximum(box, 0), 0 * y, groups)
-        found = solve(problem, x, kernel, tolerance, resources.progress)
-        used = found.beta != 0
-        rows_of.append(rows[used])
-        betas.append(found.beta[used])
-        bounds.append((found.beta == box)[used])
-        biases.append(found.levels[0])
-        gaps.append(found.gap)
-        square = found.beta @ (y - found.residual)
-        norms.append(np.sqrt(square) if square >= 0 else np.nan)
-        objective += float(found.beta @ y - square / 2)
-    support, indices = np.unique(np.concatenate(rows_of), return_inverse=True)
-    indptr = np.cumsum([0, *map(len, rows_of)])
-    coefficients = SparseRows(indptr, indices, np.concatenate(betas))
-    machines = Machines(kernel, x[support], coefficients, np.array(biases))
-    model = Classifier(machines, class_count, multiclass, None)
-    gap = float(max(gaps))
-    return Fit(
-        model, support, objective, gap < tolerance, gap, np.concatenate(bounds), np.array(norms)
-    )
+    """C-SVC, or ν-SVC if `nu` is given, for classes coded 0, 1, 2, ….
+
+    An infinite `penalty` asks for a hard margin. `weights` multiply each row's penalty.
+    `probabilities` adds Platt scaling, at the price of five more fits.
+    """
+    x, codes = checks.checked_rows(x), np.asarray(codes)
+    weights = checks.checked_weights(weights, len(x))
+    checks.check_settings(tolerance, penalty, nu)
+    totals = checks.class_weights(codes, weights)
+    sides = sides_of(len(totals), multiclass)
+    if nu is not None:
+        checks.check_nu(nu, totals, sides)
+    members = [np.flatnonzero((codes == code) & (weights > 0)) for code in range(len(totals))]
+
+    def fit_sides(classes: Sides, trainer: Trainer) -> tuple[Machine, tuple[float, float] | None]:
+        rows = np.sort(np.concatenate(_parts(members, classes)), kind="stable")
+        y = np.where(codes[rows] == classes[0], 1.0, -1.0)
+        task = TwoClasses(classes, rows, y, weights[rows])
+        return _fit_two_classes(trainer, task, penalty, nu, probabilities, tolerance)
+
+    sizes = [sum(map(len, _parts(members, classes))) for classes in sides]
+    jobs = [partial(fit_sides, classes) for classes in sides]
+    results, origin = train(jobs, sizes, x, kernel, resources)
+    fit = _gather([machine for machine, _ in results], x, kernel, origin, tolerance)
+    platt = np.array([sigmoid for _, sigmoid in results]) if probabilities else None
+    return Fit(**{**vars(fit), "model": Classifier(fit.model, len(totals), multiclass, platt)})
 
 
 def fit_regressor(
@@ -87,7 +88,22 @@ def fit_regressor(
     tolerance: float = 1e-3,
     resources: Resources = DEFAULT_RESOURCES,
 ) -> Fit[Machines]:
-    raise NotImplementedError
+    """ε-SVR, or ν-SVR if `nu` is given. If y lies within one tube, there are no vectors."""
+    x, y = checks.checked_rows(x), np.asarray(y, dtype=np.float64)
+    checks.check_settings(tolerance, penalty, nu)
+    if math.isinf(penalty):
+        raise FitError("Regression has no hard margin. Use a finite overlap penalty.")
+    if not 0 <= epsilon < math.inf:
+        raise FitError(f"epsilon is {epsilon:g}. Use a number of 0 or more.")
+    if y.shape != (len(x),) or not np.isfinite(y).all():
+        raise FitError("Some targets are missing or infinite. Remove those rows.")
+    limits = penalty * checks.checked_weights(weights, len(x))
+
+    def job(trainer: Trainer) -> Machine:
+        return formulations.svr(trainer, y, limits, epsilon, nu, tolerance)
+
+    machines, origin = train([job], [2 * len(x)], x, kernel, resources)
+    return _gather(machines, x, kernel, origin, tolerance)
 
 
 def fit_one_class(
@@ -99,4 +115,67 @@ def fit_one_class(
     tolerance: float = 1e-3,
     resources: Resources = DEFAULT_RESOURCES,
 ) -> Fit[Machines]:
-    raise NotImplementedError
+    """A function that is negative for outliers, which are at most a share `nu` of the rows."""
+    x = checks.checked_rows(x)
+    checks.check_settings(tolerance, nu=nu)
+    limits = checks.checked_weights(weights, len(x))
+
+    def job(trainer: Trainer) -> Machine:
+        return formulations.one_class(trainer, limits, nu, tolerance)
+
+    machines, origin = train([job], [len(x)], x, kernel, resources, balanced=False)
+    return _gather(machines, x, kernel, origin, tolerance)
+
+
+def _parts(members: list[Indices], classes: Sides) -> list[Indices]:
+    positive, negative = classes
+    return members if negative is None else [members[positive], members[negative]]
+
+
+def _fit_two_classes(
+    trainer: Trainer,
+    task: TwoClasses,
+    penalty: float,
+    nu: float | None,
+    probabilities: bool,
+    tolerance: float,
+) -> tuple[Machine, tuple[float, float] | None]:
+    def with_penalty(trainer: Trainer, task: TwoClasses) -> Machine:
+        if math.isinf(penalty):
+            return formulations.hard_margin(trainer, task, tolerance)
+        return formulations.c_svc(trainer, task, penalty, tolerance)
+
+    first, *folds = trainer.split(1 + calibration.FOLDS) if probabilities else [trainer]
+    if nu is None:
+        machine = with_penalty(first, task)
+    else:  # The folds use the equivalent penalty, which unlike ν is feasible on any rows.
+        machine, penalty = formulations.nu_svc(first, task, nu, tolerance)
+    first.reach(1.0)
+    return machine, calibration.calibrate(folds, task, machine, with_penalty) if folds else None
+
+
+def _gather(
+    found: Sequence[Machine], x: Floats, kernel: Kernel, origin: Floats | None, tolerance: float
+) -> Fit[Machines]:
+    """Put machines together, with each support vector stored once."""
+    support, indices = np.unique(np.concatenate([m.rows for m in found]), return_inverse=True)
+    indptr = np.cumsum([0, *(len(m.rows) for m in found)])
+    coefficients = SparseRows(indptr, indices, np.concatenate([m.coefficients for m in found]))
+    biases = np.array([m.bias for m in found])
+    model = Machines(kernel, x[support], coefficients, biases)
+    if origin is not None:  # The solver's biases are the decision values at the origin it used.
+        unbiased = replace(model, biases=np.zeros(len(found)))
+        model = replace(model, biases=biases - unbiased.decide(origin[None], Resources(1))[0])
+    squares = np.array([m.squared_norm for m in found])
+    gap = max(m.gap for m in found)
+    return Fit(
+        model=model,
+        support=support,
+        objective=sum(m.objective for m in found),
+        converged=gap <= tolerance,
+        gap=gap,
+        at_bound=np.concatenate([m.at_bound for m in found]),
+        weight_norms=np.sqrt(
+            np.where(squares >= 0, squares, 0.0 if kernel.is_positive_semidefinite else np.nan)
+        ),
+    )

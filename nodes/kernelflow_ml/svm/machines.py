@@ -4,23 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.arrays import Floats
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
-
-
-@dataclass(frozen=True, eq=False)
-class SparseRows:
-    """A sparse matrix: row m has `data[indptr[m]:indptr[m + 1]]` in the columns `indices[…]`."""
-
-    indptr: Indices
-    indices: Indices
-    data: Floats
-
-    def row(self, number: int) -> tuple[Indices, Floats]:
-        """One row's columns and values."""
-        span = slice(self.indptr[number], self.indptr[number + 1])
-        return self.indices[span], self.data[span]
+from kernelflow_ml.sparse import SparseRows
+from kernelflow_ml.svm.decisions import Decider
+from kernelflow_ml.team import assemble
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +22,13 @@ class Machines:
     biases: Floats
 
     def decide(self, x: Floats, resources: Resources = DEFAULT_RESOURCES) -> Floats:
-        """The decision values, a row for each row of x and a column for each machine."""
+        """The decision values in float64: a row for each row of x, a column for each machine."""
         values = np.empty((len(x), len(self.biases)))
-        for start in range(0, len(x), 512):
-            resources.progress(start / len(x))
-            tile = self.kernel(x[start : start + 512], self.vectors)
-            for machine, bias in enumerate(self.biases):
-                columns, weights = self.coefficients.row(machine)
-                values[start : start + 512, machine] = tile[:, columns] @ weights + bias
+        with assemble(resources) as team:
+            decider = Decider(self, team, resources.memory_bytes)
+
+            def decide_span(span: slice) -> None:
+                values[span] = decider.exact(x[span]).T
+
+            decider.each_span(decide_span, len(x))
         return values

@@ -1,0 +1,47 @@
+"""Rows of the data, prepared for matrix products: once if memory allows, else as needed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernelflow_ml.arrays import Floats, Indices, Reals, Selection, spans
+from kernelflow_ml.team import Team
+
+_VALUES_AT_ONCE = 2**16
+
+
+@dataclass(frozen=True, eq=False)
+class Operands:
+    """`prepare(x[rows])`. Whether it is stored changes the speed, never a value."""
+
+    x: Floats
+    rows: Indices
+    prepare: Callable[[Floats], Reals]
+    stored: Reals | None = None
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, which: Selection) -> Reals:
+        if self.stored is None:
+            return self.prepare(self.x.take(self.rows[which], axis=0))
+        return self.stored[which] if isinstance(which, slice) else self.stored.take(which, axis=0)
+
+    def pieces(self) -> list[slice]:
+        """Spans that cover all rows, each small enough for the processor's cache."""
+        return spans(len(self), max(_VALUES_AT_ONCE // self.x.shape[1], 16))
+
+    def subset(self, which: Indices) -> "Operands":
+        """The operands of some rows."""
+        if len(which) == len(self) and (np.diff(which) == 1).all():
+            return self
+        stored = None if self.stored is None else self[which]
+        return Operands(self.x, self.rows[which], self.prepare, stored)
+
+    def store(self, team: Team) -> "Operands":
+        """The same operands, all prepared now."""
+        first = self[:1]
+        stored = np.empty((len(self), first.shape[1]), first.dtype)
+        team.map(lambda span: np.copyto(stored[span], self[span]), self.pieces())
+        return replace(self, stored=stored)

@@ -1,0 +1,43 @@
+"""Just enough of a sparse matrix to spare us the import of scipy.sparse."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelflow_ml.arrays import Floats, Indices
+
+
+@dataclass(frozen=True, eq=False)
+class SparseRows:
+    """Row m has the values `data[indptr[m]:indptr[m + 1]]`, in the columns `indices[…]`."""
+
+    indptr: Indices
+    indices: Indices
+    data: Floats
+
+    @classmethod
+    def single_column(cls, values: Floats) -> "SparseRows":
+        """A matrix with these values in its only column."""
+        return cls(np.arange(len(values) + 1), np.zeros(len(values), np.intp), values)
+
+    def row(self, number: int) -> tuple[Indices, Floats]:
+        """One row's columns and values."""
+        span = slice(self.indptr[number], self.indptr[number + 1])
+        return self.indices[span], self.data[span]
+
+    def rows(self, span: slice) -> "SparseRows":
+        """The matrix of some consecutive rows."""
+        indptr = self.indptr[span.start : span.stop + 1]
+        entries = slice(indptr[0], indptr[-1])
+        return SparseRows(indptr - indptr[0], self.indices[entries], self.data[entries])
+
+    def row_numbers(self) -> Indices:
+        """The row of each stored value."""
+        return np.repeat(np.arange(len(self.indptr) - 1), np.diff(self.indptr))
+
+    def transposed(self, column_count: int) -> "SparseRows":
+        """The matrix with a row for each of this one's columns."""
+        order = np.argsort(self.indices, kind="stable")
+        indptr = np.zeros(column_count + 1, np.intp)
+        np.cumsum(np.bincount(self.indices, minlength=column_count), out=indptr[1:])
+        return SparseRows(indptr, self.row_numbers()[order], self.data[order].astype(float))

@@ -1,0 +1,173 @@
+"""Each kind of support vector machine, written as the solver's quadratic program."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernelflow_ml.arrays import Floats, Indices, Mask
+from kernelflow_ml.errors import FitError, Inseparable
+from kernelflow_ml.smo.problem import Problem, State, Survey
+from kernelflow_ml.smo.solver import Solution
+from kernelflow_ml.svm.training import Trainer
+
+# With margins thinner than this, squared and relative to the rows' spread, float64 sees overlap.
+_THINNEST_MARGIN = 1e-11
+
+
+@dataclass(frozen=True, eq=False)
+class Machine:
+    """One fitted decision function. `rows` are its support vectors, in ascending order."""
+
+    rows: Indices
+    coefficients: Floats
+    at_bound: Mask
+    bias: float
+    squared_norm: float
+    objective: float
+    gap: float
+
+
+@dataclass(frozen=True, eq=False)
+class TwoClasses:
+    """The rows of one two-class machine, with labels y of ±1 and weights above zero."""
+
+    classes: tuple[int, int | None]
+    rows: Indices
+    y: Floats
+    weights: Floats
+
+    def subset(self, which: Indices | Mask) -> "TwoClasses":
+        """The same task on some of its rows."""
+        return TwoClasses(self.classes, self.rows[which], self.y[which], self.weights[which])
+
+
+def c_svc(trainer: Trainer, task: TwoClasses, penalty: float, tolerance: float) -> Machine:
+    """The soft margin: 0 ≤ α ≤ C and Σ α y = 0."""
+    problem = _margin_problem(task, penalty * task.weights)
+    return _machine(problem, trainer.solve(problem, tolerance))
+
+
+def hard_margin(trainer: Trainer, task: TwoClasses, tolerance: float) -> Machine:
+    """No upper bound on α. The objective is ½‖w‖², and grows for ever if the classes overlap."""
+    spread = np.abs(trainer.source.diagonal[task.rows]).max() or 1.0
+    ceiling = 1 / (_THINNEST_MARGIN * spread)
+    problem = replace(_margin_problem(task, np.full(len(task.y), 2 * ceiling)), ceiling=ceiling)
+    found = trainer.solve(problem, tolerance)
+    machine = _machine(problem, found)
+    if machine.objective < ceiling and machine.gap < 1 and not machine.at_bound.any():
+        return machine
+    if not trainer.source.kernel.is_positive_semidefinite:
+        raise FitError(
+            "A hard margin has no optimum here, because the kernel is not positive semi-definite. "
+            "Use a finite overlap penalty, or another kernel."
+        )
+    raise Inseparable(task.classes)
+
+
+def nu_svc(
+    trainer: Trainer, task: TwoClasses, nu: float, tolerance: float
+) -> tuple[Machine, float]:
+    """0 ≤ α ≤ 1 and Σ α = ν n. Also returns the penalty at which C-SVC gives the same machine."""
+    task = task.subset(np.argsort(task.y, kind="stable"))
+    edges = np.array([0, np.count_nonzero(task.y < 0), len(task.y)])
+    each_side = nu * task.weights.sum() / 2
+    start = np.concatenate([_fill(side, each_side) for side in np.split(task.weights, edges[1:2])])
+    problem = _margin_problem(task, task.weights)
+    problem = replace(problem, target=np.zeros(len(task.y)), start=task.y * start, edges=edges)
+    found, rho = _solve_to_scale(trainer, problem, tolerance)
+    if rho <= 0:
+        convex = trainer.source.kernel.is_positive_semidefinite
+        cause = "" if convex else ", or the kernel is too far from positive semi-definite"
+        raise FitError(
+            f"With nu {nu:g} the margin has no width: the classes overlap more than nu allows{cause}. "
+            "Raise nu, normalize the columns, or use an overlap penalty instead."
+        )
+    # Divided by ρ, it solves the C-SVC whose penalty is 1 / ρ.
+    soft, state = _margin_problem(task, task.weights / rho), found.state
+    scaled = State(
+        state.beta / rho, task.y + state.residual / rho, soft.lower, soft.upper, soft.edges
+    )
+    gap = max(Survey(scaled).gap, found.gap / rho)
+    machine = _machine(soft, Solution(scaled, [float(np.mean(found.levels)) / rho], gap))
+    return replace(machine, objective=machine.squared_norm / 2), 1 / rho
+
+
+def _solve_to_scale(trainer: Trainer, problem: Problem, tolerance: float) -> tuple[Solution, float]:
+    """Solve a ν-SVC until its gap is small beside its margin ρ, which is 0 if lost in rounding."""
+    noise = 1e-14 * float(np.abs(problem.start) @ np.abs(trainer.source.diagonal[problem.rows]))
+    aim = tolerance / 2  # Each class has a level of its own, and their errors add up.
+    while True:
+        found = trainer.solve(problem, aim)
+        rho = (found.levels[0] - found.levels[1]) / 2
+        if found.gap > aim or aim <= max(tolerance * rho / 2, noise) or not noise:
+            return found, rho if rho > max(aim, found.gap) else 0.0
+        aim = max(tolerance * rho / 3, aim / 1000, noise)
+        problem = replace(problem, start=found.state.beta)
+
+
+def svr(
+    trainer: Trainer, y: Floats, limits: Floats, epsilon: float, nu: float | None, tolerance: float
+) -> Machine:
+    """Two variables a row: one pulls the function up to the tube around y, one pulls it down.
+
+    With ν, each kind has a fixed sum, and the tube's width follows from their two levels.
+    """
+    rows = np.flatnonzero(limits)
+    middle = float(np.median(y[rows]))
+    y, limits, zeros = y[rows] - middle, limits[rows], np.zeros(len(rows))
+    if nu is None:
+        start, edges = zeros, [0, 2 * len(rows)]
+    else:
+        start, edges = _fill(limits, nu * limits.sum() / 2), [0, len(rows), 2 * len(rows)]
+        epsilon = 0.0
+    problem = Problem(
+        rows=np.concatenate([rows, rows]),
+        target=np.concatenate([y - epsilon, y + epsilon]),
+        lower=np.concatenate([zeros, -limits]),
+        upper=np.concatenate([limits, zeros]),
+        start=np.concatenate([start, -start]),
+        edges=np.array(edges),
+    )
+    # The gap has the units of y. A target of tiny numbers would pass for fitted at the start.
+    machine = _machine(problem, trainer.solve(problem, tolerance * min(y.std() or 1.0, 1.0)))
+    return replace(machine, bias=machine.bias + middle)
+
+
+def one_class(trainer: Trainer, weights: Floats, nu: float, tolerance: float) -> Machine:
+    """0 ≤ α ≤ 1 and Σ α = ν n, for the smallest ½‖w‖²."""
+    rows = np.flatnonzero(weights)
+    limits, zeros = weights[rows], np.zeros(len(rows))
+    start = _fill(limits, nu * limits.sum())
+    problem = Problem(rows, zeros, zeros, limits, start, np.array([0, len(rows)]))
+    machine = _machine(problem, trainer.solve(problem, tolerance))
+    return replace(machine, objective=-machine.objective)
+
+
+def _margin_problem(task: TwoClasses, limits: Floats) -> Problem:
+    ends, size = task.y * limits, len(limits)
+    lower, upper = np.minimum(ends, 0), np.maximum(ends, 0)
+    return Problem(task.rows, task.y, lower, upper, np.zeros(size), np.array([0, size]))
+
+
+def _fill(limits: Floats, total: float) -> Floats:
+    """Values with this total: the first ones at their limits, the last ones zero."""
+    return np.clip(total - (np.cumsum(limits) - limits), 0, limits)
+
+
+def _machine(problem: Problem, found: Solution) -> Machine:
+    state = found.state
+    used = np.flatnonzero(state.beta)
+    beta = state.beta[used]
+    rows, first, positions = np.unique(problem.rows[used], return_index=True, return_inverse=True)
+    coefficients = np.bincount(positions, beta, len(rows)).astype(float)
+    limits = (problem.upper - problem.lower)[used[first]]
+    kept = coefficients != 0
+    return Machine(
+        rows=rows[kept],
+        coefficients=coefficients[kept],
+        at_bound=(np.abs(coefficients) >= limits)[kept],
+        bias=float(np.mean(found.levels)),
+        squared_norm=float(beta @ (problem.target[used] - state.residual[used])),
+        objective=state.objective(problem.target),
+        gap=found.gap,
+    )

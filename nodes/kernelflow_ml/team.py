@@ -1,0 +1,119 @@
+"""The threads of one fit or prediction, with its progress and its cancelling."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from typing import TypeVar
+
+from kernelflow_ml.blas import single_threaded_blas
+from kernelflow_ml.resources import Resources
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_SECONDS_BETWEEN_REPORTS = 0.05
+
+
+class Team:
+    """Runs tasks on at most `resources.threads` threads at a time. Get one from `assemble`."""
+
+    def __init__(self, resources: Resources, pool: ThreadPoolExecutor) -> None:
+        self._resources = resources
+        self._pool = pool
+        self._free_seats = threading.Semaphore(max(resources.threads - 1, 0))
+        self._lock = threading.Lock()
+        self._done = 0.0
+        self._next_report = 0.0
+        self._interruption: BaseException | None = None
+
+    def map(
+        self, task: Callable[[Item], Result], items: Sequence[Item], at_once: int | None = None
+    ) -> list[Result]:
+        """`task` of every item, in order. Of several failures, the earliest item's is raised.
+
+        The caller works too, joined by any idle threads, so a task may itself call `map`.
+        """
+        waiting = deque(enumerate(items))
+        results: dict[int, Result] = {}
+        failures: dict[int, BaseException] = {}
+
+        def work() -> None:
+            while (entry := _take(waiting)) is not None:
+                try:
+                    self.checkpoint()
+                    results[entry[0]] = task(entry[1])
+                except BaseException as failure:
+                    failures[entry[0]] = failure
+                    waiting.clear()
+                    if not isinstance(failure, Exception):  # Ctrl-C
+                        self.interrupt(failure)
+
+        self._share(work, min(len(items), at_once or len(items)))
+        if failures:
+            raise self._interruption or failures[min(failures)]
+        return [results[number] for number in range(len(items))]
+
+    def advance(self, fraction: float) -> None:
+        """Count a further fraction of the whole work as done."""
+        with self._lock:
+            self._done += fraction
+        self.checkpoint()
+
+    def checkpoint(self) -> None:
+        """Report progress if that is due, and raise if the work has been cancelled."""
+        if time.monotonic() >= self._next_report:
+            with self._lock:
+                self._report()
+        if self._interruption is not None:
+            raise self._interruption
+
+    def interrupt(self, reason: BaseException) -> None:
+        """Make every thread raise `reason` at its next checkpoint."""
+        self._interruption = self._interruption or reason
+
+    def _report(self) -> None:
+        self._next_report = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+        if self._interruption is None:
+            try:
+                self._resources.progress(min(self._done, 1.0))
+            except BaseException as cancel:
+                self.interrupt(cancel)
+
+    def _share(self, work: Callable[[], None], threads: int) -> None:
+        def assist() -> None:
+            work()
+            self._free_seats.release()
+
+        assistants: list[Future[None]] = []
+        while len(assistants) < threads - 1 and self._free_seats.acquire(blocking=False):
+            assistants.append(self._pool.submit(assist))
+        work()
+        if assistants:
+            self._free_seats.release()  # While we wait, the last tasks may use our core.
+            wait(assistants)
+            self._free_seats.acquire()
+
+
+def _take(waiting: deque[Item]) -> Item | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
+
+
+@contextmanager
+def assemble(resources: Resources) -> Iterator[Team]:
+    """A team whose threads have all ended when the `with` block is left, however that happens."""
+    # Threads start only when needed. One that waits gives up its seat, so there may be more.
+    with single_threaded_blas(), ThreadPoolExecutor(2 * max(resources.threads, 1)) as pool:
+        team = Team(resources, pool)
+        try:
+            team.checkpoint()
+            yield team
+        except BaseException as failure:
+            team.interrupt(failure)
+            raise
+    resources.progress(1.0)
