@@ -18,9 +18,9 @@ _CELLS_PER_CHUNK = 100_000
 _FORMULA = r"\s*([=@]|[-+].*[^\d\s.,+-])"
 
 
-def check_suffix(path: Path) -> None:
-    if not path.name.lower().endswith(TABLE_SUFFIXES):
-        raise NodeError(f"Cannot write a table as {path.name}. Use {listing(TABLE_SUFFIXES)}.")
+def check_suffix(path: Path, suffixes: tuple[str, ...] = TABLE_SUFFIXES) -> None:
+    if not path.name.lower().endswith(suffixes):
+        raise NodeError(f"This cannot be written as {path.name}. Use {listing(suffixes)}.")
 
 
 def export_table(table: Table, path: Path) -> list[str]:

@@ -15,8 +15,8 @@ import chardet
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
-def detect_encoding(content: bytes) -> str | None:
-    """The name of the text's encoding, or None if it is not text."""
+def detect_encoding(content: bytes) -> str:
+    """The name of the text's encoding."""
     found = chardet.detect(
         content,
         include_encodings=_ENCODINGS,
@@ -24,7 +24,7 @@ def detect_encoding(content: bytes) -> str | None:
         no_match_encoding="cp1252",
         empty_input_encoding="utf-8",
     )["encoding"]
-    return "utf-8" if found == "ascii" else found
+    return found if found and found != "ascii" else "utf-8"
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 from kernelflow.table import Schema, Table
 
@@ -35,6 +36,15 @@ class Model(ABC):
 
     @abstractmethod
     def describe(self) -> Summary: ...
+
+    @abstractmethod
+    def to_state(self) -> dict[str, Any]:
+        """What a model file keeps: each value is a NumPy array of numbers, or fit for JSON."""
+
+    @classmethod
+    @abstractmethod
+    def from_state(cls, state: Mapping[str, Any]) -> Self:
+        """The model that `to_state` described. Raises `ValueError` if it makes no sense."""
 
 
 Spec = Schema | ModelSpec

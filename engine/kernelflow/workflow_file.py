@@ -17,7 +17,7 @@ def read_workflow(path: Path) -> Workflow:
     """Open a file. Only what leaves nothing to show raises; the planner finds the other faults."""
     try:
         content = path.read_bytes()
-        text = content.decode(detect_encoding(content) or "utf-8")
+        text = content.decode(detect_encoding(content))
     except OSError as error:
         message = f"Cannot open the workflow: {error.strerror}. Check the path."
         raise WorkflowError([Problem(message, path)]) from error

@@ -32,6 +32,12 @@ def _natural(label: Label) -> tuple[bool, Label]:
     return isinstance(label, str), label
 
 
+def label_array(labels: Sequence[Label]) -> "pd.api.extensions.ExtensionArray":
+    """The labels as an array that keeps their type also beside missing cells."""
+    series = pd.Series(labels)
+    return (series if isinstance(labels[0], str) else series.convert_dtypes()).array
+
+
 def too_many_for_classes(labels: Sequence[Label]) -> bool:
     decimals = sum(isinstance(label, float) for label in labels)
     return len(labels) > MAX_CLASSES or decimals > MAX_DECIMAL_CLASSES

@@ -6,7 +6,8 @@ from pathlib import Path
 from kernelflow.cli.arguments import invalid_call, split_assignment
 from kernelflow.cli.terminal import complain
 from kernelflow.errors import NodeError
-from kernelflow.export import check_suffix, export_table
+from kernelflow.export import TABLE_SUFFIXES, check_suffix, export_table
+from kernelflow.model_file import MODEL_SUFFIX, write_model
 from kernelflow.planning.plan import OutputId, Plan
 from kernelflow.planning.planner import files_read
 from kernelflow.ports import TABLE
@@ -30,10 +31,8 @@ def plan_exports(plan: Plan, assignments: list[str]) -> list[Export]:
         name, file = split_assignment("--export", assignment, "predict.table=out.csv")
         output, path = plan.output(Link.parse(name)), Path(file).expanduser()
         port = nodes[output.node].outputs[output.port]
-        if port.type is not TABLE:
-            raise invalid_call(f"'{name}' is a {port.type.title}. Save it with a Model Writer.")
         try:
-            check_suffix(path)
+            check_suffix(path, TABLE_SUFFIXES if port.type is TABLE else (MODEL_SUFFIX,))
         except NodeError as error:
             raise invalid_call(f"--export {assignment}: {error}") from error
         if reason := taken.get(path.resolve()):
@@ -45,13 +44,16 @@ def plan_exports(plan: Plan, assignments: list[str]) -> list[Export]:
 
 def write_export(export: Export, result: RunResult) -> bool:
     """Write the file, or say why not."""
-    source = result[export.output.node]
-    table = source.product.outputs[export.output.port] if source.product else None
+    product = result[export.output.node].product
     try:
-        if not isinstance(table, Table):
+        if product is None:
             raise NodeError(f"'{export.output.node}' did not execute.")
-        for warning in export_table(table, export.path):
-            complain("warning", f"{export.path}: {warning}")
+        payload = product.outputs[export.output.port]
+        if isinstance(payload, Table):
+            for warning in export_table(payload, export.path):
+                complain("warning", f"{export.path}: {warning}")
+        else:
+            write_model(payload, export.path)
     except (NodeError, OSError) as error:
         reason = getattr(error, "strerror", None) or error
         complain("error", f"{export.path} was not written: {reason}")

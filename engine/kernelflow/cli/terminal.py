@@ -57,7 +57,7 @@ def show_table(table: Table, rows: int | None, *, row_ids: bool = True) -> None:
 
 
 def _cell(value: object) -> str:
-    if pd.isna(value):  # type: ignore[call-overload]
+    if pd.isna(value):
         return "?"
     return f"{value:.6g}" if isinstance(value, float) else str(value)
 

@@ -10,6 +10,8 @@ from kernelflow.errors import Problem, WorkflowError, suggest
 from kernelflow.node import Node, Specs
 from kernelflow.workflow import Link, Workflow
 
+NodeClass = type[Node]
+
 
 class OutputId(NamedTuple):
     node: str
@@ -23,7 +25,7 @@ class Step:
     id: str
     type: str
     # None if the type is unknown.
-    node_class: "type[Node] | None"
+    node_class: NodeClass | None
     # None if the settings are invalid, too.
     node: Node | None
     # The links that are sound, by input port.

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from kernelflow.errors import NodeError, Problem, WorkflowError
 from kernelflow.node import Node
 from kernelflow.overrides import Overrides
-from kernelflow.settings.description import Kind, describe_settings
+from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.settings.editing import with_setting
 from kernelflow.settings.messages import explain
 from kernelflow.variables import leading_variable, substitute
@@ -30,17 +30,23 @@ def resolve_node(
             message += " (Set for this run, not in the file.)"
         return workflow.problem(message, "nodes", node_id, "settings", *path)
 
-    settings: dict[str, Any] = {}
     problems = []
-    changes = {(name,): value for name, value in written.items()}
-    for path, value in [*changes.items(), *overridden.items()]:
+
+    def filled(value: Any, path: tuple[str, ...]) -> Any:
         try:
-            filled = substitute(value, variables)
+            return substitute(value, variables)
         except NodeError as error:
             problems.append(problem(str(error), path))
-            continue
-        # Only an override displaces its rivals: both in a file are a mistake to report.
-        settings = with_setting(settings, declared if path in overridden else {}, path, filled)
+
+    settings = _overridden(
+        {
+            name: filled(value, (name,))
+            for name, value in written.items()
+            if (name,) not in overridden
+        },
+        declared,
+        {path: filled(value, path) for path, value in overridden.items()},
+    )
     if problems:
         raise WorkflowError(problems)
     try:
@@ -60,6 +66,20 @@ def resolve_node(
         if setting.kind is Kind.PATH and (path := getattr(node, name))
     }
     return node.model_copy(update=paths) if paths else node
+
+
+def _overridden(
+    settings: dict[str, Any],
+    declared: Mapping[str, Setting],
+    overrides: Mapping[tuple[str, ...], Any],
+) -> dict[str, Any]:
+    # An override displaces its rival in the file. The second pass puts back one that another
+    # override displaced, and a misspelt name, for validation to refuse.
+    for path, value in overrides.items():
+        settings = with_setting(settings, declared, path, value)
+    for path, value in overrides.items():
+        settings = {path[0]: None} | with_setting(settings, {}, path, value)
+    return settings
 
 
 def _portable(path: Path) -> Path:

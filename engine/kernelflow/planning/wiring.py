@@ -107,14 +107,16 @@ def _connect(workflow: Workflow, node_id: str, wiring: Wiring) -> Iterator[Probl
 def _break_cycles(workflow: Workflow, wiring: Wiring) -> Iterator[Problem]:
     """Report each cycle once, at the link that closes it, and leave that link out."""
     while not nx.is_directed_acyclic_graph(wiring.graph):
-        edges = nx.find_cycle(wiring.graph)
-        source, target = edges[-1][:2]
+        cycle = [edge[0] for edge in nx.find_cycle(wiring.graph)]
+        # People write nodes in running order, so the wrong link likely leads to the earliest.
+        start = cycle.index(min(cycle, key=list(workflow.nodes).index))
+        source, target = cycle[start - 1], cycle[start]
         wiring.graph.remove_edge(source, target)
         ports = [
             port for port, link in workflow.nodes[target].inputs.items() if link.node == source
         ]
         for port in ports:
             wiring.inputs[target].pop(port, None)
-        route = " → ".join([*(edge[0] for edge in edges), target])
+        route = " → ".join([*cycle[start:], *cycle[:start], target])
         message = f"These links form a cycle: {route}. Remove one of them."
         yield workflow.problem(message, "nodes", target, "inputs", ports[0])

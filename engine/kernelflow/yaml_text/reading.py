@@ -137,7 +137,8 @@ class _Reader:
         found.value = _merged(values) if is_mapping else list(values.values())
 
     def _key(self, event: Any, mapping: Located) -> Located:
-        line = event.start_mark.line + 1
+        start, end = event.start_mark, event.end_mark
+        line = start.line + 1
         if not isinstance(event, yaml.ScalarEvent):
             raise YamlError("A key must be a plain name. Put it in quotes.", line)
         if event.value in mapping.children:
@@ -146,8 +147,7 @@ class _Reader:
                 f"'{event.value}' is repeated; it is on line {first} too. Rename or remove one.",
                 line,
             )
-        marks: Any = (event.start_mark, event.end_mark)
-        return Located(event.value, marks[0].index, marks[1].index, line)
+        return Located(event.value, start.index, end.index, line)
 
 
 def _merged(entries: dict[str, Any]) -> dict[str, Any]:

@@ -100,14 +100,14 @@ def _read_sample(path: Path, chosen: str | None) -> tuple[str, str]:
     with open_bytes(path) as (content, _):
         sample = content.read(SAMPLE_BYTES)
     encoding = chosen or detect_encoding(sample)
-    if encoding is None:
+    # This flavour of UTF-8 also reads past a byte order mark.
+    encoding = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    text = sample.decode(encoding, errors="replace")
+    if "\0" in text:
         raise FileError(
             f"{path.name} is not a text file. Save it as CSV or, if it is text, set 'encoding'.",
             "path",
         )
-    # This flavour of UTF-8 also reads past a byte order mark.
-    encoding = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-    text = sample.decode(encoding, errors="replace")
     if len(sample) == SAMPLE_BYTES:
         text = text[: max(text.rfind("\n"), text.rfind("\r")) + 1] or text
     return text, encoding

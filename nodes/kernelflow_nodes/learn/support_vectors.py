@@ -1,6 +1,5 @@
 """The table of support vectors: a row for each coefficient of each machine."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,14 +11,14 @@ from kernelflow.names import unique_name
 from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Fit, Machines
+from kernelflow_nodes.learn.svm_model import SvmModel
 from kernelflow_nodes.learn.training import Roles
 
 _DECISIONS_AT_ONCE = 2**21
 
 
-def support_schema(schema: Schema, roles: Roles, measures: Sequence[str]) -> Schema:
-    """`measures` name what the learner says of each vector, such as its margin and slack."""
-    numbers = ("Row ID", "Alpha", "Coefficient", *measures)
+def support_schema(schema: Schema, roles: Roles) -> Schema:
+    numbers = ("Row ID", "Alpha", "Coefficient", "Margin", "Slack")
     own = [
         Column("Machine", ColumnType.TEXT),
         *(Column(name, ColumnType.NUMBER) for name in numbers),
@@ -31,25 +30,22 @@ def support_schema(schema: Schema, roles: Roles, measures: Sequence[str]) -> Sch
 
 
 def support_table(
-    table: Table,
-    roles: Roles,
-    fit: Fit[Any],
-    machines: Machines,
-    machine_names: Sequence[str],
-    measures: Mapping[str, Floats],
+    table: Table, roles: Roles, fit: Fit[Any], model: SvmModel, margins: Floats, slack: Floats
 ) -> Table:
-    coefficients = machines.coefficients
+    coefficients = model.machines.coefficients
     rows = fit.support[coefficients.indices]
     data = table.to_pandas()[_data_columns(roles)].iloc[rows].reset_index(drop=True)
     own = [
-        pd.array(machine_names, dtype="str").take(_machine_numbers(machines)),
+        pd.array(model.machine_names, dtype="str").take(_machine_numbers(model.machines)),
         table.row_ids[rows],
         np.abs(coefficients.data),
         coefficients.data,
-        *measures.values(),
+        margins,
+        # A free vector lies on the margin; what it misses that by is only the tolerance.
+        np.where(fit.at_bound, slack, 0),
         pd.array(["free", "at bound"], dtype="str").take(fit.at_bound.astype(np.intp)),
     ]
-    schema = support_schema(table.schema, roles, list(measures))
+    schema = support_schema(table.schema, roles)
     described = pd.DataFrame(dict(zip(schema.names(), own, strict=False)))
     return Table(pd.concat([described, data], axis=1), schema)
 

@@ -1,16 +1,15 @@
 """The SVM Learner's model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
-
-import pandas as pd
+from typing import Any, ClassVar, Self
 
 from kernelflow.errors import listing
 from kernelflow.extend import Context
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Classifier, Multiclass
-from kernelflow_nodes.labels import Label
+from kernelflow_nodes.labels import Label, label_array
 from kernelflow_nodes.learn.svm_model import SvmModel
 from kernelflow_nodes.predict.predictive_model import Predictions, Request
 
@@ -44,6 +43,20 @@ class SvmClassifier(SvmModel):
             facts["Multiclass"] = self.multiclass.replace("_", " ")
         return facts | {"Probabilities": "uncalibrated" if self.platt is None else "Platt scaling"}
 
+    def to_state(self) -> dict[str, Any]:
+        own = {"classes": self.classes, "multiclass": self.multiclass, "platt": self.platt}
+        return super().to_state() | own
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any], **own_fields: Any) -> Self:
+        platt = state["platt"]
+        return super().from_state(
+            state,
+            classes=tuple(state["classes"]),
+            multiclass=state["multiclass"],
+            platt=None if platt is None else platt.reshape(len(state["biases"]), 2),
+        )
+
     def predict(
         self, context: Context, x: Floats, request: Request, resources: Resources
     ) -> Predictions:
@@ -55,7 +68,7 @@ class SvmClassifier(SvmModel):
         found = self.classifier.predict(
             x, resources, scores=request.decision_values, probabilities=request.probabilities
         )
-        labels = pd.array(self.classes, dtype="str" if isinstance(self.classes[0], str) else None)
+        labels = label_array(self.classes)
         return Predictions(
             labels.take(found.codes),
             self._by_class(found.scores),

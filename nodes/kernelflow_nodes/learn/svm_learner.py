@@ -101,10 +101,7 @@ class SvmLearner(Node):
         if not table.complete:
             return {}
         roles = self._roles(table)
-        return {
-            "model": _spec(table, roles),
-            "support_vectors": support_schema(table, roles, ("Margin", "Slack")),
-        }
+        return {"model": _spec(table, roles), "support_vectors": support_schema(table, roles)}
 
     def execute(self, context: Context, table: Table) -> Outputs:
         roles = self._roles(table.schema)
@@ -130,11 +127,8 @@ class SvmLearner(Node):
             fit.model.platt,
         )
         margins = np.sign(machines.coefficients.data) * own_decisions(machines, resources)
-        measures = {
-            "Margin": margins,
-            "Slack": np.where(fit.at_bound, np.maximum(1 - margins, 0), 0),
-        }
-        vectors = support_table(training.table, roles, fit, machines, model.machine_names, measures)
+        slack = np.maximum(1 - margins, 0)
+        vectors = support_table(training.table, roles, fit, model, margins, slack)
         return {"model": model, "support_vectors": vectors}
 
     def _roles(self, schema: Schema) -> Roles:

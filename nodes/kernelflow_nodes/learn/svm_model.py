@@ -1,8 +1,9 @@
 """What all fitted SVMs have in common, and how they present themselves."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.kernels import Linear
 from kernelflow_ml.svm import Machines
 from kernelflow_nodes.learn.kernel_settings import describe_kernel
+from kernelflow_nodes.learn.svm_state import machines_from_state, machines_to_state
 from kernelflow_nodes.predict.predictive_model import PredictiveModel, PredictiveSpec
 
 # Beyond this many machines, a table for each would bury the overview.
@@ -47,6 +49,26 @@ class SvmModel(PredictiveModel):
     @property
     def nbytes(self) -> int:
         return self.machines.vectors.nbytes + 2 * self.machines.coefficients.data.nbytes
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            **self.columns.to_state(),
+            **machines_to_state(self.machines),
+            "row_ids": self.row_ids,
+            "weight_norms": self.weight_norms,
+            "converged": bool(self.converged),
+        }
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any], **own_fields: Any) -> Self:
+        columns = PredictiveSpec.from_state(state)
+        machines = machines_from_state(state, len(columns.features))
+        row_ids = state["row_ids"].reshape(len(machines.vectors))
+        norms = state["weight_norms"].reshape(machines.biases.shape)
+        model = cls(columns, machines, row_ids, norms, bool(state["converged"]), **own_fields)
+        if len(model.machine_names) != len(machines.biases):
+            raise ValueError("it has the wrong number of machines")
+        return model
 
     def describe(self) -> Summary:
         facts = {

@@ -3,12 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kernelflow.extend import Column, Context, Model, ModelSpec, PortType
+from kernelflow.extend import Column, ColumnType, Context, Model, ModelSpec, PortType
 from kernelflow_ml.resources import Resources
 
 
@@ -20,6 +20,28 @@ class PredictiveSpec(ModelSpec):
     target: Column
     has_decision_values: bool
     has_probabilities: bool
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "features": self.features,
+            "normalized_features": self.normalized_features,
+            "target": self.target.name,
+            "target_type": self.target.type,
+            "target_normalized": self.target.normalized,
+            "has_decision_values": self.has_decision_values,
+            "has_probabilities": self.has_probabilities,
+        }
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> Self:
+        kind = ColumnType(state["target_type"])
+        return cls(
+            tuple(map(str, state["features"])),
+            tuple(map(str, state["normalized_features"])),
+            Column(str(state["target"]), kind, normalized=bool(state["target_normalized"])),
+            bool(state["has_decision_values"]),
+            bool(state["has_probabilities"]),
+        )
 
 
 PREDICTIVE_MODEL = PortType("learner's model", PredictiveSpec)

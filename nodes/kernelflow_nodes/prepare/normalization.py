@@ -1,8 +1,9 @@
 """The normalizer's model: `scale * x + shift` for each column, with KNIME's arithmetic."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -62,6 +63,22 @@ class Normalization(Model):
     def undo(self, name: str, values: Values) -> Values:
         scaling = self.scalings[name]
         return (values - scaling.shift) / scaling.scale
+
+    def to_state(self) -> dict[str, Any]:
+        return {
+            "method": self.method,
+            "bounds": self.bounds,
+            "columns": list(self.scalings),
+            "scalings": np.array([astuple(scaling) for scaling in self.scalings.values()]),
+        }
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> Self:
+        if state["method"] not in METHOD_TITLES:
+            raise ValueError(f"unknown method '{state['method']}'")
+        rows = zip(state["columns"], state["scalings"].astype(float).tolist(), strict=True)
+        low, high = map(float, state["bounds"])
+        return cls(state["method"], {str(name): Scaling(*row) for name, row in rows}, (low, high))
 
     def describe(self) -> Summary:
         facts = {"Formula": "scale × x + shift"}

@@ -14,7 +14,6 @@ from kernelflow.extend import (
     Context,
     InsteadOf,
     Node,
-    NodeError,
     NodeInfo,
     Outputs,
     Port,
@@ -73,8 +72,8 @@ class Partitioner(Node):
         require_rows(table)
         count = int(self.fraction * len(table)) if self.rows is None else self.rows
         if count > len(table):
-            message = f"{count:,} rows are asked for, but the table has only {len(table):,}."
-            raise NodeError(f"{message} Lower 'rows', or use 'fraction'.", "rows")
+            context.warn(f"{count:,} rows were asked for, but the table has only {len(table):,}.")
+            count = len(table)
         in_train = np.zeros(len(table), dtype=bool)
         in_train[self._pick(table, count)] = True
         parts = {"train": table.take(in_train), "test": table.take(~in_train)}

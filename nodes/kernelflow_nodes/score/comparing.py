@@ -1,9 +1,5 @@
 """What all scorers share: which two columns they compare, and on which rows."""
 
-from typing import Any
-
-import pandas as pd
-
 from kernelflow.errors import counted
 from kernelflow.extend import Context, NodeError, Schema, Table
 from kernelflow_nodes.checks import require_rows, some_rows
@@ -37,13 +33,10 @@ def compared_columns(schema: Schema, actual: str | None, predicted: str | None) 
     return actual, predicted
 
 
-def scorable(
-    context: Context, table: Table, actual: str, predicted: str
-) -> "tuple[pd.Series[Any], pd.Series[Any]]":
-    """The two columns, in the rows that have both. Records `rows` and `missing`."""
+def scorable(context: Context, table: Table, actual: str, predicted: str) -> Table:
+    """The rows that have both values. Records `rows` and `missing`."""
     require_rows(table)
-    truth, guess = table.column(actual), table.column(predicted)
-    gaps = (truth.isna() | guess.isna()).to_numpy()
+    gaps = (table.column(actual).isna() | table.column(predicted).isna()).to_numpy()
     if gaps.all():
         raise NodeError(f"No row has a value in both '{actual}' and '{predicted}'. Fill in some.")
     if gaps.any():
@@ -52,4 +45,4 @@ def scorable(
             f"the prediction ({some_rows(table.row_ids[gaps])})."
         )
     context.record(rows=int((~gaps).sum()), missing=int(gaps.sum()))
-    return truth[~gaps], guess[~gaps]
+    return table.take(~gaps) if gaps.any() else table

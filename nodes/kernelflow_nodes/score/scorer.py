@@ -98,7 +98,7 @@ class Scorer(Node):
 
     def execute(self, context: Context, table: Table) -> Outputs:
         names = compared_columns(table.schema, self.actual, self.predicted)
-        truth, guess = scorable(context, table, *names)
+        truth, guess = map(scorable(context, table, *names).column, names)
         classes = self._classes(truth, guess)
         warn_of_lookalikes(context, classes)
         cells = codes_of(truth, classes) * len(classes) + codes_of(guess, classes)
@@ -128,9 +128,9 @@ class Scorer(Node):
 
     def rows_in_cell(self, table: Table, row: int, column: int) -> Table:
         """The rows of the input `table` that one cell of the confusion matrix counts."""
-        actual, predicted = compared_columns(table.schema, self.actual, self.predicted)
-        classes = self._classes(*scorable(Context(), table, actual, predicted))
-        truth, guess = (codes_of(table.column(name), classes) for name in (actual, predicted))
+        names = compared_columns(table.schema, self.actual, self.predicted)
+        classes = self._classes(*map(scorable(Context(), table, *names).column, names))
+        truth, guess = (codes_of(table.column(name), classes) for name in names)
         return table.take((truth == row) & (guess == column))
 
     def _classes(self, truth: "pd.Series[Any]", guess: "pd.Series[Any]") -> list[Label]:

@@ -1,0 +1,86 @@
+"""Model files: a zip of versioned JSON and `.npy` arrays. Opening one runs no code from it."""
+
+import json
+import zipfile
+import zlib
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kernelflow.errors import FileError, NodeError
+from kernelflow.files import replacing
+from kernelflow.ports import Model
+
+MODEL_FORMAT = 1
+MODEL_GROUP = "kernelflow.models"
+MODEL_SUFFIX = ".kfmodel"
+_MANIFEST = "model.json"
+# What zipfile, json, NumPy and a model's own checks raise when the content is not what it claims.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError),
+    *(ValueError, LookupError, TypeError, AttributeError),
+)
+
+
+def write_model(model: Model, path: Path) -> None:
+    """Save a model. The same model gives the same bytes."""
+    state = model.to_state()
+    arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
+    manifest = {
+        "format": MODEL_FORMAT,
+        "kind": _kind_of(model),
+        "state": {name: value for name, value in state.items() if name not in arrays},
+    }
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        text = json.dumps(manifest, indent=2, ensure_ascii=False, allow_nan=False)
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
+        for name, array in arrays.items():
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as entry:
+                np.save(entry, array, allow_pickle=False)
+
+
+def read_model(path: Path) -> Model:
+    """Open a model. Raises `FileError` for a file that is damaged, foreign or from the future."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = json.loads(archive.read(_MANIFEST))
+            model_class = _model_class(manifest, path)
+            state = dict(manifest["state"])
+            for name in archive.namelist():
+                if name.endswith(".npy"):
+                    with archive.open(name) as entry:
+                        array = np.lib.format.read_array(entry, allow_pickle=False)
+                    state[name.removesuffix(".npy")] = array
+        return model_class.from_state(state)
+    except _DAMAGE as error:
+        raise FileError(
+            f"{path.name} is damaged, or is not a Kernelflow model file ({error}). "
+            "Write it again with a Model Writer.",
+            "path",
+        ) from error
+
+
+def _kind_of(model: Model) -> str:
+    reference = f"{type(model).__module__}:{type(model).__qualname__}"
+    for point in entry_points(group=MODEL_GROUP, value=reference):
+        return point.name
+    raise NodeError(f"{reference} cannot be saved: it is not an entry point in '{MODEL_GROUP}'.")
+
+
+def _model_class(manifest: dict[str, Any], path: Path) -> type[Model]:
+    if manifest["format"] != MODEL_FORMAT:
+        raise FileError(
+            f"{path.name} is in model format {manifest['format']}, but this Kernelflow reads "
+            f"format {MODEL_FORMAT}. Upgrade Kernelflow to open it.",
+            "path",
+        )
+    for point in entry_points(group=MODEL_GROUP, name=manifest["kind"]):
+        found: type[Model] = point.load()
+        return found
+    raise FileError(
+        f"{path.name} holds a model of kind '{manifest['kind']}', which is not installed. "
+        "Upgrade Kernelflow, or install the package that made it.",
+        "path",
+    )

@@ -1,0 +1,74 @@
+"""The Model Writer and Model Reader nodes."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from kernelflow.extend import (
+    Context,
+    Model,
+    ModelSpec,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    ReadsFile,
+    Specs,
+    Writer,
+    WritesFile,
+)
+from kernelflow.files import file_digest
+from kernelflow.model_file import MODEL_SUFFIX, read_model, write_model
+from kernelflow.ports import ANY_MODEL
+
+
+class ModelWriter(Writer):
+    """Saves any model, a normalizer's too, for a Model Reader in another workflow.
+
+    The file is a zip of JSON and NumPy arrays that later versions of Kernelflow will open. An
+    SVM's file contains its support vectors, which are rows of the training data.
+    """
+
+    info = NodeInfo(
+        "Model Writer", "Files", "content-save-outline", ("save", "export", "deploy", "pickle")
+    )
+    inputs = {"model": Port(ANY_MODEL, "The model to save.")}
+
+    path: Annotated[Path, WritesFile((MODEL_SUFFIX,))] = Field(
+        description=f"The file to write, by convention NAME{MODEL_SUFFIX}."
+    )
+
+    def execute(self, context: Context, model: Model) -> Outputs:
+        try:
+            write_model(model, self.path)
+        except OSError as error:
+            raise NodeError(f"Cannot write {self.path}: {error.strerror}.", "path") from error
+        return {}
+
+
+class ModelReader(Node):
+    """Opens a model that a Model Writer saved.
+
+    The file holds only numbers and names, so that opening one never runs code from it.
+    """
+
+    info = NodeInfo(
+        "Model Reader", "Files", "folder-open-outline", ("load", "open", "import", "deploy")
+    )
+    outputs = {"model": Port(ANY_MODEL, "For a Predictor, or for the node that applies its kind.")}
+
+    path: Annotated[Path, ReadsFile((MODEL_SUFFIX,))] = Field(description="The file to read.")
+
+    def configure(self) -> Specs:
+        return {"model": _spec_of(self.path, file_digest(self.path))}
+
+    def execute(self, context: Context) -> Outputs:
+        return {"model": read_model(self.path)}
+
+
+@lru_cache(maxsize=256)
+def _spec_of(path: Path, _content: str) -> ModelSpec:
+    return read_model(path).spec

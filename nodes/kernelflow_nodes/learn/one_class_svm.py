@@ -1,0 +1,118 @@
+"""The One-Class SVM node and its model."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from kernelflow.extend import (
+    Column,
+    ColumnType,
+    Context,
+    Node,
+    NodeInfo,
+    Outputs,
+    Schema,
+    Specs,
+    Table,
+)
+from kernelflow_ml.arrays import Floats
+from kernelflow_ml.resources import Resources
+from kernelflow_ml.svm import fit_one_class
+from kernelflow_nodes.learn import svm_fitting
+from kernelflow_nodes.learn.kernel_settings import KernelChoice, Rbf
+from kernelflow_nodes.learn.support_vectors import own_decisions, support_schema, support_table
+from kernelflow_nodes.learn.svm_model import SvmModel
+from kernelflow_nodes.learn.training import Features, Roles, WeightColumn, training_set
+from kernelflow_nodes.predict.predictive_model import Predictions, PredictiveSpec, Request
+from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, resources_of
+
+TARGET = Column("novelty", ColumnType.TEXT)
+
+
+@dataclass(frozen=True, eq=False)
+class OneClassModel(SvmModel):
+    title: ClassVar[str] = "One-class SVM"
+
+    @property
+    def machine_names(self) -> list[str]:
+        return ["inlier vs outlier"]
+
+    def predict(
+        self, context: Context, x: Floats, request: Request, resources: Resources
+    ) -> Predictions:
+        decisions = self.machines.decide(x, resources)[:, 0]
+        labels = pd.array(["inlier", "outlier"], dtype="str").take((decisions < 0).astype(np.intp))
+        return Predictions(labels, {"inlier": decisions} if request.decision_values else {})
+
+
+class OneClassSvm(Node):
+    """Learns what ordinary rows look like, so as to find unusual ones.
+
+    It needs no target: it draws a boundary around most of the training rows. A Predictor then
+    appends `Prediction (novelty)`, which is inlier or outlier, and on request
+    `Decision (novelty=inlier)`, which is negative outside. Normalize the features first.
+    """
+
+    info = NodeInfo(
+        "One-Class SVM",
+        "Learn",
+        "selection-ellipse",
+        ("outlier", "anomaly", "novelty", "unsupervised", "OneClassSVM", "train", "fit"),
+    )
+    inputs = svm_fitting.INPUTS
+    outputs = svm_fitting.OUTPUTS
+    metrics = svm_fitting.METRICS
+
+    features: Features = None
+    kernel: KernelChoice = Rbf()
+    nu: float = Field(
+        default=0.5,
+        gt=0,
+        le=1,
+        description="About this share of the training rows ends up outside the boundary.",
+    )
+    weight_column: WeightColumn = None
+    tolerance: svm_fitting.Tolerance = 0.001
+    memory_mb: MemoryMb = DEFAULT_MEMORY_MB
+
+    def configure(self, table: Schema) -> Specs:
+        if not table.complete:
+            return {}
+        roles = self._roles(table)
+        return {"model": _spec(table, roles), "support_vectors": support_schema(table, roles)}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        roles = self._roles(table.schema)
+        training = training_set(context, table, roles)
+        resources = resources_of(context, self.memory_mb)
+        fit = svm_fitting.run_fit(
+            context,
+            training,
+            roles,
+            self.kernel,
+            lambda kernel: fit_one_class(
+                training.x,
+                kernel,
+                nu=self.nu,
+                weights=training.weights,
+                tolerance=self.tolerance,
+                resources=resources,
+            ),
+        )
+        row_ids = training.table.row_ids[fit.support]
+        model = OneClassModel(
+            _spec(table.schema, roles), fit.model, row_ids, fit.weight_norms, fit.converged
+        )
+        margins = own_decisions(fit.model, resources)
+        vectors = support_table(training.table, roles, fit, model, margins, np.maximum(-margins, 0))
+        return {"model": model, "support_vectors": vectors}
+
+    def _roles(self, schema: Schema) -> Roles:
+        return Roles.assign(schema, self.features, None, self.weight_column)
+
+
+def _spec(schema: Schema, roles: Roles) -> PredictiveSpec:
+    return svm_fitting.model_spec(schema, roles, TARGET, decision_values=True, probabilities=False)

@@ -1,0 +1,121 @@
+"""What every registered node must do. A new node needs only a place in `every_node.yaml`."""
+
+import copy
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kernelflow.extend import Context, Model, Schema, Table
+from kernelflow.model_file import read_model, write_model
+from kernelflow.planning.planner import make_plan
+from kernelflow.reference import help_text, summary_line
+from kernelflow.registry import node_class, node_types
+from kernelflow.running.runner import run_plan
+from kernelflow.settings.description import describe_settings
+from kernelflow.workflow_file import read_workflow
+from kernelflow.yaml_text.reading import read_yaml
+from kernelflow.yaml_text.writing import write_inline
+from tests.support import WORKFLOWS
+
+pytestmark = pytest.mark.parametrize("type_name", node_types())
+
+
+@pytest.fixture(scope="module")
+def whole_run(tmp_path_factory):
+    folder = shutil.copytree(WORKFLOWS, tmp_path_factory.mktemp("conformance") / "workflows")
+    plan = make_plan(
+        read_workflow(Path(shutil.copy(Path(__file__).parent / "every_node.yaml", folder)))
+    )
+    result = run_plan(plan)
+    assert result.ok, result
+    return plan, result
+
+
+@pytest.fixture
+def uses(whole_run, type_name):
+    """Each step of this type, with its inputs and its result."""
+    plan, result = whole_run
+    steps = [step for step in plan.steps.values() if step.type == type_name]
+    assert steps, f"Add a {type_name} to every_node.yaml"
+    return [
+        (
+            step,
+            {port: result[n].outputs[p] for port, (n, p) in step.inputs.items()},
+            result[step.id],
+        )
+        for step in steps
+    ]
+
+
+def assert_same(first, second):
+    assert first.keys() == second.keys()
+    for port, payload in first.items():
+        assert payload.spec == second[port].spec
+        if isinstance(payload, Table):
+            pd.testing.assert_frame_equal(
+                payload.to_pandas(), second[port].to_pandas(), check_exact=True
+            )
+        else:
+            np.testing.assert_equal(payload.to_state(), second[port].to_state())
+
+
+def test_the_configured_spec_is_the_real_one(uses):
+    for step, _, result in uses:
+        for port, configured in step.output_specs.items():
+            real = result.outputs[port].spec
+            if isinstance(configured, Schema) and not configured.complete:
+                assert [column for column in real if column.name in configured] == list(configured)
+            else:
+                assert configured in (real, None)
+
+
+def test_inputs_are_untouched_and_results_repeat(uses):
+    for step, inputs, result in uses:
+        before, context = copy.deepcopy(inputs), Context()
+        assert_same(step.node.execute(context, **inputs), result.outputs)
+        np.testing.assert_equal(
+            (context.metrics, context.warnings), (result.metrics, result.warnings)
+        )
+        assert_same(inputs, before)
+
+
+def test_settings_survive_yaml(uses):
+    for step, _, _ in uses:
+        written = write_inline(step.node.model_dump(mode="json", exclude_unset=True))
+        assert type(step.node).model_validate(read_yaml(written)) == step.node
+
+
+def test_outputs_and_metrics_are_the_declared_ones(uses):
+    for step, _, result in uses:
+        assert result.outputs.keys() == step.node.outputs.keys()
+        assert result.metrics.keys() <= step.node.metrics.keys()
+        for payload in result.outputs.values():
+            if isinstance(payload, Table):
+                index = payload.to_pandas().index
+                assert index.is_unique
+                assert index.dtype == np.int64
+
+
+def test_models_describe_themselves_and_survive_a_file(uses, tmp_path):
+    for _, _, result in uses:
+        for model in [payload for payload in result.outputs.values() if isinstance(payload, Model)]:
+            write_model(model, tmp_path / "model")
+            loaded = read_model(tmp_path / "model")
+            assert_same({"model": loaded}, {"model": model})
+            assert loaded.describe().headline == model.describe().headline
+
+
+def test_it_is_documented(type_name):
+    node = node_class(type_name)
+    assert summary_line(node).endswith(".")
+    assert len(help_text(node)) > len(summary_line(node))
+    assert node.info.keywords
+    assert all(port.description for port in (*node.inputs.values(), *node.outputs.values()))
+    settings = list(describe_settings(node).values())
+    for variant in [variant for setting in settings for variant in setting.variants.values()]:
+        assert help_text(variant)
+        settings += describe_settings(variant).values()
+    assert all(setting.description for setting in settings)

@@ -1,0 +1,73 @@
+import io
+import json
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kernelflow import NodeError
+from tests.support import data, run_node
+
+IRIS = data("iris")
+
+
+@pytest.fixture
+def saved(tmp_path):
+    model = run_node("svm_learner", {"probabilities": True}, table=IRIS).model
+    run_node("model_writer", {"path": tmp_path / "m.kfmodel"}, model=model)
+    return model, tmp_path / "m.kfmodel"
+
+
+def rewrite(path, name, change):
+    with zipfile.ZipFile(path) as archive:
+        entries = {entry: archive.read(entry) for entry in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for entry, content in entries.items():
+            archive.writestr(entry, change(content) if entry == name else content)
+
+
+def npy(array):
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    return buffer.getvalue()
+
+
+def test_a_saved_model_predicts_the_same(saved):
+    model, path = saved
+    loaded = run_node("model_reader", {"path": path}).model
+    settings = {"probabilities": True, "decision_values": True}
+    before, after = (run_node("predictor", settings, model=m, table=IRIS) for m in (model, loaded))
+    pd.testing.assert_frame_equal(before.table, after.table, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    ("entry", "change", "words"),
+    [
+        ("model.json", lambda old: json.dumps(json.loads(old) | {"format": 2}), "model format 2"),
+        ("model.json", lambda old: json.dumps(json.loads(old) | {"kind": "os"}), "kind 'os'"),
+        ("model.json", lambda old: old[:40], "is damaged"),
+        ("vectors.npy", lambda _: npy(np.zeros((2, 4))), "do not fit together"),
+        ("biases.npy", lambda _: npy(np.array([{}], dtype=object)), "allow_pickle=False"),
+    ],
+)
+def test_a_foreign_or_inconsistent_file_is_refused_by_name(saved, entry, change, words):
+    rewrite(saved[1], entry, change)
+    with pytest.raises(NodeError, match=rf"m\.kfmodel .*{words}"):
+        run_node("model_reader", {"path": saved[1]})
+
+
+def test_a_cut_file_or_a_flipped_bit_is_refused(saved):
+    model, path = saved
+    content = path.read_bytes()
+    flipped = bytearray(content)
+    flipped[content.index(model.machines.vectors.tobytes()) + 1] ^= 1
+    for damaged in (content[:-100], flipped):
+        path.write_bytes(damaged)
+        with pytest.raises(NodeError, match="is damaged"):
+            run_node("model_reader", {"path": path})
+
+
+def test_a_model_of_the_wrong_kind_is_refused(saved):
+    with pytest.raises(NodeError, match="takes a normalizer model"):
+        run_node("normalizer_apply", model=saved[0], table=IRIS)

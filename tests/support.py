@@ -1,0 +1,58 @@
+"""What tests of every layer need."""
+
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+
+from kernelflow.extend import Context, Table
+from kernelflow.planning.configuring import configure
+from kernelflow.registry import node_class
+
+ROOT = Path(__file__).parents[1]
+WORKFLOWS = ROOT / "workflows"
+IRIS_WORKFLOW = WORKFLOWS / "iris_svm.yaml"
+
+
+def data(name):
+    return pd.read_csv(WORKFLOWS / "data" / f"{name}.csv")
+
+
+def knime_reference(name):
+    """Results that KNIME stored. They are other people's files, and so not in this repository."""
+    folder = os.environ.get("KERNELFLOW_KNIME_REFERENCE")
+    if not folder:
+        pytest.skip("KERNELFLOW_KNIME_REFERENCE does not name a folder of KNIME's stored results")
+    return Path(folder) / name
+
+
+def run_node(type_name, settings=None, **inputs):
+    """Configure and execute one node. Its outputs become attributes, tables as frames."""
+    node = node_class(type_name).model_validate(settings or {})
+    inputs = {
+        port: Table(value) if isinstance(value, pd.DataFrame) else value
+        for port, value in inputs.items()
+    }
+    configure(node, {port: payload.spec for port, payload in inputs.items()})
+    context = Context()
+    outputs = node.execute(context, **inputs)
+    shown = {
+        port: payload.to_pandas() if isinstance(payload, Table) else payload
+        for port, payload in outputs.items()
+    }
+    return SimpleNamespace(
+        **shown, outputs=outputs, metrics=context.metrics, warnings=" ".join(context.warnings)
+    )
+
+
+def edited_iris(folder, *replacements):
+    """The iris workflow in `folder`, with each (old, new) pair of texts replaced."""
+    path = folder / "iris_svm.yaml"
+    text = path.read_text()
+    for old, new in replacements:
+        assert old in text
+        text = text.replace(old, new, 1)
+    path.write_text(text)
+    return path

@@ -1,0 +1,48 @@
+"""The shipped workflows give the results that are published for them."""
+
+import pandas as pd
+import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVR
+
+import kernelflow
+from tests.support import IRIS_WORKFLOW, WORKFLOWS
+
+
+@pytest.mark.parametrize("path", sorted(WORKFLOWS.rglob("*.yaml")), ids=lambda path: path.name)
+def test_every_example_runs_without_a_warning(path, examples):
+    result = kernelflow.load(examples / path.relative_to(WORKFLOWS)).run()
+    assert result.ok, result
+    assert [warning for node in result.values() for warning in node.warnings] == []
+
+
+def test_iris_gets_the_rows_wrong_that_libsvm_does():
+    result = kernelflow.load(IRIS_WORKFLOW).run()
+    rows = result["predict"].outputs["table"].to_pandas()
+    assert list(rows.index[rows["species"] != rows["Prediction (species)"]]) == [70, 77, 133]
+    assert result["score"].metrics["cohens_kappa"] == 0.9
+
+
+def test_spam_scores_as_libsvm_does():
+    metrics = kernelflow.load(WORKFLOWS / "spam_svm.yaml").run()["score"].metrics
+    assert metrics["rows"] == 601
+    assert metrics["correct"] == pytest.approx(566, abs=2)
+
+
+def test_concrete_scores_as_libsvm_does():
+    result = kernelflow.load(WORKFLOWS / "concrete_svr.yaml").run()
+    train, test = (table.to_pandas() for table in result["split"].outputs.values())
+    oracle = make_pipeline(StandardScaler(), SVR(C=100, epsilon=1, gamma=0.125))
+    oracle.fit(train.iloc[:, :-1], train.iloc[:, -1])
+    expected = oracle.score(test.iloc[:, :-1], test.iloc[:, -1])
+    assert result["score"].metrics["r2"] == pytest.approx(expected, abs=1e-3)
+
+
+def test_one_workflow_trains_and_another_predicts(examples):
+    for model in (examples / "models").iterdir():
+        model.unlink()
+    assert kernelflow.load(examples / "iris_save_model.yaml").run().ok
+    assert kernelflow.load(examples / "iris_use_model.yaml").run().ok
+    predictions = pd.read_csv(examples / "output" / "iris_predictions.csv")["Prediction (species)"]
+    assert list(predictions[:3]) == ["setosa", "versicolor", "virginica"]
