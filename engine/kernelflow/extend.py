@@ -14,6 +14,7 @@ from kernelflow.settings.hints import (
     WritesFile,
 )
 from kernelflow.table import Column, ColumnType, Schema, Table
+from kernelflow.views import Scene, View
 
 __all__ = [
     "TABLE",
@@ -35,12 +36,14 @@ __all__ = [
     "Port",
     "PortType",
     "ReadsFile",
+    "Scene",
     "Schema",
     "ShowWhen",
     "Specs",
     "Summary",
     "Table",
     "Variant",
+    "View",
     "Writer",
     "WritesFile",
 ]

@@ -8,10 +8,11 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from kernelflow.ports import Payload, Port, Spec, Summary
+from kernelflow.ports import ModelSpec, Payload, Port, Spec, Summary
 from kernelflow.settings.base import Settings
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.hints import Advanced, ReadsFile, WritesFile
+from kernelflow.views import View
 
 Metric = bool | int | float | str | None
 Metrics = Mapping[str, Metric]
@@ -60,6 +61,15 @@ class Node(Settings):
     outputs: ClassVar[Mapping[str, Port]] = {}
     # The name and meaning of each figure that `execute` records.
     metrics: ClassVar[Mapping[str, str]] = {}
+    views: ClassVar[Mapping[str, View]] = {}
+    # Whether it judges the predictions in its input `table`, and so must warn of leakage.
+    scores_rows: ClassVar[bool] = False
+
+    @property
+    def learns_from_rows(self) -> bool:
+        """Whether it fits something to its input `table`, so that scoring those rows is unfair."""
+        fits = any(issubclass(port.type.spec, ModelSpec) for port in self.outputs.values())
+        return fits and "table" in self.inputs
 
     def configure(self, *args: Any, **inputs: Any) -> Specs:
         """From the inputs' specs, passed by port name, work out the outputs'.

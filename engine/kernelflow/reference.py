@@ -13,7 +13,17 @@ from kernelflow.settings.hints import Automatic, ShowWhen
 from kernelflow.yaml_text.writing import write_inline
 
 # In the order in which a workflow uses them; those of other packages follow.
-CATEGORIES = ("Files", "Prepare", "Learn", "Predict", "Score")
+CATEGORIES = (
+    "Files",
+    "Rows",
+    "Columns",
+    "Prepare",
+    "Learn",
+    "Predict",
+    "Score",
+    "Loops",
+    "Components",
+)
 
 
 class Entry(NamedTuple):
@@ -44,6 +54,7 @@ def reference_sections(node: type[Node]) -> dict[str, list[Entry]]:
     sections = {
         "Inputs": ports(node.inputs),
         "Outputs": ports(node.outputs),
+        "Views": [Entry(name, "", view.description) for name, view in node.views.items()],
         "Settings": list(_settings(node)),
         "Metrics": [Entry(name, "", meaning) for name, meaning in node.metrics.items()],
     }

@@ -82,13 +82,23 @@ class Schema:
 class Table:
     """An immutable table. Its index holds the row ids: integers that stay with their rows."""
 
-    def __init__(self, frame: pd.DataFrame, like: Iterable[Column] = ()) -> None:
-        """Wrap `frame`. Its columns inherit the history of those of the same name in `like`."""
+    def __init__(
+        self,
+        frame: pd.DataFrame,
+        like: Iterable[Column] = (),
+        origins: NDArray[np.int64] | None = None,
+    ) -> None:
+        """Wrap `frame`. Its columns inherit the history of those of the same name in `like`.
+
+        `origins` identify each row across the whole workflow, even where row ids are given anew,
+        so that a scorer can tell rows that a learner has seen. Without them the rows count as new.
+        """
         if frame.columns.has_duplicates:
             repeated = listing(frame.columns[frame.columns.duplicated()].unique())
             raise NodeError(f"The table would have two columns named {repeated}. Rename one.")
         # pandas copies on write, so a shallow copy is enough to keep later changes out.
         self._frame = frame.copy(deep=False)
+        self.origins = origins
         known = {column.name: column for column in like}
         types = {str(name): ColumnType.of(dtype) for name, dtype in frame.dtypes.items()}
         self.schema = Schema(
@@ -129,10 +139,24 @@ class Table:
 
     def take(self, rows: NDArray[Any]) -> "Table":
         """The rows at these positions, or where this mask is true."""
-        return Table(self._frame.iloc[rows], self.schema)
+        origins = None if self.origins is None else self.origins[rows]
+        return Table(self._frame.iloc[rows], self.schema, origins)
+
+    def with_frame(self, frame: pd.DataFrame, like: Iterable[Column] = ()) -> "Table":
+        """The same rows in the same order, with the columns of `frame`."""
+        return Table(frame, self.schema.with_columns(like), self.origins)
 
     def with_columns(self, values: Mapping[str, Any], like: Iterable[Column] = ()) -> "Table":
         """Replace the columns of the same name, and append the others."""
         columns = {name: self._frame[name] for name in self._frame} | dict(values)
-        frame = pd.DataFrame(columns, index=self._frame.index, copy=False)
-        return Table(frame, self.schema.with_columns(like))
+        return self.with_frame(pd.DataFrame(columns, index=self._frame.index, copy=False), like)
+
+
+def stack_tables(tables: Sequence[Table]) -> Table:
+    """The rows of all, one below the other. They keep their ids unless that would repeat one."""
+    frame = pd.concat([table.to_pandas() for table in tables])
+    if frame.index.has_duplicates:
+        frame = frame.reset_index(drop=True)
+    known = [table.origins for table in tables if table.origins is not None]
+    origins = np.concatenate(known) if len(known) == len(tables) else None
+    return Table(frame, [column for table in reversed(tables) for column in table.schema], origins)

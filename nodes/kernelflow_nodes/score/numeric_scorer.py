@@ -50,6 +50,7 @@ class NumericScorer(Node):
     )
     inputs = {"table": Port(TABLE, "Rows with their true and predicted numbers.")}
     outputs = {"statistics": Port(TABLE, "R², and the mean errors of each kind.")}
+    scores_rows = True
     metrics = {
         "r2": "The share of the variance that the predictions explain.",
         "rmse": "The root of the mean squared error.",

@@ -72,6 +72,7 @@ class Scorer(Node):
         "confusion_matrix": Port(TABLE, "The count of each pair of true and predicted class."),
         "statistics": Port(TABLE, "Recall, precision and more for each class; then overall."),
     }
+    scores_rows = True
     metrics = {
         "accuracy": "The share of scored rows that were predicted correctly.",
         "correct": "The number of rows predicted correctly.",
