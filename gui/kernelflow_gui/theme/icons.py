@@ -1,6 +1,7 @@
 """Material Design icons."""
 
 from functools import cache
+from pathlib import Path
 from typing import cast
 
 import qtawesome
@@ -23,3 +24,7 @@ def _icon(name: str, color: str, disabled: str) -> QIcon:
         return cast(QIcon, qtawesome.icon(f"mdi6.{name}", color=color, color_disabled=disabled))
     except Exception:  # qtawesome's way to refuse a name, which a third party's node may misspell
         return cast(QIcon, qtawesome.icon(f"mdi6.{FALLBACK}", color=color))
+
+
+def logo() -> QIcon:
+    return QIcon(str(Path(__file__).parent / "marks" / "logo.svg"))

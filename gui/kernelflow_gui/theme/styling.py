@@ -17,11 +17,21 @@ def apply_theme(app: QApplication, theme: Theme) -> None:
     """Restyle every widget. Widgets that paint themselves get a `PaletteChange` event."""
     if not app.styleSheet():
         app.setStyle("Fusion")
+        _choose_font(app)
     app.setPalette(_palette(theme))
     sheet = Template((FOLDER / "style.qss").read_text(encoding="utf-8"))
     marks = (FOLDER / "marks").as_posix()
     shade = "dark" if theme.dark else "light"
     app.setStyleSheet(sheet.substitute(asdict(theme), marks=marks, shade=shade))
+
+
+def _choose_font(app: QApplication) -> None:
+    """The desktop's own font, unless it names none."""
+    font = app.font()
+    if font.family() == "Sans Serif":
+        font.setFamilies(["Inter", "Noto Sans", "Cantarell", "Sans Serif"])
+        font.setPointSizeF(9.75)
+        app.setFont(font)
 
 
 def _palette(theme: Theme) -> QPalette:

@@ -1,0 +1,127 @@
+"""Starting Qt and the window, and keeping both alive whatever goes wrong."""
+
+import gc
+import os
+import signal
+import sys
+import traceback
+from pathlib import Path
+from types import TracebackType
+
+from PyQt6.QtCore import QEventLoop, QTimer, QtMsgType, qInstallMessageHandler
+from PyQt6.QtWidgets import QApplication
+
+from kernelflow.errors import Problem, WorkflowError
+from kernelflow.files import replacing
+from kernelflow_gui.command import QT_LIBRARIES
+from kernelflow_gui.document.status import Light
+from kernelflow_gui.editing.selection import Selection
+from kernelflow_gui.window.editor import Editor
+from kernelflow_gui.window.main_window import MainWindow
+
+SCREENSHOT_SIZE = (1366, 768)
+INTERRUPTED = 130
+
+
+def run(workflow: Path | None) -> int:
+    """Show the window until it is closed. Raises `WorkflowError` if the file cannot be opened."""
+    app = start_qt()
+    window = open_window(workflow)
+
+    def interrupt(*_: object) -> None:
+        if window.close():
+            app.exit(INTERRUPTED)
+
+    signal.signal(signal.SIGINT, interrupt)
+    # Python handles a signal only when it gets to run.
+    heartbeat = QTimer(window)
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start(250)
+    return app.exec()
+
+
+def start_qt() -> QApplication:
+    if isinstance(running := QApplication.instance(), QApplication):
+        return running
+    qInstallMessageHandler(_explain_failure_to_start)
+    app = QApplication(["kernelflow"])
+    qInstallMessageHandler(None)
+    app.setApplicationName("Kernelflow")
+    # While a node or the planner runs Python code, the interface waits this long for each turn.
+    sys.setswitchinterval(0.0005)
+    return app
+
+
+def open_window(workflow: Path | None) -> MainWindow:
+    window = MainWindow()
+    if workflow:
+        window.files.load(workflow)
+    report_exceptions(window)
+    window.show()
+    gc.freeze()  # Otherwise each full collection walks every imported module, for 100 ms.
+    return window
+
+
+def report_exceptions(window: MainWindow) -> None:
+    """Without a hook of its own, PyQt ends the process when a slot raises."""
+
+    def report(
+        kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        details = "".join(traceback.format_exception(kind, error, trace))
+
+        def copy() -> None:
+            if clipboard := QApplication.clipboard():
+                clipboard.setText(details)
+
+        text = f"Something went wrong, but your work is still here. {kind.__name__}: {error}"
+        if window.notices.texts.get("exception") != text:
+            window.notices.post("exception", text, {"Copy Details": copy})
+
+    sys.excepthook = report
+
+
+def photograph(workflow: Path | None, picture: Path) -> bool:
+    """Execute the workflow and save a picture of the window. Returns whether every node ran."""
+    _app = start_qt()
+    window = open_window(workflow)
+    window.notices.withdraw("recovery")
+    window.resize(*SCREENSHOT_SIZE)
+    lights = set()
+    if editor := window.editor:
+        editor.execution.execute(editor.node_ids)
+        settle(editor)
+        editor.scene.select(Selection.of(*list(editor.execution.planner.plan.steps)[-1:]))
+        lights = {editor.execution.status(name).light for name in editor.node_ids}
+    pause(300)  # The panels fill themselves in the background.
+    try:
+        with replacing(picture) as draft:
+            draft.touch()  # Qt would not say why it cannot write.
+            window.grab().save(str(draft), "PNG")
+    except OSError as error:
+        raise WorkflowError([Problem(f"Cannot write it: {error.strerror}.", picture)]) from error
+    finally:
+        for editor in window.editors:
+            window.remove_editor(editor)
+    return lights <= {Light.DONE}
+
+
+def settle(editor: Editor) -> None:
+    """Handle events until nothing is being planned or executed."""
+    while not editor.execution.idle:
+        pause(5)
+
+
+def pause(milliseconds: int) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+def _explain_failure_to_start(kind: QtMsgType, _context: object, message: str | None) -> None:
+    if kind is QtMsgType.QtFatalMsg:
+        advice = f"Qt cannot open a window. Check that the display is running. {QT_LIBRARIES}"
+        print(advice, file=sys.stderr, flush=True)
+        os._exit(2)  # Qt would abort as soon as this returns.
+    if kind is not QtMsgType.QtDebugMsg:
+        print(message, file=sys.stderr)

@@ -1,0 +1,1 @@
+"""The canvas: items paint, the scene mirrors the document, gestures edit it."""

@@ -1,0 +1,169 @@
+"""The edits that menus, keys and gestures make. Each is one step of the history."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PyQt6.QtCore import QObject, pyqtSignal
+
+from kernelflow import edits
+from kernelflow.errors import WorkflowError, listing
+from kernelflow.workflow import Annotation, NodeEntry, Point, Workflow
+from kernelflow_gui.canvas.scene import Scene
+from kernelflow_gui.diagram.grid import COLUMN, GRID, free_spot, snapped
+from kernelflow_gui.diagram.layout import arrange
+from kernelflow_gui.diagram.wires import Socket, Wire
+from kernelflow_gui.document.document import Change
+from kernelflow_gui.editing import clipboard, selection, wiring
+from kernelflow_gui.editing.paths import written_path
+from kernelflow_gui.editing.search import library, reader_for
+from kernelflow_gui.editing.selection import Selection
+
+
+class Commands(QObject):
+    said = pyqtSignal(str)
+    added = pyqtSignal()
+
+    def __init__(self, scene: Scene) -> None:
+        super().__init__(scene)
+        self.snap = True
+        self._scene = scene
+        self._document = scene.document
+
+    def aligned(self, point: Point) -> Point:
+        return snapped(point, GRID if self.snap else 1)
+
+    def add_node(
+        self,
+        type_name: str,
+        at: Point,
+        attach_to: Sequence[Socket] = (),
+        into: Wire | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        node_id = edits.free_id(self._document.workflow.nodes, type_name)
+        entry = NodeEntry(type_name, settings=settings or {}, position=self.aligned(at))
+
+        def change(workflow: Workflow) -> Workflow:
+            workflow = edits.put_node(workflow, node_id, entry)
+            if into:
+                return wiring.insert(workflow, node_id, into)
+            return wiring.attach(workflow, node_id, attach_to) if attach_to else workflow
+
+        self._add(change, f"Add {library()[type_name].info.title}")
+
+    def add_beside(self, type_name: str, sockets: Sequence[Socket], fallback: Point) -> None:
+        """Add a node after the one that has these outputs, or with none at `fallback`."""
+        positions = self._document.positions
+        if sockets and wiring.can_attach(self._scene.diagram, library()[type_name], sockets):
+            draft = edits.put_node(self._document.workflow, "", NodeEntry(type_name))
+            links = wiring.attach(draft, "", sockets).nodes[""].inputs.values()
+            feeders = [positions[link.node] for link in links] or [positions[sockets[0].node]]
+            fallback = (max(x for x, _ in feeders) + COLUMN, min(y for _, y in feeders))
+        else:
+            sockets = ()
+        self.add_node(type_name, free_spot(self.aligned(fallback), positions.values()), sockets)
+
+    def add_reader(self, file: Path, at: Point) -> None:
+        if reader := reader_for(file):
+            settings = {reader[1]: written_path(file, self._document.workflow)}
+            spot = free_spot(self.aligned(at), self._document.positions.values())
+            self.add_node(reader[0], spot, settings=settings)
+        else:
+            self.said.emit(f"No node reads files like {file.name}. Save the table as CSV.")
+
+    def add_note(self, text: str, at: Point) -> None:
+        note = Annotation(text, self.aligned(at))
+        self._add(partial(selection.add_note, note=note), "Add annotation")
+
+    def change_note(self, index: int, **fields: Any) -> None:
+        change = partial(selection.change_note, index=index, **fields)
+        self._document.edit(change, "Edit annotation")
+
+    def color_notes(self, color: str) -> None:
+        def change(workflow: Workflow) -> Workflow:
+            for index in self._scene.selection.notes:
+                workflow = selection.change_note(workflow, index, color=color)
+            return workflow
+
+        self._document.edit(change, "Colour annotation")
+
+    def link(self, wire: Wire, instead_of: Wire | None = None) -> None:
+        def change(workflow: Workflow) -> Workflow:
+            if instead_of and instead_of != wire:
+                workflow = edits.disconnect(workflow, *instead_of.target[:2])
+            return wiring.connect(workflow, wire)
+
+        self._document.edit(change, "Connect")
+
+    def move(self, by: Point, into: Wire | None = None) -> None:
+        chosen = self._scene.selection
+
+        def change(workflow: Workflow) -> Workflow:
+            workflow = selection.move(workflow, chosen, by)
+            return wiring.insert(workflow, str(chosen.only_node), into) if into else workflow
+
+        self._document.edit(change, f"{'Insert' if into else 'Move'} {chosen}")
+
+    def delete(self, chosen: Selection | None = None) -> None:
+        doomed = chosen or self._scene.selection
+        self._scene.select(Selection())
+        self._document.edit(partial(selection.delete, selection=doomed), f"Delete {doomed}")
+
+    def set_label(self, node_id: str, label: str) -> None:
+        node = self._scene.diagram.classes[node_id]
+        label = "" if node and label.strip() == node.info.title else label.strip()
+        self._document.edit(partial(edits.change_node, node_id=node_id, label=label), "Rename")
+
+    def set_id(self, old: str, new: str) -> None:
+        new = new.strip()
+        if not new or set(new) & set(".="):
+            self.said.emit("An id cannot be empty or contain '.' or '='.")
+        elif new not in self._document.workflow.nodes:
+            self._document.edit(partial(edits.rename_node, old=old, new=new), "Change id")
+            self._scene.select(Selection.of(new))
+        elif new != old:
+            self.said.emit(f"Another node has the id '{new}'.")
+
+    def arrange(self) -> None:
+        positions = arrange(self._document.workflow)
+        self._document.edit(partial(selection.place, positions=positions), "Arrange")
+
+    def copied_text(self) -> str:
+        return clipboard.copied_text(self._document.workflow, self._scene.selection)
+
+    def paste(self, text: str, at: Point | None) -> None:
+        """Paste with its top left at `at`, or else below all that is there."""
+        workflow = self._document.workflow
+        try:
+            part = clipboard.pasted_part(text, workflow)
+        except WorkflowError as error:
+            self.said.emit(f"The clipboard holds no nodes. {error.problems[0].message}")
+            return
+        if not Selection.everything(part):
+            self.said.emit("The clipboard holds no nodes.")
+            return
+        (left, top), box = clipboard.corner(part), self._scene.bounds()
+        x, y = at or (box.left(), box.bottom() + GRID)
+        self._add(partial(clipboard.merge, part=part, offset=(x - left, y - top)), "Paste")
+        if kept := [k for k, v in part.variables.items() if workflow.variables.get(k, v) != v]:
+            self.said.emit(f"The pasted nodes use this workflow's value of {listing(kept)}.")
+
+    def duplicate(self) -> None:
+        """The copies keep their inputs, ready to try other settings on the same data."""
+        chosen = self._scene.selection
+        part = clipboard.excerpt(self._document.workflow, chosen)
+        box, everything = self._scene.bounds(chosen), self._scene.bounds()
+        others = [node.sceneBoundingRect() for node in self._scene.nodes.values()]
+        drop = box.height() + GRID
+        if any(box.translated(0, drop).intersects(other) for other in others):
+            drop = everything.bottom() + GRID - box.top()
+        self._add(partial(clipboard.merge, part=part, offset=(0, drop)), f"Duplicate {chosen}")
+
+    def _add(self, change: Change, text: str) -> None:
+        """Make an edit, and select what it adds."""
+        before = Selection.everything(self._document.workflow)
+        self._document.edit(change, text)
+        self._scene.select(Selection.everything(self._document.workflow) ^ before)
+        self.added.emit()

@@ -1,0 +1,68 @@
+"""What may be dropped on the canvas: a node from the library, data files and workflows."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QDropEvent
+
+from kernelflow_gui.canvas.geometry import as_point
+from kernelflow_gui.canvas.node_list import NODE_MIME_TYPE
+from kernelflow_gui.canvas.picking import wire_at
+from kernelflow_gui.diagram.grid import GRID
+from kernelflow_gui.diagram.wires import Wire
+from kernelflow_gui.editing.search import library
+from kernelflow_gui.editing.wiring import can_insert
+
+if TYPE_CHECKING:
+    from kernelflow_gui.canvas.view import CanvasView
+
+WORKFLOW_SUFFIXES = (".yaml", ".yml", ".json")
+
+
+def dropped_files(event: QDropEvent) -> list[Path]:
+    data = event.mimeData()
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()] if data else []
+
+
+def accept_as_copy(event: QDropEvent) -> None:
+    """Were it a move, the file manager would delete the file."""
+    event.setDropAction(Qt.DropAction.CopyAction)
+    event.accept()
+
+
+def hover(view: "CanvasView", event: QDropEvent) -> None:
+    if _node_type(event) or dropped_files(event):
+        view.canvas.mark(_link_to_enter(view, event))
+        accept_as_copy(event)
+    else:
+        event.ignore()
+
+
+def drop(view: "CanvasView", event: QDropEvent) -> None:
+    at = as_point(view.mapToScene(event.position().toPoint()))
+    view.canvas.mark(None)
+    view.keeps_fit = False
+    view.setFocus()
+    accept_as_copy(event)
+    if type_name := _node_type(event):
+        view.commands.add_node(type_name, at, into=_link_to_enter(view, event))
+    for file in dropped_files(event):
+        if file.suffix.lower() in WORKFLOW_SUFFIXES:
+            view.open_requested.emit(file)
+        else:
+            view.commands.add_reader(file, at)
+
+
+def _node_type(event: QDropEvent) -> str | None:
+    data = event.mimeData()
+    name = data.data(NODE_MIME_TYPE).data().decode() if data else ""
+    return name if name in library() else None
+
+
+def _link_to_enter(view: "CanvasView", event: QDropEvent) -> Wire | None:
+    name = _node_type(event)
+    wire = wire_at(view.canvas, view.mapToScene(event.position().toPoint()), GRID)
+    return (
+        wire if name and wire and can_insert(view.canvas.diagram, library()[name], wire) else None
+    )

@@ -1,0 +1,152 @@
+"""The things on the canvas. They only show themselves: the gestures handle all input."""
+
+from dataclasses import replace
+from typing import Any
+
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPainterPathStroker, QPen
+from PyQt6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsRectItem
+
+from kernelflow.errors import counted
+from kernelflow.workflow import Annotation, Point
+from kernelflow_gui.canvas import geometry, style
+from kernelflow_gui.canvas.node_painting import DETAIL_ZOOM, NodeLook, paint_node
+from kernelflow_gui.diagram.wires import Socket, Wire
+from kernelflow_gui.theme import Theme, current_theme
+
+NOTE_LAYER, LINK_LAYER, LABEL_LAYER, NODE_LAYER, GESTURE_LAYER = range(5)
+NOTE_PADDING = 12
+NOTE_GRIP = 18
+
+
+class PaintedItem(QGraphicsRectItem):
+    """Painted by us, once: Qt keeps the picture until the item or the zoom changes."""
+
+    def __init__(self, box: QRectF, layer: int) -> None:
+        super().__init__(box)
+        self.setZValue(layer)
+        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+
+    def paint(self, painter: QPainter | None, option: Any, widget: Any = None) -> None:
+        if painter:
+            self.draw(painter, current_theme(), painter.worldTransform().m11())
+
+    def draw(self, painter: QPainter, theme: Theme, zoom: float) -> None:
+        raise NotImplementedError
+
+
+class NodeItem(PaintedItem):
+    def __init__(self, look: NodeLook) -> None:
+        super().__init__(geometry.BOUNDS, NODE_LAYER)
+        self.look = look
+
+    def change(self, **fields: Any) -> None:
+        if any(getattr(self.look, name) != value for name, value in fields.items()):
+            self.look = replace(self.look, **fields)
+            self.update()
+
+    def socket_position(self, socket: Socket) -> QPointF:
+        return self.pos() + geometry.port_centre(self.look.ports, socket.port, socket.is_output)
+
+    def draw(self, painter: QPainter, theme: Theme, zoom: float) -> None:
+        paint_node(painter, self.look, theme, zoom)
+
+
+class LinkItem(QGraphicsPathItem):
+    def __init__(self, wire: Wire) -> None:
+        super().__init__()
+        self.wire = wire
+        self.label = RowCount()
+        self._points: list[Point] = []
+        self._look: object = None
+        self.setZValue(LINK_LAYER)
+
+    def lead(self, points: list[Point]) -> None:
+        if points != self._points:
+            self._points = points
+            self.setPath(geometry.link_path(points))
+            self.label.setPos(self.path().pointAtPercent(0.5))
+
+    def dress(self, color: str, width: float, dashed: bool) -> None:
+        if (color, width, dashed) != self._look:
+            self._look = (color, width, dashed)
+            pen = style.pen(color, width)
+            if dashed:
+                pen.setDashPattern([2, 3])
+            self.setPen(pen)
+
+    def passes(self, point: QPointF, within: float) -> bool:
+        stroker = QPainterPathStroker()
+        stroker.setWidth(2 * within)
+        return stroker.createStroke(self.path()).contains(point)
+
+
+class RowCount(PaintedItem):
+    """The label on a link that has carried a table."""
+
+    def __init__(self) -> None:
+        super().__init__(QRectF(), LABEL_LAYER)
+        self.text = ""
+        self.hide()
+
+    def count(self, rows: int | None) -> None:
+        text = "" if rows is None else counted(rows, "row") if rows < 10_000 else f"{rows:,}"
+        if text != self.text:
+            self.text = text
+            width = QFontMetricsF(style.font(10)).horizontalAdvance(text) + 10
+            self.setRect(-width / 2, -7.5, width, 15)
+            self.setVisible(bool(text))
+            self.update()
+
+    def draw(self, painter: QPainter, theme: Theme, zoom: float) -> None:
+        if zoom >= DETAIL_ZOOM:
+            painter.setPen(style.pen(theme.border))
+            painter.setBrush(QColor(theme.raised))
+            painter.drawRoundedRect(self.rect(), 7.5, 7.5)
+            painter.setPen(QColor(theme.muted))
+            painter.setFont(style.font(10))
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.text)
+
+
+class NoteItem(PaintedItem):
+    def __init__(self) -> None:
+        super().__init__(QRectF(), NOTE_LAYER)
+        self.setCacheMode(QGraphicsItem.CacheMode.NoCache)  # It may be larger than the screen.
+        self.note = Annotation()
+        self.selected = False
+
+    def show_note(self, note: Annotation) -> None:
+        self.note = note
+        self.setPos(*note.position)
+        self.setRect(0, 0, *note.size)
+        self.update()
+
+    def grip(self) -> QRectF:
+        """The corner that resizes it, in the scene."""
+        corner = self.pos() + self.rect().bottomRight()
+        return QRectF(corner - QPointF(NOTE_GRIP, NOTE_GRIP), corner)
+
+    def draw(self, painter: QPainter, theme: Theme, zoom: float) -> None:
+        color, box = style.note_color(self.note.color), self.rect().adjusted(1, 1, -1, -1)
+        edge = style.pen(theme.accent, 2) if self.selected else style.pen(style.faded(color, 0.5))
+        painter.setPen(edge)
+        painter.setBrush(style.faded(color, 0.13))
+        painter.drawRoundedRect(box, 8, 8)
+        if self.selected:
+            style.paint_glyph(
+                painter, "resize-bottom-right", box.bottomRight() - QPointF(9, 9), 16, theme.accent
+            )
+        painter.setPen(QColor(theme.text))
+        painter.setFont(style.font(13))
+        inner = box.adjusted(NOTE_PADDING, NOTE_PADDING - 2, -NOTE_PADDING, -2)
+        painter.drawText(inner, Qt.TextFlag.TextWordWrap, self.note.text)
+
+
+def overlay(pen: QPen, fill: QColor | None = None) -> QGraphicsPathItem:
+    """A shape that lasts only as long as a gesture."""
+    item = QGraphicsPathItem(QPainterPath())
+    item.setZValue(GESTURE_LAYER)
+    item.setPen(pen)
+    if fill:
+        item.setBrush(fill)
+    return item

@@ -1,0 +1,150 @@
+"""Painting a node: title, tile, ports, traffic light and caption."""
+
+from dataclasses import dataclass
+
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextLayout
+
+from kernelflow.node import Node
+from kernelflow.ports import TABLE
+from kernelflow_gui.canvas import geometry, style
+from kernelflow_gui.canvas.geometry import CAPTION_BOX, LIGHT_BOX, TILE_BOX, TITLE_BOX
+from kernelflow_gui.diagram.wires import Ports, Socket
+from kernelflow_gui.document.status import CHECKING, Light, Status, Tone
+from kernelflow_gui.theme import Theme
+
+# Below this zoom, text is too small to read.
+DETAIL_ZOOM = 0.35
+# Each state has its own place in the light, so that colour is not the only sign.
+LAMPS = {
+    Light.NOT_CONFIGURED: (0, "#e5484d"),
+    Light.READY: (1, "#eeb012"),
+    Light.DONE: (2, "#22b35e"),
+}
+
+
+@dataclass(frozen=True)
+class NodeLook:
+    """All that decides how a node looks."""
+
+    id: str
+    title: str
+    node_class: type[Node] | None
+    ports: Ports
+    # What stands under the node while its status has nothing to say.
+    subtitle: str = ""
+    status: Status = CHECKING
+    selected: bool = False
+    # While a link is dragged, the ports where it may end; otherwise None.
+    welcoming: frozenset[Socket] | None = None
+    hovered: Socket | None = None
+
+
+def paint_node(painter: QPainter, look: NodeLook, theme: Theme, zoom: float) -> None:
+    if look.selected:
+        painter.setPen(style.pen(theme.accent, max(2, 1 / zoom)))
+        painter.setBrush(style.faded(theme.accent, 0.16))
+        painter.drawRoundedRect(TILE_BOX.adjusted(-4, -4, 4, 4), 15, 15)
+    if zoom < DETAIL_ZOOM:
+        _paint_from_afar(painter, look, theme)
+        return
+    if not look.selected:
+        for spread in (0, 1, 2):
+            shadow = TILE_BOX.adjusted(-spread, 2, spread, 1.5 + spread)
+            style.fill_rounded(painter, shadow, 12 + spread, style.faded("#000000", 0.045))
+    style.paint_tile(painter, TILE_BOX, look.node_class)
+    _paint_ports(painter, look, theme)
+    _paint_light(painter, look.status, theme)
+    _paint_badge(painter, look.status.tone, theme)
+    _paint_words(painter, look, theme)
+
+
+def _paint_from_afar(painter: QPainter, look: NodeLook, theme: Theme) -> None:
+    node = look.node_class
+    color = style.category_color(node.info.category) if node else QColor(style.UNKNOWN_COLOR)
+    painter.fillRect(TILE_BOX, color)
+    other = theme.error if look.status.light is Light.FAILED else theme.accent
+    painter.fillRect(LIGHT_BOX, QColor(LAMPS.get(look.status.light, (0, other))[1]))
+
+
+def _paint_ports(painter: QPainter, look: NodeLook, theme: Theme) -> None:
+    for is_output in (False, True):
+        for name, port in look.ports.side(is_output).items():
+            socket = Socket(look.id, name, is_output)
+            centre = geometry.port_centre(look.ports, name, is_output)
+            is_model = port is not None and port.type != TABLE
+            color = QColor(style.model_color(theme) if is_model else theme.muted)
+            if socket == look.hovered or socket in (look.welcoming or ()):
+                color = QColor(theme.accent)
+                painter.setPen(style.pen(color, 1.2))
+                painter.setBrush(style.faded(color, 0.22))
+                painter.drawEllipse(centre, 9.5, 9.5)
+            elif look.welcoming is not None:
+                color = QColor(theme.strong_border)
+            shape = geometry.port_shape(port).translated(centre)
+            painter.strokePath(shape, style.pen(theme.canvas, 2))
+            painter.fillPath(shape, color)
+
+
+def _paint_light(painter: QPainter, status: Status, theme: Theme) -> None:
+    radius, centre = LIGHT_BOX.height() / 2, LIGHT_BOX.center()
+    if status.light in (Light.QUEUED, Light.RUNNING):
+        track = QRectF(TILE_BOX.left(), centre.y() - 3.5, TILE_BOX.width(), 7)
+        style.fill_rounded(painter, track, 3.5, theme.strong_border)
+        if status.light is Light.RUNNING:
+            track.setWidth(max(7, track.width() * status.progress))
+            style.fill_rounded(painter, track, 3.5, theme.accent)
+    elif status.light is Light.FAILED:
+        style.fill_rounded(painter, LIGHT_BOX, radius, theme.error)
+        style.paint_glyph(painter, "close-thick", centre, 12, theme.canvas)
+    else:
+        painter.setPen(style.pen(theme.strong_border))
+        painter.setBrush(QColor(theme.raised))
+        painter.drawRoundedRect(LIGHT_BOX, radius, radius)
+        painter.setPen(Qt.PenStyle.NoPen)
+        lit, color = LAMPS[status.light]
+        for lamp in range(3):
+            painter.setBrush(QColor(color) if lamp == lit else style.faded(theme.link, 0.3))
+            size = 4.2 if lamp == lit else 2.8
+            painter.drawEllipse(centre + QPointF((lamp - 1) * 11.5, 0), size, size)
+
+
+def _paint_badge(painter: QPainter, tone: Tone, theme: Theme) -> None:
+    badges = {Tone.WARNING: ("alert", theme.warning), Tone.ERROR: ("alert-circle", theme.error)}
+    if tone in badges:
+        centre = QPointF(LIGHT_BOX.right() + 11, LIGHT_BOX.center().y())
+        style.paint_glyph(painter, badges[tone][0], centre, 17, badges[tone][1])
+
+
+def _paint_words(painter: QPainter, look: NodeLook, theme: Theme) -> None:
+    painter.setPen(QColor(theme.accent if look.selected else theme.text))
+    painter.setFont(style.font(13, QFont.Weight.DemiBold))
+    draw_lines(painter, TITLE_BOX, look.title, 1)
+    tone = look.status.tone if look.status.caption else Tone.PLAIN
+    colors = {Tone.RESULT: theme.text, Tone.WARNING: theme.warning, Tone.ERROR: theme.error}
+    painter.setPen(QColor(colors.get(tone, theme.muted)))
+    painter.setFont(
+        style.font(12, QFont.Weight.DemiBold) if tone is Tone.RESULT else style.font(11)
+    )
+    draw_lines(painter, CAPTION_BOX, look.status.caption or look.subtitle, 2)
+
+
+def draw_lines(painter: QPainter, box: QRectF, text: str, most: int) -> None:
+    """Centred and wrapped, with an ellipsis if it takes more than `most` lines."""
+    metrics, rest = QFontMetricsF(painter.font()), " ".join(text.split())
+    for number in range(most):
+        length = len(rest) if number == most - 1 else _fitting(rest, painter.font(), box.width())
+        line = metrics.elidedText(rest[:length].strip(), Qt.TextElideMode.ElideRight, box.width())
+        top = box.top() + number * box.height() / most
+        line_box = QRectF(box.left(), top, box.width(), box.height() / most)
+        painter.drawText(line_box, Qt.AlignmentFlag.AlignCenter, line)
+        rest = rest[length:]
+
+
+def _fitting(text: str, font: QFont, width: float) -> int:
+    layout = QTextLayout(text, font)
+    layout.beginLayout()
+    line = layout.createLine()
+    line.setLineWidth(width)
+    layout.endLayout()
+    return line.textLength()

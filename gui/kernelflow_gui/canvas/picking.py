@@ -1,0 +1,94 @@
+"""What is under the pointer, and what to say about it."""
+
+from PyQt6.QtCore import QLineF, QPointF, QRectF
+
+from kernelflow.errors import counted
+from kernelflow_gui.canvas.geometry import BOUNDS, GRIP_BOX, PORT_GRIP, TILE_BOX
+from kernelflow_gui.canvas.items import LinkItem, NodeItem
+from kernelflow_gui.canvas.scene import Scene
+from kernelflow_gui.diagram.wires import Socket, Wire
+from kernelflow_gui.editing.selection import Selection
+from kernelflow_gui.plain_text import tooltip
+
+LINK_GRIP = 7
+# A note with nodes on it is held by its top or its edge; inside, a drag selects the nodes.
+NOTE_MARGINS = (14, 36, -14, -14)
+
+
+def node_at(scene: Scene, point: QPointF, box: QRectF = GRIP_BOX) -> str | None:
+    for item in scene.items(point):
+        if isinstance(item, NodeItem) and box.contains(point - item.pos()):
+            return item.look.id
+    return None
+
+
+def distance(scene: Scene, socket: Socket, point: QPointF) -> float:
+    return QLineF(scene.nodes[socket.node].socket_position(socket), point).length()
+
+
+def socket_at(scene: Scene, point: QPointF) -> Socket | None:
+    near = [
+        socket
+        for item in scene.items(point)
+        if isinstance(item, NodeItem)
+        for is_output in (False, True)
+        for socket in scene.diagram.sockets(item.look.id, is_output)
+        if distance(scene, socket, point) <= PORT_GRIP
+    ]
+    return min(near, key=lambda socket: distance(scene, socket, point), default=None)
+
+
+def wire_at(scene: Scene, point: QPointF, within: float = LINK_GRIP) -> Wire | None:
+    area = QRectF(point.x() - within, point.y() - within, 2 * within, 2 * within)
+    links = (item for item in scene.items(area) if isinstance(item, LinkItem))
+    return next((link.wire for link in links if link.passes(point, within)), None)
+
+
+def note_at(scene: Scene, point: QPointF) -> int | None:
+    for index, note in reversed(list(enumerate(scene.notes))):
+        box = note.sceneBoundingRect()
+        if box.contains(point):
+            is_frame = any(box.contains(node.pos()) for node in scene.nodes.values())
+            if not is_frame or not box.adjusted(*NOTE_MARGINS).contains(point):
+                return index
+    return None
+
+
+def thing_at(scene: Scene, point: QPointF) -> Selection:
+    """The topmost node, link or note there, or an empty selection."""
+    if (node := node_at(scene, point)) is not None:
+        return Selection.of(node)
+    if wire := wire_at(scene, point):
+        return Selection(wires=frozenset([wire]))
+    note = note_at(scene, point)
+    return Selection() if note is None else Selection(notes=frozenset([note]))
+
+
+def things_in(scene: Scene, area: QRectF) -> Selection:
+    """The nodes that `area` touches, and the notes that it surrounds."""
+    nodes = (
+        n for n, item in scene.nodes.items() if area.intersects(TILE_BOX.translated(item.pos()))
+    )
+    notes = (i for i, item in enumerate(scene.notes) if area.contains(item.sceneBoundingRect()))
+    return Selection(frozenset(nodes), notes=frozenset(notes))
+
+
+def tooltip_at(scene: Scene, point: QPointF) -> str:
+    if socket := socket_at(scene, point):
+        return _port_tooltip(scene, socket)
+    if (name := node_at(scene, point, BOUNDS)) is not None:
+        look, entry = scene.nodes[name].look, scene.document.workflow.nodes[name]
+        state = f"{name} · {look.status.light.value}"
+        return tooltip(look.title, state, entry.description, look.status.detail)
+    wire = wire_at(scene, point)
+    return _port_tooltip(scene, wire.source) if wire else ""
+
+
+def _port_tooltip(scene: Scene, socket: Socket) -> str:
+    port = scene.diagram.port(socket)
+    if port is None:
+        return tooltip(socket.port or "Output", "This port is unknown.")
+    rows = dict(scene.nodes[socket.node].look.status.rows).get(socket.port)
+    count = counted(rows, "row") if socket.is_output and rows is not None else ""
+    kind = "" if socket.port == port.type.title else f" ({port.type.title})"
+    return tooltip(socket.port + kind, port.description, count)

@@ -1,0 +1,149 @@
+"""The scene mirrors a document: after every change it brings its items up to date, by id."""
+
+from collections.abc import Iterable
+
+from PyQt6.QtCore import QRectF, pyqtSignal
+from PyQt6.QtWidgets import QGraphicsItem, QGraphicsScene
+
+from kernelflow.ports import TABLE
+from kernelflow_gui.canvas import style
+from kernelflow_gui.canvas.geometry import as_point
+from kernelflow_gui.canvas.items import LinkItem, NodeItem, NoteItem
+from kernelflow_gui.canvas.node_painting import NodeLook
+from kernelflow_gui.diagram.routing import Router
+from kernelflow_gui.diagram.wires import Diagram, Wire
+from kernelflow_gui.document.document import Document
+from kernelflow_gui.document.execution import Execution
+from kernelflow_gui.document.status import Light
+from kernelflow_gui.editing.selection import Selection
+from kernelflow_gui.theme import current_theme
+
+EXTENT = 200_000
+
+
+class Scene(QGraphicsScene):
+    selected = pyqtSignal()
+
+    def __init__(self, document: Document, execution: Execution) -> None:
+        super().__init__(-EXTENT, -EXTENT, 2 * EXTENT, 2 * EXTENT, document)
+        self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.document = document
+        self.execution = execution
+        self.selection = Selection()
+        self.nodes: dict[str, NodeItem] = {}
+        self.links: dict[Wire, LinkItem] = {}
+        self.notes: list[NoteItem] = []
+        self._marked: Wire | None = None
+        self.mirror()
+        document.changed.connect(self.mirror)
+        execution.changed.connect(self.show_statuses)
+
+    def mirror(self) -> None:
+        self.diagram = Diagram(self.document.workflow)
+        self._mirror_nodes()
+        self._mirror_links()
+        self._mirror_notes()
+        self.reroute(self.links)
+        old = self.selection
+        notes = frozenset(index for index in old.notes if index < len(self.notes))
+        self.select(
+            Selection(old.nodes.intersection(self.nodes), old.wires.intersection(self.links), notes)
+        )
+        self.show_statuses()
+
+    def select(self, selection: Selection) -> None:
+        if selection == self.selection:
+            return
+        self.selection = selection
+        for name, node in self.nodes.items():
+            node.change(selected=name in selection.nodes)
+        for index, note in enumerate(self.notes):
+            note.selected = index in selection.notes
+            note.update()
+        self._dress_links()
+        self.selected.emit()
+
+    def mark(self, wire: Wire | None) -> None:
+        """Light up the link into which a node is about to be dropped."""
+        if wire != self._marked:
+            self._marked = wire
+            self._dress_links()
+
+    def show_statuses(self) -> None:
+        # The execution hears of an edit first, and may speak before the items have followed.
+        if self.nodes.keys() == self.document.workflow.nodes.keys():
+            for name, node in self.nodes.items():
+                node.change(status=self.execution.status(name))
+            self._dress_links()
+
+    def reroute(self, wires: Iterable[Wire]) -> None:
+        router = Router(as_point(node.pos()) for node in self.nodes.values())
+        for wire in wires:
+            start, end = (as_point(self.nodes[s.node].socket_position(s)) for s in wire)
+            self.links[wire].lead(router.route(start, end, any(map(self.diagram.index, wire))))
+
+    def restyle(self) -> None:
+        self._dress_links()
+        for item in self.items():
+            item.update()
+
+    def bounds(self, selection: Selection | None = None) -> QRectF:
+        """What the selected nodes and notes cover; by default, everything."""
+        items: list[QGraphicsItem] = [*self.nodes.values(), *self.notes, *self.links.values()]
+        if selection is not None:
+            items = [self.nodes[name] for name in selection.nodes]
+            items += [self.notes[index] for index in selection.notes]
+        box = QRectF()
+        for item in items:
+            box |= item.sceneBoundingRect()
+        return box
+
+    def _mirror_nodes(self) -> None:
+        entries = self.document.workflow.nodes
+        for name in self.nodes.keys() - entries.keys():
+            self.removeItem(self.nodes.pop(name))
+        for name, entry in entries.items():
+            node, ports = self.diagram.classes[name], self.diagram.ports[name]
+            kind = node.info.title if node else entry.type or "No type"
+            if name not in self.nodes:
+                self.nodes[name] = NodeItem(NodeLook(name, kind, node, ports))
+                self.addItem(self.nodes[name])
+            subtitle = kind if entry.label else "" if name == entry.type else name
+            item = self.nodes[name]
+            item.change(title=entry.label or kind, subtitle=subtitle, node_class=node, ports=ports)
+            item.setPos(*self.document.positions[name])
+
+    def _mirror_links(self) -> None:
+        for wire in self.links.keys() - set(self.diagram.wires):
+            link = self.links.pop(wire)
+            self.removeItem(link.label)
+            self.removeItem(link)
+        for wire in self.diagram.wires:
+            if wire not in self.links:
+                link = self.links[wire] = LinkItem(wire)
+                self.addItem(link)
+                self.addItem(link.label)
+
+    def _mirror_notes(self) -> None:
+        notes = self.document.workflow.annotations
+        while len(self.notes) > len(notes):
+            self.removeItem(self.notes.pop())
+        while len(self.notes) < len(notes):
+            self.notes.append(NoteItem())
+            self.addItem(self.notes[-1])
+        for item, note in zip(self.notes, notes, strict=True):
+            item.show_note(note)
+
+    def _dress_links(self) -> None:
+        """A link is dashed until its source has something to send."""
+        theme = current_theme()
+        for wire, link in self.links.items():
+            status = self.nodes[wire.source.node].look.status
+            port = self.diagram.port(wire.source)
+            color = style.model_color(theme) if port and port.type != TABLE else theme.link
+            dashed = status.light is not Light.DONE
+            if wire in self.selection.wires or wire == self._marked:
+                link.dress(theme.accent, 3, False)
+            else:
+                link.dress(color, 1.6, dashed)
+            link.label.count(dict(status.rows).get(wire.source.port))

@@ -1,0 +1,97 @@
+"""The canvas's colours, fonts and glyphs."""
+
+import zlib
+from functools import cache
+
+import qtawesome
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QTransform
+
+from kernelflow.node import Node
+from kernelflow_gui.theme import Theme
+from kernelflow_gui.theme.icons import FALLBACK
+
+# Each carries a white glyph, in either theme.
+CATEGORY_COLORS = {
+    "Files": "#dd7418",
+    "Prepare": "#0e9494",
+    "Learn": "#6d55e0",
+    "Predict": "#2b7de0",
+    "Score": "#cf4487",
+}
+OTHER_COLORS = ("#5c9427", "#a1683a", "#a346c2", "#52708f")
+UNKNOWN_COLOR = "#7d8797"
+NOTE_COLORS = {
+    "yellow": "#eab308",
+    "green": "#22a55b",
+    "blue": "#3b82f6",
+    "purple": "#9061f0",
+    "red": "#ef4444",
+    "gray": "#7d8797",
+}
+
+
+def category_color(category: str) -> QColor:
+    other = OTHER_COLORS[zlib.crc32(category.encode()) % len(OTHER_COLORS)]
+    return QColor(CATEGORY_COLORS.get(category, other))
+
+
+def note_color(name: str) -> QColor:
+    """One of our names, or any colour that Qt knows, such as #3b82f6."""
+    color = QColor(NOTE_COLORS.get(name, name))
+    return color if color.isValid() else QColor(NOTE_COLORS["yellow"])
+
+
+def faded(color: QColor | str, opacity: float) -> QColor:
+    result = QColor(color)
+    result.setAlphaF(opacity)
+    return result
+
+
+def pen(color: QColor | str, width: float = 1.0) -> QPen:
+    return QPen(QColor(color), width, cap=Qt.PenCapStyle.RoundCap, join=Qt.PenJoinStyle.RoundJoin)
+
+
+def font(pixels: int, weight: QFont.Weight = QFont.Weight.Normal) -> QFont:
+    """Unhinted, so that text keeps its width at every zoom."""
+    result = QFont()
+    result.setPixelSize(pixels)
+    result.setWeight(weight)
+    result.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return result
+
+
+def fill_rounded(painter: QPainter, box: QRectF, radius: float, color: QColor | str) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(color))
+    painter.drawRoundedRect(box, radius, radius)
+
+
+def paint_glyph(painter: QPainter, name: str, centre: QPointF, size: float, color: str) -> None:
+    painter.fillPath(_glyph(name, size).translated(centre), QColor(color))
+
+
+def paint_tile(painter: QPainter, box: QRectF, node: type[Node] | None) -> None:
+    """A node's face, on the canvas and in lists."""
+    color = category_color(node.info.category) if node else UNKNOWN_COLOR
+    fill_rounded(painter, box, box.width() * 0.21, color)
+    size = box.width() * 0.45 + 6
+    paint_glyph(painter, node.info.icon if node else "help", box.center(), size, "#ffffff")
+
+
+def model_color(theme: Theme) -> str:
+    """Of the ports and links that carry a model."""
+    return "#a996ff" if theme.dark else "#6d55e0"
+
+
+@cache
+def _glyph(name: str, size: float) -> QPainterPath:
+    """An icon as an outline around the origin: sharp at any zoom, and an SVG needs no font."""
+    try:
+        character = qtawesome.charmap(f"mdi6.{name.removeprefix('mdi6.')}")
+    except KeyError:
+        character = qtawesome.charmap(f"mdi6.{FALLBACK}")
+    outline = QPainterPath()
+    outline.addText(0, 0, qtawesome.font("mdi6", 240), character)
+    outline.translate(-outline.boundingRect().center())
+    return QTransform.fromScale(size / 240, size / 240).map(outline)

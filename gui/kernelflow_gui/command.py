@@ -1,0 +1,55 @@
+"""`kernelflow edit`. Every command loads this module, so Qt is imported only once it is called."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kernelflow.errors import Problem, WorkflowError
+
+QT_LIBRARIES = (
+    "On Debian or Ubuntu, install what Qt needs with:\n"
+    "  sudo apt install libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon0 "
+    "fonts-dejavu-core libxkbcommon-x11-0 libxcb-cursor0 libxcb-icccm4 libxcb-image0 "
+    "libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1"
+)
+NO_DISPLAY = (
+    "There is no display to open a window on. Start Kernelflow from a desktop, connect with "
+    "`ssh -X`, or install xvfb for a virtual one. `kernelflow run` and "
+    "`kernelflow edit --screenshot FILE.png` need no display."
+)
+
+
+def edit(
+    workflow: Annotated[Path | None, typer.Argument(help="The workflow to open.")] = None,
+    screenshot: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE.png", help="Execute the workflow, save a picture of the window and exit."
+        ),
+    ] = None,
+) -> None:
+    """Open the canvas."""
+    if screenshot and screenshot.suffix.lower() != ".png":
+        raise WorkflowError([Problem("A screenshot is a PNG. End its name in .png.", screenshot)])
+    if not _has_display():
+        if screenshot is None:
+            raise WorkflowError([Problem(NO_DISPLAY)])
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    try:
+        import PyQt6.QtWidgets  # noqa: F401
+    except ImportError as error:
+        raise WorkflowError([Problem(f"Qt cannot be loaded: {error}. {QT_LIBRARIES}")]) from error
+
+    from kernelflow_gui import application
+
+    if screenshot:
+        raise typer.Exit(0 if application.photograph(workflow, screenshot) else 1)
+    raise typer.Exit(application.run(workflow))
+
+
+def _has_display() -> bool:
+    named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+    return named or sys.platform in ("win32", "darwin")

@@ -1,0 +1,1 @@
+"""An open workflow: its history, its file and its results."""

@@ -1,0 +1,177 @@
+"""Executing a document's nodes, and knowing how each of them stands."""
+
+from collections.abc import Iterable
+
+from PyQt6.QtCore import QObject, QTimer, pyqtSignal
+
+from kernelflow.cache import Cache, Product
+from kernelflow.errors import counted
+from kernelflow.node import Writer
+from kernelflow.planning.plan import Step
+from kernelflow.ports import Payload
+from kernelflow.running.events import Event, Finished, Progressed
+from kernelflow.running.results import State
+from kernelflow_gui.document import status
+from kernelflow_gui.document.document import Document
+from kernelflow_gui.document.planning import Planner
+from kernelflow_gui.document.run import Run
+from kernelflow_gui.document.status import Status
+
+REFRESH_MILLISECONDS = 30
+
+
+class Execution(QObject):
+    """A node is executed while its key is in the cache, so no edit needs to reset anything."""
+
+    changed = pyqtSignal()
+    said = pyqtSignal(str)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.live = False
+        self._document = document
+        self._cache = Cache()
+        self._run: Run | None = None
+        self._requested: set[str] = set()
+        self._keys: set[str | None] = set()
+        self._faulty: list[Step] = []
+        # How the last execution of each key ended.
+        self._outcomes: dict[str | None, Status] = {}
+        self._soon = QTimer(self)
+        self._soon.setSingleShot(True)
+        self._soon.timeout.connect(self.changed)
+        self.planner = Planner(document, self._cache)
+        self.planner.planned.connect(self._on_planned)
+        self.planner.changed.connect(self.changed)
+        self.planner.follow_document()
+
+    @property
+    def running(self) -> bool:
+        return self._run is not None or bool(self._requested)
+
+    @property
+    def idle(self) -> bool:
+        return not (self.running or self.planner.busy or self._soon.isActive())
+
+    def product(self, node_id: str) -> Product | None:
+        step = self.planner.step(node_id)
+        return self._cache.get(step.key) if step else None
+
+    def inputs(self, step: Step) -> dict[str, Payload]:
+        """Those of a step's inputs that have been executed."""
+        return {
+            port: product.outputs[source.port]
+            for port, source in step.inputs.items()
+            if (product := self.product(source.node))
+        }
+
+    def status(self, node_id: str) -> Status:
+        step = self.planner.step(node_id)
+        if step and step.problems:
+            return status.misconfigured(step, self._document.workflow.nodes[node_id])
+        if step is None or step.key is None:
+            return status.CHECKING if self.planner.busy else status.WAITING
+        product, run = self._cache.get(step.key), self._run
+        if run and step.key in run.pending:
+            if step.key in run.progress:
+                return status.running(run.progress[step.key])
+            if product is None:
+                return status.QUEUED
+        outcome = self._outcomes.get(step.key, status.READY)
+        if product and outcome is status.READY:
+            outcome = self._outcomes[step.key] = status.done(step, product)
+        return outcome
+
+    def execute(self, node_ids: Iterable[str]) -> None:
+        """Execute these nodes and what they need, after any run that is under way."""
+        self._requested.update(node_ids)
+        self.planner.refresh()  # A data file may have changed a moment ago.
+        self.changed.emit()
+
+    def cancel(self, node_ids: Iterable[str]) -> None:
+        """Stop these nodes, and so those after them."""
+        affected = self.planner.with_descendants(set(node_ids))
+        self._requested -= affected
+        if self._run:
+            self._run.abandon(self._keys_of(affected))
+        self.changed.emit()
+
+    def reset(self, node_ids: Iterable[str]) -> None:
+        """Forget the results of these nodes and of those after them."""
+        affected = self.planner.with_descendants(set(node_ids))
+        keys = self._keys_of(affected)
+        self._cache.discard(keys)
+        self._outcomes = {key: kept for key, kept in self._outcomes.items() if key not in keys}
+        self.cancel(affected)
+
+    def toggle_live(self) -> None:
+        self.live = not self.live
+        self._keys = set()
+        self.planner.refresh()
+
+    def close(self) -> None:
+        self._requested.clear()
+        if run := self._run:
+            self._run = None
+            run.abandon(set(run.pending))
+        self.planner.close()
+
+    def _keys_of(self, node_ids: set[str]) -> set[str | None]:
+        return {step.key for name, step in self.planner.plan.steps.items() if name in node_ids}
+
+    def _on_planned(self) -> None:
+        steps = self.planner.plan.steps.values()
+        if self.live:
+            # Files are written only when the user asks.
+            new = [s for s in steps if s.key and s.key not in self._keys]
+            self._requested.update(s.id for s in new if not isinstance(s.node, Writer))
+        self._keys = {step.key for step in steps}
+        self._outcomes = {key: kept for key, kept in self._outcomes.items() if key in self._keys}
+        if self._run:
+            self._run.abandon(self._run.pending - self._keys)
+        elif self._requested:
+            self._start()
+
+    def _start(self) -> None:
+        plan = self.planner.plan
+        needed = plan.needed_for(self._requested & plan.steps.keys())
+        self._requested = set()
+        self._faulty = [plan.steps[name] for name in needed if plan.steps[name].problems]
+        targets = [name for name in needed if plan.steps[name].key]
+        for key in self._keys_of(set(targets)):
+            self._outcomes.pop(key, None)
+        self._run = Run(plan, targets, self._cache)
+        self._run.reported.connect(self._on_event)
+        self._run.ended.connect(self._on_ended)
+        self._run.start()
+
+    def _on_event(self, event: Event) -> None:
+        run, key = self._run, event.step.key
+        if run is None or key not in run.pending:
+            return
+        if isinstance(event, Finished):
+            run.pending.discard(key)
+            if event.result.state is State.FAILED:
+                run.failures += 1
+                messages = [problem.message for problem in event.result.problems]
+                self._outcomes[key] = status.failed("\n".join(messages + event.result.warnings))
+        else:
+            run.progress[key] = event.fraction if isinstance(event, Progressed) else 0.0
+        if not self._soon.isActive():
+            self._soon.start(REFRESH_MILLISECONDS)
+
+    def _on_ended(self) -> None:
+        if run := self._run:
+            self._run = None
+            self.said.emit(self._verdict(run))
+            self.planner.refresh()  # Results tell columns that were unknown before.
+            self.changed.emit()
+
+    def _verdict(self, run: Run) -> str:
+        if run.failures:
+            return f"{counted(run.failures, 'node')} failed."
+        if run.stopped:
+            return "Stopped."
+        if self._faulty:
+            return f"'{self._faulty[0].id}' cannot run. {self._faulty[0].problems[0].message}"
+        return f"Executed in {run.seconds:.2f} s."

@@ -1,0 +1,112 @@
+"""Keeping a plan of the document up to date, without holding up the interface."""
+
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+
+import networkx as nx
+from PyQt6.QtCore import QObject, Qt, pyqtSignal
+
+from kernelflow.cache import Cache
+from kernelflow.planning.plan import Plan, Step
+from kernelflow.planning.planner import make_plan
+from kernelflow.settings.hints import ReadsFile
+from kernelflow.workflow import Workflow
+from kernelflow_gui.document.document import Document
+from kernelflow_gui.document.watching import FileWatch
+
+# Most plans take less than this, and waiting for them spares the canvas a flicker.
+PATIENCE_SECONDS = 0.02
+
+
+class Planner(QObject):
+    """Planning reads data files, so it runs on a thread, and `plan` may lag behind an edit."""
+
+    changed = pyqtSignal()
+    planned = pyqtSignal()
+    _done = pyqtSignal(object)
+
+    def __init__(self, document: Document, cache: Cache) -> None:
+        super().__init__(document)
+        self.plan = make_plan(Workflow())
+        self._document = document
+        self._cache = cache
+        self._asked_for = self.plan.workflow
+        self._outdated: set[str] = set()
+        self._future: Future[Plan] | None = None
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="kernelflow-planner")
+        self._data_files = FileWatch(self)
+        self._data_files.changed.connect(self.refresh)
+        self._done.connect(self._receive, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
+        document.changed.connect(self.follow_document)
+
+    @property
+    def busy(self) -> bool:
+        return self._future is not None
+
+    def step(self, node_id: str) -> Step | None:
+        """The node's step. If an edit has outdated it, it has no key, and so no result."""
+        step = self.plan.steps.get(node_id)
+        if step and node_id in self._outdated:
+            entry = self._document.workflow.nodes.get(node_id)
+            same_type = entry is not None and entry.type == step.type
+            return replace(step, key=None, problems=()) if same_type else None
+        return step
+
+    def with_descendants(self, node_ids: set[str]) -> set[str]:
+        known = node_ids & self.plan.steps.keys()
+        return node_ids.union(*nx.bfs_layers(self.plan.graph, list(known)))
+
+    def follow_document(self) -> None:
+        workflow = self._document.workflow
+        if _differing(self._asked_for, workflow) or workflow.unread != self._asked_for.unread:
+            self._outdated = self.with_descendants(_differing(self.plan.workflow, workflow))
+            self.refresh()
+            if self._future and wait([self._future], PATIENCE_SECONDS).done:
+                self._receive(self._future)
+            else:
+                self.changed.emit()
+
+    def refresh(self) -> None:
+        """Plan again, as the files and the cache are now."""
+        if self._future:
+            self._future.cancel()
+        self._asked_for = self._document.workflow
+        self._future = self._thread.submit(make_plan, self._asked_for, cache=self._cache)
+        self._future.add_done_callback(lambda future: self._done.emit(future))
+
+    def close(self) -> None:
+        self._future = None
+        self._data_files.watch([])
+        self._thread.shutdown(wait=False, cancel_futures=True)
+
+    def _receive(self, future: Future[Plan]) -> None:
+        if future is not self._future:
+            return
+        self._future = None
+        self.plan, self._outdated = future.result(), set()
+        steps = self.plan.steps.values()
+        self._cache.pin(step.key for step in steps)
+        self._data_files.watch(
+            {file for step in steps if step.node for file in step.node.paths(ReadsFile).values()}
+        )
+        self.planned.emit()
+        self.changed.emit()
+
+
+def _differing(old: Workflow, new: Workflow) -> set[str]:
+    """The nodes that would be planned differently. Positions and labels do not count."""
+    names = {*old.nodes, *new.nodes}
+    if repr(old.variables) != repr(new.variables) or old.path != new.path:
+        return names
+
+    def meaning(workflow: Workflow, name: str) -> object:
+        entry = workflow.nodes.get(name)
+        # By repr, because 1 equals 1.0 and true, which a text setting tells apart.
+        return entry and (entry.type, entry.inputs, repr(entry.settings), entry.unread)
+
+    return {
+        name
+        for name in names
+        if old.nodes.get(name) is not new.nodes.get(name)
+        and meaning(old, name) != meaning(new, name)
+    }

@@ -1,0 +1,87 @@
+"""What a node's traffic light shows, and the words that go with it."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from kernelflow.cache import Product
+from kernelflow.errors import counted
+from kernelflow.planning.plan import Step
+from kernelflow.settings.description import describe_settings
+from kernelflow.table import Table
+from kernelflow.workflow import NodeEntry
+
+
+class Light(Enum):
+    NOT_CONFIGURED = "Not configured"
+    READY = "Ready"
+    QUEUED = "Queued"
+    RUNNING = "Running"
+    DONE = "Done"
+    FAILED = "Failed"
+
+
+class Tone(Enum):
+    PLAIN = "plain"
+    RESULT = "result"
+    WARNING = "warning"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Status:
+    light: Light
+    # A few words for under the node, and all there is to say.
+    caption: str = ""
+    detail: str = ""
+    tone: Tone = Tone.PLAIN
+    progress: float = 0.0
+    # The row count of each table, by output port.
+    rows: tuple[tuple[str, int], ...] = ()
+
+
+CHECKING = Status(Light.NOT_CONFIGURED, detail="Checking the settings…")
+WAITING = Status(Light.NOT_CONFIGURED, detail="A node before this one is not configured yet.")
+READY = Status(Light.READY, detail="Not executed yet.")
+QUEUED = Status(Light.QUEUED, "Queued", "Waiting for the nodes before it…")
+
+
+def running(fraction: float) -> Status:
+    return Status(Light.RUNNING, f"{fraction:.0%}", "Running…", progress=fraction)
+
+
+def failed(message: str) -> Status:
+    return Status(Light.FAILED, _first_sentence(message), message, Tone.ERROR)
+
+
+def done(step: Step, product: Product) -> Status:
+    outputs = product.outputs
+    rows = tuple((port, len(out)) for port, out in outputs.items() if isinstance(out, Table))
+    summary = step.node_class.summarize(outputs, product.metrics) if step.node_class else None
+    headline = summary.headline if summary else ""
+    detail = "\n".join([f"Executed in {product.seconds:.2f} s.", *product.warnings])
+    if not product.warnings:
+        return Status(Light.DONE, headline, detail, Tone.RESULT, rows=rows)
+    caption = _first_sentence(product.warnings[0])
+    if headline:
+        caption = f"{headline}, with {counted(len(product.warnings), 'warning')}"
+    return Status(Light.DONE, caption, detail, Tone.WARNING, rows=rows)
+
+
+def misconfigured(step: Step, entry: NodeEntry) -> Status:
+    """A node that is merely unfinished is told its next step; only a mistake is an error."""
+    detail = "\n".join(problem.message for problem in step.problems)
+    steps_left = []
+    if node := step.node_class:
+        for name, port in node.inputs.items():
+            if name not in entry.inputs:
+                steps_left.append(f"Connect a {port.type.title}")
+        for name, setting in describe_settings(node).items():
+            if setting.required and entry.settings.get(name) is None:
+                steps_left.append(f"Choose the {setting.title.lower()}")
+    if len(steps_left) >= len(step.problems):
+        return Status(Light.NOT_CONFIGURED, steps_left[0], detail)
+    return Status(Light.NOT_CONFIGURED, _first_sentence(detail), detail, Tone.ERROR)
+
+
+def _first_sentence(message: str) -> str:
+    return message.split("\n")[0].split(". ")[0].removesuffix(".")

@@ -1,0 +1,1 @@
+"""What the canvas does to a workflow, as pure functions. No Qt here."""

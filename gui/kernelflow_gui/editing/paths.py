@@ -1,0 +1,86 @@
+"""Keeping the paths in settings pointed at the same files when a workflow or node moves."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from kernelflow import edits
+from kernelflow.errors import NodeError
+from kernelflow.settings.description import Kind, Setting, describe_settings
+from kernelflow.settings.hints import WritesFile
+from kernelflow.variables import bound_variable, escape, substitute
+from kernelflow.workflow import Workflow
+from kernelflow_gui.diagram.wires import known_class
+
+# A file that is more folders up than this is unlikely to travel with the workflow.
+MOST_STEPS_UP = 2
+
+
+def written_path(file: Path, workflow: Workflow) -> str:
+    """What to write in a setting of `workflow` to name `file`."""
+    return _spelt(escape(str(file.absolute())), workflow.folder if workflow.path else None)
+
+
+def relocate(workflow: Workflow, path: Path | None) -> Workflow:
+    """The workflow as it must read at another `path`. With none, its paths become absolute."""
+    moved = replace(workflow, path=path)
+    if path and workflow.path and moved.folder == workflow.folder:
+        return moved
+    folder = moved.folder if path else None
+
+    def respell(text: str, is_absolute: bool) -> str:
+        if not is_absolute:
+            return _spelt(f"{escape(str(workflow.folder))}/{text}", folder)
+        # Until a workflow has a place, the canvas writes absolute paths for want of a choice.
+        return _spelt(text, folder) if not workflow.path and Path(text).is_absolute() else text
+
+    return _respelt(moved, respell, lambda _: True)
+
+
+def write_into(workflow: Workflow, folder: Path) -> Workflow:
+    """Send the files that the workflow writes to `folder`, not to its own."""
+
+    def respell(text: str, is_absolute: bool) -> str:
+        return text if is_absolute else _spelt(f"{escape(str(folder))}/{text}", None)
+
+    return _respelt(workflow, respell, lambda setting: setting.hint(WritesFile) is not None)
+
+
+def _respelt(
+    workflow: Workflow, respell: Callable[[str, bool], str], chosen: Callable[[Setting], bool]
+) -> Workflow:
+    variables = workflow.variables
+    for node_id, setting, text in _path_settings(workflow):
+        with suppress(NodeError):  # An unknown variable: there is no file to keep pointing at.
+            meant = str(substitute(text, variables))
+            is_absolute = meant.startswith("~/") or Path(meant).is_absolute()
+            if not chosen(setting):
+                continue
+            if name := bound_variable(text):
+                value = substitute(respell(escape(meant), is_absolute), {})
+                workflow = replace(workflow, variables={**workflow.variables, name: value})
+            else:
+                new = respell(text, is_absolute)
+                workflow = edits.set_setting(workflow, node_id, [setting.name], new)
+    return workflow
+
+
+def _path_settings(workflow: Workflow) -> Iterator[tuple[str, Setting, str]]:
+    for node_id, entry in workflow.nodes.items():
+        if node := known_class(entry.type):
+            for name, setting in describe_settings(node).items():
+                text = entry.settings.get(name)
+                if setting.kind is Kind.PATH and text and isinstance(text, str):
+                    yield node_id, setting, text
+
+
+def _spelt(absolute: str, folder: Path | None) -> str:
+    file = Path(os.path.normpath(absolute.replace("\\", "/")))
+    if folder is not None:
+        with suppress(ValueError):  # It is on another drive.
+            relative = Path(os.path.relpath(file, escape(str(folder))))
+            if relative.parts.count("..") <= MOST_STEPS_UP:
+                return relative.as_posix()
+    return file.as_posix()

@@ -1,0 +1,208 @@
+"""Everything that the user can ask for, as a table. Menus, bars and shortcuts are made from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from kernelflow_gui.canvas.style import NOTE_COLORS
+from kernelflow_gui.canvas.viewport import ZOOM_STEP
+from kernelflow_gui.window import dialogs
+from kernelflow_gui.window.editor import Editor
+
+if TYPE_CHECKING:
+    from kernelflow_gui.window.main_window import MainWindow
+
+Test = Callable[["MainWindow"], object]
+
+
+@dataclass(frozen=True)
+class Action:
+    title: str
+    run: Callable[["MainWindow"], object]
+    # Shortcuts, with "; " between them.
+    keys: str = ""
+    icon: str = ""
+    enabled: Test = lambda _: True
+    checked: Test | None = None
+    # Its keys work only while the canvas has the focus, since panels have their own use for them.
+    on_canvas: bool = False
+
+
+def editing(
+    title: str,
+    run: Callable[[Editor], object],
+    keys: str = "",
+    icon: str = "",
+    when: Callable[[Editor], object] = lambda _: True,
+    on_canvas: bool = False,
+) -> Action:
+    """An action on the open workflow."""
+    return Action(
+        title,
+        lambda window: window.editor and run(window.editor),
+        keys,
+        icon,
+        lambda window: window.editor and when(window.editor),
+        on_canvas=on_canvas,
+    )
+
+
+def filing(title: str, run: Callable[["MainWindow", Editor], object], keys: str = "") -> Action:
+    return Action(title, lambda w: w.editor and run(w, w.editor), keys, enabled=is_open)
+
+
+def panel(title: str, name: str, keys: str) -> Action:
+    return Action(
+        title,
+        lambda w: getattr(w.bench, name).setVisible(getattr(w.bench, name).isHidden()),
+        keys,
+        enabled=is_open,
+        checked=lambda w: not getattr(w.bench, name).isHidden(),
+    )
+
+
+def theme(title: str, name: str) -> Action:
+    return Action(
+        title, lambda w: w.choose_theme(name), checked=lambda w: w.preferences.theme == name
+    )
+
+
+def note_color(name: str) -> Action:
+    return editing(
+        name.capitalize(), lambda e: e.commands.color_notes(name), when=lambda e: e.selection.notes
+    )
+
+
+def is_open(window: "MainWindow") -> bool:
+    return window.editor is not None
+
+
+def has_nodes(editor: Editor) -> bool:
+    return bool(editor.document.workflow.nodes)
+
+
+def nodes_selected(editor: Editor) -> bool:
+    return bool(editor.selection.nodes)
+
+
+def things_selected(editor: Editor) -> bool:
+    return bool(editor.selection.nodes or editor.selection.notes)
+
+
+def one_selected(editor: Editor) -> bool:
+    return editor.selection.only_node is not None
+
+
+def is_running(editor: Editor) -> bool:
+    return editor.execution.running
+
+
+# fmt: off
+ACTIONS: dict[str, Action] = {
+    "new": Action("&New", lambda w: w.files.new(), "Ctrl+N", "plus"),
+    "open": Action("&Open…", lambda w: w.files.browse(), "Ctrl+O"),
+    "start_page": Action(
+        "Start Page and E&xamples", lambda w: w.show_editor(None), icon="home-outline"),
+    "save": filing("&Save", lambda w, e: w.files.save(e), "Ctrl+S"),
+    "save_as": filing("Save &As…", lambda w, e: w.files.save_as(e), "Ctrl+Shift+S"),
+    "export_svg": filing("Export as S&VG…", lambda w, e: w.files.export(e, "svg")),
+    "export_png": filing("Export as &PNG…", lambda w, e: w.files.export(e, "png")),
+    "close": filing("&Close", lambda w, e: w.files.close(e), "Ctrl+W"),
+    "quit": Action("&Quit", lambda w: w.close(), "Ctrl+Q"),
+
+    "undo": editing(
+        "&Undo", lambda e: e.document.history.undo(), "Ctrl+Z", "undo",
+        lambda e: e.document.history.canUndo()),
+    "redo": editing(
+        "&Redo", lambda e: e.document.history.redo(), "Ctrl+Shift+Z; Ctrl+Y", "redo",
+        lambda e: e.document.history.canRedo()),
+    "cut": editing("Cu&t", Editor.cut, "Ctrl+X", when=things_selected, on_canvas=True),
+    "copy": editing("&Copy", Editor.copy, "Ctrl+C", when=things_selected, on_canvas=True),
+    "paste": editing("&Paste", Editor.paste, "Ctrl+V", on_canvas=True),
+    "duplicate": editing(
+        "Dup&licate", lambda e: e.commands.duplicate(), "Ctrl+D", when=things_selected),
+    "delete": editing(
+        "&Delete", lambda e: e.commands.delete(), "Del; Backspace",
+        when=lambda e: e.selection, on_canvas=True),
+    "select_all": editing("Select &All", Editor.select_all, "Ctrl+A", on_canvas=True),
+    "next_node": editing(
+        "Select &Next Node", lambda e: e.select_next(1), "Ctrl+Right",
+        when=has_nodes, on_canvas=True),
+    "previous_node": editing(
+        "Select Pre&vious Node", lambda e: e.select_next(-1), "Ctrl+Left",
+        when=has_nodes, on_canvas=True),
+    "annotate": editing(
+        "Add Ann&otation", lambda e: e.view.annotate(), "Ctrl+T", "note-text-outline"),
+    **{f"color_{name}": note_color(name) for name in NOTE_COLORS},
+    "arrange": editing("Arrange Auto&matically", Editor.arrange, "Ctrl+L", "auto-fix", has_nodes),
+    "snap": Action("Snap to &Grid", lambda w: w.toggle_snap(), checked=lambda w: w.preferences.snap),
+
+    "quick_add": editing(
+        "&Add Node…", lambda e: e.view.quick_add(), "Ctrl+.", "plus-box-outline"),
+    "search": Action(
+        "&Search the Library", lambda w: w.bench.search_library(), "Ctrl+K", enabled=is_open),
+    "configure": Action(
+        "&Configure", lambda w: w.bench.configure(), "F6", "tune-variant", is_open),
+    "view": Action(
+        "&View Outputs", lambda w: w.bench.view_outputs(), "F10", "table-eye", is_open),
+    "rename": editing(
+        "&Rename", lambda e: e.view.rename(), "F2",
+        when=lambda e: one_selected(e) or e.selection.notes),
+    "change_id": editing("Change &Id", lambda e: e.view.change_id(), "Shift+F2", when=one_selected),
+
+    "execute": editing(
+        "&Execute", lambda e: e.execution.execute(e.selection.nodes), "F7", "play-outline",
+        nodes_selected),
+    "reset": editing(
+        "&Reset", lambda e: e.execution.reset(e.selection.nodes), "F8", "restore", nodes_selected),
+    "cancel": editing(
+        "&Cancel", lambda e: e.execution.cancel(e.selection.nodes or e.node_ids), "F9",
+        "stop-circle-outline", is_running),
+    "execute_all": editing(
+        "Execute &All", lambda e: e.execution.execute(e.node_ids), "Shift+F7", "play", has_nodes),
+    "reset_all": editing(
+        "Re&set All", lambda e: e.execution.reset(e.node_ids), "Shift+F8", "restore", has_nodes),
+    "cancel_all": editing(
+        "Ca&ncel All", lambda e: e.execution.cancel(e.node_ids), "Shift+F9", "stop", is_running),
+    "live": Action(
+        "&Live Mode", lambda w: w.editor and w.editor.execution.toggle_live(), "Ctrl+F7",
+        "lightning-bolt-outline", is_open, lambda w: w.editor and w.editor.execution.live),
+
+    "zoom_in": editing("Zoom &In", lambda e: e.view.zoom_by(ZOOM_STEP), "Ctrl++; Ctrl+=", "plus"),
+    "zoom_out": editing("Zoom &Out", lambda e: e.view.zoom_by(1 / ZOOM_STEP), "Ctrl+-", "minus"),
+    "actual_size": editing("&Actual Size", lambda e: e.view.zoom_by(1 / e.view.zoom), "Ctrl+0"),
+    "fit": editing("&Fit to Window", lambda e: e.view.fit(), "Ctrl+2", "fit-to-screen-outline"),
+    "library": panel("Node &Library", "library", "Ctrl+B"),
+    "outputs": panel("Out&puts", "outputs", "Ctrl+J"),
+    "settings": panel("&Settings", "settings", "Ctrl+I"),
+    "next_tab": Action("&Next Tab", lambda w: w.step_tab(1), "Ctrl+Tab; Ctrl+PgDown"),
+    "previous_tab": Action("P&revious Tab", lambda w: w.step_tab(-1), "Ctrl+Shift+Tab; Ctrl+PgUp"),
+    "theme_system": theme("As the &System", "system"),
+    "theme_light": theme("&Light", "light"),
+    "theme_dark": theme("&Dark", "dark"),
+    "about": Action("&About Kernelflow", dialogs.about),
+}
+# fmt: on
+
+# In these lists, "-" is a separator, and a name with a capital letter is one of the submenus.
+SUBMENUS = {
+    "Recent": ("Open &Recent", ""),
+    "Color": ("Annotation Colour", " ".join(f"color_{name}" for name in NOTE_COLORS)),
+    "Theme": ("&Theme", "theme_system theme_light theme_dark"),
+}
+MENUS = {
+    "&File": "new open Recent start_page - save save_as - export_svg export_png - close quit",
+    "&Edit": "undo redo - cut copy paste duplicate delete - select_all next_node previous_node"
+    " - annotate Color - arrange snap",
+    "&Node": "quick_add search - configure view - rename change_id",
+    "&Run": "execute reset cancel - execute_all reset_all cancel_all - live",
+    "&View": "zoom_in zoom_out actual_size fit - library outputs settings - next_tab previous_tab"
+    " - Theme",
+    "&Help": "about",
+}
+NODE_MENU = (
+    "configure execute cancel reset view - quick_add rename change_id - cut copy duplicate delete"
+)
+LINK_MENU = "quick_add delete"
+NOTE_MENU = "rename Color - cut copy duplicate delete"
+CANVAS_MENU = "quick_add annotate paste - execute_all reset_all - select_all arrange fit"

@@ -1,0 +1,135 @@
+"""One tab: a document with its results, its canvas and its notices."""
+
+from pathlib import Path
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtGui import QGuiApplication
+from PyQt6.QtWidgets import QVBoxLayout, QWidget
+
+from kernelflow.errors import WorkflowError
+from kernelflow_gui.canvas.geometry import as_point
+from kernelflow_gui.canvas.scene import Scene
+from kernelflow_gui.canvas.view import CanvasView
+from kernelflow_gui.document.document import Document
+from kernelflow_gui.document.execution import Execution
+from kernelflow_gui.document.recovery import Autosave
+from kernelflow_gui.document.watching import FileWatch
+from kernelflow_gui.editing.selection import Selection
+from kernelflow_gui.window.notices import Notices
+
+
+class Editor(QWidget):
+    # Something that the window shows has changed: the workflow, its results or the selection.
+    changed = pyqtSignal()
+    said = pyqtSignal(str)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.execution = Execution(document)
+        self.scene = Scene(document, self.execution)
+        self.view = CanvasView(self.scene)
+        self.commands = self.view.commands
+        self.notices = Notices()
+        self.autosave = Autosave(document)
+        self._own_file = FileWatch(self)
+        self._faults = ""
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.notices)
+        layout.addWidget(self.view, 1)
+        self.setFocusProxy(self.view)
+
+        for signal in (document.changed, self.execution.changed, self.scene.selected):
+            signal.connect(self.changed)
+        document.history.indexChanged.connect(self.changed)
+        document.history.cleanChanged.connect(self.changed)
+        document.saved.connect(self._on_saved)
+        self.execution.said.connect(self.said)
+        self.execution.planner.planned.connect(self._show_faults)
+        self.commands.said.connect(self.said)
+        self.autosave.failed.connect(self.notices.warn)
+        self._own_file.changed.connect(self._on_file_changed)
+        self._on_saved()
+        self._show_faults()
+
+    @property
+    def selection(self) -> Selection:
+        return self.scene.selection
+
+    @property
+    def node_ids(self) -> list[str]:
+        return list(self.document.workflow.nodes)
+
+    def select_all(self) -> None:
+        self.scene.select(Selection.everything(self.document.workflow))
+
+    def select_next(self, step: int) -> None:
+        """Walk the nodes in running order, for those who work without a mouse."""
+        order = [name for name in self.execution.planner.plan.steps if name in self.scene.nodes]
+        current = self.selection.only_node
+        if order:
+            index = order.index(current) + step if current in order else min(step, 0)
+            self.scene.select(Selection.of(order[index % len(order)]))
+            self.view.reveal(self.scene.bounds(self.selection))
+
+    def copy(self) -> None:
+        if clipboard := QGuiApplication.clipboard():
+            clipboard.setText(self.commands.copied_text())
+
+    def cut(self) -> None:
+        self.copy()
+        self.commands.delete()
+
+    def paste(self) -> None:
+        if clipboard := QGuiApplication.clipboard():
+            pointer = self.view.pointer
+            self.commands.paste(clipboard.text(), None if pointer is None else as_point(pointer))
+
+    def arrange(self) -> None:
+        self.commands.arrange()
+        self.view.fit()
+
+    def shut_down(self) -> None:
+        self.blockSignals(True)
+        self._own_file.watch([])
+        self.execution.close()
+        self.autosave.close()
+
+    def _on_saved(self) -> None:
+        self._own_file.watch([self.document.file] if self.document.file else [])
+        self.notices.withdraw("file")
+        self.changed.emit()
+
+    def _on_file_changed(self) -> None:
+        file = self.document.file
+        if file is None or not self.document.changed_on_disk:
+            return
+        if not file.exists():
+            self.document.history.resetClean()
+            self.notices.post("file", f"{file.name} is no longer on disk. Save to write it again.")
+        elif self.document.modified:
+            text = f"{file.name} has changed on disk, and you have unsaved changes."
+            self.notices.post("file", text, {"Reload": lambda: self._reload(file)})
+        else:
+            self._reload(file)
+
+    def _reload(self, file: Path) -> None:
+        try:
+            self.document.reload()
+        except WorkflowError as error:
+            self.notices.post("file", f"{file.name} has changed and cannot be read. {error}")
+        else:
+            text = f"{file.name} changed on disk and was reloaded. Undo brings back what you had."
+            self.notices.post("file", text)
+
+    def _show_faults(self) -> None:
+        """Those of the workflow as a whole, which have no node to appear at."""
+        problems = self.execution.planner.plan.problems
+        faults = "\n".join(str(problem) for problem in problems if problem.node is None)
+        if faults != self._faults:
+            self._faults = faults
+            self.notices.withdraw("faults")
+            if faults:
+                self.notices.post("faults", faults)

@@ -1,0 +1,205 @@
+"""The main window: tabs of workflows on one workbench, or the start page."""
+
+from typing import cast
+
+from PyQt6.QtCore import QByteArray, QSignalBlocker, Qt, QTimer
+from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PyQt6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+
+from kernelflow_gui.canvas.dropping import accept_as_copy, dropped_files
+from kernelflow_gui.document.document import Document
+from kernelflow_gui.plain_text import tooltip, without_mnemonic
+from kernelflow_gui.preferences import Preferences
+from kernelflow_gui.theme import DARK, LIGHT, apply_theme, current_theme
+from kernelflow_gui.theme.icons import logo
+from kernelflow_gui.window.bars import StatusBar, TopBar
+from kernelflow_gui.window.editor import Editor
+from kernelflow_gui.window.files import Files
+from kernelflow_gui.window.menus import Menus
+from kernelflow_gui.window.notices import Notices
+from kernelflow_gui.window.start_page import StartPage
+from kernelflow_gui.window.workbench import Workbench
+
+MESSAGE_MILLISECONDS = 10_000
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.preferences = Preferences()
+        self._wear_theme()
+        self.files = Files(self)
+        self.notices = Notices()
+        self.start_page = StartPage()
+        self.bench = Workbench()
+        self.menus = Menus(self)
+        self.top_bar = TopBar(self.menus.actions)
+        self.status_bar = StatusBar(self.menus.actions)
+        self._tabs = self.top_bar.tabs
+        self._pages = QStackedWidget()
+        # An edit sends several signals; the panels follow once, when all have been heard.
+        self._soon = QTimer(self)
+        self._soon.setSingleShot(True)
+        self._assemble()
+        self._connect()
+        self._restore_layout()
+        self.show_editor(None)
+        self.files.offer_recovery()
+
+    @property
+    def editor(self) -> Editor | None:
+        """The tab in view. None while the start page is."""
+        return self.bench.editor
+
+    @property
+    def editors(self) -> list[Editor]:
+        return [self._tabs.tabData(index) for index in range(self._tabs.count())]
+
+    def add_editor(self, document: Document) -> Editor:
+        editor = Editor(document)
+        editor.commands.snap = self.preferences.snap
+        editor.changed.connect(self._on_change)
+        editor.said.connect(self.say)
+        editor.view.zoomed.connect(self._on_change)
+        editor.view.pressed.connect(self.bench.commit_pending)
+        editor.view.configure_requested.connect(self.bench.configure)
+        editor.view.port_clicked.connect(self.bench.show_port)
+        editor.view.menu_requested.connect(self.menus.show_context_menu)
+        editor.view.open_requested.connect(self.files.open)
+        self.bench.canvases.addWidget(editor)
+        with QSignalBlocker(self._tabs):
+            self._tabs.setTabData(self._tabs.addTab(""), editor)
+        self.show_editor(editor)
+        return editor
+
+    def remove_editor(self, editor: Editor) -> None:
+        with QSignalBlocker(self._tabs):
+            self._tabs.removeTab(self.editors.index(editor))
+        if editor is self.editor:
+            self._show_tab(self._tabs.currentIndex())
+        editor.shut_down()
+        self.bench.canvases.removeWidget(editor)
+        editor.deleteLater()
+
+    def show_editor(self, editor: Editor | None) -> None:
+        self.bench.show_editor(editor)
+        if editor:
+            with QSignalBlocker(self._tabs):
+                self._tabs.setCurrentIndex(self.editors.index(editor))
+        else:
+            self.start_page.fill(self.preferences.recent_files)
+        self._pages.setCurrentWidget(self.bench if editor else self.start_page)
+        (editor or self.start_page).setFocus()
+        self.status_bar.clearMessage()
+        self.refresh()
+
+    def step_tab(self, step: int) -> None:
+        if self._tabs.count():
+            self._show_tab((self._tabs.currentIndex() + step) % self._tabs.count())
+
+    def say(self, text: str) -> None:
+        self.status_bar.showMessage(text, MESSAGE_MILLISECONDS)
+
+    def refresh(self) -> None:
+        self._soon.stop()
+        self.bench.refresh()
+        self.menus.refresh()
+        self.top_bar.refresh()
+        self.status_bar.refresh(self.editor)
+        for index, editor in enumerate(self.editors):
+            document = editor.document
+            title = document.title + (" •" if document.modified else "")
+            self._tabs.setTabText(index, without_mnemonic(title))
+            self._tabs.setTabToolTip(index, tooltip(str(document.file or "Not saved yet")))
+            if editor is self.editor:
+                self.setWindowTitle(f"{title} – Kernelflow")
+        if self.editor is None:
+            self.setWindowTitle("Kernelflow")
+
+    def choose_theme(self, name: str) -> None:
+        self.preferences.setValue("theme", name)
+        self._follow_theme()
+
+    def toggle_snap(self) -> None:
+        self.preferences.setValue("snap", not self.preferences.snap)
+        for editor in self.editors:
+            editor.commands.snap = self.preferences.snap
+
+    def closeEvent(self, a0: QCloseEvent | None) -> None:
+        assert a0
+        if not all(self.files.may_close(editor) for editor in self.editors):
+            a0.ignore()
+            return
+        self.preferences.setValue("geometry", self.saveGeometry())
+        self.preferences.setValue("columns", self.bench.saveState())
+        self.preferences.setValue("rows", self.bench.middle.saveState())
+        self.preferences.sync()
+        for editor in self.editors:
+            self.remove_editor(editor)
+
+    def dragEnterEvent(self, a0: QDragEnterEvent | None) -> None:
+        if a0 and dropped_files(a0):
+            accept_as_copy(a0)
+
+    def dropEvent(self, a0: QDropEvent | None) -> None:
+        assert a0
+        accept_as_copy(a0)
+        for file in dropped_files(a0):
+            self.files.open(file)
+
+    def _assemble(self) -> None:
+        self._pages.addWidget(self.start_page)
+        self._pages.addWidget(self.bench)
+        centre = QWidget()
+        layout = QVBoxLayout(centre)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.notices)
+        layout.addWidget(self._pages, 1)
+        self.setCentralWidget(centre)
+        self.setMenuBar(self.menus.bar)
+        self.addToolBar(self.top_bar)
+        self.setStatusBar(self.status_bar)
+        self.setWindowIcon(logo())
+        self.setAcceptDrops(True)
+
+    def _connect(self) -> None:
+        self._soon.timeout.connect(self.refresh)
+        self._tabs.currentChanged.connect(self._show_tab)
+        self._tabs.tabBarClicked.connect(self._show_tab)
+        self._tabs.tabCloseRequested.connect(lambda index: self.files.close(self.editors[index]))
+        self.start_page.new_requested.connect(self.files.new)
+        self.start_page.browse_requested.connect(self.files.browse)
+        self.start_page.open_requested.connect(self.files.open)
+        if hints := QApplication.styleHints():
+            hints.colorSchemeChanged.connect(self._follow_theme)
+
+    def _restore_layout(self) -> None:
+        def stored(name: str) -> QByteArray:
+            return cast(QByteArray, self.preferences.value(name, QByteArray(), QByteArray))
+
+        if not self.restoreGeometry(stored("geometry")) and (screen := self.screen()):
+            room = screen.availableSize()
+            self.resize(min(1440, room.width()), min(900, room.height()))
+        self.bench.restoreState(stored("columns"))
+        self.bench.middle.restoreState(stored("rows"))
+
+    def _on_change(self) -> None:
+        self.menus.refresh()  # At once, because the next key may be waiting already.
+        self._soon.start(0)
+
+    def _show_tab(self, index: int) -> None:
+        if index >= 0 or not self._tabs.count():
+            self.show_editor(self._tabs.tabData(index))
+
+    def _follow_theme(self) -> None:
+        self._wear_theme()
+        self.menus.restyle()
+        self.refresh()
+
+    def _wear_theme(self) -> None:
+        app, hints = cast(QApplication, QApplication.instance()), QApplication.styleHints()
+        system = DARK if hints and hints.colorScheme() == Qt.ColorScheme.Dark else LIGHT
+        theme = {"light": LIGHT, "dark": DARK}.get(self.preferences.theme, system)
+        if theme is not current_theme() or not app.styleSheet():
+            apply_theme(app, theme)

@@ -1,0 +1,56 @@
+"""Messages that stay in view until they are dealt with, and interrupt nothing."""
+
+from collections.abc import Callable, Mapping
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
+
+from kernelflow_gui.canvas.style import UNKNOWN_COLOR
+from kernelflow_gui.plain_text import label
+from kernelflow_gui.theme import icon
+
+Choices = Mapping[str, Callable[[], object]]
+
+
+class Notices(QWidget):
+    """One bar for each topic; a new message replaces the topic's last."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.texts: dict[str, str] = {}
+        self._bars: dict[str, QFrame] = {}
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(0)
+
+    def warn(self, text: str) -> None:
+        self.post("warning", text)
+
+    def post(self, topic: str, text: str, choices: Choices | None = None) -> None:
+        self.withdraw(topic)
+        bar = self._bars[topic] = QFrame()
+        self.texts[topic] = text
+        bar.setObjectName("notice")
+        row = QHBoxLayout(bar)
+        row.setContentsMargins(14, 6, 8, 6)
+        message = label(text)
+        message.setWordWrap(True)
+        message.setMinimumWidth(1)  # A long path must not widen the window.
+        message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        row.addWidget(message, 1)
+        for title, act in (choices or {}).items():
+            button = QPushButton(title)
+            button.clicked.connect(lambda _, act=act: (self.withdraw(topic), act()))
+            row.addWidget(button)
+        close = QToolButton()
+        close.setIcon(icon("close", UNKNOWN_COLOR))
+        close.setToolTip("Dismiss")
+        close.clicked.connect(lambda: self.withdraw(topic))
+        row.addWidget(close)
+        self._layout.addWidget(bar)
+
+    def withdraw(self, topic: str) -> None:
+        if bar := self._bars.pop(topic, None):
+            del self.texts[topic]
+            bar.hide()
+            bar.deleteLater()
