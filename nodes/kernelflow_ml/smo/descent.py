@@ -1,6 +1,5 @@
 """The two-level scheme: rounds of SMO on working sets, among ever fewer variables."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,7 @@ from kernelflow_ml.arrays import Indices
 from kernelflow_ml.gram.cache import CachedGram, is_worth_caching
 from kernelflow_ml.gram.matrices import ComputedGram, Gram
 from kernelflow_ml.smo.pairs_compiled import optimise_pairs
-from kernelflow_ml.smo.problem import State, Survey
+from kernelflow_ml.smo.problem import Aim, State, Survey
 from kernelflow_ml.smo.working_set import WorkingSet
 
 _NEW = 256  # Violators that join a working set, and half as many again as it has kept.
@@ -23,10 +22,9 @@ _WORTH_SHRINKING = 1500
 class Descent:
     """One run of SMO, which ends at its goal or when `steps_left` are used up."""
 
-    goal: float
+    aim: Aim
     steps_left: int
     cache_bytes: int
-    report: Callable[[float], None]
 
     def run(self, state: State, gram: Gram, kept: Indices) -> Indices:
         """Improve the state. `kept` are free variables to start from; so are those returned."""
@@ -35,9 +33,12 @@ class Descent:
         working = WorkingSet(state)
         while self.steps_left > 0:
             working.renew(kept, _NEW + len(kept) // 2)
-            if working.gap <= self.goal:
+            if working.gap <= self.aim.goal:
                 break
-            self.report(working.gap)
+            if working.gap > 1e12 * self.aim.first_gap:  # Only rounding errors can do that.
+                self.steps_left = 0
+                break
+            self.aim.report(working.gap)
             mostly_settled = len(state) > max(2 * working.violators, _WORTH_SHRINKING)
             if mostly_settled and isinstance(gram, ComputedGram):
                 kept = self._shrink(state, gram, kept)
@@ -48,11 +49,11 @@ class Descent:
     def _round(self, state: State, gram: Gram, working: WorkingSet) -> Indices:
         """Optimise one working set, and say which of its variables the next should keep."""
         chosen, part = working.members, state.subset(working.members)
-        goal = max(0.9 * self.goal, _GAP_LEFT_BY_A_ROUND * working.gap)
+        goal = max(0.9 * self.aim.goal, _GAP_LEFT_BY_A_ROUND * working.gap)
         steps = optimise_pairs(part, gram.block(chosen), goal, _STEPS_PER_MEMBER * len(chosen))
         change = state.move(chosen, part.beta, gram)
         # A round is charged for its block too, so that rounds that achieve nothing run out.
-        self.steps_left -= max(steps, len(chosen) // 8 + 10) if change.any() else self.steps_left
+        self.steps_left -= max(steps, len(chosen) // 2) if change.any() else self.steps_left
         (free,) = part.free().nonzero()
         if len(free) > _MOST_KEPT:
             free = free[np.abs(change[free]).argsort(kind="stable")[-_MOST_KEPT:]]

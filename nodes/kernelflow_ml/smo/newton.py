@@ -19,7 +19,7 @@ from kernelflow_ml.blas import single_threaded_blas
 from kernelflow_ml.gram.matrices import Gram
 from kernelflow_ml.smo.line_search import crossing
 from kernelflow_ml.smo.newton_equations import Equations
-from kernelflow_ml.smo.problem import State, Survey, rounding_noise
+from kernelflow_ml.smo.problem import Aim, State, Survey, rounding_noise
 
 _STAGES = 60
 _STEPS_PER_STAGE = 50
@@ -27,27 +27,38 @@ _FAILED_STAGES = 3
 _SMALLEST_RIDGE = 1e-14  # Relative to K[i, i], beside which anything less would be lost.
 
 
-def improve(
-    state: State, gram: Gram, diagonal: Floats, goal: float, report: Callable[[float], None]
-) -> None:
-    """Bring the state's gap down to `goal`, or as near as float64 allows."""
+def improve(state: State, gram: Gram, diagonal: Floats, aim: Aim) -> bool:
+    """Bring the state's gap down to the goal. Return False if rounding forbids going further."""
     single_threaded_blas.renew()
     survey, failures = Survey(state), 0
-    # Start with a ridge under which the coefficients may change by about their own size.
-    size = np.abs(state.beta).max() or (state.upper - state.lower).max()
-    ridge = survey.gap / (size if state.beta.any() else min(size, 1 / (diagonal.mean() or 1.0)))
+    ridge = _first_ridge(survey, diagonal)
     for _ in range(_STAGES):
         noise = rounding_noise(state.beta, diagonal)
-        gap = survey.gap_beyond(noise)
-        if gap <= goal or failures > _FAILED_STAGES:
-            return
+        gap = survey.gap_beyond(noise / 4)
+        if gap <= aim.goal or failures > _FAILED_STAGES:
+            break
+        if ridge < 1e-8 * _SMALLEST_RIDGE * np.median(diagonal):
+            return False  # Stage after stage has been held at the smallest ridge.
         stage = _Stage(survey, gram, np.maximum(ridge, _SMALLEST_RIDGE * diagonal))
-        steps = stage.solve(noise + max(goal, gap / 100) / 4, partial(report, survey.gap))
+        steps = stage.solve(noise + max(aim.goal, gap / 100) / 4, partial(aim.report, survey.gap))
         if steps is None:
             failures, ridge = failures + 1, ridge * 10
             continue
+        # Larger coefficients mean more rounding. A model drowned in it is worse than this one.
+        bearable = max(aim.goal, min(gap, aim.first_gap) / 8, 1.1 * float(np.median(noise)))
+        if np.median(rounding_noise(stage.beta, diagonal)) > bearable:
+            return False
         state.move(np.arange(len(state)), stage.beta, gram)
         survey, ridge = Survey(state), ridge * (0.1 if steps <= 8 else 0.3)
+    return True
+
+
+def _first_ridge(survey: Survey, diagonal: Floats) -> float:
+    """A ridge under which the coefficients may change by about their own size."""
+    state = survey.state
+    if state.beta.any():
+        return survey.gap / float(np.abs(state.beta).max())
+    return survey.gap * max(float(diagonal.mean()), 1 / float((state.upper - state.lower).max()))
 
 
 class _Stage:

@@ -7,6 +7,7 @@ each group has a level (for most machines, the bias): no variable that can rise 
 above it, and none that can fall has one below. The KKT gap is how far that is from true.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -70,6 +71,15 @@ class State:
     def objective(self, target: Floats) -> float:
         """targetᵀβ − ½ βᵀKβ"""
         return float(self.beta @ (target + self.residual)) / 2
+
+
+@dataclass(frozen=True)
+class Aim:
+    """The gap to reach, the gap at the start, and where to report the present one."""
+
+    goal: float
+    first_gap: float
+    report: Callable[[float], None]
 
 
 class Survey:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices
-from kernelflow_ml.gram.matrices import ComputedGram, LinearGram
+from kernelflow_ml.gram.matrices import DenseGram, LinearGram
 from kernelflow_ml.gram.source import GramSource
 from kernelflow_ml.smo import pairs_plain
-from kernelflow_ml.smo.problem import Problem, State, Survey, rounding_noise
+from kernelflow_ml.smo.audit import Audit
+from kernelflow_ml.smo.problem import Aim, Problem, State, Survey
 
+_CHECKS = 3
 _ATTEMPTS = 30
 _FRUITLESS_ATTEMPTS = 2
 
@@ -46,128 +47,109 @@ class Solver:
     ) -> None:
         self._problem, self._source, self._allowance = problem, source, allowance
         self._tolerance, self._progress = tolerance, progress
-        self._goal = 0.6 * tolerance  # The rest is for rounding.
-        self._widest_gap = tolerance
-        self._diagonal = source.diagonal[problem.rows]
-        self._rough = self._float32_will_do()
-        self._gram = source.for_rows(problem.rows, rough=self._rough)
         bounds = problem.lower, problem.upper
         self._state = State(problem.start.copy(), problem.target.copy(), *bounds, problem.edges)
+        self._audit = Audit(problem, self._state, source, tolerance)
+        self._gram = source.for_rows(problem.rows, rough=self._audit.rough)
+        self._drowned = False  # Whether SMO has been found chasing rounding errors.
+        self._widest_gap = max(self._audit.begin().gap, tolerance)
+        self._aim = Aim(
+            0.6 * tolerance, self._widest_gap, self._report
+        )  # The rest is for rounding.
 
     def solve(self) -> Solution:
         """Work until the gap is within the tolerance, or nothing more can be gained."""
-        problem, state, source = self._problem, self._state, self._source
-        if state.beta.any():
-            start = source.rough if self._rough and source.rough else source.exact
-            self._recompute(np.arange(len(state)), start)
+        state = self._state
         # Many rows of low rank: Newton's time grows with the rows, and SMO's with their square.
-        crawling = len(state) > max(4000, 50 * self._rank())
-        best_gap, best_objective, fruitless = math.inf, -math.inf, 0
-        for _ in range(_ATTEMPTS):
-            crawling = self._attempt(crawling)
-            survey, objective = self._checked(everything=crawling), state.objective(problem.target)
-            if survey.gap <= self._tolerance or objective > problem.ceiling:
-                break
-            gain, noise = objective - best_objective, self._noise()
-            worthwhile = max(1e-6 * abs(objective), float(np.abs(state.beta) @ noise))
-            fruitless = 0 if survey.gap < best_gap / 2 or gain > worthwhile else fruitless + 1
-            if fruitless == _FRUITLESS_ATTEMPTS:
-                break
-            best_gap, best_objective = min(best_gap, survey.gap), max(best_objective, objective)
+        survey = Survey(state) if len(state) > max(4000, 50 * self._rank()) else self._smo_alone()
+        # If the kernel values themselves are too coarse, only a linear kernel's features can help.
+        if not self._is_settled(survey) and (not self._drowned or self._rank() < math.inf):
+            survey = self._alternate()
         # A gap that is smaller than the rounding in it proves nothing.
-        gap = max(survey.gap, float(self._noise()[state.free()].max(initial=0)))
+        gap = max(survey.gap, float(self._audit.noise()[state.free()].max(initial=0)) / 2)
         return Solution(state, survey.levels(), gap)
 
-    def _attempt(self, crawling: bool) -> bool:
-        """Work for a while, and say whether SMO has crawled."""
-        if crawling:
-            self._newton()
-            if Survey(self._state).gap <= self._goal:
-                return False
-        finished = self._plain_smo() if self._source.small else self._two_level_smo()
-        return not finished
+    def _is_settled(self, survey: Survey) -> bool:
+        return survey.gap <= self._tolerance or self._objective() > self._problem.ceiling
 
-    # SMO gets about as many steps as Newton's method would cost, so the wrong guess costs little.
+    def _objective(self) -> float:
+        return self._state.objective(self._problem.target)
+
+    def _smo_alone(self) -> Survey:
+        """SMO, continued if the check finds that rounding hid a violation."""
+        for _ in range(_CHECKS):
+            if not self._smo():
+                break
+            if (survey := self._audit.check()).gap <= self._tolerance:
+                return survey
+        if self._audit.rough:  # Newton's method comes next, and needs all the digits.
+            self._gram = self._source.for_rows(self._problem.rows, rough=False)
+        return self._audit.check_all()
+
+    def _alternate(self) -> Survey:
+        """Newton's method and SMO in turns, for as long as that bears fruit."""
+        best_gap, best_objective, fruitless = math.inf, -math.inf, 0
+        for _ in range(_ATTEMPTS):
+            hopeful = self._newton()
+            gap = Survey(self._state).gap_beyond(self._audit.noise() / 4)
+            if hopeful and not self._drowned and gap > self._aim.goal:
+                self._smo()
+            survey, objective = self._audit.check_all(), self._objective()
+            rounding = float(np.abs(self._state.beta) @ self._audit.noise())
+            has_gained = objective - best_objective > max(1e-6 * abs(objective), rounding)
+            fruitless = 0 if has_gained or survey.gap < best_gap / 2 else fruitless + 1
+            best_gap, best_objective = min(best_gap, survey.gap), max(best_objective, objective)
+            is_stuck = self._drowned or not hopeful or fruitless == _FRUITLESS_ATTEMPTS
+            if is_stuck or self._is_settled(survey):
+                break
+        return survey
+
+    def _smo(self) -> bool:
+        """Run SMO for about as long as Newton's method would take. Say whether that was enough."""
+        state = self._state
+        before = state.beta.copy(), state.residual.copy()
+        finished = self._plain_smo() if self._source.small else self._two_level_smo()
+        if not finished and np.median(self._audit.noise()) > self._aim.first_gap:
+            state.beta[:], state.residual[:] = before
+            self._drowned = True
+        return finished
 
     def _plain_smo(self) -> bool:
         state, everything = self._state, np.arange(len(self._state))
         self._report(Survey(state).gap)
-        part, block, limit = (
-            state.subset(everything),
-            self._gram.block(everything),
-            600 + 3 * len(state),
-        )
-        steps = pairs_plain.optimise_pairs(part, block, self._goal, limit)
-        state.residual[:] -= block @ (part.beta - state.beta)
-        state.beta[:] = part.beta
-        return steps < limit
+        part, block = state.subset(everything), self._gram.block(everything)
+        steps = 600 + 3 * len(state)
+        finished = pairs_plain.optimise_pairs(part, block, self._aim.goal, steps) < steps
+        state.move(everything, part.beta, DenseGram(block))
+        return finished
 
     def _two_level_smo(self) -> bool:
         from kernelflow_ml.smo.descent import Descent
 
         size = len(self._state)
         steps = 10_000 + 5 * size if self._rank() < math.inf else 50_000 + 100 * size
-        descent = Descent(self._goal, steps, self._allowance.cache_bytes, self._report)
+        descent = Descent(self._aim, steps, self._allowance.cache_bytes)
         descent.run(self._state, self._gram, np.empty(0, np.intp))
         return descent.steps_left > 0
 
-    def _newton(self) -> None:
+    def _newton(self) -> bool:
         from kernelflow_ml.smo import newton, takeover
 
-        arguments = self._state, self._gram, self._diagonal, self._goal, self._report
+        diagonal = self._source.diagonal[self._problem.rows]
+        arguments = self._state, self._gram, diagonal, self._aim
         if self._rank() < math.inf:
-            newton.improve(*arguments)
-        else:
-            convex = (
-                isinstance(self._gram, LinearGram) or self._source.kernel.is_positive_semidefinite
-            )
-            takeover.in_blocks(*arguments, size=self._allowance.newton_rows, convex=convex)
+            return newton.improve(*arguments)
+        convex = self._source.kernel.is_positive_semidefinite
+        return takeover.in_blocks(*arguments, size=self._allowance.newton_rows, convex=convex)
 
     def _rank(self) -> float:
         """The number of a linear kernel's features, if Newton's method has room for them."""
         rank = self._gram.features if isinstance(self._gram, LinearGram) else math.inf
         return rank if rank <= self._allowance.newton_rows else math.inf
 
-    def _noise(self) -> Floats:
-        return rounding_noise(self._state.beta, self._diagonal)
-
-    def _float32_will_do(self) -> bool:
-        """Whether a variable's whole range, times its rounding, is small enough to be mended."""
-        if self._source.rough is None:
-            return False
-        problem = self._problem
-        errors = self._source.rounding[problem.rows] * (problem.upper - problem.lower)
-        return bool(errors.mean() < self._tolerance and errors.max() < 100 * self._tolerance)
-
-    def _checked(self, *, everything: bool) -> Survey:
-        """A survey, after recomputing in float64 each residual that rounding may have misjudged."""
-        state, rows = self._state, self._problem.rows
-        if everything:
-            doubtful = np.arange(len(state))
-            if self._rough:  # Newton's method comes next, and needs all the digits.
-                self._rough, self._gram = False, self._source.for_rows(rows, rough=False)
-        else:
-            survey, errors = Survey(state), self._errors()
-            if survey.gap_beyond(-errors) <= self._tolerance:
-                return survey
-            doubtful = np.flatnonzero(survey.violations() >= -self._tolerance - 10 * errors)
-        self._recompute(doubtful, self._source.exact)
-        return Survey(state)
-
-    def _errors(self) -> Floats:
-        """A generous estimate of the rounding that the residuals have gathered."""
-        if self._rough:
-            return self._source.rounding[self._problem.rows] * np.linalg.norm(self._state.beta)
-        return 1e4 * self._noise()
-
-    def _recompute(self, which: Indices, all_rows: ComputedGram) -> None:
-        problem = self._problem
-        coefficients = np.bincount(problem.rows, self._state.beta).astype(float)
-        support = np.flatnonzero(coefficients)
-        sums = all_rows.product(support, coefficients[support], problem.rows[which])
-        self._state.residual[which] = problem.target[which] - sums
-
     def _report(self, gap: float) -> None:
         """Progress is how far the gap has come towards the goal, on a logarithmic scale."""
         widest = self._widest_gap = max(self._widest_gap, gap)
-        self._progress(math.log(widest / max(gap, self._goal)) / math.log(widest / self._goal))
+        self._progress(
+            math.log(widest / max(gap, self._aim.goal)) / math.log(widest / self._aim.goal)
+        )

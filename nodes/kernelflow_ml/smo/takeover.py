@@ -1,49 +1,39 @@
 """Newton's method takes over from SMO: on all variables if it can, else on large working sets."""
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 
 from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.gram.matrices import ComputedGram, DenseGram
 from kernelflow_ml.smo import newton
-from kernelflow_ml.smo.problem import State, Survey, rounding_noise
+from kernelflow_ml.smo.problem import Aim, State, Survey, rounding_noise
 
 _LARGEST_INDEFINITE_BLOCK = 800  # Its eigenvalues are needed, and cannot be cancelled halfway.
 
 
 def in_blocks(
-    state: State,
-    gram: ComputedGram,
-    diagonal: Floats,
-    goal: float,
-    report: Callable[[float], None],
-    *,
-    size: int,
-    convex: bool,
-) -> None:
-    """A few rounds of the two-level scheme, with Newton's method in the place of SMO."""
+    state: State, gram: ComputedGram, diagonal: Floats, aim: Aim, *, size: int, convex: bool
+) -> bool:
+    """A few rounds of the two-level scheme, with `newton.improve` in the place of SMO."""
     size = size if convex else min(size, _LARGEST_INDEFINITE_BLOCK)
     whole = convex and len(state) <= size
     for _ in range(1 if whole else 4 + len(state) // size):
-        survey = Survey(state)
-        gap = survey.gap_beyond(rounding_noise(state.beta, diagonal))
-        if gap <= goal:
-            return
+        gap = Survey(state).gap_beyond(rounding_noise(state.beta, diagonal) / 4)
+        if gap <= aim.goal:
+            break
         chosen = _choose(state, size)
         part, block = state.subset(chosen), gram.block(chosen)
-        matrix = DenseGram(block if convex else _convex_part(block))
-        if whole:
-            newton.improve(part, matrix, diagonal, goal, report)
-        else:
-            hold = partial(_report_instead, report, survey.gap)
-            newton.improve(part, matrix, matrix.values.diagonal(), max(goal, gap / 100), hold)
+        block = block if convex else _convex_part(block)
+        part_aim = aim if whole else _aim_for_part(aim, gap)
+        hopeful = newton.improve(part, DenseGram(block), block.diagonal(), part_aim)
         state.move(chosen, part.beta, gram)
+        if not hopeful:
+            return False
+    return True
 
 
-def _report_instead(report: Callable[[float], None], whole_gap: float, block_gap: float) -> None:
-    report(whole_gap)
+def _aim_for_part(aim: Aim, gap: float) -> Aim:
+    """A part need not be solved exactly, and its own gap is no measure of progress."""
+    return Aim(max(aim.goal, gap / 100), aim.first_gap, lambda _: aim.report(gap))
 
 
 def _choose(state: State, size: int) -> Indices:

@@ -29,12 +29,14 @@ class WorkingSet:
 
 @helper
 def _take_from_runs(
-    residual: Floats, sign: float, level: float, found: Indices, size: int, runs: int, taken: Mask
+    residual: Floats, sign: float, level: float, found: Indices, runs: int, taken: Mask
 ) -> None:
-    """Cut `found[:size]` into runs, and take from each its worst violator and a typical one.
+    """Cut `found` into runs, and take from each its worst violator and a typical one.
 
     The worst of all would lie close together, so that moving a few of them would cure the rest.
     """
+    size = len(found)
+    runs = size if size < runs else runs
     for turn in range(2 * runs):
         run, enough = turn >> 1, sign * level if turn & 1 else np.inf
         first, last = np.uintp(run * size // runs), np.uintp((run + 1) * size // runs)
@@ -80,9 +82,7 @@ def _choose(
             for k in range(first, last):  # No branch: write always, and advance to keep.
                 found[np.uintp(size)] = k
                 size += (beta[k] != bound[k]) & (sign * (residual[k] - opposite) > 0) & ~taken[k]
-            _take_from_runs(
-                residual, sign, level, found, size, size if size < runs else runs, taken
-            )
+            _take_from_runs(residual, sign, level, found[:size], runs, taken)
             violators += size
     size = 0
     for k in range(len(taken)):

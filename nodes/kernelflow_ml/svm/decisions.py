@@ -69,7 +69,7 @@ class Decider:
         rounding = self._single.rounding(rows)
         if not rounding.max() < 1e20:
             return None
-        errors: Floats = self._masses[:, None] * rounding
+        errors = np.outer(self._masses, rounding).astype(np.float64, copy=False)
         return self._sums(self._single, self._rough_vectors, rows), errors
 
     def _sums(self, evaluator: Evaluator, vectors: Reals, rows: Reals) -> Floats:
@@ -82,7 +82,8 @@ class Decider:
     @cached_property
     def _masses(self) -> Floats:
         weights = self._weights
-        return 2.0 * np.bincount(weights.indices, np.abs(weights.data), len(self._machines.biases))
+        masses = np.bincount(weights.indices, np.abs(weights.data), len(self._machines.biases))
+        return 2 * masses.astype(np.float64)
 
     @cached_property
     def _rough_vectors(self) -> Reals | None:

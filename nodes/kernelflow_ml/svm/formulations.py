@@ -12,6 +12,7 @@ from kernelflow_ml.svm.training import Trainer
 
 # With margins thinner than this, squared and relative to the rows' spread, float64 sees overlap.
 _THINNEST_MARGIN = 1e-11
+_SMALLEST_RHO = 1e-7  # A ν-SVC with less would be a C-SVC with a penalty above ten million.
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +80,7 @@ def nu_svc(
         convex = trainer.source.kernel.is_positive_semidefinite
         cause = "" if convex else ", or the kernel is too far from positive semi-definite"
         raise FitError(
-            f"With nu {nu:g} the margin has no width: the classes overlap more than nu allows{cause}. "
+            f"With nu {nu:g} the margin has no width: the classes overlap too much{cause}. "
             "Raise nu, normalize the columns, or use an overlap penalty instead."
         )
     # Divided by ρ, it solves the C-SVC whose penalty is 1 / ρ.
@@ -93,15 +94,20 @@ def nu_svc(
 
 
 def _solve_to_scale(trainer: Trainer, problem: Problem, tolerance: float) -> tuple[Solution, float]:
-    """Solve a ν-SVC until its gap is small beside its margin ρ, which is 0 if lost in rounding."""
-    noise = 1e-14 * float(np.abs(problem.start) @ np.abs(trainer.source.diagonal[problem.rows]))
+    """Solve a ν-SVC until its gap is small beside its margin ρ, which is 0 if too thin to tell."""
+    scale = float(np.abs(trainer.source.diagonal[problem.rows]).mean())
+    thinnest = _SMALLEST_RHO * min(scale or 1.0, 1.0)
     aim = tolerance / 2  # Each class has a level of its own, and their errors add up.
     while True:
         found = trainer.solve(problem, aim)
         rho = (found.levels[0] - found.levels[1]) / 2
-        if found.gap > aim or aim <= max(tolerance * rho / 2, noise) or not noise:
-            return found, rho if rho > max(aim, found.gap) else 0.0
-        aim = max(tolerance * rho / 3, aim / 1000, noise)
+        if aim <= tolerance * rho / 2:
+            return found, rho
+        if found.gap > aim:
+            return found, rho if rho > found.gap else 0.0
+        if max(rho, aim) < thinnest:
+            return found, 0.0
+        aim = max(tolerance * rho / 3, aim / 100)
         problem = replace(problem, start=found.state.beta)
 
 
