@@ -1,0 +1,1 @@
+"""The panel beside the canvas: forms that are generated from the declarations of nodes."""

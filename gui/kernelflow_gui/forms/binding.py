@@ -1,0 +1,45 @@
+"""The menu that binds a setting to a variable."""
+
+from functools import partial
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QMenu, QWidget
+
+from kernelflow import edits
+from kernelflow.workflow import Workflow
+from kernelflow_gui.forms import changes
+from kernelflow_gui.forms.changes import Submit
+from kernelflow_gui.forms.field import Field
+from kernelflow_gui.forms.spelling import spell
+from kernelflow_gui.inspectors.widgets import present, without_mnemonic
+
+_WIDEST_ENTRY = 260
+
+
+def binding_menu(field: Field, submit: Submit, parent: QWidget) -> QMenu:
+    menu = QMenu(parent)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    variables, title = field.group.workflow.variables, field.setting.title.lower()
+    node_id, path = field.group.step.id, field.path
+
+    def offer(text: str, change: changes.Change, undo_text: str, *, ticked: bool = False) -> None:
+        short = menu.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _WIDEST_ENTRY)
+        action = present(menu.addAction(without_mnemonic(short), lambda: submit(change, undo_text)))
+        action.setCheckable(ticked)
+        action.setChecked(ticked)
+
+    for name, value in variables.items():
+        use = partial(changes.bind, node_id=node_id, path=path, variable=name)
+        offer(f"{name} = {spell(value)}", use, f"Bind {title}", ticked=name == field.variable)
+    menu.addSeparator()
+    new_name = edits.free_id(variables, field.setting.name)
+
+    def bind_to_new(workflow: Workflow) -> Workflow:
+        defined = changes.set_variable(workflow, new_name, field.effective)
+        return changes.bind(defined, node_id, path, new_name)
+
+    offer(f"New Variable “{new_name}”", bind_to_new, f"Bind {title}")
+    if field.variable is not None:
+        unbind = partial(edits.set_setting, node_id=node_id, path=path, value=field.value)
+        offer("Unbind, and Keep the Value", unbind, f"Unbind {title}")
+    return menu

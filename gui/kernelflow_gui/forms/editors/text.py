@@ -1,0 +1,70 @@
+"""Editors for what is typed: numbers, texts, lists and paths."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from PyQt6.QtWidgets import QCompleter, QFileDialog
+
+from kernelflow.settings.description import Setting
+from kernelflow.settings.hints import ReadsFile, WritesFile
+from kernelflow.variables import escape
+from kernelflow.workflow import Workflow
+from kernelflow_gui.forms.editors.base import Editor
+from kernelflow_gui.forms.field import Field
+from kernelflow_gui.forms.inputs import LineInput
+from kernelflow_gui.forms.spelling import parse, spell
+from kernelflow_gui.inspectors.layouts import row
+from kernelflow_gui.inspectors.widgets import IconButton
+
+
+class TextEditor(Editor):
+    """A number is text too, and so stays exactly as it was typed."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__()
+        self._setting = setting
+        self.input = LineInput()
+        self.input.committed.connect(self._commit)
+        if setting.choices:
+            self.input.setCompleter(QCompleter(setting.choices, self))
+        self._row = row(self.input)
+        self.setLayout(self._row)
+        self.setFocusProxy(self.input)
+
+    def show_field(self, field: Field) -> None:
+        self._field = field
+        self.input.setPlaceholderText(field.placeholder)
+        self.input.show_text(spell(field.value, self._setting.kind))
+
+    def _commit(self, text: str) -> None:
+        self.changed.emit(parse(text, self._setting.kind))
+
+
+class PathEditor(TextEditor):
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self.browse_button = IconButton("folder-open-outline", "Choose a file…", "text")
+        self.browse_button.clicked.connect(self._browse)
+        self._row.addWidget(self.browse_button)
+
+    def _browse(self) -> None:
+        workflow, writes = self._field.group.workflow, self._setting.hint(WritesFile)
+        use = writes or self._setting.hint(ReadsFile)
+        patterns = " ".join(f"*{suffix}" for suffix in use.suffixes) if use else ""
+        kinds = f"Suitable files ({patterns});;All files (*)" if patterns else "All files (*)"
+        ask = QFileDialog.getSaveFileName if writes else QFileDialog.getOpenFileName
+        start = workflow.folder / str(self._field.meant or "")
+        chosen, _ = ask(self, "Choose a file", str(start), kinds)
+        if chosen:
+            self.input.setText(escape(written_path(Path(chosen), workflow)))
+            self.input.commit()
+
+
+def written_path(path: Path, workflow: Workflow) -> str:
+    """Relative to the workflow's file if it has one, so that the two can move together."""
+    if workflow.path:
+        with suppress(ValueError):  # On another drive.
+            folder = os.path.relpath(path.parent.resolve(), workflow.folder.resolve())
+            return Path(folder, path.name).as_posix()
+    return path.absolute().as_posix()

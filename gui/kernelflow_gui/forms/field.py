@@ -1,0 +1,152 @@
+"""One setting of one node, with all that an editor needs to know of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from kernelflow.errors import NodeError
+from kernelflow.planning.plan import Step
+from kernelflow.settings.description import Kind, Setting, fold
+from kernelflow.settings.hints import Automatic, ColumnOf, ShowWhen
+from kernelflow.table import Column, Schema
+from kernelflow.variables import bound_variable, substitute
+from kernelflow.workflow import Workflow
+from kernelflow_gui.forms.spelling import escaped, spell
+
+SettingPath = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Group:
+    """Settings that stand side by side: a node's own, or those of its kernel."""
+
+    workflow: Workflow
+    step: Step
+    declared: Mapping[str, Setting]
+    written: Mapping[str, Any]
+    path: SettingPath = ()
+    # Variables are replaced once only, so a part of one cannot be bound to another.
+    within_variable: bool = False
+
+    def field(self, name: str) -> "Field":
+        return Field(self, self.declared[name])
+
+    def problems(self, name: str) -> list[tuple[SettingPath, str]]:
+        """The messages about a setting, each with the path that goes on from it."""
+        path = (*self.path, name)
+        return [
+            (problem.setting[len(path) :], problem.message)
+            for problem in self.step.problems
+            if problem.setting[: len(path)] == path
+        ]
+
+
+@dataclass(frozen=True)
+class Field:
+    group: Group
+    setting: Setting
+
+    @property
+    def path(self) -> SettingPath:
+        return (*self.group.path, self.setting.name)
+
+    @property
+    def written(self) -> Any:
+        return self.group.written.get(self.setting.name)
+
+    @property
+    def variable(self) -> str | None:
+        return bound_variable(self.written)
+
+    @property
+    def value(self) -> Any:
+        """What is written, or else what its variable holds. None while the default applies."""
+        if self.variable is None:
+            return self.written
+        return escaped(self.group.workflow.variables.get(self.variable))
+
+    @property
+    def meant(self) -> Any:
+        """The value with its variables filled in, as far as they are known."""
+        try:
+            return substitute(self.value, self.group.workflow.variables)
+        except NodeError:
+            return self.value
+
+    @property
+    def default(self) -> Any:
+        """The default, as one would write it."""
+        default = self.setting.default
+        if isinstance(default, BaseModel):
+            return {
+                "type": self.setting.variant_name(None),
+                **default.model_dump(exclude_defaults=True),
+            }
+        return list(default) if isinstance(default, tuple) else default
+
+    @property
+    def effective(self) -> Any:
+        return self.default if self.value is None else self.meant
+
+    @property
+    def placeholder(self) -> str:
+        """What holds while the field is empty."""
+        if self.value in ("", []):
+            return "None"
+        for rival in self.setting.rivals:
+            if self.group.written.get(rival) is not None:
+                return f"{self.group.declared[rival].title} is used instead"
+        if automatic := self.setting.hint(Automatic):
+            return automatic.meaning[:1].upper() + automatic.meaning[1:]
+        if self.setting.required:
+            return "Required"
+        return spell(self.default, self.setting.kind) or "None"
+
+    @property
+    def problem(self) -> str:
+        """What is wrong here. A variant's parameters speak for themselves."""
+        is_variant = self.setting.kind is Kind.VARIANT
+        own = (
+            message
+            for deeper, message in self.group.problems(self.setting.name)
+            if not (
+                is_variant and deeper and deeper[0] in {*self.nested.declared, *self.nested.written}
+            )
+        )
+        return "\n".join(own)
+
+    @property
+    def applies(self) -> bool:
+        """Whether the setting matters, given the others."""
+        rule = self.setting.hint(ShowWhen)
+        if rule is None:
+            return True
+        other = self.group.field(rule.setting)
+        value = other.effective
+        if other.setting.kind is Kind.VARIANT:
+            value = other.setting.variant_name(value)
+        return value in rule.values or (isinstance(value, str) and fold(value) in rule.values)
+
+    @property
+    def nested(self) -> Group:
+        """The parameters of the chosen variant."""
+        given = self.value if isinstance(self.value, Mapping) else {}
+        return Group(
+            self.group.workflow,
+            self.group.step,
+            self.setting.nested(self.meant),
+            {name: value for name, value in given.items() if name != "type"},
+            self.path,
+            self.group.within_variable or self.variable is not None,
+        )
+
+    @property
+    def columns(self) -> tuple[list[Column], bool]:
+        """The columns to choose from, and whether these are all that there will be."""
+        hint = self.setting.hint(ColumnOf) or ColumnOf()
+        schema = self.group.step.input_specs.get(hint.port)
+        if not isinstance(schema, Schema):
+            return [], False
+        return [schema[name] for name in schema.names(*hint.types)], schema.complete

@@ -1,0 +1,52 @@
+"""A node's help: its docstring, ports and metrics."""
+
+import html
+import inspect
+
+from PyQt6.QtCore import QEvent, Qt
+from PyQt6.QtWidgets import QLabel
+
+from kernelflow.node import Node
+from kernelflow_gui.theme import current_theme
+
+
+def paragraphs(node: type[Node]) -> list[str]:
+    """The node's docstring. The first paragraph says what it does."""
+    return [" ".join(part.split()) for part in inspect.cleandoc(node.__doc__ or "").split("\n\n")]
+
+
+class Help(QLabel):
+    def __init__(self, node: type[Node]) -> None:
+        super().__init__()
+        self._node = node
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setWordWrap(True)
+        self.setMinimumWidth(1)
+        self.setText(_page(node))
+
+    def changeEvent(self, event: QEvent | None) -> None:
+        if event and event.type() == QEvent.Type.PaletteChange:
+            self.setText(_page(self._node))
+        super().changeEvent(event)
+
+
+def _page(node: type[Node]) -> str:
+    parts = [
+        f"<p style='margin: 0 0 8px 0'>{html.escape(text)}</p>" for text in paragraphs(node)[1:]
+    ]
+    lists = {
+        "Inputs": {name: port.description for name, port in node.inputs.items()},
+        "Outputs": {name: port.description for name, port in node.outputs.items()},
+        "Metrics": node.metrics,
+    }
+    muted = f"color: {current_theme().muted}"
+    for heading, entries in lists.items():
+        if entries:
+            parts.append(f"<p style='margin: 8px 0 3px 0; font-weight: 600'>{heading}</p>")
+        parts.extend(
+            f"<p style='margin: 0 0 4px 0'>{html.escape(name)}&nbsp; "
+            f"<span style='{muted}'>{html.escape(meaning)}</span></p>"
+            for name, meaning in entries.items()
+        )
+    return "".join(parts)

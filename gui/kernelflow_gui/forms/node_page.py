@@ -1,0 +1,73 @@
+"""The page of a selected node."""
+
+from functools import partial
+
+from PyQt6.QtWidgets import QWidget
+
+from kernelflow import edits
+from kernelflow.planning.plan import Step
+from kernelflow.settings.description import describe_settings
+from kernelflow.workflow import Workflow
+from kernelflow_gui.forms.changes import Submit
+from kernelflow_gui.forms.field import Group
+from kernelflow_gui.forms.form import Form
+from kernelflow_gui.forms.help import Help, paragraphs
+from kernelflow_gui.forms.inputs import TextInput
+from kernelflow_gui.forms.preview import Preview
+from kernelflow_gui.forms.section import Section
+from kernelflow_gui.inspectors.layouts import column, row
+from kernelflow_gui.inspectors.widgets import Line, Paragraph, Rule, Sign
+
+
+class NodePage(QWidget):
+    """From the top: what the node is, its problems, its form, a preview, a note and the help."""
+
+    def __init__(self, workflow: Workflow, step: Step, submit: Submit) -> None:
+        super().__init__()
+        self._node_id, self._submit = step.id, submit
+        node = step.node_class
+        self.title, self._id = Line(role="heading"), Line(role="muted")
+        self.problems = Paragraph(role="error")
+        self.form, self.preview = Form(_group(workflow, step), submit), Preview()
+        self.description = TextInput("Why this node is here, for whoever reads the workflow", 3)
+        self.description.committed.connect(self._describe)
+        self._note = Section("Description")
+        self._note.body.addWidget(self.description)
+        self._note.set_open(bool(workflow.nodes[step.id].description))
+        sign = Sign(node.info.icon if node else "help-circle-outline", "accent", 20)
+        purpose = Paragraph(
+            paragraphs(node)[0] if node else "Its settings are kept as they are written.", "muted"
+        )
+        heading = column(row(sign, self.title, None, self._id, spacing=8), purpose, spacing=6)
+        layout = column(
+            heading, self.problems, Rule(), self.form, self.preview, self._note, spacing=10
+        )
+        if node:
+            help_section = Section("Help")
+            help_section.body.addWidget(Help(node))
+            help_section.set_open(True)
+            layout.addWidget(help_section)
+        layout.addStretch(1)
+        self.setLayout(layout)
+
+    def refresh(self, workflow: Workflow, step: Step) -> None:
+        entry, node, group = workflow.nodes[step.id], step.node_class, _group(workflow, step)
+        kind = node.info.title if node else entry.type or "Unknown node"
+        self.title.setText(entry.label or kind)
+        self._id.setText(step.id)
+        placed = {(name,) for name in (*group.declared, *group.written)}
+        general = [one.message for one in step.problems if one.setting[:1] not in placed]
+        self.problems.say("\n\n".join(general))
+        self.form.show_group(group)
+        self.form.setVisible(bool(placed))
+        self.preview.show_step(step)
+        self.description.show_text(entry.description)
+
+    def _describe(self, text: str) -> None:
+        change = partial(edits.change_node, node_id=self._node_id, description=text)
+        self._submit(change, "Describe node")
+
+
+def _group(workflow: Workflow, step: Step) -> Group:
+    declared = describe_settings(step.node_class) if step.node_class else {}
+    return Group(workflow, step, declared, workflow.nodes[step.id].settings)

@@ -1,0 +1,130 @@
+"""The panel that shows the selected node's settings."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from PyQt6.QtCore import QSize, Qt, pyqtSignal
+from PyQt6.QtWidgets import QApplication, QLayout, QWidget
+
+from kernelflow.planning.plan import Step
+from kernelflow.workflow import Workflow
+from kernelflow_gui.forms.changes import Change
+from kernelflow_gui.forms.inputs import commit_inputs
+from kernelflow_gui.forms.node_page import NodePage
+from kernelflow_gui.forms.workflow_page import WorkflowPage
+from kernelflow_gui.inspectors.layouts import column, holding, scrolling
+from kernelflow_gui.inspectors.widgets import Paragraph, Rule, discard, present
+
+
+class Subject(NamedTuple):
+    """What a page is about: a node of a workflow, or with no node the workflow itself."""
+
+    file: Path | None
+    node_id: str | None
+    type: str | None
+
+    def is_in(self, workflow: Workflow) -> bool:
+        entry = workflow.nodes.get(self.node_id) if self.node_id is not None else None
+        return (entry and entry.type) == self.type
+
+
+class SettingsPanel(QWidget):
+    """Changes nothing itself: `edited` hands out a function of the workflow, and its undo text."""
+
+    edited = pyqtSignal(object, str)
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.page: NodePage | WorkflowPage | None = None
+        self._subject: Subject | None = None
+        self._content = column()
+        self.scroll_area = scrolling(holding(self._content, (14, 12, 14, 14)))
+        self.hint = Paragraph(role="muted")
+        self._footer = holding(column(Rule(), holding(column(self.hint), (14, 4, 14, 8))))
+        self.setLayout(column(self.scroll_area, self._footer, spacing=0))
+        self._footer.hide()
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._explain_focused)
+
+    def show_node(self, workflow: Workflow, step: Step | None) -> None:
+        """Show a node, or with None the workflow. The same subject is refreshed in place."""
+        if step and step.id not in workflow.nodes:
+            step = None
+        subject = Subject(workflow.path, step.id if step else None, step.type if step else None)
+        left = self.page if subject != self._subject else None
+        if subject != self._subject:
+            submit = partial(self._submit, subject)
+            self._subject = subject
+            self.page = NodePage(workflow, step, submit) if step else WorkflowPage(submit)
+        if isinstance(self.page, NodePage):
+            self.page.refresh(workflow, present(step))
+        else:
+            present(self.page).refresh(workflow)
+        if present(self.page).parent() is None:
+            self._turn_page(left)
+        self._order_tabs()
+
+    def focus_first_field(self) -> None:
+        page = self.page.form if isinstance(self.page, NodePage) else self.page
+        fields = _tab_stops(present(page.layout())) if page else ()
+        if first := next((field for field in fields if field.isVisibleTo(self)), None):
+            first.setFocus(Qt.FocusReason.TabFocusReason)
+            self.scroll_area.ensureWidgetVisible(first)
+
+    def commit_pending(self) -> None:
+        """Commit half-typed text, as Enter would."""
+        if self.page:
+            commit_inputs(self.page)
+
+    def sizeHint(self) -> QSize:
+        return QSize(320, 600)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(260, 120)
+
+    def _turn_page(self, left: QWidget | None) -> None:
+        page = present(self.page)
+        self._content.addWidget(page)
+        if left:
+            if left.isAncestorOf(QApplication.focusWidget()):
+                self.setFocus()  # Or Qt would pass the keys still to come to the new node's field.
+            discard(left)
+        page.show()
+        present(self.scroll_area.verticalScrollBar()).setValue(0)
+        if left:
+            commit_inputs(left)
+
+    def _submit(self, subject: Subject, change: Change, text: str) -> None:
+        """Whenever an edit arrives, it reaches the node that it was typed for, or none."""
+        outdated = subject != self._subject
+
+        def guarded(workflow: Workflow) -> Workflow:
+            elsewhere = outdated and workflow.path != subject.file
+            return workflow if elsewhere or not subject.is_in(workflow) else change(workflow)
+
+        self.edited.emit(guarded, text)
+
+    def _order_tabs(self) -> None:
+        """Qt's order is that of creation, but a kernel's fields are made after those below it."""
+        for one, following in pairwise(_tab_stops(self._content)):
+            QWidget.setTabOrder(one, following)
+
+    def _explain_focused(self) -> None:
+        field = QApplication.focusWidget()
+        text = field.accessibleDescription() if field and self.isAncestorOf(field) else ""
+        self.hint.setText(text)
+        self._footer.setVisible(bool(text))
+
+
+def _tab_stops(layout: QLayout) -> Iterator[QWidget]:
+    """The widgets that Tab reaches, in reading order."""
+    for item in (present(layout.itemAt(number)) for number in range(layout.count())):
+        widget = item.widget()
+        if widget and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            yield widget
+        elif inner := widget.layout() if widget else item.layout():
+            yield from _tab_stops(inner)

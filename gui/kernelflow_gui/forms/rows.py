@@ -1,0 +1,145 @@
+"""The rows of a form: one for each setting, and one for each thing written that is no setting."""
+
+from functools import partial
+from typing import Any
+
+from PyQt6.QtCore import QPoint, QSize, Qt
+from PyQt6.QtGui import QKeyEvent
+from PyQt6.QtWidgets import QWidget
+
+from kernelflow.errors import listing
+from kernelflow.settings.description import Setting
+from kernelflow.settings.hints import ShowWhen
+from kernelflow_gui.forms import changes
+from kernelflow_gui.forms.binding import binding_menu
+from kernelflow_gui.forms.changes import Submit
+from kernelflow_gui.forms.editors.base import Editor
+from kernelflow_gui.forms.editors.choice import SwitchEditor
+from kernelflow_gui.forms.field import Field, Group
+from kernelflow_gui.forms.inputs import commit_inputs
+from kernelflow_gui.forms.spelling import spell
+from kernelflow_gui.inspectors.layouts import column, row
+from kernelflow_gui.inspectors.widgets import (
+    IconButton,
+    Line,
+    Paragraph,
+    set_style_property,
+    tooltip,
+)
+
+_WIDEST_VARIABLE = 110
+
+
+class SettingRow(QWidget):
+    """A setting's title, its editor, and below them whatever is wrong."""
+
+    def __init__(self, setting: Setting, editor: Editor, submit: Submit) -> None:
+        super().__init__()
+        self._submit = submit
+        self.editor = editor
+        editor.changed.connect(self._set)
+        editor.setToolTip(tooltip(setting.description))
+        self.error, self.note = Paragraph(role="error"), Paragraph(role="muted")
+        self.reset_button = _small_button("restore", "Return to the default")
+        self.reset_button.clicked.connect(self._reset)
+        self.variable_button = _small_button("variable", "Bind to a variable (Ctrl+B)")
+        self.variable_button.clicked.connect(self._offer_variables)
+        title = editor if isinstance(editor, SwitchEditor) else Line(setting.title)
+        title.setToolTip(tooltip(setting.description))
+        layout = column(
+            row(title, None, self.reset_button, self.variable_button, spacing=0), spacing=2
+        )
+        for part in (editor, self.error, self.note):
+            if part is not title:
+                layout.addWidget(part)
+        self.setLayout(layout)
+        self.setFocusProxy(editor)
+
+    def show_field(self, field: Field) -> None:
+        self._field = field
+        self.editor.show_field(field)
+        self.error.say(field.problem)
+        self.note.say(_note(field))
+        if entry := self.editor.focusProxy():
+            entry.setAccessibleName(field.setting.title)
+            entry.setAccessibleDescription(field.setting.description)
+            set_style_property(entry, "invalid", bool(field.problem))
+        self.reset_button.setVisible(field.written is not None and not field.setting.required)
+        self.variable_button.setVisible(not field.group.within_variable)
+        name = self.fontMetrics().elidedText(
+            field.variable or "", Qt.TextElideMode.ElideRight, _WIDEST_VARIABLE
+        )
+        self.variable_button.set_caption(name)
+        self.variable_button.wear("variable", "accent" if name else "link")
+        self.variable_button.setCheckable(bool(name))
+        self.variable_button.setChecked(bool(name))
+
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:
+        control = Qt.KeyboardModifier.ControlModifier
+        if event and event.key() == Qt.Key.Key_B and event.modifiers() == control:
+            self.variable_button.click()
+        else:
+            super().keyPressEvent(event)
+
+    def _set(self, value: Any) -> None:
+        field = self._field
+        change = partial(
+            changes.set_value, node_id=field.group.step.id, path=field.path, value=value
+        )
+        self._submit(change, f"{'Reset' if value is None else 'Set'} {field.setting.title.lower()}")
+
+    def _reset(self) -> None:
+        commit_inputs(self)
+        self._set(None)
+
+    def _offer_variables(self) -> None:
+        commit_inputs(self)
+        button = self.variable_button
+        button.setChecked(self._field.variable is not None)
+        if not self._field.group.within_variable:
+            menu = binding_menu(self._field, self._submit, self)
+            menu.popup(
+                button.mapToGlobal(
+                    QPoint(button.width() - menu.sizeHint().width(), button.height())
+                )
+            )
+
+
+class StrayRow(QWidget):
+    """Something written that the node does not declare, with a way to remove it."""
+
+    def __init__(self, name: str, submit: Submit) -> None:
+        super().__init__()
+        self._name, self._submit = name, submit
+        self.text, self.error = Paragraph(), Paragraph(role="error")
+        self.remove_button = IconButton("trash-can-outline", f"Remove '{name}'")
+        self.remove_button.clicked.connect(self._remove)
+        self.setLayout(column(row(self.text, self.remove_button), self.error, spacing=2))
+
+    def show_group(self, group: Group) -> None:
+        self._group = group
+        self.text.setText(f"{self._name}: {spell(group.written[self._name])}")
+        self.error.say("\n".join(message for _, message in group.problems(self._name)))
+
+    def _remove(self) -> None:
+        path = (*self._group.path, self._name)
+        change = partial(changes.set_value, node_id=self._group.step.id, path=path, value=None)
+        self._submit(change, f"Remove {self._name}")
+
+
+def _small_button(name: str, purpose: str) -> IconButton:
+    button = IconButton(name, purpose, "link")
+    button.setIconSize(QSize(14, 14))
+    button.setFixedHeight(20)
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Tab goes from field to field.
+    return button
+
+
+def _note(field: Field) -> str:
+    if (rule := field.setting.hint(ShowWhen)) and not field.applies:
+        return f"No effect with this choice of {field.group.declared[rule.setting].title.lower()}."
+    if field.variable is not None:
+        users = changes.users_of(field.group.workflow, field.variable)
+        if others := [name for name in users if name != field.group.step.id]:
+            return f"A change here also affects {listing(others)}."
+    return ""

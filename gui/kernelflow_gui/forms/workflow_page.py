@@ -1,0 +1,58 @@
+"""The page that is shown while no node is selected."""
+
+from dataclasses import replace
+
+from PyQt6.QtWidgets import QWidget
+
+from kernelflow.workflow import Workflow
+from kernelflow_gui.forms.changes import Submit
+from kernelflow_gui.forms.inputs import LineInput, TextInput
+from kernelflow_gui.forms.variable_list import VariableList
+from kernelflow_gui.inspectors.layouts import column, row
+from kernelflow_gui.inspectors.widgets import Caption, Line, Paragraph, Rule, Sign
+
+_ABOUT_VARIABLES = (
+    "A variable holds a value that settings share, and that a run can change with --set. "
+    "Bind a setting to one with the button beside its title."
+)
+
+
+class WorkflowPage(QWidget):
+    """The workflow's name, description and variables."""
+
+    def __init__(self, submit: Submit) -> None:
+        super().__init__()
+        self._submit = submit
+        self.name = LineInput("Untitled")
+        self.name.setAccessibleName("Name")
+        self.name.committed.connect(self._rename)
+        self.description = TextInput("What this workflow is for", 4)
+        self.description.setAccessibleName("Description")
+        self.description.committed.connect(self._describe)
+        self.variables = VariableList(submit)
+        title = row(
+            Sign("sitemap-outline", "accent", 20), Line("Workflow", "heading"), None, spacing=8
+        )
+        layout = column(
+            column(title, Paragraph("Select a node to see its settings.", "muted"), spacing=6),
+            Rule(),
+            column(Line("Name"), self.name),
+            column(Line("Description"), self.description),
+            Rule(),
+            column(Caption("Variables"), Paragraph(_ABOUT_VARIABLES, "muted")),
+            self.variables,
+            None,
+            spacing=10,
+        )
+        self.setLayout(layout)
+
+    def refresh(self, workflow: Workflow) -> None:
+        self.name.show_text(workflow.name)
+        self.description.show_text(workflow.description)
+        self.variables.refresh(workflow)
+
+    def _rename(self, name: str) -> None:
+        self._submit(lambda workflow: replace(workflow, name=name), "Rename workflow")
+
+    def _describe(self, text: str) -> None:
+        self._submit(lambda workflow: replace(workflow, description=text), "Describe workflow")

@@ -1,0 +1,1 @@
+"""The panel below the canvas, with a view for each kind of output."""

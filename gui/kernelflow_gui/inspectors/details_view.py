@@ -1,0 +1,66 @@
+"""The page for a node's warnings and metrics."""
+
+import html
+import math
+
+from PyQt6.QtCore import QEvent
+from PyQt6.QtWidgets import QTextBrowser
+
+from kernelflow.node import Metric
+from kernelflow_gui.inspectors.layouts import column
+from kernelflow_gui.inspectors.view import Execution, View
+from kernelflow_gui.inspectors.widgets import present
+from kernelflow_gui.theme import current_theme
+
+
+class DetailsView(View):
+    def __init__(self) -> None:
+        super().__init__()
+        self._execution: Execution | None = None
+        self.page = QTextBrowser()
+        present(self.page.document()).setDocumentMargin(10)
+        self.setLayout(column(self.page))
+
+    def show_output(self, execution: Execution, port: str) -> None:
+        self._execution = execution
+        self.page.setHtml(_page(execution))
+
+    def changeEvent(self, event: QEvent | None) -> None:
+        if event and event.type() == QEvent.Type.PaletteChange and self._execution:
+            self.page.setHtml(_page(self._execution))
+        super().changeEvent(event)
+
+
+def _page(execution: Execution) -> str:
+    theme, product, node = current_theme(), execution.product, execution.step.node_class
+    meanings = node.metrics if node else {}
+    figures = [
+        (name, _shown(value), meanings.get(name, "")) for name, value in product.metrics.items()
+    ]
+    figures.append(("seconds", f"{product.seconds:.3f}", "How long the node took."))
+    cell = "padding: 0 18px 4px 0"
+    rows = "".join(
+        f"<tr><td style='{cell}'>{html.escape(name)}</td>"
+        f"<td style='{cell}; font-weight: 600' align='right'>{html.escape(value)}</td>"
+        f"<td style='color: {theme.muted}'>{html.escape(meaning)}</td></tr>"
+        for name, value, meaning in figures
+    )
+    warnings = "".join(
+        f"<p style='color: {theme.warning}; margin: 0 0 8px 0'>"
+        f"<b>Warning:</b> {html.escape(text)}</p>"
+        for text in product.warnings
+    )
+    return f"{warnings}<table cellspacing='0'>{rows}</table>"
+
+
+def _shown(value: Metric) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return f"{value:,}"
+        case float() if not math.isnan(value):
+            return f"{value:.6g}"
+        case str():
+            return value
+    return "undefined"

@@ -1,0 +1,20 @@
+"""The page for a table port."""
+
+from kernelflow.table import Table
+from kernelflow_gui.inspectors.layouts import column
+from kernelflow_gui.inspectors.tables.browser import TableBrowser
+from kernelflow_gui.inspectors.tables.transfer import Transfer
+from kernelflow_gui.inspectors.view import Execution, View
+
+
+class TableView(View):
+    def __init__(self, transfer: Transfer) -> None:
+        super().__init__()
+        self.browser = TableBrowser(transfer)
+        self.tools = self.browser.tools
+        self.setLayout(column(self.browser))
+
+    def show_output(self, execution: Execution, port: str) -> None:
+        table = execution.product.outputs[port]
+        assert isinstance(table, Table)
+        self.browser.show_table(table, f"{execution.step.id}_{port}")

@@ -1,0 +1,1 @@
+"""Showing a table of any length: its cells, order, statistics, copy and export."""

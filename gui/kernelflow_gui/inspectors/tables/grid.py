@@ -1,0 +1,74 @@
+"""The grid in which every table is shown."""
+
+from PyQt6.QtCore import QItemSelectionModel, Qt
+from PyQt6.QtGui import QColor, QPainter, QPaintEvent
+from PyQt6.QtWidgets import QHeaderView, QTableView
+
+from kernelflow.table import Table
+from kernelflow_gui.inspectors.tables.model import LEFT, Positions, TableModel
+from kernelflow_gui.inspectors.widgets import present
+from kernelflow_gui.theme import current_theme
+
+_MEASURED_COLUMNS, _MEASURED_ROWS = 40, 20
+_WIDEST_COLUMN = 280
+# Room for a heading's padding, type icon and sort arrow; and for a cell's padding.
+_AROUND_HEADING, _AROUND_CELL = 56, 20
+
+
+class Grid(QTableView):
+    """A table view that does nothing whose cost grows with the number of rows."""
+
+    def __init__(self, model: TableModel | None = None) -> None:
+        super().__init__()
+        self.cells = model or TableModel(self)
+        self.cells.setParent(self)
+        self.top, self.side = present(self.horizontalHeader()), present(self.verticalHeader())
+        self._empty_text = ""
+        self.setModel(self.cells)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.top.setDefaultAlignment(LEFT)
+        self.top.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.top.setDefaultSectionSize(130)
+        self.top.sectionPressed.disconnect()  # A click sorts; it does not select the column.
+        self.top.sectionEntered.disconnect()
+        self.side.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.side.setMinimumSectionSize(1)
+        self.side.setDefaultSectionSize(self.fontMetrics().height() + 8)
+        for header in (self.top, self.side):
+            # A header would ask of every selected cell whether its whole column is selected.
+            header.setSelectionModel(QItemSelectionModel(self.cells, self))
+
+    def show_rows(self, table: Table, positions: Positions | None = None) -> None:
+        same_columns = table.schema == self.cells.table.schema
+        self.cells.show_rows(table, positions)
+        if not same_columns:
+            self._fit_columns()
+        widest_id = str(table.row_ids.max(initial=0))
+        self.side.setFixedWidth(self.fontMetrics().horizontalAdvance(widest_id) + 24)
+
+    def set_empty_text(self, text: str) -> None:
+        """What to say while there are no rows."""
+        self._empty_text = text
+        present(self.viewport()).update()
+
+    def keyboardSearch(self, search: str | None) -> None:
+        """Qt's would read every row on the interface thread; the filter does this job."""
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        super().paintEvent(event)
+        if not self.cells.rowCount():
+            viewport = present(self.viewport())
+            with QPainter(viewport) as painter:
+                painter.setPen(QColor(current_theme().muted))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(viewport.rect().adjusted(16, 0, -16, 0), flags, self._empty_text)
+
+    def _fit_columns(self) -> None:
+        width_of = self.fontMetrics().horizontalAdvance
+        rows = range(min(self.cells.rowCount(), _MEASURED_ROWS))
+        for number, column in enumerate(self.cells.table.schema.columns[:_MEASURED_COLUMNS]):
+            widths = [width_of(self.cells.text(row, number)) + _AROUND_CELL for row in rows]
+            width = max([width_of(column.name) + _AROUND_HEADING, *widths])
+            self.setColumnWidth(number, min(width, _WIDEST_COLUMN))

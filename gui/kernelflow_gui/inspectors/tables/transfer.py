@@ -1,0 +1,111 @@
+"""Taking rows out of a grid: to the clipboard, or to a file."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PyQt6.QtCore import QObject, pyqtSignal
+from PyQt6.QtGui import QGuiApplication
+from PyQt6.QtWidgets import QFileDialog
+
+from kernelflow.errors import counted
+from kernelflow.export import TABLE_SUFFIXES
+from kernelflow.table import Table
+from kernelflow_gui.inspectors.background import Job
+from kernelflow_gui.inspectors.tables.copying import MOST_COPIED_CELLS, tab_separated
+from kernelflow_gui.inspectors.tables.exporting import export
+from kernelflow_gui.inspectors.tables.grid import Grid
+from kernelflow_gui.inspectors.tables.model import Positions
+from kernelflow_gui.inspectors.widgets import present
+
+_FORMATS = {
+    "CSV (*.csv)": ".csv",
+    "Excel (*.xlsx)": ".xlsx",
+    "Parquet (*.parquet)": ".parquet",
+    "Tab-separated (*.tsv)": ".tsv",
+}
+
+
+class Transfer(QObject):
+    """Copies and exports rows as they are filtered and sorted. It outlives the grids it serves."""
+
+    # A message, and its role: "muted", "warning" or "error".
+    reported = pyqtSignal(str, str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._folder = Path()
+        self._copying = self._job()
+
+    def copy(self, grid: Grid, *, header: bool = False) -> None:
+        """Copy the selected cells; without any, or with all, the whole table and its header."""
+        rows, columns = _selected(grid)
+        cells = len(rows) * len(columns)
+        if cells > MOST_COPIED_CELLS:
+            limit = f"The clipboard takes {MOST_COPIED_CELLS:,} cells, and these are {cells:,}."
+            self.reported.emit(f"{limit} Select fewer, or export the table.", "error")
+        elif cells:
+            whole = cells == grid.cells.rowCount() * grid.cells.columnCount()
+            frame = grid.cells.table.to_pandas()
+            self._copying.start(
+                lambda: tab_separated(
+                    Table(frame.iloc[:, columns].iloc[rows]), header=header or whole
+                ),
+                lambda text: self._put_on_clipboard(text, cells),
+            )
+
+    def export(self, grid: Grid, name: str) -> None:
+        """Ask for a file, and write the rows to it."""
+        chosen, kind = QFileDialog.getSaveFileName(
+            grid, "Export table", str(self._folder / f"{name}.csv"), ";;".join(_FORMATS)
+        )
+        if not chosen:
+            return
+        path = Path(chosen)
+        if not path.name.lower().endswith(TABLE_SUFFIXES):
+            path = path.with_name(path.name + _FORMATS.get(kind, ".csv"))
+            if path.exists():  # The dialog asked about another name.
+                self.reported.emit(
+                    f"{path.name} exists. To replace it, choose it by name.", "error"
+                )
+                return
+        self._folder = path.parent
+        rows, count = shown_rows(grid), counted(grid.cells.rowCount(), "row")
+        self.reported.emit(f"Exporting {count} to {path.name}…", "muted")
+        self._job().start(
+            lambda: export(rows(), path),
+            lambda warnings: self.reported.emit(
+                " ".join([f"Exported {count} to {path.name}.", *warnings]),
+                "warning" if warnings else "muted",
+            ),
+        )
+
+    def _job(self) -> Job:
+        job = Job(self)
+        job.failed.connect(self._report_failure)
+        return job
+
+    def _report_failure(self, reason: str) -> None:
+        self.reported.emit(reason, "error")
+
+    def _put_on_clipboard(self, text: bytes, cells: int) -> None:
+        present(QGuiApplication.clipboard()).setText(text.decode())
+        self.reported.emit(f"Copied {counted(cells, 'cell')}.", "muted")
+
+
+def shown_rows(grid: Grid) -> Callable[[], Table]:
+    """A way for another thread to get the rows that the grid shows now."""
+    table, positions = grid.cells.table, grid.cells.positions
+    return lambda: table if positions is None else table.take(positions)
+
+
+def _selected(grid: Grid) -> tuple[Positions, Positions]:
+    """The positions in the table of the rows and columns that hold a selected cell."""
+    selection = present(grid.selectionModel()).selection()
+    rows = np.full(grid.cells.rowCount(), selection.isEmpty())
+    columns = np.full(grid.cells.columnCount(), selection.isEmpty())
+    for block in (selection[number] for number in range(len(selection))):
+        rows[block.top() : block.bottom() + 1] = True
+        columns[block.left() : block.right() + 1] = True
+    positions = grid.cells.positions
+    return np.flatnonzero(rows) if positions is None else positions[rows], np.flatnonzero(columns)

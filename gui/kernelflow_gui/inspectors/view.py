@@ -1,0 +1,33 @@
+"""What every page of the outputs panel has in common."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from PyQt6.QtWidgets import QWidget
+
+from kernelflow.cache import Product
+from kernelflow.planning.plan import Step
+from kernelflow.ports import Payload, Summary
+
+
+@dataclass(frozen=True)
+class Execution:
+    """An executed node, with what went in and what came out."""
+
+    step: Step
+    product: Product
+    inputs: Mapping[str, Payload]
+
+    def summary(self) -> Summary | None:
+        node = self.step.node_class
+        return node.summarize(self.product.outputs, self.product.metrics) if node else None
+
+
+class View(QWidget):
+    """One page. It outlives a rerun of its node, so that filters and selections stay."""
+
+    # Controls that the panel puts beside its tabs while this page is in front.
+    tools: QWidget | None = None
+
+    def show_output(self, execution: Execution, port: str) -> None:
+        raise NotImplementedError

@@ -1,0 +1,204 @@
+"""Small widgets that the panels share. None of them takes a user's text for markup."""
+
+import html
+import re
+from collections.abc import Mapping
+from typing import TypeVar
+
+from PyQt6.QtCore import QEvent, QSize, Qt
+from PyQt6.QtGui import QPainter, QPaintEvent
+from PyQt6.QtWidgets import (
+    QLabel,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
+
+from kernelflow.table import ColumnType
+from kernelflow_gui.theme import current_theme, icon
+
+Part = TypeVar("Part")
+TYPE_ICONS = {
+    ColumnType.NUMBER: "pound",
+    ColumnType.TEXT: "format-text",
+    ColumnType.BOOLEAN: "toggle-switch-outline",
+    ColumnType.DATE: "calendar-blank-outline",
+}
+
+
+def present(part: Part | None) -> Part:
+    """A part of a widget that Qt always provides, though its type says that it may not."""
+    assert part is not None
+    return part
+
+
+def tooltip(text: str) -> str:
+    """`text` as a tooltip that wraps, and shows `<b>` as it is."""
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
+
+
+def without_mnemonic(text: str) -> str:
+    """`text` for a button, tab or menu, where a single & would underline the next letter."""
+    return text.replace("&", "&&")
+
+
+def titled(name: str) -> str:
+    """`support_vectors` as "Support vectors"."""
+    return name[:1].upper() + name[1:].replace("_", " ")
+
+
+def set_style_property(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet selects by."""
+    if (widget.property(name) or None) != (value or None):
+        widget.setProperty(name, value)
+        present(widget.style()).unpolish(widget)
+        present(widget.style()).polish(widget)
+
+
+def discard(widget: QWidget) -> None:
+    """Remove a widget, which may be the one that is handling the current event."""
+    widget.hide()
+    widget.deleteLater()
+
+
+class Paragraph(QLabel):
+    """Plain text that wraps to any width."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(True)
+        self.setMinimumWidth(1)
+        self.setProperty("role", role)
+        self.setText(text)
+
+    def setText(self, text: str | None) -> None:
+        # Qt wraps only between words, so a long path needs places to break.
+        super().setText(re.sub(r"\S{24,}", lambda word: "\u200b".join(word[0]), text or ""))
+
+    def text(self) -> str:
+        return super().text().replace("\u200b", "")
+
+    def say(self, text: str) -> None:
+        """Show `text`, or take no room if there is none."""
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
+class Line(QLabel):
+    """One line of plain text, which ends in … where it does not fit."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setMinimumWidth(1)
+        self.setText(text)
+
+    def setText(self, text: str | None) -> None:
+        super().setText((text or "").replace("\n", " "))
+        self.setToolTip(tooltip(text or ""))
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, area.width() + 1
+        )
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), text)
+
+
+class Caption(Line):
+    """The heading of a section."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text)
+        self.setStyleSheet("QLabel { font-weight: 600; }")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+
+class Rule(QWidget):
+    """A hairline between two parts."""
+
+    def __init__(self, *, vertical: bool = False) -> None:
+        super().__init__()
+        (self.setFixedWidth if vertical else self.setFixedHeight)(1)
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), self.palette().mid())
+
+
+class IconButton(QToolButton):
+    """A button whose icon follows the theme. `color` names one of the theme's colours."""
+
+    def __init__(self, name: str, purpose: str, color: str = "muted") -> None:
+        super().__init__()
+        self.setIconSize(QSize(16, 16))
+        self.setToolTip(tooltip(purpose))
+        self.setAccessibleName(purpose)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.wear(name, color)
+
+    def wear(self, name: str, color: str = "muted") -> None:
+        self._look = name, color
+        self.setIcon(icon(name, getattr(current_theme(), color)))
+
+    def set_caption(self, text: str) -> None:
+        """Put `text` beside the icon."""
+        styles = Qt.ToolButtonStyle
+        self.setText(without_mnemonic(text))
+        self.setToolButtonStyle(
+            styles.ToolButtonTextBesideIcon if text else styles.ToolButtonIconOnly
+        )
+
+    def changeEvent(self, event: QEvent | None) -> None:
+        if event and event.type() == QEvent.Type.PaletteChange:
+            self.wear(*self._look)
+        super().changeEvent(event)
+
+
+class Facts(QLabel):
+    """Names and their values, in two columns."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setWordWrap(True)
+        self.setMinimumWidth(1)
+        self.facts: Mapping[str, str] = {}
+
+    def show_facts(self, facts: Mapping[str, str]) -> None:
+        self.facts = facts
+        name_style = f"color: {current_theme().muted}; padding: 0 12px 3px 0; white-space: pre"
+        rows = "".join(
+            f"<tr><td style='{name_style}'>{html.escape(name)}</td>"
+            f"<td style='padding-bottom: 3px'>{html.escape(value)}</td></tr>"
+            for name, value in facts.items()
+        )
+        self.setText(f"<table cellspacing='0'>{rows}</table>" if facts else "")
+
+    def changeEvent(self, event: QEvent | None) -> None:
+        if event and event.type() == QEvent.Type.PaletteChange:
+            self.show_facts(self.facts)
+        super().changeEvent(event)
+
+
+class Sign(QWidget):
+    """An icon that follows the theme. `color` names one of the theme's colours."""
+
+    def __init__(
+        self, name: str = "information-outline", color: str = "muted", size: int = 16
+    ) -> None:
+        super().__init__()
+        self.setFixedSize(size, size)
+        self.wear(name, color)
+
+    def wear(self, name: str, color: str) -> None:
+        self._name, self._color = name, color
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        with QPainter(self) as painter:
+            icon(self._name, getattr(current_theme(), self._color)).paint(painter, self.rect())
