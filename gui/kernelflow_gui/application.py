@@ -7,6 +7,7 @@ import sys
 import traceback
 from pathlib import Path
 from types import TracebackType
+from typing import cast
 
 from PyQt6.QtCore import QEventLoop, QTimer, QtMsgType, qInstallMessageHandler
 from PyQt6.QtWidgets import QApplication
@@ -41,8 +42,8 @@ def run(workflow: Path | None) -> int:
 
 
 def start_qt() -> QApplication:
-    if isinstance(running := QApplication.instance(), QApplication):
-        return running
+    if QApplication.instance():
+        return cast(QApplication, QApplication.instance())
     qInstallMessageHandler(_explain_failure_to_start)
     app = QApplication(["kernelflow"])
     qInstallMessageHandler(None)
@@ -84,9 +85,10 @@ def report_exceptions(window: MainWindow) -> None:
 def photograph(workflow: Path | None, picture: Path) -> bool:
     """Execute the workflow and save a picture of the window. Returns whether every node ran."""
     _app = start_qt()
+    qInstallMessageHandler(lambda *_: None)  # Off screen, Qt remarks on what it cannot do there.
     window = open_window(workflow)
     window.notices.withdraw("recovery")
-    window.resize(*SCREENSHOT_SIZE)
+    window.set_size(*SCREENSHOT_SIZE)
     lights = set()
     if editor := window.editor:
         editor.execution.execute(editor.node_ids)

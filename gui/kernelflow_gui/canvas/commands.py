@@ -22,11 +22,11 @@ from kernelflow_gui.editing.selection import Selection
 
 
 class Commands(QObject):
-    said = pyqtSignal(str)
-    added = pyqtSignal()
+    said = pyqtSignal(str, arguments=["text"])
+    added = pyqtSignal(arguments=[])
 
     def __init__(self, scene: Scene) -> None:
-        super().__init__(scene)
+        super().__init__()
         self.snap = True
         self._scene = scene
         self._document = scene.document

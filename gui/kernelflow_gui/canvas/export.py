@@ -18,7 +18,6 @@ LONGEST_PNG_SIDE = 16_000
 def export_picture(scene: Scene, path: Path) -> None:
     """Write SVG or PNG, as the suffix says, without the selection. Raises `OSError`."""
     plain = Scene(scene.document, scene.execution)
-    plain.setParent(None)
     for item in plain.items():
         item.setCacheMode(item.CacheMode.NoCache)  # A cached item would be written as pixels.
     area = plain.bounds().adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)

@@ -65,7 +65,8 @@ class LinkItem(QGraphicsPathItem):
         if points != self._points:
             self._points = points
             self.setPath(geometry.link_path(points))
-            self.label.setPos(self.path().pointAtPercent(0.5))
+            middle = len(points) // 2
+            self.label.setPos((QPointF(*points[middle - 1]) + QPointF(*points[middle])) / 2)
 
     def dress(self, color: str, width: float, dashed: bool) -> None:
         if (color, width, dashed) != self._look:
@@ -93,7 +94,7 @@ class RowCount(PaintedItem):
         text = "" if rows is None else counted(rows, "row") if rows < 10_000 else f"{rows:,}"
         if text != self.text:
             self.text = text
-            width = QFontMetricsF(style.font(10)).horizontalAdvance(text) + 10
+            width = QFontMetricsF(style.font(10)).horizontalAdvance(text) + 8
             self.setRect(-width / 2, -7.5, width, 15)
             self.setVisible(bool(text))
             self.update()

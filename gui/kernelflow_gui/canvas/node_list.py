@@ -42,6 +42,10 @@ def tile_icon(type_name: str) -> QIcon:
 
 
 class _Rows(QListWidget):
+    def startDrag(self, supportedActions: Qt.DropAction) -> None:
+        super().startDrag(Qt.DropAction.CopyAction)
+        self.clearSelection()
+
     def mimeData(self, items: Iterable[QListWidgetItem]) -> QMimeData:
         data = QMimeData()
         data.setData(NODE_MIME_TYPE, next(iter(items)).data(TYPE_ROLE).encode())
@@ -49,7 +53,7 @@ class _Rows(QListWidget):
 
 
 class NodeList(QFrame):
-    chosen = pyqtSignal(str)
+    chosen = pyqtSignal(str, arguments=["type_name"])
 
     def __init__(
         self, parent: QWidget | None = None, allowed: Callable[[str], bool] = lambda _: True
@@ -69,6 +73,7 @@ class NodeList(QFrame):
         self.rows.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.footer = label(role="muted")
         self.footer.setWordWrap(True)
+        self.footer.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.footer.setContentsMargins(6, 0, 6, 2)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 8, 8, 8)
@@ -78,7 +83,7 @@ class NodeList(QFrame):
         self.field.textChanged.connect(self._fill)
         self.field.returnPressed.connect(self.choose)
         self.field.installEventFilter(self)
-        self.rows.currentRowChanged.connect(self._describe)
+        self.rows.currentRowChanged.connect(self.describe)
         self._fill("")
 
     def types(self) -> list[str]:
@@ -113,7 +118,7 @@ class NodeList(QFrame):
             item.setToolTip(tooltip(node.info.title, summary(node)))
         if query.strip():
             self.rows.setCurrentRow(0)
-        self._describe()
+        self.describe()
 
     def _add_heading(self, category: str) -> None:
         heading = QListWidgetItem(category.upper(), self.rows)
@@ -122,10 +127,10 @@ class NodeList(QFrame):
         heading.setTextAlignment(Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft)
         heading.setSizeHint(QSize(0, 28))
 
-    def _describe(self) -> None:
-        if name := self.current_type():
-            self.footer.setText(summary(library()[name]))
-        elif self.rows.count():
+    def describe(self) -> None:
+        self.rows.setVisible(self.rows.count() > 0)
+        self.footer.setVisible(not self.rows.count())
+        if self.rows.count():
             self.footer.clear()
         elif search(self.field.text()):
             self.footer.setText("No node of that name fits this port.")

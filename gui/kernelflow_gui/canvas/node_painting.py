@@ -118,7 +118,7 @@ def _paint_badge(painter: QPainter, tone: Tone, theme: Theme) -> None:
 
 def _paint_words(painter: QPainter, look: NodeLook, theme: Theme) -> None:
     painter.setPen(QColor(theme.accent if look.selected else theme.text))
-    painter.setFont(style.font(13, QFont.Weight.DemiBold))
+    painter.setFont(style.font(12, QFont.Weight.DemiBold))
     draw_lines(painter, TITLE_BOX, look.title, 1)
     tone = look.status.tone if look.status.caption else Tone.PLAIN
     colors = {Tone.RESULT: theme.text, Tone.WARNING: theme.warning, Tone.ERROR: theme.error}

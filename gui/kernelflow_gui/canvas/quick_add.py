@@ -8,6 +8,10 @@ from PyQt6.QtWidgets import QWidget
 
 from kernelflow_gui.canvas.node_list import NodeList
 from kernelflow_gui.canvas.overlays import keep_inside
+from kernelflow_gui.editing.search import library, summary
+
+WIDTH = 290
+MOST_LIST_HEIGHT = 260
 
 
 class QuickAdd(NodeList):
@@ -20,15 +24,25 @@ class QuickAdd(NodeList):
         self.setObjectName("quick-add")
         self.rows.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.setFocusProxy(self.field)
+        QWidget.setFocusProxy(self, self.field)
         self.rows.setMouseTracking(True)
         self.rows.itemClicked.connect(self.choose)
         self.chosen.connect(self.dismiss)
         self.rows.setCurrentRow(1)
-        self.resize(280, 360)
+        self.setFixedWidth(WIDTH)
+        self._fit_rows()
+        self.field.textChanged.connect(self._fit_rows)
         keep_inside(self, canvas.mapTo(window, at))
         self.show()
         self.field.setFocus()
+
+    def _fit_rows(self) -> None:
+        rows = sum(self.rows.sizeHintForRow(row) for row in range(self.rows.count()))
+        self.rows.setFixedHeight(min(rows, MOST_LIST_HEIGHT))
+        self.footer.setFixedHeight(3 * self.footer.fontMetrics().lineSpacing() + 2)
+        self.setFixedHeight(
+            self.field.sizeHint().height() + self.rows.height() + self.footer.height() + 30
+        )
 
     def dismiss(self) -> None:
         if not self.isHidden():
@@ -37,6 +51,12 @@ class QuickAdd(NodeList):
                 self._canvas.setFocus()
             self.hide()
             self.deleteLater()
+
+    def describe(self) -> None:
+        super().describe()
+        if name := self.current_type():
+            self.footer.setText(summary(library()[name]))
+        self.footer.show()
 
     def eventFilter(self, a0: QObject | None, a1: QEvent | None) -> bool:
         if isinstance(a1, QKeyEvent) and a1.key() == Qt.Key.Key_Escape:

@@ -22,10 +22,10 @@ EXTENT = 200_000
 
 
 class Scene(QGraphicsScene):
-    selected = pyqtSignal()
+    selected = pyqtSignal(arguments=[])
 
     def __init__(self, document: Document, execution: Execution) -> None:
-        super().__init__(-EXTENT, -EXTENT, 2 * EXTENT, 2 * EXTENT, document)
+        super().__init__(-EXTENT, -EXTENT, 2 * EXTENT, 2 * EXTENT)
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.document = document
         self.execution = execution

@@ -43,11 +43,11 @@ ARROWS: dict[int, tuple[int, int]] = {
 
 class CanvasView(Viewport):
     # Sent before a press changes the selection.
-    pressed = pyqtSignal()
-    configure_requested = pyqtSignal()
-    port_clicked = pyqtSignal(str)
-    menu_requested = pyqtSignal(QPoint)
-    open_requested = pyqtSignal(Path)
+    pressed = pyqtSignal(arguments=[])
+    configure_requested = pyqtSignal(arguments=[])
+    port_clicked = pyqtSignal(str, arguments=["port"])
+    menu_requested = pyqtSignal(QPoint, arguments=["at"])
+    open_requested = pyqtSignal(Path, arguments=["path"])
 
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)

@@ -28,7 +28,7 @@ EMPTY_HINT = "Drop a CSV file here, drag a node from the library,\nor double-cli
 
 
 class Viewport(QGraphicsView):
-    zoomed = pyqtSignal()
+    zoomed = pyqtSignal(arguments=[])
 
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)
@@ -120,7 +120,7 @@ class Viewport(QGraphicsView):
         super().changeEvent(event)
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        # Entering from Python takes the interpreter's lock once, where each item would queue for it.
+        # Coming from Python, the items need not each queue for the interpreter's lock.
         super().paintEvent(event)
 
     def drawBackground(self, painter: QPainter | None, rect: QRectF) -> None:

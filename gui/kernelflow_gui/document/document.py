@@ -27,8 +27,8 @@ def is_example(path: Path) -> bool:
 class Document(QObject):
     """`file` is where Save writes. An example has none, though its workflow has a path."""
 
-    changed = pyqtSignal()
-    saved = pyqtSignal()
+    changed = pyqtSignal(arguments=[])
+    saved = pyqtSignal(arguments=[])
 
     def __init__(self, workflow: Workflow, file: Path | None = None) -> None:
         super().__init__()

@@ -23,11 +23,11 @@ REFRESH_MILLISECONDS = 30
 class Execution(QObject):
     """A node is executed while its key is in the cache, so no edit needs to reset anything."""
 
-    changed = pyqtSignal()
-    said = pyqtSignal(str)
+    changed = pyqtSignal(arguments=[])
+    said = pyqtSignal(str, arguments=["text"])
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document)
+        super().__init__()
         self.live = False
         self._document = document
         self._cache = Cache()

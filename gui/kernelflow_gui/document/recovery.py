@@ -21,10 +21,10 @@ DELAY_MILLISECONDS = 1000
 class Autosave(QObject):
     """Keeps a draft for as long as its document has unsaved changes."""
 
-    failed = pyqtSignal(str)
+    failed = pyqtSignal(str, arguments=["message"])
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document)
+        super().__init__()
         self._document = document
         self._draft = home() / "recovery" / f"{uuid.uuid4().hex}.json"
         self._lock = _lock_for(self._draft)
@@ -92,8 +92,10 @@ class Draft:
         document.stamp = tuple(content["stamp"]) if content["stamp"] else None
         return document
 
-    def discard(self) -> None:
-        self.file.unlink(missing_ok=True)
+
+def discard_drafts(drafts: list[Draft]) -> None:
+    for draft in drafts:
+        draft.file.unlink(missing_ok=True)
 
 
 def abandoned_drafts() -> list[Draft]:

@@ -20,10 +20,10 @@ def stamp(file: Path) -> tuple[int, int] | None:
 class FileWatch(QObject):
     """Polls, because the system's own watchers lose files that are replaced or not yet there."""
 
-    changed = pyqtSignal()
+    changed = pyqtSignal(arguments=[])
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._stamps: dict[Path, tuple[int, int] | None] = {}
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._poll)

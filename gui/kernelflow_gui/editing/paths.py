@@ -36,27 +36,30 @@ def relocate(workflow: Workflow, path: Path | None) -> Workflow:
         # Until a workflow has a place, the canvas writes absolute paths for want of a choice.
         return _spelt(text, folder) if not workflow.path and Path(text).is_absolute() else text
 
-    return _respelt(moved, respell, lambda _: True)
+    return _respelt(moved, respell, lambda *_: True)
 
 
 def write_into(workflow: Workflow, folder: Path) -> Workflow:
-    """Send the files that the workflow writes to `folder`, not to its own."""
+    """Send what an example writes, or reads after another has written it, to `folder`."""
 
     def respell(text: str, is_absolute: bool) -> str:
         return text if is_absolute else _spelt(f"{escape(str(folder))}/{text}", None)
 
-    return _respelt(workflow, respell, lambda setting: setting.hint(WritesFile) is not None)
+    def is_output(setting: Setting, meant: str) -> bool:
+        return setting.hint(WritesFile) is not None or not (workflow.folder / meant).exists()
+
+    return _respelt(workflow, respell, is_output)
 
 
 def _respelt(
-    workflow: Workflow, respell: Callable[[str, bool], str], chosen: Callable[[Setting], bool]
+    workflow: Workflow, respell: Callable[[str, bool], str], chosen: Callable[[Setting, str], bool]
 ) -> Workflow:
     variables = workflow.variables
     for node_id, setting, text in _path_settings(workflow):
         with suppress(NodeError):  # An unknown variable: there is no file to keep pointing at.
             meant = str(substitute(text, variables))
             is_absolute = meant.startswith("~/") or Path(meant).is_absolute()
-            if not chosen(setting):
+            if not chosen(setting, meant):
                 continue
             if name := bound_variable(text):
                 value = substitute(respell(escape(meant), is_absolute), {})

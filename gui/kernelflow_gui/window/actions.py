@@ -135,7 +135,8 @@ ACTIONS: dict[str, Action] = {
         "Add Ann&otation", lambda e: e.view.annotate(), "Ctrl+T", "note-text-outline"),
     **{f"color_{name}": note_color(name) for name in NOTE_COLORS},
     "arrange": editing("Arrange Auto&matically", Editor.arrange, "Ctrl+L", "auto-fix", has_nodes),
-    "snap": Action("Snap to &Grid", lambda w: w.toggle_snap(), checked=lambda w: w.preferences.snap),
+    "snap": Action(
+        "Snap to &Grid", lambda w: w.toggle_snap(), checked=lambda w: w.preferences.snap),
 
     "quick_add": editing(
         "&Add Node…", lambda e: e.view.quick_add(), "Ctrl+.", "plus-box-outline"),
@@ -165,7 +166,7 @@ ACTIONS: dict[str, Action] = {
     "cancel_all": editing(
         "Ca&ncel All", lambda e: e.execution.cancel(e.node_ids), "Shift+F9", "stop", is_running),
     "live": Action(
-        "&Live Mode", lambda w: w.editor and w.editor.execution.toggle_live(), "Ctrl+F7",
+        "&Live Mode", lambda w: w.toggle_live(), "Ctrl+F7",
         "lightning-bolt-outline", is_open, lambda w: w.editor and w.editor.execution.live),
 
     "zoom_in": editing("Zoom &In", lambda e: e.view.zoom_by(ZOOM_STEP), "Ctrl++; Ctrl+=", "plus"),

@@ -24,6 +24,12 @@ from kernelflow_gui.window.editor import Editor
 TOOLS = "undo redo - quick_add annotate arrange - execute reset -"
 
 
+class _Tabs(QTabBar):
+    def minimumSizeHint(self) -> QSize:
+        """Qt would keep room for scroll buttons even beside one short tab, or none."""
+        return super().minimumSizeHint().boundedTo(self.sizeHint())
+
+
 class TopBar(QToolBar):
     def __init__(self, actions: Mapping[str, QAction]) -> None:
         super().__init__("Tools")
@@ -31,7 +37,7 @@ class TopBar(QToolBar):
         self.setMovable(False)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setIconSize(QSize(20, 20))
-        self.tabs = QTabBar()
+        self.tabs = _Tabs()
         self.tabs.setTabsClosable(True)
         self.tabs.setMovable(True)
         self.tabs.setExpanding(False)
@@ -76,6 +82,7 @@ class StatusBar(QStatusBar):
     def __init__(self, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.setSizeGripEnabled(False)
+        self.setContentsMargins(0, 0, 6, 0)
         self._actual_size = actions["actual_size"]
         self._tally = label()
         self.addPermanentWidget(self._tally)

@@ -23,7 +23,9 @@ def ask(parent: QWidget, text: str, answers: Sequence[str]) -> str | None:
     box.addButton("Cancel", Role.RejectRole)
     if first := buttons[answers[0]]:
         first.setProperty("role", "primary")
-        first.setStyleSheet("/* Restyled, now that it has a role. */")
+        if style := first.style():
+            style.unpolish(first)
+            style.polish(first)
         box.setDefaultButton(first)
     box.exec()
     return next((answer for answer, one in buttons.items() if one is box.clickedButton()), None)

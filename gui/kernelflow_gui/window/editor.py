@@ -20,8 +20,8 @@ from kernelflow_gui.window.notices import Notices
 
 class Editor(QWidget):
     # Something that the window shows has changed: the workflow, its results or the selection.
-    changed = pyqtSignal()
-    said = pyqtSignal(str)
+    changed = pyqtSignal(arguments=[])
+    said = pyqtSignal(str, arguments=["text"])
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -32,14 +32,14 @@ class Editor(QWidget):
         self.commands = self.view.commands
         self.notices = Notices()
         self.autosave = Autosave(document)
-        self._own_file = FileWatch(self)
+        self._own_file = FileWatch()
         self._faults = ""
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.notices)
         layout.addWidget(self.view, 1)
-        self.setFocusProxy(self.view)
+        QWidget.setFocusProxy(self, self.view)
 
         for signal in (document.changed, self.execution.changed, self.scene.selected):
             signal.connect(self.changed)

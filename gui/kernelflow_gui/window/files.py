@@ -9,7 +9,7 @@ from kernelflow.workflow import Workflow
 from kernelflow_gui.canvas.dropping import WORKFLOW_SUFFIXES
 from kernelflow_gui.canvas.export import export_picture
 from kernelflow_gui.document.document import Document, is_example
-from kernelflow_gui.document.recovery import Draft, abandoned_drafts
+from kernelflow_gui.document.recovery import Draft, abandoned_drafts, discard_drafts
 from kernelflow_gui.editing.search import reader_for
 from kernelflow_gui.window import dialogs
 from kernelflow_gui.window.editor import Editor
@@ -40,9 +40,9 @@ class Files:
     def load(self, path: Path) -> Editor:
         """Show a workflow, or start one that reads a data file. Raises `WorkflowError`."""
         if path.suffix.lower() not in WORKFLOW_SUFFIXES and path.is_file() and reader_for(path):
-            editor = self.new()
-            editor.commands.add_reader(path, (0, 0))
-            return editor
+            fresh = self.new()
+            fresh.commands.add_reader(path, (0, 0))
+            return fresh
         if editor := self._editor_of(path):
             self._window.show_editor(editor)
             return editor
@@ -91,7 +91,8 @@ class Files:
         self._window.bench.commit_pending()
         if not editor.document.modified:
             return True
-        self._window.show_editor(editor)
+        if editor is not self._window.editor:
+            self._window.show_editor(editor)
         text = f"Save your changes to {editor.document.title}?"
         answer = dialogs.ask(self._window, text, ["Save", "Discard"])
         return answer == "Discard" or (answer == "Save" and self.save(editor))
@@ -105,7 +106,7 @@ class Files:
             text = f"Kernelflow ended with unsaved changes to {counted(len(drafts), 'workflow')}."
             choices = {
                 "Recover": lambda: self._recover(drafts),
-                "Discard": lambda: [draft.discard() for draft in drafts],
+                "Discard": lambda: discard_drafts(drafts),
             }
             self._window.notices.post("recovery", text, choices)
 

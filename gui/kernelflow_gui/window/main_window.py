@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from PyQt6.QtCore import QByteArray, QSignalBlocker, Qt, QTimer
+from PyQt6.QtCore import QByteArray, QSignalBlocker, QSize, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PyQt6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
@@ -21,17 +21,18 @@ from kernelflow_gui.window.start_page import StartPage
 from kernelflow_gui.window.workbench import Workbench
 
 MESSAGE_MILLISECONDS = 10_000
+FIRST_SIZE = QSize(1440, 900)
 
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.preferences = Preferences()
+        self.preferences: Preferences = Preferences()
         self._wear_theme()
-        self.files = Files(self)
+        self.files: Files = Files(self)
         self.notices = Notices()
         self.start_page = StartPage()
-        self.bench = Workbench()
+        self.bench: Workbench = Workbench()
         self.menus = Menus(self)
         self.top_bar = TopBar(self.menus.actions)
         self.status_bar = StatusBar(self.menus.actions)
@@ -54,6 +55,10 @@ class MainWindow(QMainWindow):
     @property
     def editors(self) -> list[Editor]:
         return [self._tabs.tabData(index) for index in range(self._tabs.count())]
+
+    def set_size(self, width: int, height: int) -> None:
+        self.setWindowState(Qt.WindowState.WindowNoState)
+        self.resize(width, height)
 
     def add_editor(self, document: Document) -> Editor:
         editor = Editor(document)
@@ -120,6 +125,10 @@ class MainWindow(QMainWindow):
         self.preferences.setValue("theme", name)
         self._follow_theme()
 
+    def toggle_live(self) -> None:
+        if self.editor:
+            self.editor.execution.toggle_live()
+
     def toggle_snap(self) -> None:
         self.preferences.setValue("snap", not self.preferences.snap)
         for editor in self.editors:
@@ -127,9 +136,10 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, a0: QCloseEvent | None) -> None:
         assert a0
+        a0.ignore()  # First, so that not even an exception closes the window on unsaved work.
         if not all(self.files.may_close(editor) for editor in self.editors):
-            a0.ignore()
             return
+        a0.accept()
         self.preferences.setValue("geometry", self.saveGeometry())
         self.preferences.setValue("columns", self.bench.saveState())
         self.preferences.setValue("rows", self.bench.middle.saveState())
@@ -180,13 +190,16 @@ class MainWindow(QMainWindow):
 
         if not self.restoreGeometry(stored("geometry")) and (screen := self.screen()):
             room = screen.availableSize()
-            self.resize(min(1440, room.width()), min(900, room.height()))
+            self.resize(FIRST_SIZE.boundedTo(room * 0.9))
+            if self.size() != FIRST_SIZE:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         self.bench.restoreState(stored("columns"))
         self.bench.middle.restoreState(stored("rows"))
 
     def _on_change(self) -> None:
         self.menus.refresh()  # At once, because the next key may be waiting already.
-        self._soon.start(0)
+        if not self._soon.isActive():
+            self._soon.start(0)
 
     def _show_tab(self, index: int) -> None:
         if index >= 0 or not self._tabs.count():

@@ -41,6 +41,7 @@ class Notices(QWidget):
         for title, act in (choices or {}).items():
             button = QPushButton(title)
             button.clicked.connect(lambda _, act=act: (self.withdraw(topic), act()))
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # The canvas keeps the keys.
             row.addWidget(button)
         close = QToolButton()
         close.setIcon(icon("close", UNKNOWN_COLOR))

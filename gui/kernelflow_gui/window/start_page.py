@@ -26,6 +26,7 @@ from kernelflow_gui.theme import current_theme
 from kernelflow_gui.theme.icons import logo
 
 PAGE_WIDTH = 820
+FIRST_EXAMPLE = "iris_svm.yaml"
 
 
 class Card(QPushButton):
@@ -65,9 +66,9 @@ class Card(QPushButton):
 
 
 class StartPage(QScrollArea):
-    new_requested = pyqtSignal()
-    browse_requested = pyqtSignal()
-    open_requested = pyqtSignal(Path)
+    new_requested = pyqtSignal(arguments=[])
+    browse_requested = pyqtSignal(arguments=[])
+    open_requested = pyqtSignal(Path, arguments=["path"])
 
     def __init__(self) -> None:
         super().__init__()
@@ -102,7 +103,7 @@ class StartPage(QScrollArea):
 
     def _example_cards(self) -> list[Card]:
         cards = []
-        for path in example_paths():
+        for path in sorted(example_paths(), key=lambda path: path.name != FIRST_EXAMPLE):
             with suppress(WorkflowError):
                 example, act = read_workflow(path), partial(self.open_requested.emit, path)
                 title = example.name or path.stem

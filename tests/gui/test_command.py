@@ -1,0 +1,48 @@
+"""`kernelflow edit`, where a window cannot simply open."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from PyQt6.QtGui import QImage
+
+from kernelflow import WorkflowError
+from kernelflow.examples import examples_folder
+from kernelflow_gui.command import edit
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere there is a display.")
+DISPLAYS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+
+
+def run_edit(*arguments, **variables):
+    environment = {name: value for name, value in os.environ.items() if name not in DISPLAYS}
+    command = [sys.executable, "-c", "from kernelflow.cli import main; main()", "edit", *arguments]
+    return subprocess.run(
+        command, env=environment | variables, capture_output=True, text=True, timeout=120
+    )
+
+
+def test_a_screenshot_needs_no_display(tmp_path):
+    done = run_edit(examples_folder() / "iris_svm.yaml", "--screenshot", tmp_path / "w.png")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert QImage(str(tmp_path / "w.png")).width() == 1366
+
+
+def test_without_a_display_it_says_what_to_do(monkeypatch):
+    for name in DISPLAYS:
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(WorkflowError, match="no display"):
+        edit()
+
+
+def test_without_qts_libraries_it_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "PyQt6.QtWidgets", None)
+    with pytest.raises(WorkflowError, match="apt install libegl1"):
+        edit()
+
+
+def test_a_platform_that_does_not_load_is_explained_and_does_not_abort():
+    done = run_edit(QT_QPA_PLATFORM="absent")
+    assert done.returncode == 2
+    assert "libxcb-cursor0" in done.stderr

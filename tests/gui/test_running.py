@@ -1,0 +1,149 @@
+"""Executing from the canvas."""
+
+import threading
+from functools import partial
+
+import pytest
+
+from kernelflow import edits
+from kernelflow.errors import NodeError
+from kernelflow_gui.document import planning
+from kernelflow_gui.document.status import Light
+from kernelflow_nodes.learn.svm_learner import SvmLearner
+
+BEFORE_THE_LEARNER = {"read", "split", "normalize", "normalize_test"}
+
+
+def set_penalty(user, value):
+    change = partial(edits.set_setting, node_id="learn", path=["overlap_penalty"], value=value)
+    user.editor.document.edit(change, "Set")
+
+
+def execute_all(user):
+    user.press("Shift+F7")
+    user.wait()
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """Learners wait at 50% until this is set."""
+    opened, execute = threading.Event(), SvmLearner.execute
+
+    def held(self, context, table):
+        while not opened.wait(0.005):
+            context.progress(0.5)
+        return execute(self, context, table)
+
+    monkeypatch.setattr(SvmLearner, "execute", held)
+    yield opened
+    opened.set()
+
+
+def start_and_hold(user):
+    user.press("Shift+F7")
+    user.qtbot.waitUntil(lambda: user.status("learn").progress == 0.5)
+    user.qtbot.waitUntil(lambda: user.lights(Light.DONE) == BEFORE_THE_LEARNER)
+
+
+def test_one_node_runs_with_what_it_needs_and_resets_with_what_follows(iris):
+    iris.click("normalize")
+    iris.press("F7")
+    iris.wait()
+    assert iris.lights(Light.DONE) == {"read", "split", "normalize"}
+    counts = {link.label.text for link in iris.editor.scene.links.values()}
+    assert counts == {"150 rows", "105 rows", "45 rows", ""}
+    iris.click("split")
+    iris.press("F8")
+    assert iris.lights(Light.DONE) == {"read"}
+
+
+def test_an_edit_resets_what_depends_on_it_and_undo_brings_results_back(iris):
+    execute_all(iris)
+    result = iris.editor.execution.product("score")
+    set_penalty(iris, 10)
+    iris.wait()
+    assert iris.lights(Light.DONE) == BEFORE_THE_LEARNER
+    iris.press("Ctrl+Z")
+    iris.wait()
+    assert iris.editor.execution.product("score") is result
+    assert iris.status("score").caption == "42 of 45 correct"
+
+
+def test_a_slow_plan_shows_no_outdated_result_meanwhile(iris, monkeypatch):
+    execute_all(iris)
+    go_on, make_plan = threading.Event(), planning.make_plan
+    monkeypatch.setattr(
+        planning, "make_plan", lambda *args, **more: go_on.wait(10) and make_plan(*args, **more)
+    )
+    set_penalty(iris, 10)
+    assert iris.lights(Light.DONE) == BEFORE_THE_LEARNER
+    assert iris.editor.execution.product("score") is None
+    iris.press("Ctrl+Z")
+    go_on.set()
+    iris.wait()
+    assert len(iris.lights(Light.DONE)) == 7
+
+
+def test_an_edit_during_a_run_stops_the_outdated_work(iris, gate):
+    start_and_hold(iris)
+    assert iris.lights(Light.QUEUED) == {"predict", "score"}
+    set_penalty(iris, 0.01)
+    iris.wait()
+    assert iris.lights(Light.READY) == {"learn", "predict", "score"}
+    gate.set()
+    execute_all(iris)
+    assert iris.editor.execution.product("learn").metrics["support_vectors"] > 80
+
+
+def test_cancel_ends_the_run_and_keeps_what_is_done(iris, gate):
+    start_and_hold(iris)
+    iris.click_button("Cancel All")
+    iris.wait()
+    assert iris.lights(Light.DONE) == BEFORE_THE_LEARNER
+    assert iris.message == "Stopped."
+
+
+def test_cancelling_one_branch_lets_the_other_finish(iris, gate):
+    iris.click("learn")
+    iris.press("Ctrl+D")
+    set_penalty(iris, 2)
+    start_and_hold(iris)
+    iris.press("F9")
+    gate.set()
+    iris.wait()
+    assert iris.lights(Light.READY) == {"learn_2"}
+
+
+def test_a_failure_is_shown_at_its_node(iris, monkeypatch):
+    def fail(*_, **__):
+        raise NodeError("Too <b>hard</b>. Try less.")
+
+    monkeypatch.setattr(SvmLearner, "execute", fail)
+    execute_all(iris)
+    status = iris.status("learn")
+    assert (status.light, status.caption) == (Light.FAILED, "Too <b>hard</b>")
+    assert iris.lights(Light.READY) == {"predict", "score"}
+    monkeypatch.undo()
+    execute_all(iris)
+    assert len(iris.lights(Light.DONE)) == 7
+
+
+def test_a_changed_data_file_resets_its_reader(iris, tmp_path):
+    execute_all(iris)
+    with (tmp_path / "data/iris.csv").open("a") as file:
+        file.write("5,3,1,0.2,setosa\n")
+    iris.qtbot.waitUntil(lambda: not iris.lights(Light.DONE))
+    execute_all(iris)
+    assert iris.status("read").rows == (("table", 151),)
+
+
+def test_live_mode_reruns_after_an_edit_but_writes_no_file(iris, tmp_path):
+    outputs = iris.editor.scene.diagram.sockets("predict", True)
+    iris.editor.commands.add_node("csv_writer", (0, 200), outputs, settings={"path": "out.csv"})
+    iris.press("Ctrl+F7")
+    iris.wait()
+    assert iris.status("score").caption == "42 of 45 correct"
+    set_penalty(iris, 0.01)
+    iris.wait()
+    assert iris.editor.execution.product("learn").metrics["support_vectors"] > 80
+    assert not (tmp_path / "out.csv").exists()

@@ -1,0 +1,191 @@
+"""Works the main window with mouse and key events, and counts the gestures that it takes."""
+
+from contextlib import contextmanager
+
+from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PyQt6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import (
+    QApplication,
+    QFileDialog,
+    QLineEdit,
+    QListView,
+    QMessageBox,
+    QPushButton,
+)
+
+from kernelflow.workflow_file import workflow_text
+from kernelflow_gui.canvas.quick_add import QuickAdd
+from kernelflow_gui.diagram.wires import Socket
+from kernelflow_gui.window.main_window import MainWindow
+
+LEFT = Qt.MouseButton.LeftButton
+PLAIN = Qt.KeyboardModifier.NoModifier
+SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+class User:
+    def __init__(self, qtbot):
+        self.qtbot = qtbot
+        self.gestures = 0
+        self.window = MainWindow()
+        self.window.set_size(1366, 768)
+        self.window.show()
+        self._activate()
+
+    def leave(self):
+        for editor in self.window.editors:
+            self.window.remove_editor(editor)
+        self.window.close()
+        self.window.deleteLater()
+
+    @property
+    def editor(self):
+        return self.window.editor
+
+    @property
+    def view(self):
+        return self.editor.view
+
+    @property
+    def workflow(self):
+        return self.editor.document.workflow
+
+    @property
+    def text(self):
+        return workflow_text(self.workflow)
+
+    @property
+    def message(self):
+        return self.window.status_bar.currentMessage()
+
+    @property
+    def offer(self):
+        return next((one for one in self.window.findChildren(QuickAdd) if one.isVisible()), None)
+
+    def inputs(self, node):
+        return {port: str(link) for port, link in self.workflow.nodes[node].inputs.items()}
+
+    def status(self, node):
+        """As the canvas shows it."""
+        return self.editor.scene.nodes[node].look.status
+
+    def lights(self, light):
+        return {node for node in self.workflow.nodes if self.status(node).light is light}
+
+    def open(self, path):
+        self.window.files.open(path)
+        self.wait()
+
+    def wait(self):
+        self.qtbot.waitUntil(lambda: self.editor.execution.idle, timeout=120_000)
+        QApplication.processEvents()
+
+    def at(self, place):
+        """The pixel of a point of the scene, a node, or a port: "split>test", "learn<table"."""
+        if isinstance(place, tuple):
+            return self.view.mapFromScene(QPointF(*place))
+        node, _, port = place.replace("<", ">").partition(">")
+        item = self.editor.scene.nodes[node]
+        point = item.socket_position(Socket(node, port, ">" in place)) if port else item.pos()
+        return self.view.mapFromScene(point)
+
+    def link_into(self, node, port):
+        scene = self.editor.scene
+        link = scene.links[scene.diagram.wire_into(Socket(node, port, False))]
+        return link.label.x(), link.label.y()
+
+    def click(self, place, modifier=PLAIN):
+        self._act(QTest.mouseClick, self.view.viewport(), LEFT, modifier, self.at(place))
+
+    def double_click(self, place):
+        self._act(QTest.mouseDClick, self.view.viewport(), LEFT, PLAIN, self.at(place))
+
+    def click_button(self, text):
+        buttons = self.window.findChildren(QPushButton)
+        named = (b for b in buttons if b.isVisible() and text in (b.text(), b.accessibleName()))
+        self._act(QTest.mouseClick, next(named), LEFT)
+
+    @contextmanager
+    def dragging(self, start, end, button=LEFT):
+        surface, first, last = self.view.viewport(), self.at(start), self.at(end)
+        QTest.mousePress(surface, button, PLAIN, first)
+        for point in ((first + last) / 2, last):
+            QTest.mouseMove(surface, point)
+        yield
+        self._act(QTest.mouseRelease, surface, button, PLAIN, last)
+
+    def drag(self, start, end, button=LEFT):
+        with self.dragging(start, end, button):
+            pass
+
+    def drop_file(self, path, place=(0, 0)):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        self._drop(data, self.at(place))
+
+    def drop_from_library(self, type_name, place):
+        rows = self.window.bench.library.rows
+        items = (rows.item(row) for row in range(rows.count()))
+        item = next(one for one in items if one.data(Qt.ItemDataRole.UserRole) == type_name)
+        self._drop(rows.mimeData([item]), self.at(place))
+
+    def press(self, keys):
+        combination = QKeySequence(keys)[0]
+        target = QApplication.focusWidget()
+        self._act(QTest.keyClick, target, combination.key(), combination.keyboardModifiers())
+
+    def enter(self, text, after=None):
+        """One burst of keys: perhaps a shortcut, then text, then Enter."""
+        count = self.gestures
+        if after:
+            self.press(after)
+        QTest.keyClicks(QApplication.focusWidget(), text)
+        self.press("Return")
+        self.gestures = count + 1
+
+    @contextmanager
+    def answering(self, *answers):
+        """Answer the coming dialogs, each by a button's text or a path. Yields what they said."""
+        waiting, asked = list(answers), []
+
+        def answer():
+            dialog = QApplication.activeModalWidget()
+            if isinstance(dialog, QMessageBox):
+                asked.append(dialog.text())
+                wanted = waiting.pop(0) if waiting else "Cancel"
+                button = next(one for one in dialog.buttons() if one.text() == wanted)
+                QTest.mouseClick(button, LEFT)
+            elif isinstance(dialog, QFileDialog) and waiting:
+                field = dialog.findChild(QLineEdit, "fileNameEdit")
+                field.clear()
+                dialog.findChild(QListView, "listView").clearSelection()
+                field.setText(str(waiting.pop(0)))
+                QTest.keyClick(field, Qt.Key.Key_Return)
+                self.gestures += 1
+            elif dialog:
+                dialog.reject()
+
+        timer = QTimer()
+        timer.timeout.connect(answer)
+        timer.start(10)
+        yield asked
+        timer.stop()
+        assert not waiting
+        self._activate()
+
+    def _activate(self):
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
+
+    def _drop(self, data, point: QPoint):
+        surface, copy = self.view.viewport(), Qt.DropAction.CopyAction
+        QApplication.sendEvent(surface, QDragEnterEvent(point, copy, data, LEFT, PLAIN))
+        self._act(
+            QApplication.sendEvent, surface, QDropEvent(QPointF(point), copy, data, LEFT, PLAIN)
+        )
+
+    def _act(self, send, *arguments):
+        self.gestures += 1
+        send(*arguments)
+        QApplication.processEvents()
