@@ -1,12 +1,14 @@
 """What tests of every layer need."""
 
 import os
+import textwrap
 from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
+import kernelflow
 from kernelflow.extend import Context, Table
 from kernelflow.planning.configuring import configure
 from kernelflow.registry import node_class
@@ -47,6 +49,16 @@ def run_node(type_name, settings=None, **inputs):
     )
 
 
+def run_yaml(folder, text, overrides=None, **options):
+    """Run the workflow `text` as a file in `folder`."""
+    return load_yaml(folder, text).run(overrides, **options)
+
+
+def load_yaml(folder, text, name="w.yaml", **options):
+    (folder / name).write_text(textwrap.dedent(text))
+    return kernelflow.load(folder / name, **options)
+
+
 def edited_iris(folder, *replacements):
     """The iris workflow in `folder`, with each (old, new) pair of texts replaced."""
     path = folder / "iris_svm.yaml"
@@ -56,3 +68,28 @@ def edited_iris(folder, *replacements):
         text = text.replace(old, new, 1)
     path.write_text(text)
     return path
+
+
+CROSS_VALIDATION = """\
+nodes:
+  read: {type: csv_reader, settings: {path: data/iris.csv}}
+  folds: {type: x_partitioner, inputs: {table: read}, settings: {folds: 4, sampling: stratified}}
+  normalize: {type: normalizer, inputs: {table: folds.train}}
+  apply: {type: normalizer_apply, inputs: {model: normalize.model, table: folds.test}}
+  learn: {type: svm_learner, inputs: {table: normalize}}
+  predict: {type: predictor, inputs: {model: learn, table: apply}}
+  pool: {type: x_aggregator, inputs: {table: predict}, settings: {add_fold_id: true}}
+"""
+SEARCH = (
+    CROSS_VALIDATION.replace("{table: read}", "{table: grid}")
+    + """\
+  grid:
+    type: parameter_search_start
+    inputs: {table: read}
+    settings:
+      ranges:
+        learn.kernel.gamma: [0.01, 1, 300]
+        learn.overlap_penalty: {from: 0.01, to: 100, steps: 3, scale: log}
+  search: {type: parameter_search_end, inputs: {scores: pool}}
+"""
+)

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from kernelflow.cache import Cache
+from kernelflow.disk_cache import DiskCache
 from kernelflow.errors import NodeError, Problem, WorkflowError
 from kernelflow.planning.planner import make_plan
+from kernelflow.running.cluster import spreader_for
 from kernelflow.running.results import NodeResult, RunResult
 from kernelflow.running.runner import run_plan
 from kernelflow.table import Table
@@ -28,29 +30,42 @@ __all__ = [
 class LoadedWorkflow:
     """A workflow file, ready to run. Later runs reuse every result that a change leaves valid."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], *, cache: str | os.PathLike[str] | None = None
+    ) -> None:
         self._workflow = read_workflow(Path(path).absolute())
-        self._cache = Cache()
+        self._cache = Cache(disk=None if cache is None else DiskCache(Path(cache).absolute()))
 
     def validate(self, overrides: Mapping[str, Any] | None = None) -> list[Problem]:
         """Every problem that can be found without executing."""
         return list(make_plan(self._workflow, overrides).problems)
 
     def run(
-        self, overrides: Mapping[str, Any] | None = None, *, only: Iterable[str] | None = None
+        self,
+        overrides: Mapping[str, Any] | None = None,
+        *,
+        only: Iterable[str] | None = None,
+        scheduler: str | None = None,
     ) -> RunResult:
         """Execute all nodes, or `only` these and what they need.
 
         `overrides` sets variables (`"penalty"`) and settings (`"learn.kernel.sigma"`) for this run.
+        With the address of a Dask `scheduler`, the iterations of loops run on its cluster.
         An invalid workflow raises `WorkflowError`. A node that fails does not: see `RunResult.ok`.
         """
         plan = make_plan(self._workflow, overrides)
         named = [only] if isinstance(only, str) else only
         targets = None if named is None else [plan.step(node_id).id for node_id in named]
         plan.require_valid(targets)
-        return run_plan(plan, targets, cache=self._cache)
+        with spreader_for(scheduler) as spread:
+            return run_plan(plan, targets, cache=self._cache, spread=spread)
 
 
-def load(path: str | os.PathLike[str]) -> LoadedWorkflow:
-    """Open a workflow file. Raises `WorkflowError` if it is missing or is not a workflow."""
-    return LoadedWorkflow(path)
+def load(
+    path: str | os.PathLike[str], *, cache: str | os.PathLike[str] | None = None
+) -> LoadedWorkflow:
+    """Open a workflow file. Raises `WorkflowError` if it is missing or is not a workflow.
+
+    With a `cache` folder, results are also kept there, for later processes.
+    """
+    return LoadedWorkflow(path, cache=cache)

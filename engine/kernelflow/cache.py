@@ -3,61 +3,63 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from contextlib import AbstractContextManager
+from weakref import WeakValueDictionary
 
-from kernelflow.node import Metrics, Outputs, Specs
+from kernelflow.disk_cache import DiskCache
+from kernelflow.product import Product as Product
 
 DEFAULT_BUDGET = 2**30
-
-
-@dataclass(frozen=True)
-class Product:
-    """All that one execution of a node gave."""
-
-    outputs: Outputs
-    metrics: Metrics
-    warnings: tuple[str, ...]
-    seconds: float
-
-    @property
-    def specs(self) -> Specs:
-        return {port: payload.spec for port, payload in self.outputs.items()}
-
-    @cached_property
-    def nbytes(self) -> int:
-        return sum(payload.nbytes for payload in self.outputs.values())
 
 
 class Cache:
     """Holds products within a budget of bytes, dropping the longest unused. Safe across threads."""
 
-    def __init__(self, budget: int = DEFAULT_BUDGET) -> None:
+    def __init__(self, budget: int = DEFAULT_BUDGET, disk: DiskCache | None = None) -> None:
+        self.disk = disk
         self._budget = budget
         self._products: OrderedDict[str, Product] = OrderedDict()
         self._pinned: frozenset[str | None] = frozenset()
         self._bytes = 0
         self._lock = threading.RLock()
+        self._makers: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
 
     def get(self, key: str | None) -> Product | None:
+        """The product, if it is in memory. Never slow."""
         with self._lock:
             if key is None or key not in self._products:
                 return None
             self._products.move_to_end(key)
             return self._products[key]
 
-    def put(self, key: str, product: Product) -> None:
+    def fetch(self, key: str | None) -> Product | None:
+        """The product, from memory or else from disk."""
+        product = self.get(key)
+        if product is None and key and self.disk and (product := self.disk.load(key)):
+            self.put(key, product, lasting=False)
+        return product
+
+    def put(self, key: str, product: Product, *, lasting: bool = True) -> None:
+        """Keep a product; if it is `lasting`, on disk too."""
         with self._lock:
-            self.discard([key])
+            self._drop(key)
             self._products[key] = product
-            self._bytes += product.nbytes
+            self._bytes += _weight(product)
             self._trim()
+        if lasting and self.disk:
+            self.disk.save(key, product)
+
+    def making(self, key: str) -> AbstractContextManager[object]:
+        """Held while a product is made, so that a second thread that wants it waits instead."""
+        with self._lock:
+            return self._makers.setdefault(key, threading.Lock())
 
     def discard(self, keys: Iterable[str | None]) -> None:
-        with self._lock:
-            for key in keys:
-                if key is not None and key in self._products:
-                    self._bytes -= self._products.pop(key).nbytes
+        for key in filter(None, keys):
+            with self._lock:
+                self._drop(key)
+            if self.disk:
+                self.disk.discard(key)
 
     def pin(self, keys: Iterable[str | None]) -> None:
         """Keep these, and no others, even beyond the budget: the user is looking at them."""
@@ -65,8 +67,22 @@ class Cache:
             self._pinned = frozenset(keys)
             self._trim()
 
+    def _drop(self, key: str) -> None:
+        if key in self._products:
+            self._bytes -= _weight(self._products.pop(key))
+
     def _trim(self) -> None:
-        if self._bytes > self._budget:
-            for key in [key for key in self._products if key not in self._pinned]:
-                if self._bytes > self._budget:
-                    self.discard([key])
+        excess, unwanted = self._bytes - self._budget, []
+        for key, product in self._products.items():
+            if excess <= 0:
+                break
+            if key not in self._pinned:
+                unwanted.append(key)
+                excess -= _weight(product)
+        for key in unwanted:
+            self._drop(key)
+
+
+def _weight(product: Product) -> int:
+    # Even a tiny table is some kilobytes of Python objects, and a search makes thousands.
+    return product.nbytes + 8192 * len(product.outputs)

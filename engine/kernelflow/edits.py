@@ -9,9 +9,9 @@ from typing import Any
 
 import networkx as nx
 
+from kernelflow.components.loading import class_of
 from kernelflow.errors import NodeError
 from kernelflow.planning.wiring import link_graph, mismatch
-from kernelflow.registry import node_class
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.editing import with_setting
 from kernelflow.workflow import Link, NodeEntry, Workflow
@@ -66,7 +66,7 @@ def set_setting(workflow: Workflow, node_id: str, path: Sequence[str], value: An
     entry = workflow.nodes[node_id]
     declared: Any = {}
     with suppress(NodeError):
-        declared = describe_settings(node_class(entry.type))
+        declared = describe_settings(class_of(workflow, node_id))
     settings = with_setting(entry.settings, declared, path, value)
     return change_node(workflow, node_id, settings=settings)
 
@@ -74,7 +74,7 @@ def set_setting(workflow: Workflow, node_id: str, path: Sequence[str], value: An
 def link_refusal(workflow: Workflow, link: Link, node_id: str, port: str) -> str | None:
     """Why `link` may not feed this input, or None if it may."""
     try:
-        source, target = (node_class(workflow.nodes[end].type) for end in (link.node, node_id))
+        source, target = (class_of(workflow, end) for end in (link.node, node_id))
     except NodeError as error:
         return str(error)
     if nx.has_path(link_graph(workflow), node_id, link.node):

@@ -44,6 +44,12 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def portable_path(text: str) -> Path:
+    """A path as typed. With this, a workflow written on Windows finds its data everywhere."""
+    text = text.replace("\\", "/")
+    return Path(text).expanduser() if text.startswith("~/") else Path(text)
+
+
 def file_digest(path: Path) -> str:
     """The SHA-256 of a file's content. An untouched file is read only once."""
     status = path.stat()

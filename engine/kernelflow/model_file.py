@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -25,7 +25,17 @@ _DAMAGE = (
 
 
 def write_model(model: Model, path: Path) -> None:
-    """Save a model. The same model gives the same bytes."""
+    with replacing(path) as draft, draft.open("wb") as file:
+        dump_model(model, file)
+
+
+def read_model(path: Path) -> Model:
+    with path.open("rb") as file:
+        return load_model(file, path.name)
+
+
+def dump_model(model: Model, file: IO[bytes]) -> None:
+    """The same model gives the same bytes."""
     state = model.to_state()
     arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
     manifest = {
@@ -33,7 +43,7 @@ def write_model(model: Model, path: Path) -> None:
         "kind": _kind_of(model),
         "state": {name: value for name, value in state.items() if name not in arrays},
     }
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+    with zipfile.ZipFile(file, "w") as archive:
         text = json.dumps(manifest, indent=2, ensure_ascii=False, allow_nan=False)
         archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
         for name, array in arrays.items():
@@ -41,12 +51,12 @@ def write_model(model: Model, path: Path) -> None:
                 np.save(entry, array, allow_pickle=False)
 
 
-def read_model(path: Path) -> Model:
-    """Open a model. Raises `FileError` for a file that is damaged, foreign or from the future."""
+def load_model(file: IO[bytes], file_name: str) -> Model:
+    """Raises `FileError` for a file that is damaged, foreign or from the future."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(file) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
-            model_class = _model_class(manifest, path)
+            model_class = _model_class(manifest, file_name)
             state = dict(manifest["state"])
             for name in archive.namelist():
                 if name.endswith(".npy"):
@@ -56,7 +66,7 @@ def read_model(path: Path) -> Model:
         return model_class.from_state(state)
     except _DAMAGE as error:
         raise FileError(
-            f"{path.name} is damaged, or is not a Kernelflow model file ({error}). "
+            f"{file_name} is damaged, or is not a Kernelflow model file ({error}). "
             "Write it again with a Model Writer.",
             "path",
         ) from error
@@ -69,10 +79,10 @@ def _kind_of(model: Model) -> str:
     raise NodeError(f"{reference} cannot be saved: it is not an entry point in '{MODEL_GROUP}'.")
 
 
-def _model_class(manifest: dict[str, Any], path: Path) -> type[Model]:
+def _model_class(manifest: dict[str, Any], file_name: str) -> type[Model]:
     if manifest["format"] != MODEL_FORMAT:
         raise FileError(
-            f"{path.name} is in model format {manifest['format']}, but this Kernelflow reads "
+            f"{file_name} is in model format {manifest['format']}, but this Kernelflow reads "
             f"format {MODEL_FORMAT}. Upgrade Kernelflow to open it.",
             "path",
         )
@@ -80,7 +90,7 @@ def _model_class(manifest: dict[str, Any], path: Path) -> type[Model]:
         found: type[Model] = point.load()
         return found
     raise FileError(
-        f"{path.name} holds a model of kind '{manifest['kind']}', which is not installed. "
+        f"{file_name} holds a model of kind '{manifest['kind']}', which is not installed. "
         "Upgrade Kernelflow, or install the package that made it.",
         "path",
     )

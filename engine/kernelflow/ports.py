@@ -56,7 +56,7 @@ class PortType:
     """A kind of port. Its `title` reads well after "a": "a table", "a normalizer model"."""
 
     title: str
-    spec: type[Spec]
+    spec: type
 
     def accepts(self, output: "PortType") -> bool:
         """Whether a link may be made. A port for any model is checked again, by its spec."""
@@ -65,6 +65,7 @@ class PortType:
 
 TABLE = PortType("table", Schema)
 ANY_MODEL = PortType("model", ModelSpec)
+ANYTHING = PortType("table or model", object)
 
 
 @dataclass(frozen=True)

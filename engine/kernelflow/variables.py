@@ -25,6 +25,16 @@ def substitute(value: Any, variables: Mapping[str, Any]) -> Any:
     return _fill(value, variables) if name is None else _look_up(name, variables)
 
 
+def references(value: Any) -> set[str]:
+    """The names that a value refers to, however deep inside."""
+    if isinstance(value, Mapping):
+        return references([*value, *value.values()])
+    if isinstance(value, list | tuple):
+        return {name for item in value for name in references(item)}
+    matches = _REFERENCE.findall(value) if isinstance(value, str) else ()
+    return {name for dollars, name in matches if len(dollars) % 2}
+
+
 def bound_variable(value: object) -> str | None:
     """The variable's name, if `value` is just `${name}`."""
     match = _REFERENCE.fullmatch(value) if isinstance(value, str) else None

@@ -36,6 +36,8 @@ class NodeEntry:
     inputs: Mapping[str, Link] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
     position: Point | None = None
+    # Of a component: its workflow, or the path of that workflow's file.
+    workflow: "Workflow | str | None" = None
     # Unknown keys and malformed values, kept so that saving loses nothing.
     unread: Mapping[str, Any] = field(default_factory=dict)
 
@@ -58,6 +60,15 @@ class Source:
     text: str
     root: Located
     newline: str = "\n"
+
+    def part(self, *path: str) -> "Source | None":
+        """The same text, seen from the value at `path`."""
+        root = self.root
+        for name in path:
+            if name not in root.children:
+                return None
+            root = root.children[name]
+        return Source(self.text, root, self.newline)
 
 
 @dataclass(frozen=True)

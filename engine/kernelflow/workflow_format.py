@@ -81,6 +81,12 @@ _INPUTS = _Key(
     lambda value: {port: Link.parse(as_text(link)) for port, link in value.items()},
     lambda links: {port: str(link) for port, link in links.items()},
 )
+_COMPONENT = _Key(
+    "the path of a workflow file, or a workflow with its 'nodes'",
+    lambda value: isinstance(value, str) or not any(unreadable(value)),
+    lambda value: value if isinstance(value, str) else from_data(value),
+    lambda value: value if isinstance(value, str) else _WORKFLOW.write(value),
+)
 _NODE = _Section(
     NodeEntry,
     {
@@ -90,6 +96,7 @@ _NODE = _Section(
         "inputs": _INPUTS,
         "settings": _MAPPING,
         "position": _POINT,
+        "workflow": _COMPONENT,
     },
 )
 _ANNOTATION = _Section(
@@ -107,7 +114,7 @@ _ANNOTATIONS = _Key(
     lambda value: tuple(map(_ANNOTATION.read, value)),
     lambda notes: [_ANNOTATION.write(note) for note in notes],
 )
-_WORKFLOW = _Section(
+_WORKFLOW: _Section[Workflow] = _Section(
     Workflow,
     {
         "name": _TEXT,
@@ -163,6 +170,8 @@ def format_problems(workflow: Workflow) -> Iterator[Problem]:
 
 def is_block(path: tuple[str, ...]) -> bool:
     """Our style: a line for each variable and setting; brackets for links, points and the rest."""
+    if path[2:3] == ("workflow",):
+        return len(path) == 3 or is_block(path[3:])
     return (
         len(path) == 1 or (len(path) == 2 and path[0] != "variables") or path[2:] == ("settings",)
     )

@@ -135,7 +135,7 @@ def test_writers_always_run(examples):
 
 
 def test_the_cache_drops_the_longest_unused_but_nothing_pinned():
-    product = Product({"table": Table(pd.DataFrame({"x": range(1000)}))}, {}, (), 0)
+    product = Product({"table": Table(pd.DataFrame({"x": range(100_000)}))}, {}, (), 0)
     cache = Cache(budget=int(3.5 * product.nbytes))
     cache.pin(["a"])
     for key in "abc":

@@ -1,6 +1,7 @@
-"""What every registered node must do. A new node needs only a place in `every_node.yaml`."""
+"""What every registered node must do. A new node needs only a place in an `every_*.yaml`."""
 
 import copy
+import io
 import shutil
 from pathlib import Path
 
@@ -8,13 +9,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from kernelflow.disk_cache import DiskCache
 from kernelflow.extend import Context, Model, Schema, Table
+from kernelflow.loop_nodes import LoopStart
 from kernelflow.model_file import read_model, write_model
 from kernelflow.planning.planner import make_plan
 from kernelflow.reference import help_text, summary_line
 from kernelflow.registry import node_class, node_types
+from kernelflow.running.execution import inputs_of
 from kernelflow.running.runner import run_plan
+from kernelflow.running.scenes import scene_of
 from kernelflow.settings.description import describe_settings
+from kernelflow.views import render_view
 from kernelflow.workflow_file import read_workflow
 from kernelflow.yaml_text.reading import read_yaml
 from kernelflow.yaml_text.writing import write_inline
@@ -24,30 +30,28 @@ pytestmark = pytest.mark.parametrize("type_name", node_types())
 
 
 @pytest.fixture(scope="module")
-def whole_run(tmp_path_factory):
+def whole_runs(tmp_path_factory):
+    """Each workflow's plan, its results, and the results of a second run from scratch."""
     folder = shutil.copytree(WORKFLOWS, tmp_path_factory.mktemp("conformance") / "workflows")
-    plan = make_plan(
-        read_workflow(Path(shutil.copy(Path(__file__).parent / "every_node.yaml", folder)))
-    )
-    result = run_plan(plan)
-    assert result.ok, result
-    return plan, result
+    runs = []
+    for path in sorted(Path(__file__).parent.glob("every_*.yaml")):
+        plan = make_plan(read_workflow(Path(shutil.copy(path, folder))))
+        runs.append((plan, run_plan(plan), run_plan(plan)))
+        assert runs[-1][1].ok, runs[-1][1]
+    return runs
 
 
 @pytest.fixture
-def uses(whole_run, type_name):
+def uses(whole_runs, type_name):
     """Each step of this type, with its inputs and its result."""
-    plan, result = whole_run
-    steps = [step for step in plan.steps.values() if step.type == type_name]
-    assert steps, f"Add a {type_name} to every_node.yaml"
-    return [
-        (
-            step,
-            {port: result[n].outputs[p] for port, (n, p) in step.inputs.items()},
-            result[step.id],
-        )
-        for step in steps
+    found = [
+        (step, inputs_of(plan, step, result), result[step.id])
+        for plan, result, _ in whole_runs
+        for step in plan.steps.values()
+        if step.type == type_name
     ]
+    assert found, f"Add a {type_name} to every_node.yaml"
+    return found
 
 
 def assert_same(first, second):
@@ -72,14 +76,42 @@ def test_the_configured_spec_is_the_real_one(uses):
                 assert configured in (real, None)
 
 
-def test_inputs_are_untouched_and_results_repeat(uses):
-    for step, inputs, result in uses:
-        before, context = copy.deepcopy(inputs), Context()
-        assert_same(step.node.execute(context, **inputs), result.outputs)
-        np.testing.assert_equal(
-            (context.metrics, context.warnings), (result.metrics, result.warnings)
-        )
+def test_inputs_are_untouched(uses):
+    for step, inputs, _ in uses:
+        before = copy.deepcopy(inputs)
+        context = Context(input_metrics=dict.fromkeys(inputs, {"accuracy": 1}))
+        if isinstance(step.node, LoopStart):
+            context.iteration = step.node.iterations(context, **inputs)[0]
+        step.node.execute(context, **inputs)
         assert_same(inputs, before)
+
+
+def test_results_repeat(whole_runs, type_name):
+    for _, first, second in whole_runs:
+        for one, other in zip(first.values(), second.values(), strict=True):
+            if one.type == type_name:
+                assert_same(one.outputs, other.outputs)
+                np.testing.assert_equal(
+                    (one.metrics, one.warnings), (other.metrics, other.warnings)
+                )
+
+
+def test_results_survive_the_disk_cache(uses, tmp_path):
+    disk = DiskCache(tmp_path)
+    for step, _, result in uses:
+        disk.save(step.key, result.product)
+        assert disk.complaint is None
+        assert_same(disk.load(step.key).outputs, result.outputs)
+        np.testing.assert_equal(disk.load(step.key).metrics, result.metrics)
+
+
+def test_views_draw(whole_runs, type_name):
+    for plan, result, _ in whole_runs:
+        for step in [step for step in plan.steps.values() if step.type == type_name]:
+            for view in step.node.views.values():
+                picture = io.BytesIO()
+                render_view(view, scene_of(plan, step.id, result), picture, ".svg")
+                assert b"<svg" in picture.getvalue()
 
 
 def test_settings_survive_yaml(uses):
@@ -91,7 +123,8 @@ def test_settings_survive_yaml(uses):
 def test_outputs_and_metrics_are_the_declared_ones(uses):
     for step, _, result in uses:
         assert result.outputs.keys() == step.node.outputs.keys()
-        assert result.metrics.keys() <= step.node.metrics.keys()
+        # A search also gives its best values, under the names of their settings.
+        assert {name for name in result.metrics if "." not in name} <= step.node.metrics.keys()
         for payload in result.outputs.values():
             if isinstance(payload, Table):
                 index = payload.to_pandas().index

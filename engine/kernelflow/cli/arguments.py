@@ -21,6 +21,20 @@ Assignments = Annotated[
         "The value is YAML. Repeatable.",
     ),
 ]
+CacheFolder = Annotated[
+    Path | None,
+    typer.Option(
+        "--cache",
+        metavar="DIR",
+        file_okay=False,
+        help="Keep results in DIR, so that a rerun or an interrupted search resumes.",
+    ),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Send the iterations of loops to this Dask scheduler."),
+]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
 Debug = Annotated[bool, typer.Option("--debug", help="Show tracebacks.")]
 
 

@@ -8,11 +8,14 @@ from kernelflow.cli.terminal import complain
 from kernelflow.errors import NodeError
 from kernelflow.export import TABLE_SUFFIXES, check_suffix, export_table
 from kernelflow.model_file import MODEL_SUFFIX, write_model
-from kernelflow.planning.plan import OutputId, Plan
-from kernelflow.planning.planner import files_read
-from kernelflow.ports import TABLE
+from kernelflow.planning.cross_checks import files_read
+from kernelflow.planning.outputs import OutputId
+from kernelflow.planning.plan import Plan
+from kernelflow.ports import ANY_MODEL, TABLE
 from kernelflow.running.results import RunResult
+from kernelflow.running.scenes import scene_of
 from kernelflow.table import Table
+from kernelflow.views import VIEW_SUFFIXES, export_view
 from kernelflow.workflow import Link
 
 
@@ -24,15 +27,13 @@ class Export:
 
 def plan_exports(plan: Plan, assignments: list[str]) -> list[Export]:
     """Check the exports before the run, so that a slip does not waste it."""
-    nodes = {step.id: step.node for step in plan.steps.values() if step.node}
-    taken = files_read(plan.workflow, nodes)
+    taken = files_read(plan)
     exports = []
     for assignment in assignments:
         name, file = split_assignment("--export", assignment, "predict.table=out.csv")
         output, path = plan.output(Link.parse(name)), Path(file).expanduser()
-        port = nodes[output.node].outputs[output.port]
         try:
-            check_suffix(path, TABLE_SUFFIXES if port.type is TABLE else (MODEL_SUFFIX,))
+            check_suffix(path, _suffixes(plan, output))
         except NodeError as error:
             raise invalid_call(f"--export {assignment}: {error}") from error
         if reason := taken.get(path.resolve()):
@@ -42,14 +43,25 @@ def plan_exports(plan: Plan, assignments: list[str]) -> list[Export]:
     return exports
 
 
-def write_export(export: Export, result: RunResult) -> bool:
+def _suffixes(plan: Plan, output: OutputId) -> tuple[str, ...]:
+    port = plan.flat.classes[output.node].outputs.get(output.port)
+    if port is None:
+        return VIEW_SUFFIXES
+    kinds = {TABLE: TABLE_SUFFIXES, ANY_MODEL: (MODEL_SUFFIX,)}
+    return tuple(suffix for kind in kinds if kind.accepts(port.type) for suffix in kinds[kind])
+
+
+def write_export(plan: Plan, export: Export, result: RunResult) -> bool:
     """Write the file, or say why not."""
     product = result[export.output.node].product
     try:
         if product is None:
             raise NodeError(f"'{export.output.node}' did not execute.")
-        payload = product.outputs[export.output.port]
-        if isinstance(payload, Table):
+        payload = product.outputs.get(export.output.port)
+        if payload is None:
+            view = plan.flat.classes[export.output.node].views[export.output.port]
+            export_view(view, scene_of(plan, export.output.node, result), export.path)
+        elif isinstance(payload, Table):
             for warning in export_table(payload, export.path):
                 complain("warning", f"{export.path}: {warning}")
         else:

@@ -6,11 +6,15 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import typer
 
-from kernelflow.cli.terminal import visible
+from kernelflow.cache import Cache
+from kernelflow.cli.terminal import complain, visible
+from kernelflow.disk_cache import DiskCache
 from kernelflow.planning.plan import Plan
+from kernelflow.running.cluster import spreader_for
 from kernelflow.running.events import Event, Finished, Listener, Progressed, Started
 from kernelflow.running.results import RunResult
 from kernelflow.running.runner import run_plan
@@ -19,17 +23,40 @@ from kernelflow.running.runner import run_plan
 LOG_SECONDS = 2
 
 
-def run_in_terminal(plan: Plan, targets: Iterable[str] | None, *, quiet: bool) -> RunResult:
-    cancel = threading.Event()
-    previous = signal.signal(signal.SIGINT, lambda *_: cancel.set())
-    try:
-        if quiet:
-            return run_plan(plan, targets, cancel=cancel)
-        width = max(map(len, plan.steps), default=0)
-        with (_bars if sys.stderr.isatty() else _log)(width) as listener:
-            return run_plan(plan, targets, cancel=cancel, listener=listener)
-    finally:
-        signal.signal(signal.SIGINT, previous)
+def run_in_terminal(
+    plan: Plan,
+    targets: Iterable[str] | None = None,
+    *,
+    quiet: bool = False,
+    cache_folder: Path | None = None,
+    scheduler: str | None = None,
+) -> RunResult:
+    cancel, disk = threading.Event(), DiskCache(cache_folder) if cache_folder else None
+    display = _silence if quiet else _bars if sys.stderr.isatty() else _log
+    with (
+        spreader_for(scheduler) as spread,
+        display(max(map(len, plan.steps), default=0)) as listener,
+    ):
+        previous = signal.signal(signal.SIGINT, lambda *_: cancel.set())
+        try:
+            result = run_plan(
+                plan,
+                targets,
+                cache=Cache(disk=disk),
+                cancel=cancel,
+                listener=listener,
+                spread=spread,
+            )
+        finally:
+            signal.signal(signal.SIGINT, previous)
+    if disk and disk.complaint:
+        complain("warning", disk.complaint)
+    return result
+
+
+@contextmanager
+def _silence(width: int) -> Iterator[Listener]:
+    yield lambda _: None
 
 
 def _outcome(event: Finished, width: int) -> str:

@@ -7,7 +7,16 @@ from typing import Annotated
 import typer
 
 from kernelflow.cli import Status
-from kernelflow.cli.arguments import Assignments, Debug, WorkflowPath, plan_for
+from kernelflow.cli.arguments import (
+    Assignments,
+    CacheFolder,
+    Debug,
+    Quiet,
+    Scheduler,
+    WorkflowPath,
+    invalid_call,
+    plan_for,
+)
 from kernelflow.cli.exporting import plan_exports, write_export
 from kernelflow.cli.progress import run_in_terminal
 from kernelflow.cli.terminal import complain, say, show_facts, show_summary, show_table
@@ -30,7 +39,9 @@ def run(
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
-    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")] = False,
+    cache: CacheFolder = None,
+    scheduler: Scheduler = None,
+    quiet: Quiet = False,
     debug: Debug = False,
 ) -> None:
     """Execute a workflow, and print its scores and warnings."""
@@ -38,15 +49,15 @@ def run(
         plan = plan_for(workflow, assignments)
         plan.require_valid()
         planned = plan_exports(plan, exports or [])
+        result = run_in_terminal(plan, quiet=quiet, cache_folder=cache, scheduler=scheduler)
     except WorkflowError as error:
         if as_json:
             problems = [str(problem) for problem in error.problems]
             typer.echo(json.dumps({"ok": False, "nodes": {}, "problems": problems}))
         raise
-    result = run_in_terminal(plan, None, quiet=quiet)
     status = _status(result)
     if status is not Status.INTERRUPTED:
-        written = [write_export(export, result) for export in planned]
+        written = [write_export(plan, export, result) for export in planned]
         status = status if all(written) else Status.NODE_FAILED
     if as_json:
         typer.echo(json.dumps(result.to_json() | {"ok": status is Status.DONE}, allow_nan=False))
@@ -61,13 +72,18 @@ def inspect(
     output: Annotated[str, typer.Argument(metavar="NODE[.PORT]", help="The output to show.")],
     assignments: Assignments = None,
     rows: Annotated[int, typer.Option(min=0, help="How many rows to show; 0 is all.")] = 10,
+    cache: CacheFolder = None,
     debug: Debug = False,
 ) -> None:
     """Run just what one output needs, and show it."""
     plan = plan_for(workflow, assignments)
     source = plan.output(Link.parse(output))
     plan.require_valid([source.node])
-    result = run_in_terminal(plan, [source.node], quiet=False)
+    if source.port in plan.flat.classes[source.node].views:
+        raise invalid_call(
+            f"'{output}' is a picture. Save it with `run --export {output}=FILE.png`."
+        )
+    result = run_in_terminal(plan, [source.node], cache_folder=cache)
     if product := result[source.node].product:
         payload, name = product.outputs[source.port], f"{source.node}.{source.port}"
         say()
@@ -113,7 +129,7 @@ def _show_messages(plan: Plan, result: RunResult, debug: bool) -> None:
         complain("warning", str(plan.workflow.problem("The workflow has no nodes.")))
     for node_id, outcome in result.items():
         for warning in outcome.warnings:
-            complain("warning", str(plan.workflow.problem(warning, "nodes", node_id)))
+            complain("warning", str(plan.flat.problem(warning, node_id)))
     for outcome in result.values():
         for problem in outcome.problems if outcome.state is State.FAILED else ():
             complain("error", str(problem), problem.cause if debug else None)

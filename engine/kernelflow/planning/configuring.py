@@ -6,10 +6,10 @@ from pathlib import Path
 from kernelflow.errors import FileError, NodeError, Problem, suggest
 from kernelflow.files import file_digest
 from kernelflow.node import Node, Specs
+from kernelflow.planning.flattening import FlatWorkflow
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.hints import ColumnOf, ReadsFile
 from kernelflow.table import Schema
-from kernelflow.workflow import Workflow
 
 
 def configure(node: Node, specs: Specs) -> Specs:
@@ -17,8 +17,8 @@ def configure(node: Node, specs: Specs) -> Specs:
     for name, port in node.inputs.items():
         if not isinstance(specs[name], port.type.spec):
             raise NodeError(
-                f"Input '{name}' takes a {port.type.title}, but is given another kind of model. "
-                "Connect it to the node that applies that kind."
+                f"Input '{name}' takes a {port.type.title}, but is given something else. "
+                "Connect another output to it."
             )
     for name, setting in describe_settings(type(node)).items():
         hint, chosen = setting.hint(ColumnOf), getattr(node, name)
@@ -49,7 +49,7 @@ def _where_else(path: Path) -> str:
     return "Check the path; in a workflow file it is relative to that file."
 
 
-def as_problem(workflow: Workflow, node_id: str, error: Exception) -> Problem:
+def as_problem(flat: FlatWorkflow, node_id: str, error: Exception) -> Problem:
     """Whatever a node raised, placed in the file and fit for a user."""
     at: tuple[str, ...] = ()
     if isinstance(error, NodeError):
@@ -65,4 +65,4 @@ def as_problem(workflow: Workflow, node_id: str, error: Exception) -> Problem:
             "`kernelflow run --debug` shows where."
         )
     fatal = isinstance(error, NodeError) and not isinstance(error, FileError)
-    return replace(workflow.problem(message, "nodes", node_id, *at), fatal=fatal, cause=error)
+    return replace(flat.problem(message, node_id, *at), fatal=fatal, cause=error)

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import networkx as nx
 
-from kernelflow.errors import Problem, WorkflowError, suggest
+from kernelflow.errors import Problem, WorkflowError, listing, suggest
 from kernelflow.node import Node, Specs
+from kernelflow.planning.flattening import TOP, FlatWorkflow
+from kernelflow.planning.loops import Loop
+from kernelflow.planning.outputs import OutputId, missing_output, resolve_output
+from kernelflow.planning.overrides import Overrides
+from kernelflow.planning.wiring import Wiring
 from kernelflow.workflow import Link, Workflow
 
 NodeClass = type[Node]
-
-
-class OutputId(NamedTuple):
-    node: str
-    port: str
 
 
 @dataclass(frozen=True)
@@ -37,24 +36,40 @@ class Step:
     # The content hash of each file that it reads, by setting.
     digests: Mapping[str, str] = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
+    # The nodes whose metrics its settings use. Until they have run, `node` is provisional.
+    awaits: frozenset[str] = frozenset()
+    # The nodes that have learnt from rows on the way to this one.
+    learners: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
 class Plan:
-    workflow: Workflow
-    # Each step comes after those that feed it.
+    flat: FlatWorkflow
+    overrides: Overrides
+    wiring: Wiring
+    # By the id of their end, inner ones first.
+    loops: Mapping[str, Loop]
+    # Each step comes after those that it needs. Those inside components are here too.
     steps: Mapping[str, Step]
-    graph: "nx.DiGraph[str]"
-    problems: tuple[Problem, ...]
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def workflow(self) -> Workflow:
+        return self.flat.scopes[TOP]
+
+    @property
+    def graph(self) -> "nx.DiGraph[str]":
+        return self.wiring.graph
 
     def needed_for(self, targets: Iterable[str] | None) -> list[str]:
-        """These nodes and all before them, in running order. None stands for every node."""
-        if targets is None:
-            return list(self.steps)
-        needed = set(targets)
-        for node_id in reversed(list(self.steps)):
-            if node_id in needed:
-                needed.update(self.graph.predecessors(node_id))
+        """These nodes, or all, and what they need, in running order. Loops count whole."""
+        needed: set[str] = set()
+        waiting = list(self.steps if targets is None else targets)
+        while waiting:
+            if (node_id := waiting.pop()) not in needed:
+                needed.add(node_id)
+                waiting += self.graph.predecessors(node_id)
+                waiting += [end for end, loop in self.loops.items() if loop.start == node_id]
         return [node_id for node_id in self.steps if node_id in needed]
 
     def require_valid(self, targets: Iterable[str] | None = None) -> None:
@@ -72,23 +87,14 @@ class Plan:
         return self.steps[node_id]
 
     def output(self, link: Link) -> OutputId:
-        """The output that a user named as NODE or NODE.PORT."""
+        """The output or view that a user named as NODE or NODE.PORT."""
         step = self.step(link.node)
         if step.node_class is None:
             raise WorkflowError(step.problems)
+        if link.port and link.port in step.node_class.views:
+            return OutputId(link.node, link.port)
         if reason := missing_output(link, step.node_class):
+            if step.node_class.views:
+                reason += f" Its views are {listing(step.node_class.views)}."
             raise WorkflowError([Problem(reason, self.workflow.path)])
         return resolve_output(link, step.node_class)
-
-
-def missing_output(link: Link, source: type[Node]) -> str | None:
-    """Why the link's node does not have the output that it names, if it does not."""
-    if not source.outputs:
-        return f"'{link.node}' is a {source.info.title}, which has no outputs."
-    if link.port and link.port not in source.outputs:
-        return f"'{link.node}' has no output '{link.port}'. {suggest(link.port, source.outputs)}"
-    return None
-
-
-def resolve_output(link: Link, source: type[Node]) -> OutputId:
-    return OutputId(link.node, link.port or next(iter(source.outputs)))

@@ -1,27 +1,25 @@
 """Planning: check everything that can be checked, and key every result."""
 
-import hashlib
-import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import networkx as nx
 
 from kernelflow.cache import Cache
-from kernelflow.errors import Problem, WorkflowError
-from kernelflow.node import Node, Writer
-from kernelflow.overrides import Overrides, sort_overrides
-from kernelflow.planning.configuring import as_problem, configure, input_digests
-from kernelflow.planning.plan import Plan, Step
-from kernelflow.planning.resolving import resolve_node
-from kernelflow.planning.wiring import Wiring, wire
+from kernelflow.errors import NodeError, Problem, WorkflowError
+from kernelflow.loop_nodes import Iteration
+from kernelflow.planning.cross_checks import cross_check
+from kernelflow.planning.flattening import flatten, scope_of
+from kernelflow.planning.loops import Loop, find_loops
+from kernelflow.planning.overrides import Overrides
+from kernelflow.planning.plan import Plan
+from kernelflow.planning.resolving import Resolver
+from kernelflow.planning.steps import StepMaker, content_key
+from kernelflow.planning.wiring import wire
 from kernelflow.registry import package_version
-from kernelflow.settings.hints import ReadsFile, WritesFile
 from kernelflow.workflow import Workflow
-from kernelflow.workflow_format import format_problems
 
 
 def make_plan(
@@ -31,102 +29,45 @@ def make_plan(
 
     Results in `cache` supply the specs that are unknown until a node has run.
     """
-    wiring = wire(workflow)
-    problems: dict[str | None, list[Problem]] = defaultdict(list)
-    for problem in [*format_problems(workflow), *wiring.problems]:
-        problems[problem.node].append(problem)
-    nodes = _resolve_all(workflow, wiring, sort_overrides(workflow, overrides or {}), problems)
-    for problem in _file_clashes(workflow, nodes):
-        problems[problem.node].append(problem)
-
-    steps: dict[str, Step] = {}
-    written_order = {node_id: index for index, node_id in enumerate(workflow.nodes)}
-    for node_id in nx.lexicographical_topological_sort(wiring.graph, written_order.__getitem__):
-        inputs = wiring.inputs[node_id]
-        step = Step(
-            id=node_id,
-            type=workflow.nodes[node_id].type,
-            node_class=wiring.classes.get(node_id),
-            node=nodes.get(node_id),
-            inputs=inputs,
-            input_specs={
-                port: steps[source.node].output_specs.get(source.port)
-                for port, source in inputs.items()
-            },
-            problems=tuple(problems[node_id]),
-        )
-        step = _configured(workflow, step, steps)
-        if cache is not None and (product := cache.get(step.key)):
-            step = replace(step, output_specs=product.specs)
-        steps[node_id] = step
-
-    found = [*problems[None], *(problem for step in steps.values() for problem in step.problems)]
-    found.sort(key=lambda problem: problem.line or 0)
-    return Plan(workflow, steps, wiring.graph, tuple(found))
-
-
-def _resolve_all(
-    workflow: Workflow,
-    wiring: Wiring,
-    overrides: Overrides,
-    problems: dict[str | None, list[Problem]],
-) -> dict[str, Node]:
-    nodes = {}
-    for node_id, node_class in wiring.classes.items():
-        entry = workflow.nodes[node_id]
-        if entry.unread and not entry.settings:
-            continue  # Most likely `settings` is misspelt, which has been reported.
-        try:
-            nodes[node_id] = resolve_node(workflow, node_id, node_class, overrides)
-        except WorkflowError as error:
-            problems[node_id].extend(error.problems)
-    return nodes
-
-
-def _configured(workflow: Workflow, step: Step, earlier: Mapping[str, Step]) -> Step:
-    node = step.node
-    if node is None or step.problems:
-        return step
+    flat = flatten(workflow)
     try:
-        step = replace(step, digests=input_digests(node))
-        if all(step.input_specs.get(port) is not None for port in node.inputs):
-            step = replace(step, output_specs=configure(node, step.input_specs))
-    except Exception as error:
-        return replace(step, problems=(as_problem(workflow, step.id, error),))
-    upstream = {
-        port: (earlier[source].key, output) for port, (source, output) in step.inputs.items()
+        resolver = Resolver(flat, Overrides().extended(flat, overrides or {}))
+    except NodeError as error:
+        raise WorkflowError([Problem(str(error), workflow.path)]) from error
+    awaited = {
+        node_id: {used.node for metrics in resolver.awaited(node_id).values() for used in metrics}
+        for node_id in flat.nodes
     }
-    if len(upstream) < len(node.inputs) or any(key is None for key, _ in upstream.values()):
-        return step
-    identity = [
-        step.type,
-        package_version(step.type),
-        node.model_dump(),
-        step.digests,
-        sorted(upstream.items()),
-    ]
-    return replace(step, key=hashlib.sha256(json.dumps(identity, default=str).encode()).hexdigest())
+    wiring = wire(flat, awaited)
+    loops, loop_problems = find_loops(flat, wiring.graph)
+    written_order = {node_id: index for index, node_id in enumerate(flat.nodes)}
+    order = list(nx.lexicographical_topological_sort(wiring.graph, written_order.__getitem__))
+    plan = Plan(flat, resolver.overrides, wiring, loops, {})
+
+    problems: dict[str | None, list[Problem]] = defaultdict(list)
+    for problem in [*flat.problems, *wiring.problems, *loop_problems]:
+        problems[problem.node].append(problem)
+    plan = replace(plan, steps=StepMaker(plan, problems, cache).make(order))
+    if between_nodes := list(cross_check(plan)):
+        for problem in between_nodes:
+            problems[problem.node].append(problem)
+        plan = replace(plan, steps=StepMaker(plan, problems, cache).make(order))
+
+    found = [*problems[None], *(one for step in plan.steps.values() for one in step.problems)]
+    return replace(plan, problems=tuple(sorted(found, key=lambda problem: problem.line or 0)))
 
 
-def files_read(workflow: Workflow, nodes: Mapping[str, Node]) -> dict[Path, str]:
-    """The files that a run must not overwrite unasked, each with a phrase that says why."""
-    files = {workflow.path.resolve(): "is the workflow itself"} if workflow.path else {}
-    for node_id, node in nodes.items():
-        for path in node.paths(ReadsFile).values():
-            files[path.resolve()] = f"is read by '{node_id}'"
-    return files
-
-
-def _file_clashes(workflow: Workflow, nodes: Mapping[str, Node]) -> Iterator[Problem]:
-    writers = {node_id: node for node_id, node in nodes.items() if isinstance(node, Writer)}
-    read = files_read(workflow, nodes) if writers else {}
-    written: dict[Path, str] = {}
-    for node_id, writer in writers.items():
-        for name, path in writer.paths(WritesFile).items():
-            file, at = path.resolve(), ("nodes", node_id, "settings", name)
-            if file in read and not writer.overwrite_input:
-                cure = "Write to another file, or set 'overwrite_input: true'."
-                yield workflow.problem(f"{path.name} {read[file]}. {cure}", *at)
-            elif (first := written.setdefault(file, node_id)) != node_id:
-                message = f"{path.name} is written by '{first}' too. Choose another file."
-                yield workflow.problem(message, *at)
+def plan_iteration(plan: Plan, loop: Loop, iteration: Iteration) -> Plan:
+    """The plan in which the loop's nodes are those of one iteration."""
+    start = plan.steps[loop.start]
+    sources = {
+        port: (plan.steps[node].key, output) for port, (node, output) in start.inputs.items()
+    }
+    key = content_key(start.type, package_version(start.type), iteration.identity, sources)
+    plan = replace(
+        plan,
+        overrides=plan.overrides.extended(plan.flat, iteration.overrides, scope_of(loop.start)),
+        steps={**plan.steps, loop.start: replace(start, key=key)},
+    )
+    inside = [node_id for node_id in plan.steps if node_id in loop.members - {loop.start}]
+    return replace(plan, steps=StepMaker(plan).make(inside))

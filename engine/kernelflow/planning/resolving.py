@@ -1,71 +1,131 @@
 """From a node's settings as written to a validated node."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from kernelflow.errors import NodeError, Problem, WorkflowError
-from kernelflow.node import Node
-from kernelflow.overrides import Overrides
+from kernelflow.errors import NodeError, Problem, WorkflowError, suggest
+from kernelflow.files import portable_path
+from kernelflow.node import Metrics, Node
+from kernelflow.planning.flattening import TOP, FlatWorkflow, flat_id, scope_of
+from kernelflow.planning.overrides import Overrides
 from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.settings.editing import with_setting
 from kernelflow.settings.messages import explain
-from kernelflow.variables import leading_variable, substitute
-from kernelflow.workflow import Workflow
+from kernelflow.variables import leading_variable, references, substitute
 
 
-def resolve_node(
-    workflow: Workflow, node_id: str, node_class: type[Node], overrides: Overrides
-) -> Node:
-    """Fill in variables and overrides, validate, and resolve paths. Raises `WorkflowError`."""
-    written = workflow.nodes[node_id].settings
-    overridden = overrides.settings.get(node_id, {})
-    declared = describe_settings(node_class)
-    variables = {**workflow.variables, **overrides.variables}
+class MetricId(NamedTuple):
+    """What `${node.metric}` names."""
 
-    def problem(message: str, path: tuple[str, ...]) -> Problem:
-        if any(path[: len(given)] == given for given in overridden):
-            message += " (Set for this run, not in the file.)"
-        return workflow.problem(message, "nodes", node_id, "settings", *path)
+    node: str
+    metric: str
 
-    problems = []
 
-    def filled(value: Any, path: tuple[str, ...]) -> Any:
+@dataclass(frozen=True)
+class Resolver:
+    flat: FlatWorkflow
+    overrides: Overrides
+    # Of the nodes that have run. Until then, a setting that uses a metric takes its default.
+    metrics: Mapping[str, Metrics] = field(default_factory=dict)
+
+    def node(self, node_id: str) -> Node:
+        """Fill in variables and overrides, validate, and resolve paths. Raises `WorkflowError`."""
+        node_class = self.flat.classes[node_id]
         try:
-            return substitute(value, variables)
-        except NodeError as error:
-            problems.append(problem(str(error), path))
+            node = node_class.model_validate(self._settings(node_id))
+        except ValidationError as error:
+            faults = explain(node_class, error)
+            raise WorkflowError([self._problem(node_id, *fault) for fault in faults]) from error
+        paths = {
+            name: self._folder(node_id, name) / portable_path(str(path))
+            for name, setting in describe_settings(node_class).items()
+            if setting.kind is Kind.PATH and (path := getattr(node, name))
+        }
+        return node.model_copy(update=paths) if paths else node
 
-    settings = _overridden(
-        {
-            name: filled(value, (name,))
-            for name, value in written.items()
-            if (name,) not in overridden
-        },
-        declared,
-        {path: filled(value, path) for path, value in overridden.items()},
-    )
-    if problems:
-        raise WorkflowError(problems)
-    try:
-        node = node_class.model_validate(settings)
-    except ValidationError as error:
-        raise WorkflowError([problem(*fault) for fault in explain(node_class, error)]) from error
+    def awaited(self, node_id: str) -> dict[str, set[MetricId]]:
+        """For each setting that uses the metrics of other nodes, which ones."""
+        scope = scope_of(node_id)
+        inherited = self.awaited(scope) if scope else {}
+        found: dict[str, set[MetricId]] = {}
+        for path, value in self.written(node_id).items():
+            for name in references(value):
+                metric = self._metric_named(scope, name)
+                if used := ({metric} if metric else inherited.get(name)):
+                    found.setdefault(path[0], set()).update(used)
+        return found
 
-    def folder(name: str) -> Path:
-        from_caller = (name,) in overridden or leading_variable(
-            written.get(name)
-        ) in overrides.variables
-        return Path.cwd() if from_caller else workflow.folder
+    def written(self, node_id: str) -> dict[tuple[str, ...], Any]:
+        """The file's settings and then the overrides, by path, with their `${…}` unfilled."""
+        in_file = (((name,), value) for name, value in self.flat.nodes[node_id].settings.items())
+        return dict([*in_file, *self.overrides.settings.get(node_id, {}).items()])
 
-    paths: Mapping[str, Path] = {
-        name: folder(name) / _portable(path)
-        for name, setting in declared.items()
-        if setting.kind is Kind.PATH and (path := getattr(node, name))
-    }
-    return node.model_copy(update=paths) if paths else node
+    def _metric_named(self, scope: str, name: str) -> MetricId | None:
+        node_name, dot, metric = name.partition(".")
+        source = flat_id(scope, node_name)
+        is_metric = (
+            dot and source in self.flat.nodes and name not in self.flat.scopes[scope].variables
+        )
+        return MetricId(source, metric) if is_metric else None
+
+    def _settings(self, node_id: str) -> dict[str, Any]:
+        scope, problems, filled = scope_of(node_id), [], {}
+        variables = self._variables(scope)
+        for path, value in self.written(node_id).items():
+            try:
+                filled[path] = substitute(value, variables | self._metrics_in(scope, value))
+            except NodeError as error:
+                problems.append(self._problem(node_id, str(error), path))
+        if problems:
+            raise WorkflowError(problems)
+        overridden = self.overrides.settings.get(node_id, {})
+        return _overridden(
+            {path[0]: value for path, value in filled.items() if path not in overridden},
+            describe_settings(self.flat.classes[node_id]),
+            {path: filled[path] for path in overridden},
+        )
+
+    def _variables(self, scope: str) -> dict[str, Any]:
+        defaults = self.flat.scopes[scope].variables
+        if scope == TOP:
+            return {**defaults, **self.overrides.variables}
+        try:
+            given = self._settings(scope)
+        except WorkflowError:
+            given = {}  # Reported for the component itself.
+        return {**defaults, **{name: value for name, value in given.items() if value is not None}}
+
+    def _metrics_in(self, scope: str, value: Any) -> dict[str, Any]:
+        values = {}
+        for name in references(value):
+            if named := self._metric_named(scope, name):
+                known = self.metrics.get(named.node)
+                if known is not None and named.metric not in known:
+                    hint = suggest(named.metric, known)
+                    raise NodeError(f"'{named.node}' gave no metric '{named.metric}'. {hint}")
+                values[name] = None if known is None else known[named.metric]
+        return values
+
+    def _folder(self, node_id: str, name: str) -> Path:
+        """A path is relative to the file that it is written in, or else to the caller's folder."""
+        if (name,) in self.overrides.settings.get(node_id, {}):
+            return Path.cwd()
+        scope = scope_of(node_id)
+        variable = leading_variable(self.flat.nodes[node_id].settings.get(name))
+        if scope == TOP and variable in self.overrides.variables:
+            return Path.cwd()
+        if scope != TOP and variable and (variable,) in self.written(scope):
+            return self._folder(scope, variable)
+        return self.flat.scopes[scope].folder
+
+    def _problem(self, node_id: str, message: str, path: tuple[str, ...]) -> Problem:
+        if any(path[: len(given)] == given for given in self.overrides.settings.get(node_id, {})):
+            message += " (Set for this run, not in the file.)"
+        return self.flat.problem(message, node_id, "settings", *path)
 
 
 def _overridden(
@@ -80,9 +140,3 @@ def _overridden(
     for path, value in overrides.items():
         settings = {path[0]: None} | with_setting(settings, {}, path, value)
     return settings
-
-
-def _portable(path: Path) -> Path:
-    """A workflow written on Windows finds `data\\iris.csv` everywhere."""
-    text = str(path).replace("\\", "/")
-    return Path(text).expanduser() if text.startswith("~/") else Path(text)

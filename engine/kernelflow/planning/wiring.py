@@ -1,37 +1,47 @@
-"""Checking node types and links, and putting the nodes in order."""
+"""Checking links, and finding out which node must run before which."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import networkx as nx
 
-from kernelflow.errors import NodeError, Problem, suggest
+from kernelflow.components.loading import boundary
+from kernelflow.components.nodes import VALUE, ComponentInput, ComponentOutput
+from kernelflow.errors import Problem, suggest
 from kernelflow.node import Node
-from kernelflow.planning.plan import OutputId, missing_output, resolve_output
-from kernelflow.registry import node_class
+from kernelflow.planning.flattening import TOP, FlatWorkflow, flat_id, scope_of
+from kernelflow.planning.outputs import OutputId, missing_output, resolve_output
 from kernelflow.workflow import Link, Workflow
-
-NODE_ID = re.compile(r"[^.=]+")
 
 
 @dataclass
 class Wiring:
-    """The sound part of a workflow's structure, and what is wrong with the rest."""
+    """The sound part of a workflow's links, and what is wrong with the rest."""
 
-    classes: dict[str, type[Node]]
+    # By node, then by input port.
     inputs: dict[str, dict[str, OutputId]]
+    # What each node is executed on: its inputs, or for a component the results from inside.
+    sources: dict[str, dict[str, OutputId]]
     graph: "nx.DiGraph[str]"
     problems: list[Problem]
 
 
-def wire(workflow: Workflow) -> Wiring:
-    wiring = Wiring({}, {node_id: {} for node_id in workflow.nodes}, link_graph(workflow), [])
-    for node_id in workflow.nodes:
-        _find_class(workflow, node_id, wiring)
-    for node_id in wiring.classes:
-        wiring.problems.extend(_connect(workflow, node_id, wiring))
-    wiring.problems.extend(_break_cycles(workflow, wiring))
+def wire(flat: FlatWorkflow, awaited: Mapping[str, set[str]]) -> Wiring:
+    """`awaited` names, for each node, those whose metrics its settings use."""
+    graph = link_graph(Workflow(nodes=flat.nodes))
+    graph.add_edges_from((source, node_id) for node_id in awaited for source in awaited[node_id])
+    graph.add_edges_from((node_id, scope_of(node_id)) for node_id in flat.nodes if "/" in node_id)
+    wiring = Wiring({node_id: {} for node_id in flat.nodes}, {}, graph, [])
+    for node_id, node_class in flat.classes.items():
+        scope, _, name = node_id.rpartition("/")
+        if node_class is not ComponentInput or scope == TOP:
+            wiring.problems.extend(_connect(flat, node_id, wiring))
+        elif name in wiring.inputs[scope]:  # Any fault of this link is the component's.
+            wiring.inputs[node_id][VALUE] = wiring.inputs[scope][name]
+    wiring.problems.extend(_break_cycles(flat, wiring))
+    wiring.sources = wiring.inputs | {
+        scope: _results(flat, scope, wiring) for scope in flat.scopes if scope
+    }
     return wiring
 
 
@@ -65,58 +75,51 @@ def mismatch(link: Link, source: type[Node], target: type[Node], port: str) -> s
     return f"Input '{port}' takes a {wanted.title}, but '{link}' gives a {given.title}. {cure}"
 
 
-def _find_class(workflow: Workflow, node_id: str, wiring: Wiring) -> None:
-    def report(message: str, *at: str) -> None:
-        wiring.problems.append(workflow.problem(message, "nodes", node_id, *at))
-
-    entry = workflow.nodes[node_id]
-    if not NODE_ID.fullmatch(node_id):
-        report("A node's id cannot be empty or contain '.' or '='. Rename it.")
-    if entry.type:
-        try:
-            wiring.classes[node_id] = node_class(entry.type)
-        except NodeError as error:
-            report(str(error), "type")
-    elif not entry.unread:
-        report("The node has no 'type'. `kernelflow nodes` lists the types.")
-
-
-def _connect(workflow: Workflow, node_id: str, wiring: Wiring) -> Iterator[Problem]:
-    entry, target = workflow.nodes[node_id], wiring.classes[node_id]
+def _connect(flat: FlatWorkflow, node_id: str, wiring: Wiring) -> Iterator[Problem]:
+    scope, _, name = node_id.rpartition("/")
+    siblings, target = flat.scopes[scope].nodes, flat.classes[node_id]
+    entry = siblings[name]
     for port, link in entry.inputs.items():
-        source = wiring.classes.get(link.node)
+        source = flat.classes.get(flat_id(scope, link.node))
         reason: str | None = None
         if port not in target.inputs:
             hint = suggest(port, target.inputs) if target.inputs else "It takes none."
             reason = f"A {target.info.title} has no input '{port}'. {hint}"
-        elif link.node not in workflow.nodes:
-            others = [other for other in workflow.nodes if other != node_id]
+        elif link.node not in siblings:
+            others = [other for other in siblings if other != name]
             reason = f"There is no node '{link.node}'. {suggest(link.node, others)}"
         elif source and not (reason := mismatch(link, source, target, port)):
-            wiring.inputs[node_id][port] = resolve_output(link, source)
+            wiring.inputs[node_id][port] = resolve_output(flat.nodes[node_id].inputs[port], source)
         if reason:
-            yield workflow.problem(reason, "nodes", node_id, "inputs", port)
+            yield flat.problem(reason, node_id, "inputs", port)
     # A misspelt input or key has been reported already; the gap that it leaves is no second fault.
     if entry.inputs.keys() <= target.inputs.keys() and not entry.unread:
         for port, wanted in target.inputs.items():
             if port not in entry.inputs:
                 message = f"Input '{port}' is not connected. Connect a {wanted.type.title} to it."
-                yield workflow.problem(message, "nodes", node_id, "inputs")
+                yield flat.problem(message, node_id, "inputs")
 
 
-def _break_cycles(workflow: Workflow, wiring: Wiring) -> Iterator[Problem]:
+def _results(flat: FlatWorkflow, component: str, wiring: Wiring) -> dict[str, OutputId]:
+    ports = boundary(flat.scopes[component], ComponentOutput)
+    fed = {port: wiring.inputs.get(flat_id(component, port), {}) for port in ports}
+    return {port: inputs[VALUE] for port, inputs in fed.items() if inputs}
+
+
+def _break_cycles(flat: FlatWorkflow, wiring: Wiring) -> Iterator[Problem]:
     """Report each cycle once, at the link that closes it, and leave that link out."""
     while not nx.is_directed_acyclic_graph(wiring.graph):
         cycle = [edge[0] for edge in nx.find_cycle(wiring.graph)]
         # People write nodes in running order, so the wrong link likely leads to the earliest.
-        start = cycle.index(min(cycle, key=list(workflow.nodes).index))
+        linked = [
+            node_id for node_id in cycle if scope_of(cycle[cycle.index(node_id) - 1]) != node_id
+        ]
+        start = cycle.index(min(linked, key=list(flat.nodes).index))
         source, target = cycle[start - 1], cycle[start]
         wiring.graph.remove_edge(source, target)
-        ports = [
-            port for port, link in workflow.nodes[target].inputs.items() if link.node == source
-        ]
+        ports = [port for port, link in flat.nodes[target].inputs.items() if link.node == source]
         for port in ports:
             wiring.inputs[target].pop(port, None)
         route = " → ".join([*cycle[start:], *cycle[:start], target])
-        message = f"These links form a cycle: {route}. Remove one of them."
-        yield workflow.problem(message, "nodes", target, "inputs", ports[0])
+        at = ("inputs", ports[0]) if ports else ("settings",)
+        yield flat.problem(f"These nodes form a cycle: {route}. Remove one link.", target, *at)

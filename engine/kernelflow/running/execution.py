@@ -1,51 +1,116 @@
 """Executing one step."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from kernelflow.cache import Product
-from kernelflow.errors import FileError
-from kernelflow.node import Context, Node
+from kernelflow.components.nodes import Component
+from kernelflow.errors import FileError, WorkflowError
+from kernelflow.loop_nodes import LoopStart
+from kernelflow.node import Context, Node, Outputs
 from kernelflow.planning.configuring import as_problem, configure, input_digests
-from kernelflow.planning.plan import Step
+from kernelflow.planning.plan import Plan, Step
+from kernelflow.planning.resolving import Resolver
+from kernelflow.planning.steps import content_key
 from kernelflow.ports import Payload
+from kernelflow.running.leakage import leakage_warnings, with_origins
 from kernelflow.running.results import NodeResult, State
-from kernelflow.workflow import Workflow
+from kernelflow.table import Table
+
+Results = Mapping[str, NodeResult]
 
 
-def execute_step(
-    workflow: Workflow, step: Step, node: Node, inputs: Mapping[str, Payload], context: Context
-) -> NodeResult:
-    """Run a node on its inputs. Whatever goes wrong becomes a failed result."""
-    started = time.perf_counter()
-    try:
-        # Some specs were unknown when the plan was made.
-        configure(node, {port: payload.spec for port, payload in inputs.items()})
+def inputs_of(plan: Plan, step: Step, results: Results) -> dict[str, Payload]:
+    sources = plan.wiring.sources[step.id]
+    return {name: results[node].outputs[port] for name, (node, port) in sources.items()}
+
+
+def final_node(plan: Plan, step: Step, results: Results) -> Node:
+    """The step's node, with the metrics that its settings were waiting for filled in."""
+    assert step.node is not None
+    if not step.awaits:
+        return step.node
+    metrics = {name: results[name].metrics for name in step.awaits}
+    return Resolver(plan.flat, plan.overrides, metrics).node(step.id)
+
+
+def execute_step(plan: Plan, step: Step, results: Results, context: Context) -> NodeResult:
+    """Run a node on the results before it. Whatever goes wrong becomes a failed result."""
+    inputs = inputs_of(plan, step, results)
+    context.input_metrics = {name: results[node].metrics for name, (node, _) in step.inputs.items()}
+
+    def work() -> Outputs:
+        node = final_node(plan, step, results)
+        if not isinstance(node, Component):
+            # Some specs were unknown when the plan was made.
+            configure(node, {port: payload.spec for port, payload in inputs.items()})
         outputs = node.execute(context, **inputs)
-        _check_outputs(node, outputs)
         if input_digests(node) != step.digests:
             # The result would be stored under the key of the old content.
             raise FileError("The file changed during the run. Run again.")
+        table = inputs.get("table")
+        if isinstance(table, Table):
+            if node.scores_rows:
+                context.warnings += leakage_warnings(plan, step, table, results)
+            if node.learns_from_rows:
+                context.rows_seen = table.origins
+        context.warnings += _branch_warnings(plan, step)
+        return outputs
+
+    return attempt(plan, step, context, work)
+
+
+def attempt(plan: Plan, step: Step, context: Context, work: Callable[[], Outputs]) -> NodeResult:
+    """The result of `work`, done for `step`."""
+    started = time.perf_counter()
+    try:
+        outputs = _checked(step, work())
     except Exception as error:
-        return NodeResult(
-            step.type,
-            State.FAILED,
-            time.perf_counter() - started,
-            problems=(as_problem(workflow, step.id, error),),
-            early_warnings=tuple(context.warnings),
-        )
+        return failure(plan, step, context, error, time.perf_counter() - started)
     seconds = time.perf_counter() - started
     metrics = {
         name: figure.item() if isinstance(figure, np.generic) else figure
         for name, figure in context.metrics.items()
     }
-    product = Product(outputs, metrics, tuple(context.warnings), seconds)
+    product = Product(outputs, metrics, tuple(context.warnings), seconds, context.rows_seen)
     return NodeResult(step.type, State.EXECUTED, seconds, product)
 
 
-def _check_outputs(node: Node, outputs: Mapping[str, Payload]) -> None:
-    for name, port in node.outputs.items():
-        if not isinstance(getattr(outputs.get(name), "spec", None), port.type.spec):
+def failure(
+    plan: Plan, step: Step, context: Context, error: Exception, seconds: float = 0.0
+) -> NodeResult:
+    if isinstance(error, WorkflowError):
+        problems = error.problems
+    else:
+        problems = (as_problem(plan.flat, step.id, error),)
+    return NodeResult(step.type, State.FAILED, seconds, None, problems, tuple(context.warnings))
+
+
+def _checked(step: Step, outputs: Outputs) -> Outputs:
+    assert step.node is not None
+    checked = {}
+    for name, port in step.node.outputs.items():
+        payload = outputs.get(name)
+        if payload is None or not isinstance(getattr(payload, "spec", None), port.type.spec):
             raise TypeError(f"execute() must return a {port.type.title} under '{name}'")
+        if isinstance(payload, Table):
+            payload = with_origins(payload, content_key(step.key, name))
+        checked[name] = payload
+    return checked
+
+
+def _branch_warnings(plan: Plan, step: Step) -> list[str]:
+    feeders = {source.node for source in step.inputs.values()}
+    for loop in plan.loops.values():
+        start = plan.steps[loop.start].node
+        constant = (
+            {loop.start} if isinstance(start, LoopStart) and start.constant_outputs else set()
+        )
+        if step.id not in loop.members and feeders & (loop.members - constant - {loop.end}):
+            return [
+                f"This node branches off the loop that begins at '{loop.start}', and so gets only "
+                f"the iteration that is shown. For all of them, connect it to '{loop.end}'."
+            ]
+    return []

@@ -1,19 +1,22 @@
-"""Running a plan's steps, side by side where they do not depend on each other."""
+"""Running a plan, side by side where its parts do not depend on each other."""
 
 import os
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from kernelflow.cache import Cache
 from kernelflow.errors import Cancelled
-from kernelflow.node import Context, Node, Writer
-from kernelflow.planning.plan import Plan, Step
+from kernelflow.node import Context
+from kernelflow.planning.plan import Plan
 from kernelflow.running.events import Finished, Listener, Progressed, Started
-from kernelflow.running.execution import execute_step
+from kernelflow.running.execution import Results
+from kernelflow.running.looping import run_loop
 from kernelflow.running.results import NodeResult, RunResult, State
+from kernelflow.running.threads import Spreader, on_threads
+from kernelflow.running.units import Unit, not_run, run_step, units_of, without_running
 
 POLL_SECONDS = 0.05
 # How long a cancelled node gets to stop by itself, before the run ends without it.
@@ -32,41 +35,50 @@ def run_plan(
     cache: Cache | None = None,
     cancel: threading.Event | None = None,
     listener: Listener = lambda _: None,
+    spread: Spreader = on_threads,
 ) -> RunResult:
     """Execute `targets`, or all nodes, and what they need. Set `cancel` to stop.
 
     A node with a problem fails, and those after it are skipped; the other branches run on.
     """
-    run = _Run(plan, plan.needed_for(targets), cache or Cache(), cancel, listener)
-    return run.to_the_end()
+    run = _Run(plan, cache or Cache(), cancel or threading.Event(), listener, spread)
+    return run.through(plan.needed_for(targets))
 
 
 class _Run:
     def __init__(
         self,
         plan: Plan,
-        needed: list[str],
         cache: Cache,
-        cancel: threading.Event | None,
+        cancel: threading.Event,
         listener: Listener,
+        spread: Spreader,
     ) -> None:
         self._plan = plan
         self._cache = cache
-        self._cancel = cancel or threading.Event()
+        self._cancel = cancel
         self._listener = listener
-        self._unfinished_inputs = {node_id: plan.graph.in_degree(node_id) for node_id in needed}
-        self._ready = deque(node_id for node_id in needed if not self._unfinished_inputs[node_id])
-        self._running: dict[Future[NodeResult], Step] = {}
+        self._spread = spread
         self._results: dict[str, NodeResult] = {}
-        self._failure_behind: dict[str, str] = {}
+        self._ready: deque[Unit] = deque()
+        self._running: dict[Future[Results], Unit] = {}
+        # The units that wait for each node, and the number of nodes that each unit waits for.
+        self._followers: dict[str, list[Unit]] = defaultdict(list)
+        self._awaited: dict[Unit, int] = {}
         self._cores = usable_cores()
         self._pool = ThreadPoolExecutor(max(2, self._cores), thread_name_prefix="kernelflow")
 
-    def to_the_end(self) -> RunResult:
+    def through(self, needed: list[str]) -> RunResult:
+        units = units_of(self._plan, needed)
+        for unit in units:
+            feeders = unit.feeders(self._plan)
+            self._awaited[unit] = len(feeders)
+            for feeder in feeders:
+                self._followers[feeder].append(unit)
+        self._ready.extend(unit for unit in units if not self._awaited[unit])
         try:
             while (self._ready or self._running) and not self._cancel.is_set():
-                while self._ready:
-                    self._begin(self._plan.steps[self._ready.popleft()])
+                self._begin_ready()
                 self._collect(wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done)
             self._collect(wait(self._running, GRACE_SECONDS).done)
         except BaseException:  # Ctrl-C in a script: the workers must not carry on unseen.
@@ -74,29 +86,26 @@ class _Run:
             raise
         finally:
             self._pool.shutdown(wait=False, cancel_futures=True)
-        for node_id in self._unfinished_inputs:
-            if node_id not in self._results:
-                self._finish(self._plan.steps[node_id], self._cancelled(self._plan.steps[node_id]))
-        return RunResult({node_id: self._results[node_id] for node_id in self._unfinished_inputs})
+        for unit in units:
+            if unit.id not in self._results:
+                self._finish(unit, self._cancelled(unit))
+        return RunResult({node_id: self._results[node_id] for node_id in needed})
 
-    def _begin(self, step: Step) -> None:
-        feeders = self._plan.graph.predecessors(step.id)
-        failure = next(
-            (self._failure_behind[f] for f in feeders if f in self._failure_behind), None
-        )
-        if step.problems:
-            self._finish(step, NodeResult(step.type, State.FAILED, problems=step.problems))
-        elif failure is not None or step.node is None:
-            self._failure_behind[step.id] = str(failure)
-            reason = f"Not run, because '{failure}' failed."
-            self._finish(step, self._not_run(step, State.SKIPPED, reason))
-        elif not isinstance(step.node, Writer) and (product := self._cache.get(step.key)):
-            self._finish(step, NodeResult(step.type, State.EXECUTED, 0.0, product))
-        else:
-            self._running[self._pool.submit(self._execute, step, step.node)] = step
+    def _begin_ready(self) -> None:
+        postponed = []
+        while self._ready:
+            unit = self._ready.popleft()
+            if settled := without_running(self._plan, unit, self._results, self._cache):
+                self._finish(unit, settled)
+            elif unit.loop and any(other.loop for other in self._running.values()):
+                postponed.append(unit)  # One loop keeps every core busy.
+            else:
+                self._running[self._pool.submit(self._execute, unit)] = unit
+        self._ready.extend(postponed)
 
-    def _execute(self, step: Step, node: Node) -> NodeResult:
+    def _execute(self, unit: Unit) -> Results:
         """Runs on a worker thread."""
+        plan, step = self._plan, self._plan.steps[unit.id]
         last_report = time.monotonic()
 
         def on_progress(fraction: float) -> None:
@@ -107,39 +116,39 @@ class _Run:
                 last_report = time.monotonic()
                 self._listener(Progressed(step, min(max(float(fraction), 0.0), 1.0)))
 
-        inputs = {
-            port: self._results[source.node].outputs[source.port]
-            for port, source in step.inputs.items()
-        }
+        context = Context(self._cores, on_progress)
         try:
-            on_progress(0.0)
+            if self._cancel.is_set():
+                raise Cancelled
             self._listener(Started(step))
-            context = Context(self._cores, on_progress)
-            result = execute_step(self._plan.workflow, step, node, inputs, context)
+            if unit.loop is None:
+                return {
+                    step.id: run_step(plan, step, self._results, context, self._cache, lasting=True)
+                }
+            for member in unit.members:
+                self._cache.fetch(plan.steps[member].key)
+            return without_running(plan, unit, self._results, self._cache) or run_loop(
+                plan, unit.loop, self._results, context, self._cache, spread=self._spread
+            )
         except Cancelled:
-            return self._cancelled(step)
-        if step.key and result.product:
-            self._cache.put(step.key, result.product)
-        return result
+            return self._cancelled(unit)
 
-    def _collect(self, done: Iterable[Future[NodeResult]]) -> None:
+    def _collect(self, done: Iterable[Future[Results]]) -> None:
         for future in done:
             self._finish(self._running.pop(future), future.result())
 
-    def _finish(self, step: Step, result: NodeResult) -> None:
-        self._results[step.id] = result
-        if result.state is State.FAILED:
-            self._failure_behind[step.id] = step.id
-        self._listener(Finished(step, result))
-        for successor in self._plan.graph.successors(step.id):
-            if successor in self._unfinished_inputs and result.state is not State.CANCELLED:
-                self._unfinished_inputs[successor] -= 1
-                if not self._unfinished_inputs[successor]:
-                    self._ready.append(successor)
+    def _finish(self, unit: Unit, results: Results) -> None:
+        self._results |= results
+        for node_id in unit.members:
+            self._listener(Finished(self._plan.steps[node_id], results[node_id]))
+            if results[node_id].state is not State.CANCELLED:
+                for follower in self._followers[node_id]:
+                    self._awaited[follower] -= 1
+                    if not self._awaited[follower]:
+                        self._ready.append(follower)
 
-    def _cancelled(self, step: Step) -> NodeResult:
-        return self._not_run(step, State.CANCELLED, "The run was cancelled.")
-
-    def _not_run(self, step: Step, state: State, reason: str) -> NodeResult:
-        problem = self._plan.workflow.problem(reason, "nodes", step.id)
-        return NodeResult(step.type, state, problems=(problem,))
+    def _cancelled(self, unit: Unit) -> Results:
+        steps = (self._plan.steps[node_id] for node_id in unit.members)
+        return {
+            s.id: not_run(self._plan, s, State.CANCELLED, "The run was cancelled.") for s in steps
+        }

@@ -39,7 +39,7 @@ def write_inline(value: object) -> str:
 def _node(value: object, is_block: BlockRule, path: tuple[str, ...], block: bool) -> yaml.Node:
     def child(name: object, item: object) -> yaml.Node:
         deeper = (*path, str(name))
-        return _node(item, is_block, deeper, block and is_block(deeper))
+        return _node(item, is_block, deeper, block and (is_block(deeper) or _is_tabular(item)))
 
     if isinstance(value, Mapping):
         pairs = [(_scalar(str(name)), child(name, item)) for name, item in value.items()]
@@ -48,6 +48,12 @@ def _node(value: object, is_block: BlockRule, path: tuple[str, ...], block: bool
         items = [child(index, item) for index, item in enumerate(value)]
         return yaml.SequenceNode(_TAG + "seq", items, flow_style=not block)
     return _scalar(value)
+
+
+def _is_tabular(value: object) -> bool:
+    """Several collections by name, such as a search's ranges, read best a line each."""
+    items = value.values() if isinstance(value, Mapping) else ()
+    return len(items) > 1 and all(isinstance(item, Mapping | list) for item in items)
 
 
 def _scalar(value: object) -> yaml.Node:

@@ -1,0 +1,1 @@
+"""Components: a workflow used as one node of another."""

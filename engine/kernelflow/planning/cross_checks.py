@@ -1,0 +1,107 @@
+"""Mistakes that lie in no single node: clashing files, and wrong names for another's parts."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from kernelflow.errors import NodeError, Problem, WorkflowError, suggest
+from kernelflow.loop_nodes import LoopStart
+from kernelflow.node import Writer
+from kernelflow.planning.flattening import flat_id, scope_of
+from kernelflow.planning.loops import Loop
+from kernelflow.planning.plan import Plan
+from kernelflow.planning.resolving import Resolver
+from kernelflow.settings.description import Kind, describe_settings
+from kernelflow.settings.hints import ReadsFile, WritesFile
+from kernelflow.variables import references
+
+
+def cross_check(plan: Plan) -> Iterator[Problem]:
+    yield from _file_clashes(plan)
+    yield from _unknown_metrics(plan)
+    for loop in plan.loops.values():
+        start = plan.steps[loop.start].node
+        for name, values in (start.varied() if isinstance(start, LoopStart) else {}).items():
+            if reason := _cannot_vary(plan, loop, name, values):
+                yield plan.flat.problem(reason, loop.start, "settings", "ranges", name)
+
+
+def files_read(plan: Plan) -> dict[Path, str]:
+    """The files that a run must not overwrite unasked, each with a phrase that says why."""
+    files = {path.resolve(): "is a component" for path in plan.flat.component_files}
+    if plan.workflow.path:
+        files[plan.workflow.path.resolve()] = "is the workflow itself"
+    for step in plan.steps.values():
+        for path in step.node.paths(ReadsFile).values() if step.node else ():
+            files[path.resolve()] = f"is read by '{step.id}'"
+    return files
+
+
+def _file_clashes(plan: Plan) -> Iterator[Problem]:
+    writers = {name: s.node for name, s in plan.steps.items() if isinstance(s.node, Writer)}
+    read = files_read(plan) if writers else {}
+    written: dict[Path, str] = {}
+    for node_id, writer in writers.items():
+        for name, path in writer.paths(WritesFile).items():
+            file, at = path.resolve(), (node_id, "settings", name)
+            if file in read and not writer.overwrite_input:
+                cure = "Write to another file, or set 'overwrite_input: true'."
+                yield plan.flat.problem(f"{path.name} {read[file]}. {cure}", *at)
+            elif (first := written.setdefault(file, node_id)) != node_id:
+                message = f"{path.name} is written by '{first}' too. Choose another file."
+                yield plan.flat.problem(message, *at)
+
+
+def metric_names(plan: Plan, node_id: str) -> list[str] | None:
+    """What `${node_id.…}` can name, or None while a fault elsewhere hides that."""
+    node_class = plan.steps[node_id].node_class
+    if node_class is None:
+        return None
+    if node_id not in plan.loops:
+        return list(node_class.metrics)
+    start = plan.steps[plan.loops[node_id].start].node
+    return [*start.varied(), *node_class.metrics] if isinstance(start, LoopStart) else None
+
+
+def _unknown_metrics(plan: Plan) -> Iterator[Problem]:
+    resolver = Resolver(plan.flat, plan.overrides)
+    for step in plan.steps.values():
+        if not step.awaits or step.node is None:
+            continue
+        for name, metrics in resolver.awaited(step.id).items():
+            at = (step.id, "settings", name)
+            if describe_settings(type(step.node))[name].kind is Kind.PATH:
+                yield plan.flat.problem("A path cannot depend on another node's result.", *at)
+            for source, metric in sorted(metrics):
+                known = metric_names(plan, source) if plan.steps[source].key else None
+                if (
+                    known is not None
+                    and metric not in known
+                    and scope_of(source) == scope_of(step.id)
+                ):
+                    message = f"'{source}' gives no metric '{metric}'. {suggest(metric, known)}"
+                    yield plan.flat.problem(message, *at)
+
+
+def _cannot_vary(plan: Plan, loop: Loop, name: str, values: Sequence[Any]) -> str | None:
+    """A value that a node refuses is one failed trial. To refuse them all shows a mistake."""
+    scope = scope_of(loop.start)
+    try:
+        trials = [plan.overrides.extended(plan.flat, {name: value}, scope) for value in values]
+    except NodeError as error:
+        return str(error)
+    if name in plan.flat.scopes[scope].variables:
+        inside = [plan.flat.nodes[member] for member in loop.members if scope_of(member) == scope]
+        used = any(name in references(entry.settings) for entry in inside)
+        return None if used else f"No node inside the loop uses the variable '{name}'."
+    target = flat_id(scope, name.partition(".")[0])
+    if target not in loop.members - {loop.start, loop.end}:
+        return f"'{target}' is not inside the loop. Feed it from this node, towards '{loop.end}'."
+    refusals = []
+    for overrides in trials if plan.steps[target].node else ():
+        try:
+            Resolver(plan.flat, overrides).node(target)
+            return None
+        except WorkflowError as error:
+            refusals.append(error.problems[0].message.partition(" (Set for")[0])
+    return f"Cannot vary '{name}': {refusals[0]}" if refusals else None

@@ -1,0 +1,162 @@
+"""Working out steps in order: each node's settings, its outputs' specs and its result's key."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from kernelflow.cache import Cache
+from kernelflow.components.nodes import Component, ComponentInput
+from kernelflow.errors import Problem, WorkflowError
+from kernelflow.loop_nodes import LoopEnd, LoopStart
+from kernelflow.node import Node, Specs
+from kernelflow.planning.configuring import as_problem, configure, input_digests
+from kernelflow.planning.loops import Loop
+from kernelflow.planning.plan import Plan, Step
+from kernelflow.planning.resolving import Resolver
+from kernelflow.registry import package_version
+from kernelflow.settings.description import Kind, describe_settings
+
+# Whatever value these take from another node's metrics, the outputs' specs stay the same.
+_HARMLESS = (Kind.NUMBER, Kind.INTEGER, Kind.VARIANT, Kind.OTHER)
+
+
+def content_key(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
+
+
+@dataclass
+class StepMaker:
+    """Adds to the steps of `plan`, or replaces some of them."""
+
+    plan: Plan
+    # The faults found beforehand, by node.
+    problems: Mapping[str | None, Sequence[Problem]] = field(default_factory=dict)
+    # Its results supply the specs that are unknown until a node has run.
+    cache: Cache | None = None
+
+    def __post_init__(self) -> None:
+        self._steps = dict(self.plan.steps)
+        self._resolver = Resolver(self.plan.flat, self.plan.overrides)
+
+    def make(self, node_ids: Sequence[str]) -> dict[str, Step]:
+        for node_id in node_ids:
+            self._steps[node_id] = self._step(node_id)
+            loop = self.plan.loops.get(node_id)
+            if loop and loop.start in node_ids:
+                self._close(loop)
+            for settled in loop.members if loop else [node_id]:
+                self._use_real_specs(settled)
+        return self._steps
+
+    def _step(self, node_id: str) -> Step:
+        flat, inputs = self.plan.flat, self.plan.wiring.inputs[node_id]
+        awaited = self._resolver.awaited(node_id)
+        step = Step(
+            id=node_id,
+            type=flat.nodes[node_id].type,
+            node_class=flat.classes.get(node_id),
+            node=None,
+            inputs=inputs,
+            input_specs=self._specs(inputs),
+            problems=tuple(self.problems.get(node_id, ())),
+            awaits=frozenset(used.node for metrics in awaited.values() for used in metrics),
+        )
+        step = replace(step, learners=self._learners(step))
+        entry = flat.nodes[node_id]
+        if step.node_class is None or (entry.unread and not entry.settings):
+            return step  # An unknown type or a misspelt `settings` has been reported.
+        try:
+            step = replace(step, node=self._resolver.node(node_id))
+        except WorkflowError as error:
+            return replace(step, problems=(*step.problems, *error.problems))
+        declared = describe_settings(step.node_class)
+        step = self._configured(step, all(declared[name].kind in _HARMLESS for name in awaited))
+        written = self._resolver.written(node_id)
+        pending = [
+            [[value for path, value in written.items() if path[0] == name], sorted(metrics)]
+            for name, metrics in awaited.items()
+        ]
+        return replace(step, key=self._key(step, pending))
+
+    def _specs(self, sources: Mapping[str, tuple[str, str]]) -> Specs:
+        return {
+            name: self._steps[node].output_specs.get(port) for name, (node, port) in sources.items()
+        }
+
+    def _configured(self, step: Step, settings_known: bool) -> Step:
+        node = step.node
+        assert node is not None
+        if isinstance(node, Component):
+            return replace(step, output_specs=self._specs(self.plan.wiring.sources[step.id]))
+        try:
+            step = replace(step, digests=input_digests(node))
+            known = all(spec is not None for spec in step.input_specs.values())
+            if settings_known and known and self._is_connected(step, node):
+                step = replace(step, output_specs=configure(node, step.input_specs))
+        except Exception as error:
+            problem = as_problem(self.plan.flat, step.id, error)
+            return replace(step, problems=(*step.problems, problem))
+        return step
+
+    @staticmethod
+    def _is_connected(step: Step, node: Node) -> bool:
+        if isinstance(node, ComponentInput) and "/" in step.id:
+            return bool(step.inputs)
+        return step.inputs.keys() == node.inputs.keys()
+
+    def _key(self, step: Step, pending: object) -> str | None:
+        node = step.node
+        before = {name: self._steps[name].key for name in self.plan.graph.predecessors(step.id)}
+        if (
+            not node
+            or step.problems
+            or None in before.values()
+            or not self._is_connected(step, node)
+        ):
+            return None
+        if isinstance(node, LoopEnd) and step.id not in self.plan.loops:
+            return None
+        sources = self.plan.wiring.sources[step.id]
+        return content_key(
+            step.type,
+            package_version(step.type),
+            node.model_dump(exclude={"show"} if isinstance(node, LoopStart) else None),
+            step.digests,
+            sorted((name, self._steps[node].key, port) for name, (node, port) in sources.items()),
+            sorted(map(str, before.values())),
+            pending,
+            # Its warnings name them.
+            sorted(step.learners) if node.scores_rows else None,
+        )
+
+    def _learners(self, step: Step) -> frozenset[str]:
+        found: set[str] = set()
+        feeders = {source.node for source in self.plan.wiring.sources[step.id].values()}
+        for name in feeders | step.awaits & self._steps.keys():
+            source = self._steps[name]
+            if loop := self.plan.loops.get(name):
+                # Each iteration was checked by itself. What remains is the choice among them.
+                found |= source.learners - loop.members
+                source = self._steps[loop.start]
+            else:
+                found |= source.learners
+            learns = source.node is not None and source.node.learns_from_rows
+            if learns and (loop or not isinstance(source.node, LoopStart)):
+                found.add(source.id)
+        return frozenset(found)
+
+    def _close(self, loop: Loop) -> None:
+        """Key a whole loop. The nodes inside stand for the iteration that is shown."""
+        end, start = self._steps[loop.end], self._steps[loop.start].node
+        key = end.key and content_key("loop", end.key, sorted(loop.members))
+        self._steps[loop.end] = replace(end, key=key)
+        shown = start.show if isinstance(start, LoopStart) else None
+        for member in loop.members - {loop.end}:
+            inner = key and content_key(key, shown, member)
+            self._steps[member] = replace(self._steps[member], key=inner)
+
+    def _use_real_specs(self, node_id: str) -> None:
+        step = self._steps[node_id]
+        if self.cache and (product := self.cache.fetch(step.key)):
+            self._steps[node_id] = replace(step, output_specs=product.specs)

@@ -1,0 +1,185 @@
+"""Running a loop: its iterations wherever there is room, then its end over them in order."""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from kernelflow.cache import Cache, Product
+from kernelflow.errors import NodeError
+from kernelflow.loop_nodes import Iteration, LoopEnd, LoopStart, Round
+from kernelflow.node import Context
+from kernelflow.planning.loops import Loop
+from kernelflow.planning.plan import Plan
+from kernelflow.planning.planner import plan_iteration
+from kernelflow.planning.steps import content_key
+from kernelflow.running.execution import Results, attempt, failure, final_node, inputs_of
+from kernelflow.running.results import NodeResult, State
+from kernelflow.running.rounds import first_failure, inner_warnings, unseen_warnings
+from kernelflow.running.threads import Outcome, Spreader, on_threads
+from kernelflow.running.units import because_of, not_run, run_step, units_of, without_running
+
+# The folds inside a trial are seldom worth their room on disk; a trial's score always is.
+_ALWAYS_LASTING_BYTES = 2**16
+
+
+@dataclass(frozen=True)
+class LoopJob:
+    """All that it takes to run any iteration of a loop, here or on another machine."""
+
+    plan: Plan
+    loop: Loop
+    before: Results
+    iterations: Sequence[Iteration]
+
+    def key(self, position: int) -> str | None:
+        key = (
+            plan_iteration(self.plan, self.loop, self.iterations[position]).steps[self.loop.end].key
+        )
+        return key and content_key("iteration", key, sorted(self.loop.members))
+
+    def results(self, position: int, context: Context, cache: Cache) -> dict[str, NodeResult]:
+        """Run one iteration, node after node."""
+        iteration = self.iterations[position]
+        plan = plan_iteration(self.plan, self.loop, iteration)
+        results = dict(self.before)
+        start = plan.steps[self.loop.start]
+        opening = replace(context.fresh(), iteration=iteration)
+        results[start.id] = run_step(plan, start, results, opening, cache, lasting=False)
+        inside = [name for name in plan.steps if name in self.loop.members and name != start.id]
+        for unit in units_of(plan, inside):
+            context.progress(0.0)
+            if settled := without_running(plan, unit, results, cache):
+                results |= settled
+            elif unit.loop:
+                results |= run_loop(plan, unit.loop, results, context.fresh(), cache, nested=True)
+            else:
+                step = plan.steps[unit.id]
+                results[step.id] = run_step(
+                    plan, step, results, context.fresh(), cache, lasting=False
+                )
+        return {name: results[name] for name in plan.steps if name in self.loop.members}
+
+    def outcome(self, position: int, context: Context, cache: Cache) -> Outcome:
+        results = self.results(position, context, cache)
+        product = results[self.loop.end].product
+        if product is None:
+            name = first_failure(results)
+            return f"'{name}': {results[name].problems[0].message}"
+        return replace(
+            product, warnings=(*product.warnings, *inner_warnings(self.loop.end, results))
+        )
+
+
+def run_loop(
+    plan: Plan,
+    loop: Loop,
+    results: Results,
+    context: Context,
+    cache: Cache,
+    *,
+    nested: bool = False,
+    spread: Spreader = on_threads,
+) -> dict[str, NodeResult]:
+    """The results of the loop's end, and of the nodes inside it in the iteration that is shown."""
+    started = time.perf_counter()
+    start_step, end_step = plan.steps[loop.start], plan.steps[loop.end]
+    opening, blamed = context.fresh(), start_step
+    try:
+        start, end = final_node(plan, start_step, results), final_node(plan, end_step, results)
+        assert isinstance(start, LoopStart)
+        assert isinstance(end, LoopEnd)
+        iterations = start.iterations(opening, **inputs_of(plan, start_step, results))
+        if start.show and start.show > len(iterations):
+            raise NodeError(f"There are only {len(iterations):,} to show.", "show")
+        job = LoopJob(plan, loop, _slimmed(plan, loop, results), iterations)
+        blamed = end_step
+        outcomes = _outcomes(job, end, context, cache, nested, spread)
+    except Exception as error:
+        skipped = {
+            name: not_run(plan, plan.steps[name], State.SKIPPED, because_of(blamed.id))
+            for name in loop.members
+        }
+        return skipped | {blamed.id: failure(plan, blamed, opening, error)}
+
+    failed = [position for position, outcome in outcomes.items() if isinstance(outcome, str)]
+    if failed and (not end.tolerates_failures or len(failed) == len(iterations)):
+        return _shown(job, min(failed), context, cache, opening.warnings)
+    rounds = [_round(iteration, outcomes[index]) for index, iteration in enumerate(iterations)]
+    closing_context = context.fresh()
+    combined = attempt(
+        plan, end_step, closing_context, lambda: end.combine(closing_context, start, rounds)
+    )
+    position = start.show - 1 if start.show else end.most_telling(rounds) if combined.product else 0
+    inside = _shown(job, position, context, cache, opening.warnings)
+    if product := combined.product:
+        unseen = unseen_warnings(iterations, outcomes, list(inner_warnings(loop.end, inside)))
+        seconds = time.perf_counter() - started
+        product = replace(product, warnings=(*product.warnings, *unseen), seconds=seconds)
+        combined = replace(combined, product=product, seconds=seconds)
+    inside[loop.end] = combined
+    for name, result in inside.items():
+        if result.product and (key := plan.steps[name].key):
+            cache.put(key, result.product, lasting=not nested)
+    return inside
+
+
+def _slimmed(plan: Plan, loop: Loop, results: Results) -> Results:
+    """What the iterations need of the results before the loop, which may have to travel."""
+    feeders = {node for member in loop.members for node in plan.graph.predecessors(member)}
+    learners = {node for member in loop.members for node in plan.steps[member].learners}
+    slim = {
+        name: replace(results[name], product=replace(product, outputs={}))
+        for name in learners - loop.members
+        if (product := results[name].product)
+    }
+    return slim | {name: results[name] for name in feeders - loop.members}
+
+
+def _outcomes(
+    job: LoopJob, end: LoopEnd, context: Context, cache: Cache, nested: bool, spread: Spreader
+) -> dict[int, Outcome]:
+    """Every iteration's outcome, or those up to a failure that the end does not tolerate."""
+    keys, outcomes = [], dict[int, Outcome]()
+    for position in range(len(job.iterations)):
+        context.progress(0.0)
+        keys.append(job.key(position))
+        if product := cache.fetch(keys[position]):
+            outcomes[position] = product
+    known = len(outcomes) / len(keys)
+    rest = Context(context.threads, lambda share: context.progress(known + share * (1 - known)))
+    pending = [position for position in range(len(keys)) if position not in outcomes]
+    with closing(spread(job, pending, rest, cache)) as finished:
+        for position, outcome in finished:
+            outcomes[position] = outcome
+            if isinstance(outcome, Product):
+                lasting = not nested or outcome.nbytes < _ALWAYS_LASTING_BYTES
+                cache.put(str(keys[position]), outcome, lasting=lasting)
+            elif not end.tolerates_failures:
+                break
+    return outcomes
+
+
+def _round(iteration: Iteration, outcome: Outcome) -> Round:
+    if isinstance(outcome, str):
+        return Round(iteration, {}, {}, outcome)
+    return Round(iteration, outcome.outputs, outcome.metrics, None)
+
+
+def _shown(
+    job: LoopJob, position: int, context: Context, cache: Cache, start_warnings: Sequence[str]
+) -> dict[str, NodeResult]:
+    """One iteration's results in full. Mostly they are still in the cache."""
+    results = job.results(
+        position, Context(context.threads, lambda _: context.progress(1.0)), cache
+    )
+    opened = results[job.loop.start]
+    if product := opened.product:
+        product = replace(product, warnings=(*start_warnings, *product.warnings))
+        results[job.loop.start] = replace(opened, product=product)
+    for name, result in results.items():
+        if result.state is State.FAILED:
+            where = f"In {job.iterations[position].label}: "
+            problems = tuple(replace(one, message=where + one.message) for one in result.problems)
+            results[name] = replace(result, problems=problems)
+    return results

@@ -1,0 +1,1 @@
+"""Loops: cross-validation and the parameter search."""

@@ -1,0 +1,116 @@
+"""The X-Partitioner node."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from kernelflow.errors import counted, listing
+from kernelflow.extend import (
+    TABLE,
+    Automatic,
+    ColumnOf,
+    Context,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Schema,
+    ShowWhen,
+    Specs,
+    Table,
+)
+from kernelflow.loop_nodes import Iteration, LoopStart
+from kernelflow_ml.arrays import Indices
+from kernelflow_nodes.checks import last_text_column, require_rows
+from kernelflow_nodes.loops.folds import linear_folds, random_folds, stratified_folds
+
+
+class XPartitioner(LoopStart):
+    """Begins a cross-validation: each fold of the rows is the test part once.
+
+    Everything between this node and an X-Aggregator runs once for each fold. Put the normalizer
+    and all other fitted steps in there, so that they never see the rows they are tested on. The
+    same seed gives the same folds as KNIME.
+    """
+
+    info = NodeInfo(
+        "X-Partitioner",
+        "Loops",
+        "view-week-outline",
+        ("cross-validation", "k-fold", "cv", "folds", "leave-one-out", "loop", "KFold"),
+    )
+    inputs = {"table": Port(TABLE, "The rows to deal into folds.")}
+    outputs = {
+        "train": Port(TABLE, "The rows of the other folds."),
+        "test": Port(TABLE, "The rows of this fold."),
+    }
+    end_type = "x_aggregator"
+
+    folds: Annotated[int, ShowWhen("sampling", ("random", "stratified", "linear"))] = Field(
+        default=10, ge=2, description="The number of folds."
+    )
+    sampling: Literal["random", "stratified", "linear", "leave_one_out"] = Field(
+        default="random",
+        description="At random; at random but keeping each class's share; in consecutive blocks; "
+        "or each row a fold of its own.",
+    )
+    column: Annotated[
+        str | None,
+        ColumnOf(),
+        ShowWhen("sampling", ("stratified",)),
+        Automatic("the last text column"),
+    ] = Field(default=None, title="Class column", description="The classes whose shares to keep.")
+    seed: Annotated[int, ShowWhen("sampling", ("random", "stratified"))] = Field(
+        default=42, description="The same seed gives the same folds every time."
+    )
+    show: Annotated[int | None, Automatic("the last")] = Field(
+        default=None,
+        ge=1,
+        title="Show fold",
+        description="The fold, counted from 1, whose outputs the nodes inside the loop show.",
+    )
+
+    def configure(self, table: Schema) -> Specs:
+        if self.sampling == "stratified" and table.complete:
+            self._class_column(table)
+        return {"train": table, "test": table}
+
+    def iterations(self, context: Context, table: Table) -> list[Iteration]:
+        require_rows(table)
+        count = max(len(table), 2) if self.sampling == "leave_one_out" else self.folds
+        if count > len(table):
+            rows = counted(len(table), "row")
+            raise NodeError(f"{rows} cannot fill {count:,} folds. Use fewer folds.", "folds")
+        if self.column is not None and self.sampling != "stratified":
+            context.warn("'column' has no effect unless 'sampling' is stratified.")
+        folds, dealing = self._deal(context, table, count), self.model_dump(exclude={"show"})
+        return [
+            Iteration(f"fold {fold + 1}", identity=(dealing, fold), data=(folds, fold))
+            for fold in range(count)
+        ]
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        folds, fold = context.iteration.data
+        return {"train": table.take(folds != fold), "test": table.take(folds == fold)}
+
+    def _class_column(self, schema: Schema) -> str:
+        return self.column or last_text_column(schema, "column")
+
+    def _deal(self, context: Context, table: Table, count: int) -> Indices:
+        match self.sampling:
+            case "random":
+                return random_folds(len(table), count, self.seed)
+            case "linear":
+                return linear_folds(len(table), count)
+            case "leave_one_out":
+                return np.arange(len(table))
+            case "stratified":
+                labels = table.column(self._class_column(table.schema))
+                sizes = labels.value_counts()
+                if rare := list(sizes.index[sizes < count]):
+                    context.warn(
+                        f"There are fewer rows of {listing(rare)} than folds, so that some test "
+                        "parts have none. Use fewer folds."
+                    )
+                return stratified_folds(labels, count, self.seed)

@@ -1,0 +1,69 @@
+import threading
+
+import pandas as pd
+
+import kernelflow
+from kernelflow.cache import Cache, Product
+from kernelflow.disk_cache import DiskCache
+from kernelflow.extend import Table
+from kernelflow.planning.planner import make_plan
+from kernelflow.running.runner import run_plan
+from kernelflow.workflow_file import parse_workflow, read_workflow
+from tests.support import IRIS_WORKFLOW, SEARCH, load_yaml
+
+
+def test_a_rerun_executes_nothing_and_gives_the_same(examples, executions):
+    first = load_yaml(examples, SEARCH, cache=examples / "cache").run()
+    executions.clear()
+    again = load_yaml(examples, SEARCH, cache=examples / "cache").run()
+    assert not executions
+    for name, result in first.items():
+        assert (again[name].metrics, again[name].warnings) == (result.metrics, result.warnings)
+
+
+def test_an_interrupted_search_resumes(examples, executions):
+    cancel, saved = threading.Event(), []
+
+    class Interrupting(DiskCache):
+        def save(self, key, product):
+            super().save(key, product)
+            saved.extend(name for name in product.metrics if name == "score")
+            if len(saved) == 6:
+                cancel.set()
+
+    plan = make_plan(parse_workflow(SEARCH, examples / "w.yaml"))
+    stopped = run_plan(plan, cache=Cache(disk=Interrupting(examples / "cache")), cancel=cancel)
+    assert stopped["search"].state == "cancelled"
+    executions.clear()
+    resumed = run_plan(plan, cache=Cache(disk=DiskCache(examples / "cache")))
+    # The four trials that were left, and the best one once more to show it.
+    assert executions["search"] <= 5
+    assert resumed["search"].metrics == run_plan(plan)["search"].metrics
+
+
+def test_a_damaged_entry_is_computed_again(tmp_path, executions):
+    kernelflow.load(IRIS_WORKFLOW, cache=tmp_path).run()
+    entry = tmp_path / f"{make_plan(read_workflow(IRIS_WORKFLOW)).steps['learn'].key}.zip"
+    content = bytearray(entry.read_bytes())
+    content[len(content) // 4] ^= 1
+    entry.write_bytes(content)
+    executions.clear()
+    assert kernelflow.load(IRIS_WORKFLOW, cache=tmp_path).run()["score"].metrics["correct"] == 42
+    assert list(executions) == ["learn"]
+
+
+def test_a_cache_that_cannot_be_written_does_not_stop_the_run(tmp_path):
+    (tmp_path / "file").touch()
+    disk = DiskCache(tmp_path / "file" / "cache")
+    assert run_plan(make_plan(read_workflow(IRIS_WORKFLOW)), cache=Cache(disk=disk)).ok
+    assert "could not be kept" in disk.complaint
+
+
+def test_the_folder_stays_within_its_budget_and_keeps_other_files(tmp_path):
+    (tmp_path / "notes.zip").write_bytes(bytes(100_000))
+    disk = DiskCache(tmp_path, budget=50_000)
+    for number in range(20):
+        table = Table(pd.DataFrame({"x": range(1000)}))
+        disk.save(f"{number:064x}", Product({"table": table}, {}, (), 0))
+    assert (tmp_path / "notes.zip").exists()
+    assert 0 < sum(path.stat().st_size for path in tmp_path.glob("0*.zip")) <= 50_000
