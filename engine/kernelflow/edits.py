@@ -30,7 +30,7 @@ def put_node(workflow: Workflow, node_id: str, entry: NodeEntry) -> Workflow:
     return replace(workflow, nodes={**workflow.nodes, node_id: entry})
 
 
-def change_node(workflow: Workflow, node_id: str, **fields: Any) -> Workflow:
+def change_node(workflow: Workflow, node_id: str, /, **fields: Any) -> Workflow:
     """Change a node's `position`, `label` or any other field of its entry."""
     return put_node(workflow, node_id, replace(workflow.nodes[node_id], **fields))
 

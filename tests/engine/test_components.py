@@ -27,6 +27,7 @@ nodes:
   model: {type: component_output, inputs: {value: learn}}
 """
 OUTER = """\
+format: 1
 variables: {width: 0.5}
 nodes:
   read: {type: csv_reader, settings: {path: data/iris.csv}}
@@ -129,7 +130,7 @@ def test_components_that_multiply_are_refused_quickly(tmp_path):
         )
         (tmp_path / f"{level}.yaml").write_text("nodes:\n" + uses)
     (tmp_path / "12.yaml").write_text("nodes: {}")
-    with pytest.raises(kernelflow.WorkflowError, match="more than 20,000 nodes"):
+    with pytest.raises(kernelflow.WorkflowError, match="more than 10,000 nodes"):
         kernelflow.load(tmp_path / "0.yaml").run()
 
 

@@ -216,7 +216,12 @@ def test_iterations_share_out_the_cores_and_can_be_cancelled(examples, monkeypat
     ("old", "new", "node", "words"),
     [
         ("  search: {type", "#", "grid", "Lead its last node into a node 'Parameter Search End'"),
-        ("{scores: pool}", "{scores: predict}", "search", "'folds' begins another kind of loop"),
+        (
+            "x_aggregator, inputs: {table: predict}, settings: {add_fold_id: true}",
+            "scorer, inputs: {table: predict}",
+            "search",
+            "'folds' begins another kind of loop",
+        ),
         ("learn.kernel.gamma:", "learn.kernel.gama:", "grid", "Did you mean 'gamma'?"),
         ("learn.kernel.gamma:", "lern.kernel.gamma:", "grid", "Did you mean 'learn'?"),
         ("learn.kernel.gamma:", "read.delimiter:", "grid", "'read' is not inside the loop"),

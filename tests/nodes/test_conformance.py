@@ -79,7 +79,7 @@ def test_the_configured_spec_is_the_real_one(uses):
 def test_inputs_are_untouched(uses):
     for step, inputs, _ in uses:
         before = copy.deepcopy(inputs)
-        context = Context(input_metrics=dict.fromkeys(inputs, {"accuracy": 1}))
+        context = Context(input_metrics={port: {"accuracy": 1} for port in inputs})
         if isinstance(step.node, LoopStart):
             context.iteration = step.node.iterations(context, **inputs)[0]
         step.node.execute(context, **inputs)

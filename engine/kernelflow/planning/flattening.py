@@ -15,7 +15,11 @@ from kernelflow.workflow_format import format_problems
 NODE_ID = re.compile(r"[^./=]+")
 TOP = ""
 MAX_NESTING = 20
-MAX_NODES = 20_000
+MAX_NODES = 10_000
+
+
+class _TooManyNodesError(Exception):
+    pass
 
 
 def scope_of(node_id: str) -> str:
@@ -36,6 +40,7 @@ class FlatWorkflow:
     classes: dict[str, type[Node]] = field(default_factory=dict)
     component_files: set[Path] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
+    nodes_in_components: int = 0
 
     def problem(self, message: str, node_id: str, *at: str) -> Problem:
         """A problem of a node, placed in the file that the node is written in."""
@@ -102,8 +107,28 @@ def _add_component(flat: FlatWorkflow, node_id: str, open_files: tuple[Path, ...
     if node_id.count("/") >= MAX_NESTING:
         raise NodeError(f"Components are nested more than {MAX_NESTING} deep. Expand some.")
     inner = inner_workflow(flat.scopes[scope], name)
-    if len(flat.nodes) + len(inner.nodes) > MAX_NODES:
-        raise NodeError(f"With this component there would be more than {MAX_NODES:,} nodes.")
-    flat.classes[node_id] = component_class(inner)
-    flat.scopes[node_id] = inner
-    _add_scope(flat, node_id, open_files)
+    try:
+        flat.nodes_in_components += len(inner.nodes)
+        if flat.nodes_in_components > MAX_NODES:
+            raise _TooManyNodesError
+        flat.classes[node_id] = component_class(inner)
+        flat.scopes[node_id] = inner
+        _add_scope(flat, node_id, open_files)
+    except _TooManyNodesError:
+        if scope != TOP:
+            raise
+        _remove_inside(flat, node_id)
+        message = f"The components hold more than {MAX_NODES:,} nodes in all. Split the workflow."
+        raise NodeError(message) from None
+
+
+def _remove_inside(flat: FlatWorkflow, component: str) -> None:
+    """Take back what was laid out of a component, and leave it as a node of unknown type."""
+
+    def outside(node_id: str | None) -> bool:
+        return not f"{node_id}/".startswith(f"{component}/")
+
+    flat.scopes = {name: inner for name, inner in flat.scopes.items() if outside(name)}
+    flat.classes = {name: found for name, found in flat.classes.items() if outside(name)}
+    flat.nodes = {name: node for name, node in flat.nodes.items() if outside(scope_of(name))}
+    flat.problems = [problem for problem in flat.problems if outside(problem.node)]

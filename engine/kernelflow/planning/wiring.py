@@ -108,6 +108,7 @@ def _results(flat: FlatWorkflow, component: str, wiring: Wiring) -> dict[str, Ou
 
 def _break_cycles(flat: FlatWorkflow, wiring: Wiring) -> Iterator[Problem]:
     """Report each cycle once, at the link that closes it, and leave that link out."""
+    reported = set()
     while not nx.is_directed_acyclic_graph(wiring.graph):
         cycle = [edge[0] for edge in nx.find_cycle(wiring.graph)]
         # People write nodes in running order, so the wrong link likely leads to the earliest.
@@ -122,4 +123,8 @@ def _break_cycles(flat: FlatWorkflow, wiring: Wiring) -> Iterator[Problem]:
             wiring.inputs[target].pop(port, None)
         route = " → ".join([*cycle[start:], *cycle[:start], target])
         at = ("inputs", ports[0]) if ports else ("settings",)
-        yield flat.problem(f"These nodes form a cycle: {route}. Remove one link.", target, *at)
+        # One link leads both to a component and to the input node inside it.
+        is_input = flat.classes.get(target) is ComponentInput
+        if (link := (source, scope_of(target) if is_input else target)) not in reported:
+            reported.add(link)
+            yield flat.problem(f"These nodes form a cycle: {route}. Remove one link.", target, *at)
