@@ -129,8 +129,9 @@ class StrayRow(QWidget):
 
 def _small_button(name: str, purpose: str) -> IconButton:
     button = IconButton(name, purpose, "link")
-    button.setIconSize(QSize(14, 14))
-    button.setFixedHeight(20)
+    button.setIconSize(QSize(16, 16))
+    button.setFixedHeight(22)
+    button.setStyleSheet("QToolButton { padding: 0 1px; }")
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Tab goes from field to field.
     return button
 

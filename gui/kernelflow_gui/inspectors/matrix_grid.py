@@ -134,6 +134,7 @@ class _Shading(QStyledItemDelegate):
         share: float | None = index.data(Role.UserRole)
         area, ink = QRectF(option.rect).adjusted(1.5, 1.5, -1.5, -1.5), theme.muted
         painter.save()
+        painter.fillRect(option.rect, QColor(theme.surface))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if share is not None:
             fill = QColor(theme.window)

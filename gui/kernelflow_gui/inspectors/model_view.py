@@ -33,7 +33,7 @@ class ModelView(View):
         about = scrolling(
             holding(column(self.headline, self.facts, None, spacing=6), (12, 8, 8, 4))
         )
-        about.setFixedWidth(290)
+        about.setFixedWidth(270)
         self._choice = holding(row(self.chooser, None), (6, 4, 6, 4))
         tables = column(self._choice, self.browser, spacing=0)
         layout = row(about, Rule(vertical=True), tables, spacing=0)

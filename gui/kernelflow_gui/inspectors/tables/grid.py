@@ -12,7 +12,7 @@ from kernelflow_gui.theme import current_theme
 _MEASURED_COLUMNS, _MEASURED_ROWS = 40, 20
 _WIDEST_COLUMN = 280
 # Room for a heading's padding, type icon and sort arrow; and for a cell's padding.
-_AROUND_HEADING, _AROUND_CELL = 56, 20
+_AROUND_HEADING, _AROUND_CELL = 48, 20
 
 
 class Grid(QTableView):

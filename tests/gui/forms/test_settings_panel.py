@@ -1,0 +1,187 @@
+import pytest
+from PyQt6.QtCore import QEvent, QObject, QPoint, Qt
+from PyQt6.QtGui import QShortcut
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QApplication
+
+from kernelflow import edits
+from kernelflow.examples import examples_folder
+from kernelflow.planning.planner import make_plan
+from kernelflow.registry import node_class, node_types
+from kernelflow.settings.description import describe_settings
+from kernelflow.workflow import NodeEntry
+from kernelflow.workflow_file import read_workflow
+from kernelflow.yaml_text.writing import write_inline
+from kernelflow_gui.forms.panel import SettingsPanel
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+class Bench:
+    """Does for the panel what the window does."""
+
+    def __init__(self, panel):
+        self.panel = panel
+        self.workflow = read_workflow(examples_folder() / "iris_svm.yaml")
+        panel.edited.connect(self.edit)
+
+    def edit(self, change, _text=""):
+        self.workflow = change(self.workflow)
+        self.select(self.node_id)
+
+    def select(self, node_id):
+        self.node_id = node_id
+        self.panel.show_node(self.workflow, make_plan(self.workflow).steps.get(node_id))
+
+    def row(self, *path):
+        row = self.panel.page.form.rows[path[0]]
+        return row.editor.form.rows[path[1]] if path[1:] else row
+
+    @property
+    def settings(self):
+        return self.workflow.nodes[self.node_id].settings
+
+
+@pytest.fixture
+def bench(qtbot):
+    panel = SettingsPanel()
+    qtbot.addWidget(panel)
+    panel.resize(320, 700)
+    with qtbot.waitActive(panel):
+        panel.show()
+        panel.activateWindow()
+    return Bench(panel)
+
+
+def click(widget):
+    QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+
+def type_in(field, text, enter=True):
+    field.setFocus()
+    QTest.keyClick(field, Qt.Key.Key_A, CONTROL)
+    QTest.keyClicks(field, text)
+    if enter:
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+
+def pick(text):
+    menu = QApplication.activePopupWidget()
+    action = next(action for action in menu.actions() if action.text().startswith(text))
+    QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
+
+
+class WindowWatch(QObject):
+    def __init__(self):
+        super().__init__()
+        self.opened = []
+
+    def eventFilter(self, watched, event):
+        if event.type() == QEvent.Type.Show and watched.isWidgetType() and watched.isWindow():
+            self.opened.append(watched)
+        return False
+
+
+@pytest.mark.parametrize("type_name", node_types())
+def test_every_node_has_a_whole_form_that_fits_and_flashes_no_window(bench, qapp, type_name):
+    bench.workflow = edits.put_node(bench.workflow, "new", NodeEntry(type_name))
+    watch = WindowWatch()
+    qapp.installEventFilter(watch)
+    bench.select("new")
+    bench.panel.page.form.advanced.set_open(True)
+    qapp.processEvents()
+    qapp.removeEventFilter(watch)
+    area = bench.panel.scroll_area
+    assert bench.panel.page.form.rows.keys() == describe_settings(node_class(type_name)).keys()
+    assert area.widget().width() <= area.viewport().width()
+    assert not watch.opened
+
+
+@pytest.mark.parametrize("typed", ["0.005", "1e-5", "682.478", "3.0"])
+def test_a_number_stays_as_typed_and_displaces_its_rival(bench, typed):
+    bench.select("learn")
+    field = bench.row("kernel", "gamma").editor.input
+    type_in(field, typed)
+    assert write_inline(bench.settings["kernel"]) == f"{{type: rbf, gamma: {typed}}}"
+    assert field.text() == typed
+    assert field.hasFocus()
+
+
+def test_another_kernel_brings_its_own_parameters_and_formula(bench):
+    bench.select("learn")
+    editor = bench.row("kernel").editor
+    QTest.keyClick(editor.dropdown, Qt.Key.Key_P)
+    assert list(editor.form.rows) == ["power", "bias", "gamma"]
+    assert "power" in editor.formula.text()
+    type_in(bench.row("kernel", "power").editor.input, "-1")
+    assert "more than 0" in bench.row("kernel", "power").error.text()
+    click(bench.row("kernel", "power").reset_button)
+    assert bench.settings["kernel"] == {"type": "polynomial"}
+
+
+def test_half_typed_text_survives_a_refresh_and_stays_with_its_node(bench):
+    bench.workflow = edits.put_node(bench.workflow, "other", NodeEntry("partitioner"))
+    bench.select("split")
+    type_in(bench.row("fraction").editor.input, "0.25", enter=False)
+    bench.select("split")
+    assert bench.settings["fraction"] == 0.7
+    bench.select("other")
+    assert bench.workflow.nodes["split"].settings["fraction"] == 0.25
+    assert bench.settings == {}
+
+
+def test_undo_reaches_the_window_only_while_nothing_is_typed(bench):
+    undone = []
+    QShortcut("Ctrl+Z", bench.panel).activated.connect(lambda: undone.append(True))
+    bench.select("split")
+    field = bench.row("seed").editor.input
+    type_in(field, "7", enter=False)
+    QTest.keyClick(field, Qt.Key.Key_Z, CONTROL)
+    assert (field.text(), undone) == ("42", [])
+    type_in(field, "7")
+    QTest.keyClick(field, Qt.Key.Key_Z, CONTROL)
+    assert undone == [True]
+
+
+def test_a_setting_is_bound_changed_and_unbound(bench):
+    bench.select("split")
+    click(bench.row("seed").variable_button)
+    pick("New Variable")
+    type_in(bench.row("seed").editor.input, "7")
+    assert (bench.settings["seed"], bench.workflow.variables["seed"]) == ("${seed}", 7)
+    click(bench.row("seed").variable_button)
+    pick("Unbind")
+    assert bench.settings["seed"] == 7
+
+
+def test_settings_follow_a_variable_that_is_renamed_or_removed(bench):
+    bench.select(None)
+    variable = bench.panel.page.variables.rows[0]
+    type_in(variable.name, "cost")
+    assert bench.workflow.nodes["learn"].settings["overlap_penalty"] == "${cost}"
+    click(variable.remove_button)
+    assert str(bench.workflow.nodes["learn"].settings["overlap_penalty"]) == "1.0"
+
+
+def test_columns_are_ticked_before_any_run_and_their_names_escaped(bench, qtbot, tmp_path):
+    (tmp_path / "odd.csv").write_text("${x},b,species\n1,2,u\n3,4,v\n")
+    bench.select("read")
+    type_in(bench.row("path").editor.input, str(tmp_path / "odd.csv"))
+    qtbot.waitUntil(lambda: bench.panel.page.preview.headline.text() == "3 columns")
+    bench.select("learn")
+    editor = bench.row("features").editor
+    click(editor.dropdown)
+    QTest.mouseClick(editor.checklist.list.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(80, 8))
+    QTest.keyClick(editor.checklist, Qt.Key.Key_Escape)
+    assert bench.settings["features"] == ["$${x}"]
+    assert not editor.checklist.isVisible()
+
+
+def test_the_settings_of_an_unknown_node_are_shown_and_can_be_removed(bench):
+    entry = NodeEntry("mystery", settings={"a": "<b>", "b": 2})
+    bench.workflow = edits.put_node(bench.workflow, "new", entry)
+    bench.select("new")
+    stray = bench.panel.page.form.strays["a"]
+    assert stray.text.text() == "a: <b>"
+    click(stray.remove_button)
+    assert bench.settings == {"b": 2}
