@@ -55,11 +55,11 @@ def start_qt() -> QApplication:
 
 def open_window(workflow: Path | None) -> MainWindow:
     window = MainWindow()
+    _calm_the_collector(window)
     if workflow:
         window.files.load(workflow)
     report_exceptions(window)
     window.show()
-    gc.freeze()  # Otherwise each full collection walks every imported module, for 100 ms.
     return window
 
 
@@ -118,6 +118,13 @@ def pause(milliseconds: int) -> None:
     loop = QEventLoop()
     QTimer.singleShot(milliseconds, loop.quit)
     loop.exec()
+
+
+def _calm_the_collector(window: MainWindow) -> None:
+    """A full collection stalls the interface. Make it rare and short, and free a closed tab."""
+    gc.freeze()
+    gc.set_threshold(2000, 10, 200)
+    window.bench.canvases.widgetRemoved.connect(lambda: QTimer.singleShot(100, gc.collect))
 
 
 def _explain_failure_to_start(kind: QtMsgType, _context: object, message: str | None) -> None:

@@ -14,7 +14,7 @@ from kernelflow_gui.canvas.node_painting import DETAIL_ZOOM, NodeLook, paint_nod
 from kernelflow_gui.diagram.wires import Socket, Wire
 from kernelflow_gui.theme import Theme, current_theme
 
-NOTE_LAYER, LINK_LAYER, LABEL_LAYER, NODE_LAYER, GESTURE_LAYER = range(5)
+NOTE_LAYER, LINK_LAYER, LABEL_LAYER, NODE_LAYER, SELECTED_LAYER, GESTURE_LAYER = range(6)
 NOTE_PADDING = 12
 NOTE_GRIP = 18
 
@@ -43,6 +43,7 @@ class NodeItem(PaintedItem):
     def change(self, **fields: Any) -> None:
         if any(getattr(self.look, name) != value for name, value in fields.items()):
             self.look = replace(self.look, **fields)
+            self.setZValue(SELECTED_LAYER if self.look.selected else NODE_LAYER)
             self.update()
 
     def socket_position(self, socket: Socket) -> QPointF:

@@ -82,7 +82,7 @@ class NodeList(QFrame):
         layout.addWidget(self.footer)
         self.field.textChanged.connect(self._fill)
         self.field.returnPressed.connect(self.choose)
-        self.field.installEventFilter(self)
+        QObject.installEventFilter(self.field, self)
         self.rows.currentRowChanged.connect(self.describe)
         self._fill("")
 

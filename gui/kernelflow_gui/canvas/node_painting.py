@@ -14,7 +14,7 @@ from kernelflow_gui.document.status import CHECKING, Light, Status, Tone
 from kernelflow_gui.theme import Theme
 
 # Below this zoom, text is too small to read.
-DETAIL_ZOOM = 0.35
+DETAIL_ZOOM = 0.4
 # Each state has its own place in the light, so that colour is not the only sign.
 LAMPS = {
     Light.NOT_CONFIGURED: (0, "#e5484d"),
@@ -48,7 +48,7 @@ def paint_node(painter: QPainter, look: NodeLook, theme: Theme, zoom: float) -> 
     if zoom < DETAIL_ZOOM:
         _paint_from_afar(painter, look, theme)
         return
-    if not look.selected:
+    if not look.selected and zoom >= 2 * DETAIL_ZOOM:
         for spread in (0, 1, 2):
             shadow = TILE_BOX.adjusted(-spread, 2, spread, 1.5 + spread)
             style.fill_rounded(painter, shadow, 12 + spread, style.faded("#000000", 0.045))
@@ -133,6 +133,8 @@ def draw_lines(painter: QPainter, box: QRectF, text: str, most: int) -> None:
     """Centred and wrapped, with an ellipsis if it takes more than `most` lines."""
     metrics, rest = QFontMetricsF(painter.font()), " ".join(text.split())
     for number in range(most):
+        if not rest:
+            break
         length = len(rest) if number == most - 1 else _fitting(rest, painter.font(), box.width())
         line = metrics.elidedText(rest[:length].strip(), Qt.TextElideMode.ElideRight, box.width())
         top = box.top() + number * box.height() / most

@@ -46,7 +46,7 @@ class QuickAdd(NodeList):
 
     def dismiss(self) -> None:
         if not self.isHidden():
-            self.field.removeEventFilter(self)
+            QObject.removeEventFilter(self.field, self)
             if self.field.hasFocus():
                 self._canvas.setFocus()
             self.hide()

@@ -52,6 +52,7 @@ def pen(color: QColor | str, width: float = 1.0) -> QPen:
     return QPen(QColor(color), width, cap=Qt.PenCapStyle.RoundCap, join=Qt.PenJoinStyle.RoundJoin)
 
 
+@cache
 def font(pixels: int, weight: QFont.Weight = QFont.Weight.Normal) -> QFont:
     """Unhinted, so that text keeps its width at every zoom."""
     result = QFont()

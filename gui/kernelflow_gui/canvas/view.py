@@ -65,6 +65,10 @@ class CanvasView(Viewport):
         self.commands.added.connect(self._reveal_selection)
         scene.document.changed.connect(self._on_edit)
 
+    @property
+    def is_pressed(self) -> bool:
+        return self._press is not None
+
     # Adding and naming
 
     def add_node(self, type_name: str) -> None:

@@ -9,6 +9,7 @@ from PyQt6.QtGui import (
     QNativeGestureEvent,
     QPainter,
     QPaintEvent,
+    QPen,
     QPolygonF,
     QResizeEvent,
     QTransform,
@@ -127,12 +128,16 @@ class Viewport(QGraphicsView):
         assert painter
         theme = current_theme()
         painter.fillRect(rect, QColor(theme.canvas))
-        if self.zoom >= 0.5:
+        if self.zoom >= 0.6:
             columns = range(math.floor(rect.left() / GRID), math.ceil(rect.right() / GRID) + 1)
             dots = QPolygonF([QPointF(column * GRID, 0) for column in columns])
-            painter.setPen(style.pen(style.faded(theme.strong_border, 0.6), 1.5))
+            pen = QPen(QColor(theme.strong_border), round(self.devicePixelRatio()))
+            pen.setCosmetic(True)
+            painter.setPen(pen)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             for row in range(math.floor(rect.top() / GRID), math.ceil(rect.bottom() / GRID) + 1):
                 painter.drawPoints(dots.translated(0, row * GRID))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if not self.canvas.nodes and not self.canvas.notes:
             self._draw_hint(painter, theme.muted)
 

@@ -50,10 +50,11 @@ def arrange(workflow: Workflow) -> dict[str, Point]:
     for index, part in enumerate(graphs):
         layers = Layers(part, edges_of[index])
         rows = _rows(layers)
-        highest = min(rows[name] for name in part)
+        # A row of nothing but links closes up, since they find a lane between the others.
+        level = {row: rank for rank, row in enumerate(sorted({rows[name] for name in part}))}
         for column, cells in enumerate(layers.columns):
             for name in (cell for cell in cells if isinstance(cell, str)):
-                positions[name] = (column * COLUMN, top + (rows[name] - highest) * ROW)
+                positions[name] = (column * COLUMN, top + level[rows[name]] * ROW)
         top = max(positions[name][1] for name in part) + ROW
     return positions
 

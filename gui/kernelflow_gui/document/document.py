@@ -36,6 +36,8 @@ class Document(QObject):
         self.positions = positions_of(workflow)
         self.file = file
         self.history = QUndoStack(self)
+        self.stamp: tuple[int, int] | None = None
+        self._saved_text = ""
         self._note_saved()
 
     @classmethod

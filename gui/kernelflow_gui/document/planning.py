@@ -36,7 +36,7 @@ class Planner(QObject):
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="kernelflow-planner")
         self._data_files = FileWatch()
         self._data_files.changed.connect(self.refresh)
-        self._done.connect(self._receive, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
+        self._done.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         document.changed.connect(self.follow_document)
 
     @property

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from PyQt6.QtCore import QByteArray, QSignalBlocker, QSize, Qt, QTimer
+from PyQt6.QtCore import QByteArray, QSignalBlocker, QSize, Qt
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PyQt6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
@@ -38,9 +38,6 @@ class MainWindow(QMainWindow):
         self.status_bar = StatusBar(self.menus.actions)
         self._tabs = self.top_bar.tabs
         self._pages = QStackedWidget()
-        # An edit sends several signals; the panels follow once, when all have been heard.
-        self._soon = QTimer(self)
-        self._soon.setSingleShot(True)
         self._assemble()
         self._connect()
         self._restore_layout()
@@ -63,9 +60,9 @@ class MainWindow(QMainWindow):
     def add_editor(self, document: Document) -> Editor:
         editor = Editor(document)
         editor.commands.snap = self.preferences.snap
-        editor.changed.connect(self._on_change)
+        editor.changed.connect(self.refresh)
         editor.said.connect(self.say)
-        editor.view.zoomed.connect(self._on_change)
+        editor.view.zoomed.connect(lambda: self.status_bar.refresh(self.editor))
         editor.view.pressed.connect(self.bench.commit_pending)
         editor.view.configure_requested.connect(self.bench.configure)
         editor.view.port_clicked.connect(self.bench.show_port)
@@ -106,8 +103,7 @@ class MainWindow(QMainWindow):
         self.status_bar.showMessage(text, MESSAGE_MILLISECONDS)
 
     def refresh(self) -> None:
-        self._soon.stop()
-        self.bench.refresh()
+        self.bench.refresh_soon()
         self.menus.refresh()
         self.top_bar.refresh()
         self.status_bar.refresh(self.editor)
@@ -174,7 +170,6 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
 
     def _connect(self) -> None:
-        self._soon.timeout.connect(self.refresh)
         self._tabs.currentChanged.connect(self._show_tab)
         self._tabs.tabBarClicked.connect(self._show_tab)
         self._tabs.tabCloseRequested.connect(lambda index: self.files.close(self.editors[index]))
@@ -195,11 +190,6 @@ class MainWindow(QMainWindow):
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         self.bench.restoreState(stored("columns"))
         self.bench.middle.restoreState(stored("rows"))
-
-    def _on_change(self) -> None:
-        self.menus.refresh()  # At once, because the next key may be waiting already.
-        if not self._soon.isActive():
-            self._soon.start(0)
 
     def _show_tab(self, index: int) -> None:
         if index >= 0 or not self._tabs.count():

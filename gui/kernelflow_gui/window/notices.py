@@ -1,6 +1,7 @@
 """Messages that stay in view until they are dealt with, and interrupt nothing."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
@@ -40,7 +41,7 @@ class Notices(QWidget):
         row.addWidget(message, 1)
         for title, act in (choices or {}).items():
             button = QPushButton(title)
-            button.clicked.connect(lambda _, act=act: (self.withdraw(topic), act()))
+            button.clicked.connect(partial(self._choose, topic, act))
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # The canvas keeps the keys.
             row.addWidget(button)
         close = QToolButton()
@@ -55,3 +56,7 @@ class Notices(QWidget):
             del self.texts[topic]
             bar.hide()
             bar.deleteLater()
+
+    def _choose(self, topic: str, act: Callable[[], object]) -> None:
+        self.withdraw(topic)
+        act()

@@ -1,8 +1,11 @@
 """The panels around the canvas, which every tab shares."""
 
-from PyQt6.QtCore import Qt
+from collections.abc import Callable
+
+from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtWidgets import QAbstractItemView, QSplitter, QStackedWidget
 
+from kernelflow.planning.plan import Step
 from kernelflow_gui.canvas.node_list import NodeList
 from kernelflow_gui.document.document import Change
 from kernelflow_gui.forms.panel import SettingsPanel
@@ -11,6 +14,7 @@ from kernelflow_gui.window.editor import Editor
 
 WIDTHS = (200, 830, 330)
 HEIGHTS = (380, 290)
+TURN_MILLISECONDS = 8
 
 
 class Workbench(QSplitter):
@@ -36,6 +40,10 @@ class Workbench(QSplitter):
         self.setStretchFactor(1, 1)
         self.canvases.setMinimumSize(240, 110)
 
+        self._outdated: list[Callable[[], None]] = []
+        self._turn = QTimer(self)
+        self._turn.setSingleShot(True)
+        self._turn.timeout.connect(self._take_turn)
         self.library.chosen.connect(self._add_node)
         self.library.rows.itemActivated.connect(self.library.choose)
         self.settings.edited.connect(self._edit)
@@ -46,6 +54,7 @@ class Workbench(QSplitter):
         self.editor = editor
         if editor:
             self.canvases.setCurrentWidget(editor)
+        self.refresh()
 
     def commit_pending(self) -> None:
         """Take in whatever is half typed."""
@@ -54,16 +63,16 @@ class Workbench(QSplitter):
             self.editor.view.commit_pending()
 
     def refresh(self) -> None:
-        if self.editor is None:
-            return
-        execution, name = self.editor.execution, self.editor.selection.only_node
-        step = execution.planner.step(name) if name else None
-        self.settings.show_node(self.editor.document.workflow, step)
-        if step is None:
-            self.outputs.show_node(None, None, {}, "Select a node to see its outputs.")
-        else:
-            product, detail = execution.product(step.id), execution.status(step.id).detail
-            self.outputs.show_node(step, product, execution.inputs(step), detail)
+        self._show_outputs()
+        self._show_settings()
+
+    def refresh_soon(self) -> None:
+        """Building a panel takes a while, so they take turns, and wait for a drag to end."""
+        for show in (self._show_outputs, self._show_settings):
+            if show not in self._outdated:
+                self._outdated.append(show)
+        if not self._turn.isActive():
+            self._turn.start(TURN_MILLISECONDS)
 
     def search_library(self) -> None:
         self.library.show()
@@ -85,6 +94,28 @@ class Workbench(QSplitter):
         self.outputs.show()
         self.refresh()
         self.outputs.show_port(name)
+
+    def _take_turn(self) -> None:
+        if not (self.editor and self.editor.view.is_pressed):
+            self._outdated.pop(0)()
+        if self._outdated:
+            self._turn.start(TURN_MILLISECONDS)
+
+    def _selected_step(self) -> Step | None:
+        name = self.editor.selection.only_node if self.editor else None
+        return self.editor.execution.planner.step(name) if self.editor and name else None
+
+    def _show_settings(self) -> None:
+        if self.editor:
+            self.settings.show_node(self.editor.document.workflow, self._selected_step())
+
+    def _show_outputs(self) -> None:
+        if self.editor and (step := self._selected_step()):
+            execution = self.editor.execution
+            product, detail = execution.product(step.id), execution.status(step.id).detail
+            self.outputs.show_node(step, product, execution.inputs(step), detail)
+        else:
+            self.outputs.show_node(None, None, {}, "Select a node to see its outputs.")
 
     def _add_node(self, type_name: str) -> None:
         self.library.field.clear()
