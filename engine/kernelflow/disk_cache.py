@@ -17,7 +17,7 @@ from kernelflow.files import replacing
 from kernelflow.model_file import dump_model, load_model
 from kernelflow.ports import Payload
 from kernelflow.product import Product
-from kernelflow.table import Column, Table
+from kernelflow.table import Column, ColumnType, Table
 
 DEFAULT_DISK_BUDGET = 5 * 2**30
 # Also matches the draft of a run that was killed. Nothing else in the folder is ours to delete.
@@ -114,6 +114,6 @@ def _read(archive: zipfile.ZipFile) -> Product:
         if columns is None:
             outputs[port] = load_model(content, port)
         else:
-            like = [Column(**column) for column in columns]
+            like = [Column(**column | {"type": ColumnType(column["type"])}) for column in columns]
             outputs[port] = Table(pd.read_parquet(content), like, array(f"origins{number}"))
     return Product(outputs, metrics, tuple(warnings), seconds, array("rows_seen"))

@@ -21,8 +21,13 @@ class ColumnType(StrEnum):
 
     @classmethod
     def of(cls, dtype: Any) -> "ColumnType":
-        kinds = {"i": cls.NUMBER, "u": cls.NUMBER, "f": cls.NUMBER, "b": cls.BOOLEAN, "M": cls.DATE}
-        return kinds.get(dtype.kind, cls.TEXT)
+        return _TYPE_OF_KIND.get(dtype.kind, cls.TEXT)
+
+
+_TYPE_OF_KIND = dict.fromkeys("iuf", ColumnType.NUMBER) | {
+    "b": ColumnType.BOOLEAN,
+    "M": ColumnType.DATE,
+}
 
 
 @dataclass(frozen=True)
@@ -100,13 +105,12 @@ class Table:
         self._frame = frame.copy(deep=False)
         self.origins = origins
         known = {column.name: column for column in like}
-        types = {str(name): ColumnType.of(dtype) for name, dtype in frame.dtypes.items()}
-        self.schema = Schema(
-            tuple(
-                replace(known[name], type=kind) if name in known else Column(name, kind)
-                for name, kind in types.items()
-            )
-        )
+        columns = []
+        for name, dtype in zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True):
+            kind = ColumnType.of(dtype)
+            column = known.get(name) or Column(str(name), kind)
+            columns.append(column if column.type == kind else replace(column, type=kind))
+        self.schema = Schema(tuple(columns))
 
     def __len__(self) -> int:
         return len(self._frame)
@@ -120,7 +124,11 @@ class Table:
 
     @property
     def nbytes(self) -> int:
-        return int(self._frame.memory_usage().sum())
+        """Roughly how much memory it holds."""
+        texts = self.schema.names(ColumnType.TEXT)
+        # Eight bytes for each other cell, and for each row's id and origin.
+        others = len(self.schema.columns) - len(texts) + 2
+        return 8 * others * len(self) + sum(self._frame[name].array.nbytes for name in texts)
 
     @property
     def row_ids(self) -> NDArray[np.int64]:
@@ -148,8 +156,12 @@ class Table:
 
     def with_columns(self, values: Mapping[str, Any], like: Iterable[Column] = ()) -> "Table":
         """Replace the columns of the same name, and append the others."""
-        columns = {name: self._frame[name] for name in self._frame} | dict(values)
-        return self.with_frame(pd.DataFrame(columns, index=self._frame.index, copy=False), like)
+        # In one block for each type, which makes taking rows many times faster.
+        new = pd.DataFrame(dict(values), index=self._frame.index)
+        replaced = [name for name in values if name in self.schema]
+        frame = pd.concat([self._frame.drop(columns=replaced), new], axis=1)
+        order = list(dict.fromkeys([*self.schema.names(), *values]))
+        return self.with_frame(frame[order] if replaced else frame, like)
 
 
 def stack_tables(tables: Sequence[Table]) -> Table:

@@ -21,13 +21,12 @@ _NEGLIGIBLE = 1e-3
 
 
 def warn_of_ids(context: Context, table: Table, features: Sequence[str]) -> None:
+    whole = set(table.to_pandas().select_dtypes("integer")) if len(table) >= 20 else set()
+
     def is_id(name: str) -> bool:
-        column = table.column(name)
         if _ID_NAME.fullmatch(name):
-            return bool(column.is_unique)
-        return (
-            column.dtype.kind == "i" and len(column) >= 20 and bool(column.diff()[1:].eq(1).all())
-        )
+            return bool(table.column(name).is_unique)
+        return name in whole and bool(table.column(name).diff()[1:].eq(1).all())
 
     if ids := [name for name in features if is_id(name)]:
         context.warn(

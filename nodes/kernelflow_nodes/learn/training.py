@@ -79,9 +79,10 @@ def training_set(context: Context, table: Table, roles: Roles) -> TrainingSet:
     require_rows(table)
     _review_columns(context, table, roles)
     used = [*roles.features, *(name for name in (roles.target, roles.weight) if name)]
-    gaps = {name: gap.to_numpy() for name in used if (gap := table.column(name).isna()).any()}
-    if gaps:
-        incomplete = np.logical_or.reduce(list(gaps.values()))
+    missing = table.to_pandas()[used].isna().to_numpy()
+    if missing.any():
+        incomplete = missing.any(axis=1)
+        gaps = [name for name, gap in zip(used, missing.any(axis=0), strict=True) if gap]
         if incomplete.all():
             raise NodeError(
                 f"Every row has a missing cell in {listing(gaps)}. Fill them in, or leave such a "

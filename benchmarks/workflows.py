@@ -1,0 +1,78 @@
+"""Whole `kernelflow run` commands beside the scripts that they replace, process for process.
+
+    python benchmarks/workflows.py [iris] [grid] [pipeline]
+
+The scripts are in `peer_scripts/`. Peak memory is measured on Linux and macOS only.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = Path(__file__).parent
+WORKFLOWS = HERE.parent / "workflows"
+KERNELFLOW = ["-m", "kernelflow", "run", "--quiet"]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def measure(arguments: list[object]) -> Cost:
+    started = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    if hasattr(os, "wait4"):
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    else:
+        megabytes = float("nan")
+    if process.wait():
+        sys.exit(f"Failed: {arguments}")
+    return Cost(time.perf_counter() - started, megabytes)
+
+
+def race(job: str, ours: list[object], script: str, *arguments: object, repeats: int) -> None:
+    """Take turns, so that a change in the machine's speed meets both alike."""
+    theirs = [HERE / "peer_scripts" / script, *arguments]
+    runs = [(measure([*KERNELFLOW, *ours]), measure(theirs)) for _ in range(repeats)]
+    we, they = (
+        Cost(*map(statistics.median, zip(*side, strict=True))) for side in zip(*runs, strict=True)
+    )
+    print(
+        f"| {job} | {we.seconds:.2f} | {they.seconds:.2f} | {they.seconds / we.seconds:.2f}× "
+        f"| {we.megabytes:.0f} | {they.megabytes:.0f} |",
+        flush=True,
+    )
+
+
+def iris() -> None:
+    data = WORKFLOWS / "data" / "iris.csv"
+    race("iris", [WORKFLOWS / "iris_svm.yaml"], "iris_svm.py", data, repeats=7)
+
+
+def grid() -> None:
+    measure([*KERNELFLOW, WORKFLOWS / "spam_svm.yaml"])  # The solver is compiled once per install.
+    data = WORKFLOWS / "data" / "spam.csv"
+    race("spam grid", [WORKFLOWS / "spam_tuning.yaml"], "spam_grid.py", data, repeats=3)
+
+
+def pipeline() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        measure([HERE / "peer_scripts" / "make_rows.py", folder])
+        ours = [HERE / "pipeline.yaml", "--set", f"folder={folder}"]
+        race("1,000,000 × 10", ours, "pipeline.py", folder, repeats=3)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (iris, grid, pipeline)}
+    print("| job | Kernelflow, s | script, s | speed-up | Kernelflow, MB | script, MB |")
+    print("|---|---|---|---|---|---|")
+    for name in sys.argv[1:] or parts:
+        parts[name]()
