@@ -43,9 +43,9 @@ def main() -> None:
     editor.commands.add_reader(Path("data/iris.csv"), (-320, -100))
     editor.document.save(Path("first.yaml"))
     for type_name in ("partitioner", "normalizer"):
-        editor.view.add_node(type_name)
+        editor.view.prompts.add_node(type_name)
     editor.execution.execute(editor.node_ids)
-    editor.view.quick_add()
+    editor.view.prompts.quick_add()
     QTest.keyClicks(QApplication.focusWidget(), "sv")
     take(window, "quick-add")
     QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Escape)

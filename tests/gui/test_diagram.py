@@ -98,6 +98,15 @@ def test_a_moved_workflow_reads_the_same_file(tmp_path, written, to):
     assert {step.node.path.resolve() for step in plan.steps.values()} == {tmp_path / "old/in/a.csv"}
 
 
+def test_the_paths_of_components_move_too(tmp_path):
+    reader = "{type: csv_reader, settings: {path: a.csv}}"
+    inline = f"{{type: component, workflow: {{nodes: {{read: {reader}}}}}}}"
+    text = f"nodes: {{own: {inline}, shared: {{type: component, workflow: part.yaml}}}}"
+    moved = relocate(parse_workflow(text, tmp_path / "w.yaml"), tmp_path / "x/w.yaml")
+    assert moved.nodes["shared"].workflow == "../part.yaml"
+    assert moved.nodes["own"].workflow.nodes["read"].settings == {"path": "../a.csv"}
+
+
 def test_an_example_does_not_write_into_the_installation(tmp_path):
     nodes = {"w": NodeEntry("csv_writer", settings={"path": "output/a.csv"})}
     workflow = write_into(Workflow(nodes=nodes, path=Path("/installed/w.yaml")), tmp_path)

@@ -114,7 +114,7 @@ class Commands(QObject):
     def set_label(self, node_id: str, label: str) -> None:
         node = self._scene.diagram.classes[node_id]
         label = "" if node and label.strip() == node.info.title else label.strip()
-        self._document.edit(partial(edits.change_node, node_id=node_id, label=label), "Rename")
+        self._document.edit(lambda old: edits.change_node(old, node_id, label=label), "Rename")
 
     def set_id(self, old: str, new: str) -> None:
         new = new.strip()

@@ -158,7 +158,7 @@ class DrawLink(Gesture):
             self.view.commands.delete(Selection(wires=frozenset([self._lifted])))
         elif picking.node_at(self.scene, point) is None:
             reach = PORT_REACH if self._start.is_output else -PORT_REACH
-            self.view.offer_nodes(point + QPointF(reach, 0), [self._start])
+            self.view.prompts.offer_nodes(point + QPointF(reach, 0), [self._start])
 
     def _end_at(self, point: QPointF) -> Socket | None:
         """The port under the pointer or, anywhere on a node, its port that suits best."""

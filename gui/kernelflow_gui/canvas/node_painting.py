@@ -119,17 +119,19 @@ def _paint_badge(painter: QPainter, tone: Tone, theme: Theme) -> None:
 def _paint_words(painter: QPainter, look: NodeLook, theme: Theme) -> None:
     painter.setPen(QColor(theme.accent if look.selected else theme.text))
     painter.setFont(style.font(12, QFont.Weight.DemiBold))
-    draw_lines(painter, TITLE_BOX, look.title, 1)
+    if painter.fontMetrics().horizontalAdvance(look.title) > TITLE_BOX.width():
+        painter.setFont(style.font(11, QFont.Weight.DemiBold))
+    _draw_lines(painter, TITLE_BOX, look.title, 1)
     tone = look.status.tone if look.status.caption else Tone.PLAIN
     colors = {Tone.RESULT: theme.text, Tone.WARNING: theme.warning, Tone.ERROR: theme.error}
     painter.setPen(QColor(colors.get(tone, theme.muted)))
     painter.setFont(
         style.font(12, QFont.Weight.DemiBold) if tone is Tone.RESULT else style.font(11)
     )
-    draw_lines(painter, CAPTION_BOX, look.status.caption or look.subtitle, 2)
+    _draw_lines(painter, CAPTION_BOX, look.status.caption or look.subtitle, 2)
 
 
-def draw_lines(painter: QPainter, box: QRectF, text: str, most: int) -> None:
+def _draw_lines(painter: QPainter, box: QRectF, text: str, most: int) -> None:
     """Centred and wrapped, with an ellipsis if it takes more than `most` lines."""
     metrics, rest = QFontMetricsF(painter.font()), " ".join(text.split())
     for number in range(most):

@@ -18,8 +18,10 @@ CATEGORY_COLORS = {
     "Learn": "#6d55e0",
     "Predict": "#2b7de0",
     "Score": "#cf4487",
+    "Loops": "#5c9427",
+    "Components": "#52708f",
 }
-OTHER_COLORS = ("#5c9427", "#a1683a", "#a346c2", "#52708f")
+OTHER_COLORS = ("#a1683a", "#a346c2", "#b08a00")
 UNKNOWN_COLOR = "#7d8797"
 NOTE_COLORS = {
     "yellow": "#eab308",

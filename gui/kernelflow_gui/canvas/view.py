@@ -1,10 +1,10 @@
 """The canvas widget: it turns mouse, keys and drops into gestures and commands."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, pyqtSignal
+from PyQt6.QtCore import QEvent, QPoint, QPointF, Qt, pyqtSignal
 from PyQt6.QtGui import (
     QContextMenuEvent,
     QDragEnterEvent,
@@ -20,17 +20,15 @@ from PyQt6.QtWidgets import QApplication, QToolTip
 
 from kernelflow_gui.canvas import dropping, gestures, picking
 from kernelflow_gui.canvas.commands import Commands
-from kernelflow_gui.canvas.geometry import TITLE_BOX, as_point
+from kernelflow_gui.canvas.geometry import TITLE_BOX
 from kernelflow_gui.canvas.gestures import Gesture
-from kernelflow_gui.canvas.overlays import Hint, InlineEditor
-from kernelflow_gui.canvas.quick_add import QuickAdd
+from kernelflow_gui.canvas.overlays import Hint
+from kernelflow_gui.canvas.prompts import Prompts
 from kernelflow_gui.canvas.scene import Scene
 from kernelflow_gui.canvas.viewport import Viewport
-from kernelflow_gui.diagram.grid import COLUMN, GRID
-from kernelflow_gui.diagram.wires import Socket, Wire
-from kernelflow_gui.editing.search import library
+from kernelflow_gui.diagram.grid import GRID
+from kernelflow_gui.diagram.wires import Socket
 from kernelflow_gui.editing.selection import Selection
-from kernelflow_gui.editing.wiring import can_attach, can_insert
 
 ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 ARROWS: dict[int, tuple[int, int]] = {
@@ -52,6 +50,7 @@ class CanvasView(Viewport):
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)
         self.commands = Commands(scene)
+        self.prompts = Prompts(self)
         self.hint = Hint(self)
         # Where the mouse is on the scene, while it is over the canvas.
         self.pointer: QPointF | None = None
@@ -68,102 +67,6 @@ class CanvasView(Viewport):
     @property
     def is_pressed(self) -> bool:
         return self._press is not None
-
-    # Adding and naming
-
-    def add_node(self, type_name: str) -> None:
-        """Add a node where the selection suggests: into a link, after a node, or in view."""
-        wire, middle = self._selected_wire(), self.visible_area().center()
-        if wire and can_insert(self.canvas.diagram, library()[type_name], wire):
-            at = self.canvas.links[wire].label.pos()
-            self.commands.add_node(type_name, as_point(at), into=wire)
-        else:
-            if not self.canvas.nodes:
-                middle.setX(self.visible_area().left() + COLUMN * 0.6)
-            self.commands.add_beside(type_name, self._selected_outputs(), as_point(middle))
-        self.setFocus()
-
-    def quick_add(self) -> None:
-        """Offer the nodes that can follow the selected node, or go into the selected link."""
-        wire, outputs, diagram = (
-            self._selected_wire(),
-            self._selected_outputs(),
-            self.canvas.diagram,
-        )
-        if wire:
-            at = self.canvas.links[wire].label.pos()
-            self._offer(at, lambda t: can_insert(diagram, library()[t], wire), self.add_node)
-        elif outputs:
-            at = self.canvas.nodes[outputs[0].node].pos() + QPointF(COLUMN / 2, -GRID)
-            self._offer(at, lambda t: can_attach(diagram, library()[t], outputs), self.add_node)
-        elif self.pointer is not None:
-            self.offer_nodes(self.pointer)
-        else:
-            self._offer(self.visible_area().center(), lambda _: True, self.add_node)
-
-    def offer_nodes(self, at: QPointF, sockets: Sequence[Socket] = ()) -> None:
-        """Offer the nodes that fit these ports, to be added at `at`."""
-        self._offer(
-            at,
-            lambda name: not sockets or can_attach(self.canvas.diagram, library()[name], sockets),
-            partial(self.commands.add_node, at=as_point(at), attach_to=sockets),
-        )
-
-    def rename(self) -> None:
-        chosen = self.canvas.selection
-        if name := chosen.only_node:
-            title = self.canvas.nodes[name].look.title
-            self._edit_line(name, title, partial(self.commands.set_label, name))
-        elif chosen.notes:
-            index = min(chosen.notes)
-            item = self.canvas.notes[index]
-            self._edit_note(
-                item.sceneBoundingRect(),
-                item.note.text,
-                lambda text: self.commands.change_note(index, text=text),
-            )
-
-    def change_id(self) -> None:
-        if name := self.canvas.selection.only_node:
-            self._edit_line(name, name, partial(self.commands.set_id, name))
-
-    def annotate(self) -> None:
-        at = self.visible_area().center() if self.pointer is None else self.pointer
-
-        def accept(text: str) -> None:
-            if text.strip():
-                self.commands.add_note(text, as_point(at))
-
-        self._edit_note(QRectF(at.x(), at.y(), 240, 100), "", accept)
-
-    def commit_pending(self) -> None:
-        for editor in self.findChildren(InlineEditor):
-            editor.end()
-
-    def _offer(
-        self, at: QPointF, allowed: Callable[[str], bool], add: Callable[[str], None]
-    ) -> None:
-        offer = QuickAdd(self, self.mapFromScene(at), allowed)
-        offer.chosen.connect(add)
-        self.canvas.document.changed.connect(offer.dismiss)
-
-    def _edit_line(self, node_id: str, text: str, accept: Callable[[str], None]) -> None:
-        box = QRect(0, 0, 180, self.fontMetrics().height() + 20)
-        box.moveCenter(self.mapFromScene(self.canvas.nodes[node_id].pos() + TITLE_BOX.center()))
-        InlineEditor(self, box, text, accept, lines=False)
-
-    def _edit_note(self, area: QRectF, text: str, accept: Callable[[str], None]) -> None:
-        box = self.mapFromScene(area).boundingRect()
-        box.setSize(box.size().expandedTo(QRect(0, 0, 200, 80).size()).boundedTo(self.size()))
-        InlineEditor(self, box, text, accept, lines=True)
-
-    def _selected_wire(self) -> Wire | None:
-        chosen = self.canvas.selection
-        return next(iter(chosen.wires), None) if len(chosen) == 1 else None
-
-    def _selected_outputs(self) -> list[Socket]:
-        name = self.canvas.selection.only_node
-        return self.canvas.diagram.sockets(name, True) if name else []
 
     def _reveal_selection(self) -> None:
         self.reveal(self.canvas.bounds(self.canvas.selection))
@@ -241,13 +144,13 @@ class CanvasView(Viewport):
             return
         self.canvas.select(thing := picking.thing_at(self.canvas, point))
         if thing.notes or picking.node_at(self.canvas, point, TITLE_BOX):
-            self.rename()
+            self.prompts.rename()
         elif thing.nodes:
             self.configure_requested.emit()
         elif thing.wires:
-            self.quick_add()
+            self.prompts.quick_add()
         else:
-            self.offer_nodes(point)
+            self.prompts.offer_nodes(point)
 
     def contextMenuEvent(self, event: QContextMenuEvent | None) -> None:
         assert event

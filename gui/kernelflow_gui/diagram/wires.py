@@ -1,8 +1,10 @@
 """The ports and links to draw, also those of unknown nodes and misspelt ports."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from kernelflow.components.loading import class_of
 from kernelflow.errors import NodeError
 from kernelflow.node import Node
 from kernelflow.ports import Port
@@ -50,6 +52,9 @@ class Diagram:
         types = {entry.type for entry in workflow.nodes.values()}
         classes = {name: known_class(name) for name in types}
         self.classes = {name: classes[entry.type] for name, entry in workflow.nodes.items()}
+        for name in (name for name, entry in workflow.nodes.items() if entry.workflow):
+            with suppress(NodeError):  # A component's ports are those of its workflow.
+                self.classes[name] = class_of(workflow, name)
         self.ports = {
             name: Ports(dict(found.inputs), dict(found.outputs)) if found else Ports({}, {})
             for name, found in self.classes.items()

@@ -156,7 +156,10 @@ class Execution(QObject):
                 messages = [problem.message for problem in event.result.problems]
                 self._outcomes[key] = status.failed("\n".join(messages + event.result.warnings))
         else:
-            run.progress[key] = event.fraction if isinstance(event, Progressed) else 0.0
+            fraction = event.fraction if isinstance(event, Progressed) else 0.0
+            loop = self.planner.plan.loops.get(event.step.id)
+            keys = self._keys_of(set(loop.members)) if loop else {key}
+            run.progress |= dict.fromkeys(keys, fraction)
         if not self._soon.isActive():
             self._soon.start(REFRESH_MILLISECONDS)
 

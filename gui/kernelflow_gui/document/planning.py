@@ -53,8 +53,10 @@ class Planner(QObject):
         return step
 
     def with_descendants(self, node_ids: set[str]) -> set[str]:
+        """A loop stands or falls as a whole."""
         known = node_ids & self.plan.steps.keys()
-        return node_ids.union(*nx.bfs_layers(self.plan.graph, list(known)))
+        after = node_ids.union(*nx.bfs_layers(self.plan.graph, list(known)))
+        return after.union(*(loop.members for end, loop in self.plan.loops.items() if end in after))
 
     def follow_document(self) -> None:
         workflow = self._document.workflow
@@ -86,9 +88,8 @@ class Planner(QObject):
         self.plan, self._outdated = future.result(), set()
         steps = self.plan.steps.values()
         self._cache.pin(step.key for step in steps)
-        self._data_files.watch(
-            {file for step in steps if step.node for file in step.node.paths(ReadsFile).values()}
-        )
+        read = {file for step in steps if step.node for file in step.node.paths(ReadsFile).values()}
+        self._data_files.watch(read | self.plan.flat.component_files)
         self.planned.emit()
         self.changed.emit()
 
@@ -102,7 +103,7 @@ def _differing(old: Workflow, new: Workflow) -> set[str]:
     def meaning(workflow: Workflow, name: str) -> object:
         entry = workflow.nodes.get(name)
         # By repr, because 1 equals 1.0 and true, which a text setting tells apart.
-        return entry and (entry.type, entry.inputs, repr(entry.settings), entry.unread)
+        return entry and repr(replace(entry, label="", description="", position=None))
 
     return {
         name

@@ -45,20 +45,22 @@ def write_into(workflow: Workflow, folder: Path) -> Workflow:
     def respell(text: str, is_absolute: bool) -> str:
         return text if is_absolute else _spelt(f"{escape(str(folder))}/{text}", None)
 
-    def is_output(setting: Setting, meant: str) -> bool:
-        return setting.hint(WritesFile) is not None or not (workflow.folder / meant).exists()
+    def is_output(setting: Setting | None, meant: str) -> bool:
+        return bool(setting and setting.hint(WritesFile)) or not (workflow.folder / meant).exists()
 
     return _respelt(workflow, respell, is_output)
 
 
 def _respelt(
-    workflow: Workflow, respell: Callable[[str, bool], str], chosen: Callable[[Setting, str], bool]
+    workflow: Workflow,
+    respell: Callable[[str, bool], str],
+    chosen: Callable[[Setting | None, str], bool],
 ) -> Workflow:
     variables = workflow.variables
     for node_id, setting, text in _path_settings(workflow):
         with suppress(NodeError):  # An unknown variable: there is no file to keep pointing at.
             meant = str(substitute(text, variables))
-            is_absolute = meant.startswith("~/") or Path(meant).is_absolute()
+            is_absolute = _is_absolute(meant)
             if not chosen(setting, meant):
                 continue
             if name := bound_variable(text):
@@ -67,7 +69,18 @@ def _respelt(
             else:
                 new = respell(text, is_absolute)
                 workflow = edits.set_setting(workflow, node_id, [setting.name], new)
+    for node_id, entry in workflow.nodes.items():
+        if isinstance(inner := entry.workflow, Workflow):
+            inner = _respelt(replace(inner, path=workflow.path), respell, chosen)
+            workflow = edits.change_node(workflow, node_id, workflow=replace(inner, path=None))
+        elif inner and chosen(None, inner):
+            file = substitute(respell(escape(inner), _is_absolute(inner)), {})
+            workflow = edits.change_node(workflow, node_id, workflow=file)
     return workflow
+
+
+def _is_absolute(path: str) -> bool:
+    return path.startswith("~/") or Path(path).is_absolute()
 
 
 def _path_settings(workflow: Workflow) -> Iterator[tuple[str, Setting, str]]:

@@ -13,7 +13,7 @@ from kernelflow.settings.description import describe_settings
 from kernelflow.settings.hints import ReadsFile
 
 # In the order of the work. Other categories follow.
-CATEGORIES = ("Files", "Prepare", "Learn", "Predict", "Score")
+CATEGORIES = ("Files", "Prepare", "Learn", "Predict", "Score", "Loops")
 
 
 @cache

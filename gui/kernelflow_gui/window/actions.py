@@ -132,14 +132,14 @@ ACTIONS: dict[str, Action] = {
         "Select Pre&vious Node", lambda e: e.select_next(-1), "Ctrl+Left",
         when=has_nodes, on_canvas=True),
     "annotate": editing(
-        "Add Ann&otation", lambda e: e.view.annotate(), "Ctrl+T", "note-text-outline"),
+        "Add Ann&otation", lambda e: e.view.prompts.annotate(), "Ctrl+T", "note-text-outline"),
     **{f"color_{name}": note_color(name) for name in NOTE_COLORS},
     "arrange": editing("Arrange Auto&matically", Editor.arrange, "Ctrl+L", "auto-fix", has_nodes),
     "snap": Action(
         "Snap to &Grid", lambda w: w.toggle_snap(), checked=lambda w: w.preferences.snap),
 
     "quick_add": editing(
-        "&Add Node…", lambda e: e.view.quick_add(), "Ctrl+.", "plus-box-outline"),
+        "&Add Node…", lambda e: e.view.prompts.quick_add(), "Ctrl+.", "plus-box-outline"),
     "search": Action(
         "&Search the Library", lambda w: w.bench.search_library(), "Ctrl+K", enabled=is_open),
     "configure": Action(
@@ -147,9 +147,10 @@ ACTIONS: dict[str, Action] = {
     "view": Action(
         "&View Outputs", lambda w: w.bench.view_outputs(), "F10", "table-eye", is_open),
     "rename": editing(
-        "&Rename", lambda e: e.view.rename(), "F2",
+        "&Rename", lambda e: e.view.prompts.rename(), "F2",
         when=lambda e: one_selected(e) or e.selection.notes),
-    "change_id": editing("Change &Id", lambda e: e.view.change_id(), "Shift+F2", when=one_selected),
+    "change_id": editing(
+        "Change &Id", lambda e: e.view.prompts.change_id(), "Shift+F2", when=one_selected),
 
     "execute": editing(
         "&Execute", lambda e: e.execution.execute(e.selection.nodes), "F7", "play-outline",

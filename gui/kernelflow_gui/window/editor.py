@@ -125,9 +125,10 @@ class Editor(QWidget):
             self.notices.post("file", text)
 
     def _show_faults(self) -> None:
-        """Those of the workflow as a whole, which have no node to appear at."""
+        """Those that have no node on the canvas to appear at."""
         problems = self.execution.planner.plan.problems
-        faults = "\n".join(str(problem) for problem in problems if problem.node is None)
+        nodes = self.document.workflow.nodes
+        faults = "\n".join(str(problem) for problem in problems if problem.node not in nodes)
         if faults != self._faults:
             self._faults = faults
             self.notices.withdraw("faults")

@@ -60,7 +60,7 @@ class Workbench(QSplitter):
         """Take in whatever is half typed."""
         if self.editor:
             self.settings.commit_pending()
-            self.editor.view.commit_pending()
+            self.editor.view.prompts.commit_pending()
 
     def refresh(self) -> None:
         self._show_outputs()
@@ -120,7 +120,7 @@ class Workbench(QSplitter):
     def _add_node(self, type_name: str) -> None:
         self.library.field.clear()
         if self.editor:
-            self.editor.view.add_node(type_name)
+            self.editor.view.prompts.add_node(type_name)
 
     def _edit(self, change: Change, text: str) -> None:
         if self.editor:
