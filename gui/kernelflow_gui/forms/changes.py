@@ -30,7 +30,7 @@ def set_value(workflow: Workflow, node_id: str, path: SettingPath, value: Any) -
         written = written.get(name) if isinstance(written, Mapping) else None
         variable = bound_variable(written)
         rebinds = depth == len(path) and (value is None or bound_variable(value) is not None)
-        if variable is not None and not rebinds:
+        if variable is not None and variable in workflow.variables and not rebinds:
             # Edit it in place, as if it were written there, and then move it back.
             declared = describe_settings(node_class(entry.type))
             held = escaped(workflow.variables.get(variable))

@@ -58,7 +58,9 @@ class Field:
 
     @property
     def variable(self) -> str | None:
-        return bound_variable(self.written)
+        """The workflow's variable that this is bound to. Any other `${…}` shows as written."""
+        name = bound_variable(self.written)
+        return name if name in self.group.workflow.variables else None
 
     @property
     def value(self) -> Any:

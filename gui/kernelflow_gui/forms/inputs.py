@@ -10,7 +10,7 @@ _KEYS = QKeySequence.StandardKey
 class LineInput(QLineEdit):
     """Enter or leaving the field commits what was typed; Escape drops it."""
 
-    committed = pyqtSignal(str)
+    committed = pyqtSignal(str, arguments=["text"])
 
     def __init__(self, placeholder: str = "") -> None:
         super().__init__()
@@ -51,7 +51,7 @@ class LineInput(QLineEdit):
 class TextInput(QPlainTextEdit):
     """Several lines, which are committed on leaving the field."""
 
-    committed = pyqtSignal(str)
+    committed = pyqtSignal(str, arguments=["text"])
 
     def __init__(self, placeholder: str, lines: int) -> None:
         super().__init__()
@@ -103,8 +103,10 @@ class Dropdown(QComboBox):
 
 def commit_inputs(form: QWidget) -> None:
     """Commit whatever is half typed anywhere in `form`."""
-    for field in [*form.findChildren(LineInput), *form.findChildren(TextInput)]:
-        field.commit()
+    for line in form.findChildren(LineInput):
+        line.commit()
+    for text in form.findChildren(TextInput):
+        text.commit()
 
 
 def _is_for_the_window(event: QKeyEvent, pending: bool) -> bool:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from PyQt6.QtCore import QSize, Qt, pyqtSignal
 from PyQt6.QtWidgets import QApplication, QLayout, QWidget
 
 from kernelflow.planning.plan import Step
+from kernelflow.settings.description import describe_settings
 from kernelflow.workflow import Workflow
 from kernelflow_gui.forms.changes import Change
 from kernelflow_gui.forms.inputs import commit_inputs
@@ -25,6 +26,15 @@ class Subject(NamedTuple):
     file: Path | None
     node_id: str | None
     type: str | None
+    # A component's settings change with its content, and then its form is made anew.
+    settings: tuple[str, ...]
+
+    @classmethod
+    def of(cls, workflow: Workflow, step: Step | None) -> "Subject":
+        if step is None:
+            return cls(workflow.path, None, None, ())
+        declared = describe_settings(step.node_class) if step.node_class else {}
+        return cls(workflow.path, step.id, step.type, tuple(declared))
 
     def is_in(self, workflow: Workflow) -> bool:
         entry = workflow.nodes.get(self.node_id) if self.node_id is not None else None
@@ -34,10 +44,10 @@ class Subject(NamedTuple):
 class SettingsPanel(QWidget):
     """Changes nothing itself: `edited` hands out a function of the workflow, and its undo text."""
 
-    edited = pyqtSignal(object, str)
+    edited = pyqtSignal(object, str, arguments=["change", "text"])
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.page: NodePage | WorkflowPage | None = None
         self._subject: Subject | None = None
         self._content = column()
@@ -46,15 +56,14 @@ class SettingsPanel(QWidget):
         self._footer = holding(column(Rule(), holding(column(self.hint), (14, 4, 14, 8))))
         self.setLayout(column(self.scroll_area, self._footer, spacing=0))
         self._footer.hide()
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
+        application = cast(QApplication, QApplication.instance())
         application.focusChanged.connect(self._explain_focused)
 
     def show_node(self, workflow: Workflow, step: Step | None) -> None:
         """Show a node, or with None the workflow. The same subject is refreshed in place."""
         if step and step.id not in workflow.nodes:
             step = None
-        subject = Subject(workflow.path, step.id if step else None, step.type if step else None)
+        subject = Subject.of(workflow, step)
         left = self.page if subject != self._subject else None
         if subject != self._subject:
             submit = partial(self._submit, subject)
@@ -90,7 +99,7 @@ class SettingsPanel(QWidget):
         page = present(self.page)
         self._content.addWidget(page)
         if left:
-            if left.isAncestorOf(QApplication.focusWidget()):
+            if _focused_within(left):
                 self.setFocus()  # Or Qt would pass the keys still to come to the new node's field.
             discard(left)
         page.show()
@@ -114,10 +123,15 @@ class SettingsPanel(QWidget):
             QWidget.setTabOrder(one, following)
 
     def _explain_focused(self) -> None:
-        field = QApplication.focusWidget()
-        text = field.accessibleDescription() if field and self.isAncestorOf(field) else ""
+        field = _focused_within(self)
+        text = field.accessibleDescription() if field else ""
         self.hint.setText(text)
         self._footer.setVisible(bool(text))
+
+
+def _focused_within(part: QWidget) -> QWidget | None:
+    focused = QApplication.focusWidget()
+    return focused if focused and part.isAncestorOf(focused) else None
 
 
 def _tab_stops(layout: QLayout) -> Iterator[QWidget]:

@@ -53,7 +53,7 @@ class SettingRow(QWidget):
             if part is not title:
                 layout.addWidget(part)
         self.setLayout(layout)
-        self.setFocusProxy(editor)
+        QWidget.setFocusProxy(self, editor)
 
     def show_field(self, field: Field) -> None:
         self._field = field

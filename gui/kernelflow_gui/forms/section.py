@@ -10,7 +10,7 @@ from kernelflow_gui.inspectors.widgets import IconButton
 class Section(QWidget):
     """A heading that shows or hides the widgets in `body`."""
 
-    opened = pyqtSignal()
+    opened = pyqtSignal(arguments=[])
 
     def __init__(self, title: str) -> None:
         super().__init__()

@@ -21,10 +21,10 @@ class Job(QObject):
     The interface thread polls, so that a worker never touches a widget that may be gone.
     """
 
-    failed = pyqtSignal(str)
+    failed = pyqtSignal(str, arguments=["reason"])
 
     def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+        QObject.__init__(self, parent)
         self._pending: tuple[Future[Any], Callable[[Any], None]] | None = None
         self._timer = QTimer(self)
         self._timer.setInterval(_POLL_MILLISECONDS)

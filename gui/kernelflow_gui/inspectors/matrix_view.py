@@ -66,8 +66,8 @@ class MatrixView(View):
         layout = row(matrix, Rule(vertical=True), self._side, spacing=0)
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        self._whole = Grid()
-        self._whole.setParent(self)
+        self._whole = Grid()  # The matrix as a plain table, to copy and export.
+        layout.addWidget(self._whole)
         self._whole.hide()
         copy = IconButton("content-copy", "Copy the matrix")
         copy.clicked.connect(self._copy)

@@ -34,15 +34,15 @@ DETAILS = ""
 class OutputsPanel(QWidget):
     """A tab for each output port, and one for the warnings and metrics."""
 
-    execute_requested = pyqtSignal()
+    execute_requested = pyqtSignal(arguments=[])
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._step: Step | None = None
         self._execution: Execution | None = None
         self._status = ""
         self._ports = [DETAILS]
-        self._last_port: dict[tuple[str, str], str] = {}
+        self._last_port: dict[tuple[str, ...], str] = {}
         # Views are made when first seen. Those in `_current` show the latest execution.
         self._views: dict[str, View] = {}
         self._current: set[str] = set()
@@ -157,8 +157,10 @@ class OutputsPanel(QWidget):
         return TableView(self._transfer) if is_table else ModelView(self._transfer)
 
 
-def _identity(step: Step | None) -> tuple[str, str]:
-    return (step.id, step.type) if step else ("", "")
+def _identity(step: Step | None) -> tuple[str, ...]:
+    """The ports count too, since a component's change with its content."""
+    ports = step.node_class.outputs if step and step.node_class else ()
+    return (step.id, step.type, *ports) if step else ()
 
 
 def _same(one: Execution | None, other: Execution | None) -> bool:

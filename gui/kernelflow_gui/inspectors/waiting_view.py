@@ -52,7 +52,7 @@ class WaitingView(QWidget):
 
 
 def _without_rows(schema: Schema) -> Table:
-    empty = {kind: pd.array([], dtype=dtype) for kind, dtype in _DTYPES.items()}
+    empty = {kind: pd.Series([], dtype=dtype) for kind, dtype in _DTYPES.items()}
     return Table(pd.DataFrame({c.name: empty[c.type] for c in schema.columns[:_MOST_COLUMNS]}))
 
 

@@ -1,8 +1,8 @@
 import pytest
-from PyQt6.QtCore import QEvent, QObject, QPoint, Qt
-from PyQt6.QtGui import QShortcut
+from PyQt6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
+from PyQt6.QtGui import QShortcut, QWheelEvent
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QApplication
+from PyQt6.QtWidgets import QApplication, QFileDialog
 
 from kernelflow import edits
 from kernelflow.examples import examples_folder
@@ -185,3 +185,40 @@ def test_the_settings_of_an_unknown_node_are_shown_and_can_be_removed(bench):
     assert stray.text.text() == "a: <b>"
     click(stray.remove_button)
     assert bench.settings == {"b": 2}
+
+
+def test_the_wheel_changes_nothing(bench):
+    bench.select("split")
+    dropdown = bench.row("sampling").editor.dropdown
+    dropdown.setFocus()
+    at, keys = QPointF(9, 9), (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
+    turn = QWheelEvent(
+        at, at, QPoint(), QPoint(0, -120), *keys, Qt.ScrollPhase.NoScrollPhase, False
+    )
+    QApplication.sendEvent(dropdown, turn)
+    assert bench.settings["sampling"] == "stratified"
+
+
+def test_a_chosen_file_is_written_relative_to_the_workflow(bench, monkeypatch):
+    chosen = str(examples_folder() / "data" / "spam.csv")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (chosen, ""))
+    bench.select("read")
+    click(bench.row("path").editor.browse_button)
+    assert bench.settings["path"] == "data/spam.csv"
+
+
+def test_a_reference_to_no_variable_shows_as_written_and_can_be_typed_over(bench):
+    bench.select("split")
+    field = bench.row("seed").editor.input
+    type_in(field, "${nope}")
+    assert field.text() == "${nope}"
+    assert "nope" in bench.row("seed").error.text()
+    type_in(field, "3")
+    assert (bench.settings["seed"], list(bench.workflow.variables)) == (3, ["penalty"])
+
+
+def test_a_description_is_committed_before_a_save(bench):
+    bench.select("split")
+    type_in(bench.panel.page.description, "Holds out <b>30%", enter=False)
+    bench.panel.commit_pending()
+    assert bench.workflow.nodes["split"].description == "Holds out <b>30%"

@@ -1,6 +1,6 @@
 """A popup in which columns are ticked."""
 
-from PyQt6.QtCore import QPoint, Qt, pyqtSignal
+from PyQt6.QtCore import QPoint, QSize, Qt, pyqtSignal
 from PyQt6.QtGui import QKeyEvent
 from PyQt6.QtWidgets import (
     QFrame,
@@ -23,7 +23,7 @@ _MOST_ROWS_SEEN = 10
 class Checklist(QFrame):
     """A click or Space ticks a column; All and None act on those that the search leaves."""
 
-    chosen = pyqtSignal(list)
+    chosen = pyqtSignal(list, arguments=["names"])
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
@@ -37,6 +37,7 @@ class Checklist(QFrame):
         self.search.returnPressed.connect(self._tick_typed)
         self.list = QListWidget()
         self.list.setUniformItemSizes(True)
+        self.list.setIconSize(QSize(16, 16))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setStyleSheet("QListView { border: none; }")
         self.list.itemClicked.connect(self._toggle)

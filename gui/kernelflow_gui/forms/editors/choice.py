@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtGui import QIcon
-from PyQt6.QtWidgets import QCheckBox
+from PyQt6.QtWidgets import QCheckBox, QWidget
 
 from kernelflow.settings.description import Kind, Setting, fold
 from kernelflow.settings.hints import Automatic
@@ -37,7 +37,7 @@ class ChoiceEditor(Editor):
         self.dropdown.activated.connect(self._activate)
         self._column = column(self.dropdown, spacing=6)
         self.setLayout(self._column)
-        self.setFocusProxy(self.dropdown)
+        QWidget.setFocusProxy(self, self.dropdown)
 
     def options(self, field: Field) -> list[Option]:
         if self._setting.kind is Kind.BOOLEAN:
@@ -102,7 +102,7 @@ class SwitchEditor(Editor):
         self.box.setMinimumWidth(1)
         self.box.clicked.connect(self._switch)
         self.setLayout(row(self.box))
-        self.setFocusProxy(self.box)
+        QWidget.setFocusProxy(self, self.box)
 
     def show_field(self, field: Field) -> None:
         self.box.setChecked(str(field.effective).lower() in ("true", "yes", "on", "y", "t", "1"))

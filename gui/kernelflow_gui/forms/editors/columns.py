@@ -3,6 +3,7 @@
 from typing import Any
 
 from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QWidget
 
 from kernelflow.errors import counted
 from kernelflow.settings.description import Kind, Setting
@@ -47,13 +48,13 @@ class ColumnEditor(ChoiceEditor):
         listed = field.columns[1] and not self.input.pending
         self.dropdown.setVisible(listed)
         self.input.setVisible(not listed)
-        self.setFocusProxy(self.dropdown if listed else self.input)
+        QWidget.setFocusProxy(self, self.dropdown if listed else self.input)
 
 
 class _Opener(Dropdown):
     """Looks like any other list, but leaves the popup to its owner."""
 
-    opened = pyqtSignal()
+    opened = pyqtSignal(arguments=[])
 
     def showPopup(self) -> None:
         self.opened.emit()
@@ -70,14 +71,14 @@ class ColumnsEditor(Editor):
         self.dropdown.opened.connect(self._open)
         self.checklist: Checklist | None = None
         self.setLayout(row(self.dropdown))
-        self.setFocusProxy(self.dropdown)
+        QWidget.setFocusProxy(self, self.dropdown)
 
     def show_field(self, field: Field) -> None:
         self._field = field
         chosen = self._chosen()
         names = ", ".join(chosen)
         summary = names if len(names) <= _LONGEST_SUMMARY else counted(len(chosen), "column")
-        automatic = not chosen and self._setting.hint(Automatic)
+        automatic = not chosen and self._setting.hint(Automatic) is not None
         self.dropdown.setItemText(0, summary or field.placeholder)
         sign = "auto-fix" if automatic else "format-list-checks"
         self.dropdown.setItemIcon(0, icon(sign, current_theme().link))

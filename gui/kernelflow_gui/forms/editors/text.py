@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from PyQt6.QtWidgets import QCompleter, QFileDialog
+from PyQt6.QtWidgets import QCompleter, QFileDialog, QWidget
 
 from kernelflow.settings.description import Setting
 from kernelflow.settings.hints import ReadsFile, WritesFile
@@ -30,7 +30,7 @@ class TextEditor(Editor):
             self.input.setCompleter(QCompleter(setting.choices, self))
         self._row = row(self.input)
         self.setLayout(self._row)
-        self.setFocusProxy(self.input)
+        QWidget.setFocusProxy(self, self.input)
 
     def show_field(self, field: Field) -> None:
         self._field = field

@@ -74,7 +74,7 @@ class TableBrowser(QStackedWidget):
         self.grid.top.sectionClicked.connect(self._arrange)
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.grid.customContextMenuRequested.connect(self._offer_menu)
-        self.grid.installEventFilter(self)
+        QObject.installEventFilter(self.grid, self)
 
     def _build_tools(self) -> None:
         self.extent = Line(role="muted")

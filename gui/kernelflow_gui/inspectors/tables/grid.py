@@ -18,10 +18,9 @@ _AROUND_HEADING, _AROUND_CELL = 48, 20
 class Grid(QTableView):
     """A table view that does nothing whose cost grows with the number of rows."""
 
-    def __init__(self, model: TableModel | None = None) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.cells = model or TableModel(self)
-        self.cells.setParent(self)
+        self.cells = TableModel(self)
         self.top, self.side = present(self.horizontalHeader()), present(self.verticalHeader())
         self._empty_text = ""
         self.setModel(self.cells)

@@ -30,10 +30,10 @@ class Transfer(QObject):
     """Copies and exports rows as they are filtered and sorted. It outlives the grids it serves."""
 
     # A message, and its role: "muted", "warning" or "error".
-    reported = pyqtSignal(str, str)
+    reported = pyqtSignal(str, str, arguments=["message", "role"])
 
     def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+        QObject.__init__(self, parent)
         self._folder = Path()
         self._copying = self._job()
 
