@@ -1,7 +1,5 @@
 """The page of a selected node."""
 
-from functools import partial
-
 from PyQt6.QtWidgets import QWidget
 
 from kernelflow import edits
@@ -64,8 +62,8 @@ class NodePage(QWidget):
         self.description.show_text(entry.description)
 
     def _describe(self, text: str) -> None:
-        change = partial(edits.change_node, node_id=self._node_id, description=text)
-        self._submit(change, "Describe node")
+        node_id = self._node_id
+        self._submit(lambda old: edits.change_node(old, node_id, description=text), "Describe node")
 
 
 def _group(workflow: Workflow, step: Step) -> Group:
