@@ -39,6 +39,14 @@ class Column:
     # For a predictor's column of predictions, the name of the column that it predicts.
     predicts: str | None = None
     normalized: bool = False
+    # Whether it had no value at all where it was read.
+    empty: bool = False
+    # For a column of zeros and ones that stands for a category, the column of that category.
+    encodes: str | None = None
+    # For a predictor's scores: their column of predictions, and the class that they speak for.
+    backs: str | None = None
+    probability_of: str | None = None
+    decision_for: str | None = None
 
 
 @dataclass(frozen=True)

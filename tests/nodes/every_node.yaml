@@ -24,3 +24,7 @@ nodes:
   write: {type: csv_writer, inputs: {table: predict}, settings: {path: output/predictions.csv}}
   save: {type: model_writer, inputs: {model: learn}, settings: {path: output/svm.kfmodel}}
   load: {type: model_reader, settings: {path: models/iris_svm.kfmodel}}
+  mend: {type: missing_value, inputs: {table: split.train}, settings: {text: most_frequent, per_column: {petal_width: median}, values: {sepal_width: 3}}}
+  mend_test: {type: missing_value_apply, inputs: {model: mend.model, table: split.test}}
+  encode: {type: one_to_many, inputs: {table: mend}}
+  encode_test: {type: one_to_many_apply, inputs: {model: encode.model, table: mend_test}}

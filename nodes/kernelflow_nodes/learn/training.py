@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field
 
 from kernelflow.errors import counted, listing
 from kernelflow.extend import (
     Advanced,
     Automatic,
+    Column,
     ColumnOf,
     ColumnType,
     Context,
@@ -52,7 +52,13 @@ class Roles:
         cls, schema: Schema, features: Sequence[str] | None, target: str | None, weight: str | None
     ) -> "Roles":
         if features is None:
-            names = [n for n in schema.names(ColumnType.NUMBER) if n not in (target, weight)]
+            names = [
+                name
+                for name in schema.names(ColumnType.NUMBER)
+                if name not in (target, weight)
+                and not schema[name].empty
+                and not _gives_away(schema[name], target)
+            ]
         else:
             names = list(dict.fromkeys(features))
         if target in names:
@@ -98,6 +104,11 @@ def training_set(context: Context, table: Table, roles: Roles) -> TrainingSet:
     return TrainingSet(table, finite_numbers(table, roles.features), weights)
 
 
+def _gives_away(column: Column, target: str | None) -> bool:
+    """Whether One to Many made the column from the target."""
+    return target is not None and column.encodes == target
+
+
 def _review_columns(context: Context, table: Table, roles: Roles) -> None:
     schema = table.schema
     if roles.target and schema[roles.target].normalized:
@@ -105,10 +116,21 @@ def _review_columns(context: Context, table: Table, roles: Roles) -> None:
             f"The target '{roles.target}' went through a normalizer, so predictions will be on "
             "the normalized scale. Add it to the normalizer's 'exclude'."
         )
+    if answers := [name for name in roles.features if _gives_away(schema[name], roles.target)]:
+        context.warn(
+            f"Made from the target, and so giving the answer away: {listing(answers)}. Remove "
+            "such a column from 'features'."
+        )
     if roles.features_chosen:
         return
-    numeric = set(schema.names(ColumnType.NUMBER))
-    if ignored := [name for name in schema.names() if name not in numeric and name != roles.target]:
+    if empty := [column.name for column in schema if column.empty]:
+        context.warn(
+            f"Empty, and so not used as features: {listing(empty)}. Fill in such a column to use "
+            "it, or set 'features' to confirm."
+        )
+    encoded = {schema[name].encodes for name in roles.features}
+    settled = {*schema.names(ColumnType.NUMBER), *empty, *encoded, roles.target}
+    if ignored := [name for name in schema.names() if name not in settled]:
         context.warn(
             f"Not numeric, and so not used as features: {listing(ignored)}. Convert such a column "
             "to use it, or set 'features' to confirm."

@@ -1,0 +1,98 @@
+"""The Missing Value node's model: what stands in for each column's missing cells."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Self
+
+import pandas as pd
+
+from kernelflow.errors import counted
+from kernelflow.extend import Column, ColumnType, Model, ModelSpec, PortType, Summary, Table
+from kernelflow_nodes.cells_by_type import Cells, Value, all_missing, typed_value
+
+NumberMethod = Literal["mean", "rounded_mean", "median", "min", "max"]
+Method = NumberMethod | Literal["most_frequent", "remove_row", "keep"]
+
+
+@dataclass(frozen=True)
+class Fill:
+    column: str
+    type: ColumnType
+    method: str
+    # None if the fitted rows had no value to go by.
+    value: Value | None
+    # Whether the column could hold classes, and the user has not said that it is to be filled.
+    doubtful: bool = False
+
+    def applied_to(self, cells: Cells) -> Cells:
+        if ColumnType.of(cells.dtype) is not self.type:
+            cells = all_missing(self.type, cells.index)
+        if self.value is None or not cells.hasnans:
+            return cells
+        value = typed_value(self.value, self.type, self.column, "values")
+        if isinstance(value, float):
+            whole = cells.dtype.kind in "iu" and value.is_integer()
+            return cells.fillna(int(value)) if whole else cells.astype("float64").fillna(value)
+        return cells.fillna(value)
+
+
+@dataclass(frozen=True)
+class FillingSpec(ModelSpec):
+    # The columns that are filled in.
+    columns: tuple[Column, ...]
+
+
+FILLING = PortType("missing value model", FillingSpec)
+
+
+@dataclass(frozen=True)
+class Filling(Model):
+    fills: tuple[Fill, ...]
+    # A row is removed if it has no value in one of these.
+    required: tuple[str, ...]
+
+    @property
+    def spec(self) -> FillingSpec:
+        return FillingSpec(tuple(Column(fill.column, fill.type) for fill in self.fills))
+
+    @property
+    def nbytes(self) -> int:
+        return 200 * (len(self.fills) + len(self.required))
+
+    def to_state(self) -> dict[str, Any]:
+        return {"fills": [asdict(fill) for fill in self.fills], "required": list(self.required)}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> Self:
+        fills = (Fill(**fill | {"type": ColumnType(fill["type"])}) for fill in state["fills"])
+        return cls(tuple(fills), tuple(map(str, state["required"])))
+
+    def describe(self) -> Summary:
+        rules = [
+            (
+                fill.column,
+                fill.method.replace("_", " "),
+                None if fill.value is None else str(fill.value),
+            )
+            for fill in self.fills
+        ] + [(name, "remove row", None) for name in self.required]
+        frame = pd.DataFrame(rules, columns=["Column", "Method", "Value"], dtype="str")
+        headline = f"Handles missing cells in {counted(len(rules), 'column')}"
+        return Summary(headline, tables={"Rules": Table(frame)})
+
+
+def fit_value(cells: Cells, method: str) -> Value | None:
+    """What `method` makes of a column's finite values, in a form fit for JSON."""
+    present = cells.dropna()
+    if present.empty:
+        return None
+    if method == "rounded_mean":
+        return math.floor(present.mean() + 0.5)
+    if method == "most_frequent":
+        # As in KNIME, a tie goes to the value that reached the top count first.
+        running = present.groupby(present, sort=False).cumcount()
+        value = present.iloc[[int(running.argmax())]].tolist()[0]
+    else:
+        value = pd.Series([present.agg(method)]).tolist()[0]
+    return value if isinstance(value, Value) else str(value)

@@ -1,0 +1,217 @@
+"""The Missing Value and Missing Value (Apply) nodes."""
+
+from dataclasses import replace
+from typing import Annotated, Literal, get_args
+
+from pydantic import Field
+
+from kernelflow.errors import counted, listing
+from kernelflow.extend import (
+    TABLE,
+    Advanced,
+    Automatic,
+    Column,
+    ColumnOf,
+    ColumnType,
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Schema,
+    ShowWhen,
+    Specs,
+    Table,
+)
+from kernelflow_nodes.cells_by_type import Cells, Value, typed_value
+from kernelflow_nodes.checks import finite_numbers, require_rows
+from kernelflow_nodes.prepare.filling import (
+    FILLING,
+    Fill,
+    Filling,
+    FillingSpec,
+    Method,
+    NumberMethod,
+    fit_value,
+)
+
+METRICS = {"filled": "The number of cells filled in.", "removed": "The number of rows removed."}
+# Whole numbers with no more distinct values than this may well be classes.
+_FEW_VALUES = 10
+
+
+class MissingValue(Node):
+    """Fills in missing cells, or removes the rows that have them.
+
+    Fit it on the training rows, and give its model to a Missing Value (Apply) for the test rows.
+    By default numbers get their column's mean, and text is kept as it is. Put the target in
+    `exclude`: a filled-in target is a made-up answer. Filling a column that could hold classes
+    gets a warning until you choose the columns. Booleans and dates follow `text`, unless that is
+    fixed.
+    """
+
+    info = NodeInfo(
+        "Missing Value",
+        "Prepare",
+        "format-color-fill",
+        ("impute", "fill", "NA", "NaN", "null", "empty", "dropna", "fillna", "SimpleImputer"),
+    )
+    inputs = {"table": Port(TABLE, "The rows to fit on and to mend.")}
+    outputs = {
+        "table": Port(TABLE, "The mended rows."),
+        "model": Port(FILLING, "What is done in each column."),
+    }
+    metrics = METRICS
+
+    numbers: Literal[
+        "mean",
+        "rounded_mean",
+        "median",
+        "most_frequent",
+        "min",
+        "max",
+        "fixed",
+        "remove_row",
+        "keep",
+    ] = Field(default="mean", description="What to do with a missing number.")
+    fixed_number: Annotated[float, ShowWhen("numbers", ("fixed",))] = Field(
+        default=0, description="The number to fill in."
+    )
+    text: Literal["keep", "most_frequent", "fixed", "remove_row"] = Field(
+        default="keep", description="What to do with a missing text."
+    )
+    fixed_text: Annotated[str, ShowWhen("text", ("fixed",))] = Field(
+        default="missing", description="The text to fill in."
+    )
+    columns: Annotated[tuple[str, ...] | None, ColumnOf(), Automatic("all")] = Field(
+        default=None, description="The columns to mend."
+    )
+    exclude: Annotated[tuple[str, ...], ColumnOf()] = Field(
+        default=(), description="Columns to leave as they are, such as the target."
+    )
+    per_column: Annotated[dict[str, Method], ColumnOf(), Advanced()] = Field(
+        default={}, description="Other methods by column, like {age: median, class: remove_row}."
+    )
+    values: Annotated[dict[str, Value], ColumnOf(), Advanced()] = Field(
+        default={}, description="Fixed values by column, like {children: 0, city: unknown}."
+    )
+
+    @property
+    def learns_from_rows(self) -> bool:
+        methods = {self.numbers, self.text, *self.per_column.values()}
+        return not methods <= {"fixed", "remove_row", "keep"}
+
+    def configure(self, table: Schema) -> Specs:
+        if twice := [name for name in self.values if name in self.per_column]:
+            raise NodeError(f"{listing(twice)}: give 'per_column' or 'values', not both.", "values")
+        for name, method in self.per_column.items():
+            if method in get_args(NumberMethod):
+                table.require(name, ColumnType.NUMBER, setting="per_column")
+        filled = [column for column in table if self._method(column) not in ("keep", "remove_row")]
+        for column in filled:
+            self._fixed_value(column)
+        spec = FillingSpec(tuple(Column(column.name, column.type) for column in filled))
+        return {"table": table, "model": spec if table.complete else None}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        require_rows(table)
+        methods = {column.name: self._method(column) for column in table.schema}
+        required = tuple(name for name in methods if methods[name] == "remove_row")
+        fills = tuple(
+            self._fit(table, name, method)
+            for name, method in methods.items()
+            if method not in ("keep", "remove_row")
+        )
+        model = Filling(fills, required)
+        return {"table": _mended(context, model, table), "model": model}
+
+    def _method(self, column: Column) -> str:
+        name = column.name
+        if name in self.values:
+            return "fixed"
+        if name in self.per_column:
+            return self.per_column[name]
+        if name in self.exclude or (self.columns is not None and name not in self.columns):
+            return "keep"
+        if column.type is ColumnType.NUMBER:
+            return self.numbers
+        return "keep" if self.text == "fixed" and column.type is not ColumnType.TEXT else self.text
+
+    def _fixed_value(self, column: Column) -> Value:
+        if column.name not in self.values:
+            return self.fixed_number if column.type is ColumnType.NUMBER else self.fixed_text
+        typed_value(self.values[column.name], column.type, column.name, "values")
+        return self.values[column.name]
+
+    def _fit(self, table: Table, name: str, method: str) -> Fill:
+        column, cells = table.schema[name], table.column(name)
+        if column.type is ColumnType.NUMBER and method != "fixed":
+            finite_numbers(table, [name])
+        value = self._fixed_value(column) if method == "fixed" else fit_value(cells, method)
+        chosen = self.columns or self.exclude or name in self.per_column or name in self.values
+        return Fill(name, column.type, method, value, not chosen and _could_be_classes(cells))
+
+
+class MissingValueApply(Node):
+    """Mends new rows exactly as a Missing Value node did its own.
+
+    Columns are matched by name, and are filled in with the values found in the fitted rows. Those
+    that the table lacks, such as the target, are passed over.
+    """
+
+    info = NodeInfo(
+        "Missing Value (Apply)",
+        "Prepare",
+        "format-paint",
+        ("impute", "fill", "NA", "transform", "test"),
+    )
+    inputs = {
+        "model": Port(FILLING, "From a Missing Value node."),
+        "table": Port(TABLE, "The rows to mend."),
+    }
+    outputs = {"table": Port(TABLE, "The mended rows.")}
+    metrics = METRICS
+
+    def configure(self, model: FillingSpec, table: Schema) -> Specs:
+        for column in model.columns:
+            if column.name in table and not table[column.name].empty:
+                table.require(column.name, column.type)
+        return {"table": table}
+
+    def execute(self, context: Context, model: Filling, table: Table) -> Outputs:
+        return {"table": _mended(context, model, table)}
+
+
+def _could_be_classes(cells: Cells) -> bool:
+    if ColumnType.of(cells.dtype) is not ColumnType.NUMBER:
+        return ColumnType.of(cells.dtype) is not ColumnType.DATE
+    distinct = cells.dropna().unique()
+    return 0 < len(distinct) <= _FEW_VALUES and all(float(one).is_integer() for one in distinct)
+
+
+def _mended(context: Context, model: Filling, table: Table) -> Table:
+    required = [name for name in model.required if name in table.schema]
+    removed = table.to_pandas()[required].isna().any(axis=1).to_numpy()
+    if len(table) and removed.all():
+        gaps = [name for name in required if table.column(name).hasnans]
+        context.warn(f"No row is left: each has a missing cell in {listing(gaps)}. Use 'exclude'.")
+    table = table.take(~removed) if removed.any() else table
+    fills = [f for f in model.fills if f.column in table.schema and table.column(f.column).hasnans]
+    if blank := [fill.column for fill in fills if fill.value is None]:
+        context.warn(
+            f"{listing(blank)} had no value in the fitted rows, and so cannot be filled in. "
+            "Give a fixed value, or leave such a column out."
+        )
+    fills = [fill for fill in fills if fill.value is not None]
+    counts = {fill.column: int(table.column(fill.column).isna().sum()) for fill in fills}
+    if doubtful := [fill.column for fill in fills if fill.doubtful]:
+        context.warn(
+            f"Filled in {counted(sum(counts[name] for name in doubtful), 'cell')} of "
+            f"{listing(doubtful)}. If such a column holds the classes, those labels are made up: "
+            "put the target in the Missing Value node's 'exclude'."
+        )
+    context.record(filled=sum(counts.values()), removed=int(removed.sum()))
+    values = {fill.column: fill.applied_to(table.column(fill.column)) for fill in fills}
+    like = [replace(table.schema[name], empty=False) for name in values]
+    return table.with_columns(values, like) if values else table
