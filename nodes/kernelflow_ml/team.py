@@ -36,6 +36,9 @@ class Team:
 
         The caller works too, joined by any idle threads, so a task may itself call `map`.
         """
+        if len(items) == 1:
+            self.checkpoint()
+            return [task(items[0])]
         waiting = deque(enumerate(items))
         results: dict[int, Result] = {}
         failures: dict[int, BaseException] = {}

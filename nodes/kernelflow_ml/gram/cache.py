@@ -37,13 +37,14 @@ class CachedGram(Gram):
         tiles.gather_block(self._lines, lines, which, self._source.block(missing), block)
         return block
 
-    def product(self, columns: Indices, weights: Floats, rows: Indices | None = None) -> Floats:
-        if len(columns) > len(self._lines):
-            return self._source.product(columns, weights, rows)
-        self._load(columns)
-        total = np.zeros(len(self))
-        tiles.add_lines(self._lines, self._line_of[columns], weights, total)
-        return total if rows is None else total[rows]
+    def add_product(
+        self, total: Floats, columns: Indices, weights: Floats, rows: Indices | None = None
+    ) -> None:
+        if rows is None and len(columns) <= len(self._lines):
+            self._load(columns)
+            tiles.add_lines(self._lines, self._line_of[columns], weights, total)
+        else:
+            self._source.add_product(total, columns, weights, rows)
 
     def _load(self, columns: Indices) -> None:
         missing = columns[self._line_of[columns] < 0]

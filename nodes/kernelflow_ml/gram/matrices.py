@@ -43,8 +43,16 @@ class Gram(ABC):
         """K[which, which]"""
 
     @abstractmethod
+    def add_product(
+        self, total: Floats, columns: Indices, weights: Floats, rows: Indices | None = None
+    ) -> None:
+        """total += K[rows, columns] @ weights, for all rows unless some are named."""
+
     def product(self, columns: Indices, weights: Floats, rows: Indices | None = None) -> Floats:
-        """K[rows, columns] @ weights, for all rows unless some are named."""
+        """K[rows, columns] @ weights"""
+        total = np.zeros(len(self if rows is None else rows))
+        self.add_product(total, columns, weights, rows)
+        return total
 
 
 class ComputedGram(Gram):
@@ -64,12 +72,13 @@ class ComputedGram(Gram):
     @abstractmethod
     def _matrix(self, vectors: Reals, rows: Reals) -> Reals: ...
 
-    def _vectors(self, which: Indices) -> Reals:
-        return self.operands[which]
+    def _as_vectors(self, rows: Reals) -> Reals:
+        return rows
 
     def block(self, which: Indices) -> Reals:
         if len(which) <= min(rows_per_task(len(which) * self.nanoseconds), 1024):
-            return self._matrix(self._vectors(which), self.operands[which])
+            rows = self.operands[which]
+            return self._matrix(self._as_vectors(rows), rows)
         block = np.empty((len(which), len(which)), self.dtype)
         self.fill(block, which, which)
         return block
@@ -77,7 +86,7 @@ class ComputedGram(Gram):
     def fill(self, out: Reals, which: Indices, rows: Indices | None = None) -> None:
         """out[:] = K[which, rows]"""
         for some in spans(len(which), vectors_per_task(self.nanoseconds)):
-            self._fill(out[some], self._vectors(which[some]), rows)
+            self._fill(out[some], self._as_vectors(self.operands[which[some]]), rows)
 
     def _fill(self, out: Reals, vectors: Reals, rows: Indices | None) -> None:
         def fill_span(span: slice) -> None:
@@ -98,13 +107,14 @@ class KernelGram(ComputedGram):
     def subset(self, which: Indices) -> "KernelGram":
         return KernelGram(self.evaluator, self.operands.subset(which), self.team)
 
-    def product(self, columns: Indices, weights: Floats, rows: Indices | None = None) -> Floats:
-        total = np.zeros(len(self if rows is None else rows))
+    def add_product(
+        self, total: Floats, columns: Indices, weights: Floats, rows: Indices | None = None
+    ) -> None:
         for some in spans(len(columns), vectors_per_task(self.nanoseconds)):
-            self._add_product(total, self._vectors(columns[some]), weights[some], rows)
-        return total
+            vectors = self._as_vectors(self.operands[columns[some]])
+            self._add_sums(total, vectors, weights[some], rows)
 
-    def _add_product(
+    def _add_sums(
         self, total: Floats, vectors: Reals, weights: Floats, rows: Indices | None
     ) -> None:
         column = SparseRows.single_column(weights)
@@ -116,8 +126,8 @@ class KernelGram(ComputedGram):
         size = rows_per_task(max(len(vectors), 16) * self.nanoseconds)
         self.team.map(add_span, spans(len(total), size))
 
-    def _vectors(self, which: Indices) -> Reals:
-        return self.evaluator.as_vectors(self.operands[which])
+    def _as_vectors(self, rows: Reals) -> Reals:
+        return self.evaluator.as_vectors(rows)
 
     def _matrix(self, vectors: Reals, rows: Reals) -> Reals:
         return self.evaluator.matrix(vectors, rows)
@@ -136,7 +146,7 @@ class LinearGram(ComputedGram):
 
     def pieces(self, count: int) -> list[slice]:
         """Tasks for a pass over `count` rows."""
-        return spans(count, max(2**19 // self.features, 16))
+        return spans(count, max(2**17 // self.features, 16))
 
     def diagonal(self) -> Floats:
         """K[i, i]"""
@@ -151,14 +161,14 @@ class LinearGram(ComputedGram):
 
         return sum(self.team.map(part, self.pieces(len(columns))), np.zeros(self.features))
 
-    def product(self, columns: Indices, weights: Floats, rows: Indices | None = None) -> Floats:
+    def add_product(
+        self, total: Floats, columns: Indices, weights: Floats, rows: Indices | None = None
+    ) -> None:
         def project(span: slice) -> None:
-            np.dot(self.operands[_within(rows, span)], normal, out=total[span])
+            total[span] += self.operands[_within(rows, span)] @ normal
 
         normal = self.normal(columns, weights)
-        total = np.empty(len(self if rows is None else rows))
         self.team.map(project, self.pieces(len(total)))
-        return total
 
     def _matrix(self, vectors: Reals, rows: Reals) -> Reals:
         return vectors @ rows.T
@@ -177,13 +187,14 @@ class DenseGram(Gram):
     def block(self, which: Indices) -> Reals:
         return self.values[np.ix_(which, which)]
 
-    def product(self, columns: Indices, weights: Floats, rows: Indices | None = None) -> Floats:
-        total: Floats
+    def add_product(
+        self, total: Floats, columns: Indices, weights: Floats, rows: Indices | None = None
+    ) -> None:
         if 3 * len(columns) < len(self):
-            total = weights @ self.values.take(columns, axis=0)
+            sums = weights @ self.values.take(columns, axis=0)
         else:  # Copying that many rows would cost more than multiplying the rest by zero.
-            total = self.values @ np.bincount(columns, weights, len(self))
-        return total if rows is None else total[rows]
+            sums = self.values @ np.bincount(columns, weights, len(self))
+        total += sums if rows is None else sums[rows]
 
 
 def _within(rows: Indices | None, span: slice) -> Selection:

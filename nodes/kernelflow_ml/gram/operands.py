@@ -34,13 +34,15 @@ class Operands:
 
     def subset(self, which: Indices) -> "Operands":
         """The operands of some rows."""
-        if len(which) == len(self) and (np.diff(which) == 1).all():
+        if len(which) == len(self) and (which[1:] > which[:-1]).all():
             return self
         stored = None if self.stored is None else self[which]
         return Operands(self.x, self.rows[which], self.prepare, stored)
 
     def store(self, team: Team) -> "Operands":
         """The same operands, all prepared now."""
+        if len(self.pieces()) == 1:
+            return replace(self, stored=self[:])
         first = self[:1]
         stored = np.empty((len(self), first.shape[1]), first.dtype)
         team.map(lambda span: np.copyto(stored[span], self[span]), self.pieces())

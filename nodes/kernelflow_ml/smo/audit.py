@@ -23,20 +23,23 @@ class Audit:
             errors.mean() < tolerance and errors.max() < 100 * tolerance
         )
 
-    def begin(self) -> Survey:
+    def begin(self) -> None:
         """Compute the residuals of the starting point."""
         if self._state.beta.any():
             gram = self._source.rough if self.rough else None
             self._recompute(np.arange(len(self._state)), gram or self._source.exact)
-        return Survey(self._state)
 
     def check(self) -> Survey:
         """A survey, after recomputing each residual that rounding may have misjudged."""
         survey, beta = Survey(self._state), self._state.beta
         errors = self._rounding * np.linalg.norm(beta) if self.rough else 1e4 * self.noise()
-        if survey.gap_beyond(-errors) <= self._tolerance:
+        doubtful = np.zeros(len(beta), bool)
+        if survey.gap_beyond(-errors) > self._tolerance:
+            doubtful = survey.violations() >= -self._tolerance - 10 * errors
+        if np.linalg.norm(beta * errors) > 5e-5 * abs(self._state.objective(self._problem.target)):
+            doubtful |= beta != 0  # The objective is computed from these residuals.
+        if not doubtful.any():
             return survey
-        doubtful = survey.violations() >= -self._tolerance - 10 * errors
         self._recompute(np.flatnonzero(doubtful), self._source.exact)
         return Survey(self._state)
 

@@ -32,7 +32,7 @@ class Descent:
             gram = CachedGram(gram, self.cache_bytes)
         working = WorkingSet(state)
         while self.steps_left > 0:
-            working.renew(kept, _NEW + len(kept) // 2)
+            working.renew(kept, min(_NEW, 64 + len(state) // 16) + len(kept) // 2)
             if working.gap <= self.aim.goal:
                 break
             if working.gap > 1e12 * self.aim.first_gap:  # Only rounding errors can do that.
@@ -48,16 +48,17 @@ class Descent:
 
     def _round(self, state: State, gram: Gram, working: WorkingSet) -> Indices:
         """Optimise one working set, and say which of its variables the next should keep."""
-        chosen, part = working.members, state.subset(working.members)
+        chosen = working.members
         goal = max(0.9 * self.aim.goal, _GAP_LEFT_BY_A_ROUND * working.gap)
-        steps = optimise_pairs(part, gram.block(chosen), goal, _STEPS_PER_MEMBER * len(chosen))
-        change = state.move(chosen, part.beta, gram)
-        # A round is charged for its block too, so that rounds that achieve nothing run out.
-        self.steps_left -= max(steps, len(chosen) // 2) if change.any() else self.steps_left
-        (free,) = part.free().nonzero()
-        if len(free) > _MOST_KEPT:
-            free = free[np.abs(change[free]).argsort(kind="stable")[-_MOST_KEPT:]]
-        return chosen[free]
+        limit = _STEPS_PER_MEMBER * len(chosen)
+        steps, moved, changes, free = optimise_pairs(state, chosen, gram.block(chosen), goal, limit)
+        gram.add_product(state.residual, moved, -changes)
+        # A round is charged for its block too, so that rounds that achieve little run out.
+        self.steps_left -= max(steps, len(chosen) // 2) if len(moved) else self.steps_left
+        if len(free) > _MOST_KEPT:  # Keep those that are still on the move.
+            sizes = np.bincount(moved, np.abs(changes), len(state))[free]
+            free = free[sizes.argsort(kind="stable")[-_MOST_KEPT:]]
+        return free
 
     def _shrink(self, state: State, gram: ComputedGram, kept: Indices) -> Indices:
         """Work on the violators alone, then bring the other residuals up to date."""

@@ -83,8 +83,11 @@ class _Stage:
             step, response = self._step(landing, free)
             landing[free] = self.beta[free] + step[free]
             drift = response / self._ridge
-            errors = np.abs((wish - drift).clip(lower, upper) - landing) * self._ridge
-            if (errors <= slack).all() and self._is_feasible(landing):
+            urge = (wish - drift - landing) * self._ridge
+            would_move = ((urge > slack) & (landing < upper)) | (
+                (urge < -slack) & (landing > lower)
+            )
+            if not would_move.any() and self._is_feasible(landing):
                 self.beta = landing
                 return steps
             offset, rate = float(response @ self.beta), float(response @ step)

@@ -60,13 +60,12 @@ class State:
         values = self.beta[which], self.residual[which], self.lower[which], self.upper[which]
         return State(*values, which.searchsorted(self.edges))
 
-    def move(self, which: Indices, beta: Floats, gram: Gram) -> Floats:
-        """Give some variables new values, update every residual, and return the change."""
+    def move(self, which: Indices, beta: Floats, gram: Gram) -> None:
+        """Give some variables new values, and update every residual."""
         change = beta - self.beta[which]
         (moved,) = change.nonzero()
         self.beta[which] = beta
-        self.residual[:] -= gram.product(which[moved], change[moved])
-        return change
+        gram.add_product(self.residual, which[moved], -change[moved])
 
     def objective(self, target: Floats) -> float:
         """targetᵀβ − ½ βᵀKβ"""

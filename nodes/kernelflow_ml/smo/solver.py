@@ -52,7 +52,8 @@ class Solver:
         self._audit = Audit(problem, self._state, source, tolerance)
         self._gram = source.for_rows(problem.rows, rough=self._audit.rough)
         self._drowned = False  # Whether SMO has been found chasing rounding errors.
-        self._widest_gap = max(self._audit.begin().gap, tolerance)
+        self._audit.begin()
+        self._widest_gap = max(Survey(self._state).gap, tolerance)
         self._aim = Aim(
             0.6 * tolerance, self._widest_gap, self._report
         )  # The rest is for rounding.
@@ -65,8 +66,9 @@ class Solver:
         # If the kernel values themselves are too coarse, only a linear kernel's features can help.
         if not self._is_settled(survey) and (not self._drowned or self._rank() < math.inf):
             survey = self._alternate()
-        # A gap that is smaller than the rounding in it proves nothing.
-        gap = max(survey.gap, float(self._audit.noise()[state.free()].max(initial=0)) / 2)
+        gap = survey.gap
+        if not self._audit.rough:  # A gap that is smaller than the rounding in it proves nothing.
+            gap = max(gap, float(self._audit.noise()[state.free()].max(initial=0)) / 2)
         return Solution(state, survey.levels(), gap)
 
     def _is_settled(self, survey: Survey) -> bool:

@@ -67,13 +67,12 @@ def _choose(
         first, last = np.uintp(edges[group]), np.uintp(edges[group + 1])
         top, bottom = -np.inf, np.inf
         for k in range(first, last):
-            rising = residual[k] if beta[k] < upper[k] else -np.inf
-            falling = residual[k] if beta[k] > lower[k] else np.inf
-            top = rising if rising > top else top
-            bottom = falling if falling < bottom else bottom
+            value = residual[k]
+            top = max(top, value - (0.0 if beta[k] < upper[k] else np.inf))
+            bottom = min(bottom, value + (0.0 if beta[k] > lower[k] else np.inf))
         if top <= bottom:
             continue
-        gap, level = top - bottom if top - bottom > gap else gap, (top + bottom) / 2
+        gap, level = max(gap, top - bottom), (top + bottom) / 2
         for k in kept:
             taken[k] = True
             level = residual[k] if edges[group] <= k < edges[group + 1] else level

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.arrays import Floats, Indices, Mask
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
 from kernelflow_ml.svm import voting
 from kernelflow_ml.svm.decisions import Decider
@@ -70,36 +70,42 @@ class Classifier:
             np.empty(shape) if scores else None,
             np.empty(shape) if probabilities else None,
         )
+        codes_only = not scores and not probabilities and self.platt is None
+        is_open = np.ones(len(x), bool)
         with assemble(resources) as team:
-            decider = Decider(self.machines, team, resources.memory_bytes)
+            decider = Decider(self.machines, team, resources.memory_bytes, rough=codes_only)
 
-            def predict_span(span: slice) -> None:
-                if scores or probabilities or self.platt is not None:
-                    self._write(result, span, decider.exact(x[span]))
-                else:
-                    result.codes[span] = self._codes(decider, x[span])
+            def screen(span: slice) -> None:
+                is_open[span] = self._settle_clear_cases(decider, x[span], result.codes[span])
 
-            decider.each_span(predict_span, len(x))
+            def finish(span: slice) -> None:
+                self._write(result, rows[span], decider.exact(x[rows[span]]))
+
+            screening = 0.95 if decider.has_rough else 0.0
+            if screening:
+                decider.each_span(screen, len(x), screening)
+            rows = np.flatnonzero(is_open)
+            decider.each_span(finish, len(rows), 1 - screening)
         return result
 
     @property
     def _is_pairwise(self) -> bool:
         return self.class_count > 2 and self.multiclass == "one_vs_one"
 
-    def _write(self, result: Prediction, span: slice, decisions: Floats) -> None:
+    def _write(self, result: Prediction, rows: Indices, decisions: Floats) -> None:
         ranking = scores = self._scores(decisions)
         if self.platt is not None:
             ranking = self._calibrated(-(self.platt[:, :1] * decisions + self.platt[:, 1:]))
-        result.codes[span] = ranking.argmax(axis=0)
+        result.codes[rows] = ranking.argmax(axis=0)
         if result.scores is not None:
-            result.scores[span] = scores.T
+            result.scores[rows] = scores.T
         if result.probabilities is not None:
             chances = voting.normalised_logistic(scores) if self.platt is None else ranking
-            result.probabilities[span] = chances.T
+            result.probabilities[rows] = chances.T
 
     def _scores(self, decisions: Floats) -> Floats:
         if self._is_pairwise:
-            return voting.votes(decisions, decisions, self.class_count)
+            return voting.votes(decisions, self.class_count)
         return np.vstack([-decisions, decisions]) if self.class_count == 2 else decisions
 
     def _calibrated(self, log_odds: Floats) -> Floats:
@@ -107,23 +113,20 @@ class Classifier:
             return voting.couple(log_odds, self.class_count)
         return voting.normalised_logistic(self._scores(log_odds))
 
-    def _codes(self, decider: Decider, x: Floats) -> Indices:
-        """The classes that float64 gives, found in float32 for all rows but the close calls."""
-        codes, doubtful = np.empty(len(x), np.intp), np.ones(len(x), bool)
-        if rough := decider.rough(x):
-            worst, best = self._score_range(*rough)
-            codes = worst.argmax(axis=0)
-            doubtful = (best >= worst.max(axis=0)).sum(axis=0) != 1
-        if doubtful.any():
-            codes[doubtful] = self._scores(decider.exact(x[doubtful])).argmax(axis=0)
-        return codes
-
-    def _score_range(self, decisions: Floats, errors: Floats) -> tuple[Floats, Floats]:
-        """The lowest and highest score that each class may truly have."""
+    def _settle_clear_cases(self, decider: Decider, x: Floats, codes: Indices) -> Mask:
+        """Fill in the classes on which float32 must agree with float64, and mark the others."""
+        rough = decider.rough(x)
+        if rough is None:
+            return np.ones(len(x), bool)
+        decisions, errors = rough
         low, high = decisions - errors, decisions + errors
-        if self._is_pairwise:
-            count = self.class_count
-            return voting.votes(low, high, count), voting.votes(high, low, count)
-        if self.class_count == 2:
-            return np.vstack([-high, low]), np.vstack([-low, high])
-        return low, high
+        if self.class_count > 2 and not self._is_pairwise:
+            codes[:] = low.argmax(axis=0)
+            is_close: Mask = (high >= low.max(axis=0)).sum(axis=0) != 1
+            return is_close
+        # A class is clear if it surely wins against every other.
+        first, second = (low > 0, high < 0) if self._is_pairwise else (high < 0, low > 0)
+        wins = voting.tally(first, second, self.class_count)
+        codes[:] = wins.argmax(axis=0)
+        lacks_a_win: Mask = wins.max(axis=0) < self.class_count - 1
+        return lacks_a_win

@@ -1,8 +1,8 @@
 """Compute decision values for new rows, a span of rows at a time."""
 
+import threading
 from collections.abc import Callable
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,43 +11,58 @@ from kernelflow_ml.gram.evaluator import Evaluator, PlainEvaluator, require_fini
 from kernelflow_ml.gram.matrices import rows_per_task, vectors_per_task
 from kernelflow_ml.gram.operands import Operands
 from kernelflow_ml.gram.source import SMALL, linear_form
+from kernelflow_ml.svm.planes import Planes
 from kernelflow_ml.team import Team
 
 if TYPE_CHECKING:
     from kernelflow_ml.gram.fused import FusedEvaluator
     from kernelflow_ml.svm.machines import Machines
 
-_COPIES_OF_A_SPAN = 8  # How many arrays of a span's size its consumer may hold at once.
+_VALUES_PER_SPAN = 2**19
+_BYTES_PER_VALUE = 64  # A span's consumer holds several arrays of its size at once.
 
 
 class Decider:
     """Decision values, with a row for each machine and a column for each row of data."""
 
-    def __init__(self, machines: "Machines", team: Team, memory_bytes: int) -> None:
+    def __init__(
+        self, machines: "Machines", team: Team, memory_bytes: int, *, rough: bool = False
+    ) -> None:
         self._machines, self._team, self._memory_bytes = machines, team, memory_bytes
-        self._features = machines.vectors.shape[1]
-        form = linear_form(machines.kernel)
-        self._planes = _Planes(machines, *form) if form and len(machines.vectors) else None
-        self._weights = machines.coefficients.transposed(len(machines.vectors))
-        self._single: FusedEvaluator | None = None
-        if self._planes is None and len(machines.coefficients.data) > SMALL:
-            from kernelflow_ml.gram.fused import fuse
+        self._planes: Planes | None = None
+        self._single: tuple[FusedEvaluator, Reals] | None = None
+        self._double: tuple[Evaluator, Reals] | None = None  # Made when it is first needed.
+        self._lock = threading.Lock()
+        if (form := linear_form(machines.kernel)) and len(machines.vectors):
+            self._planes = Planes(machines.vectors, machines.coefficients, machines.biases, *form)
+            return
+        self._weights = weights = machines.coefficients.transposed(len(machines.vectors))
+        masses = np.bincount(weights.indices, np.abs(weights.data), len(machines.biases))
+        self._error_factors = 2.0 * masses[:, None]
+        if rough and (fused := self._fused(np.float32)):
+            evaluator, vectors, rounding = fused
+            if rounding.mean() * self._error_factors.max() < 0.5:  # Else most rows are in doubt.
+                self._single = evaluator, vectors
 
-            self._single = fuse(machines.kernel, machines.vectors, np.float32)
+    @property
+    def has_rough(self) -> bool:
+        """Whether `rough` is worth trying."""
+        return self._single is not None
 
-    def each_span(self, task: Callable[[slice], None], count: int) -> None:
-        """Run a task on spans that cover `count` rows, in parallel and within the budget."""
-        machines = self._machines
-        width = len(machines.biases) + self._features
-        values = 0 if self._planes else len(machines.vectors) + len(machines.coefficients.data) / 4
-        size = rows_per_task((values * (1 + self._features / 32) + 4 * width) / 2)
-        size = min(size, max(2**20 // width, 1))
-        at_once = max(self._memory_bytes // (8 * _COPIES_OF_A_SPAN * size * width), 1)
+    def each_span(self, task: Callable[[slice], None], count: int, share: float = 1.0) -> None:
+        """Run a task in parallel on spans that cover `count` rows, as a share of the progress."""
+        vectors, features = self._machines.vectors.shape
+        width = len(self._machines.biases) + features
+        nanoseconds = 4 * width + (0 if self._planes else vectors * (1 + features / 32))
+        size = min(rows_per_task(nanoseconds / 4), max(_VALUES_PER_SPAN // width, 1))
+        if count < 2 * size and count * nanoseconds > 500_000:
+            size = (count + 1) // 2  # Few rows, but enough work to share.
 
         def run(span: slice) -> None:
             task(span)
-            self._team.advance((span.stop - span.start) / count)
+            self._team.advance(share * (span.stop - span.start) / count)
 
+        at_once = max(self._memory_bytes // (_BYTES_PER_VALUE * size * width), 1)
         self._team.map(run, spans(count, size), at_once)
 
     def exact(self, x: Floats) -> Floats:
@@ -56,21 +71,23 @@ class Decider:
         if self._planes:
             values = self._planes.decide(x)
         else:
-            evaluator, vectors = self._exact
+            with self._lock:
+                evaluator, vectors = self._double = self._double or self._choose_double()
             values = self._sums(evaluator, vectors, evaluator.prepare(x))
         require_finite(values)
         return values
 
     def rough(self, x: Floats) -> tuple[Floats, Floats] | None:
-        """Decision values from float32 kernel values, and a bound on the error of each."""
-        if self._single is None or self._rough_vectors is None:
+        """Decision values from float32 kernel values with a bound on each error, if they serve."""
+        if self._single is None:
             return None
-        rows = self._single.prepare(np.ascontiguousarray(x, dtype=np.float64))
-        rounding = self._single.rounding(rows)
-        if not rounding.max() < 1e20:
+        evaluator, vectors = self._single
+        rows = evaluator.prepare(np.ascontiguousarray(x, dtype=np.float64))
+        rounding = evaluator.rounding(rows)
+        if not rounding.max() < 1e20:  # Some kernel values may overflow.
             return None
-        errors = np.outer(self._masses, rounding).astype(np.float64, copy=False)
-        return self._sums(self._single, self._rough_vectors, rows), errors
+        errors: Reals = self._error_factors * rounding
+        return self._sums(evaluator, vectors, rows), errors
 
     def _sums(self, evaluator: Evaluator, vectors: Reals, rows: Reals) -> Floats:
         sums = np.repeat(self._machines.biases.astype(float)[:, None], len(rows), axis=1)
@@ -79,58 +96,27 @@ class Decider:
             evaluator.add_sums(vectors[some], self._weights.rows(some), rows, sums)
         return sums
 
-    @cached_property
-    def _masses(self) -> Floats:
-        weights = self._weights
-        masses = np.bincount(weights.indices, np.abs(weights.data), len(self._machines.biases))
-        return 2 * masses.astype(np.float64)
-
-    @cached_property
-    def _rough_vectors(self) -> Reals | None:
-        assert self._single
-        prepared = self._prepared(self._single)
-        if not np.median(self._single.rounding(prepared)) * self._masses.max() < 0.5:
-            return None  # Most rows would be in doubt.
-        return self._single.as_vectors(prepared)
-
-    @cached_property
-    def _exact(self) -> tuple[Evaluator, Reals]:
+    def _choose_double(self) -> tuple[Evaluator, Reals]:
+        if fused := self._fused(np.float64):
+            evaluator, vectors, rounding = fused
+            if evaluator.is_accurate(rounding.max()):
+                return evaluator, vectors
         machines = self._machines
-        if self._single:
-            from kernelflow_ml.gram.fused import fuse
+        return PlainEvaluator(machines.kernel, machines.vectors.shape[1]), machines.vectors
 
-            double = fuse(machines.kernel, machines.vectors, np.float64)
-            assert double
-            prepared = self._prepared(double)
-            if double.is_accurate(double.rounding(prepared).max()):
-                return double, double.as_vectors(prepared)
-        return PlainEvaluator(machines.kernel, self._features), machines.vectors
+    def _fused(
+        self, dtype: type[np.floating[Any]]
+    ) -> "tuple[FusedEvaluator, Reals, Floats] | None":
+        """A fused evaluator with the vectors prepared for it and their rounding, if worthwhile."""
+        machines = self._machines
+        if len(machines.coefficients.data) <= SMALL:
+            return None
+        from kernelflow_ml.gram.fused import fuse
 
-    def _prepared(self, evaluator: Evaluator) -> Reals:
-        vectors = self._machines.vectors
-        return Operands(vectors, np.arange(len(vectors)), evaluator.prepare).store(self._team)[:]
-
-
-class _Planes:
-    """Linear machines, collapsed to their weight vectors and measured from the vectors' centre."""
-
-    def __init__(self, machines: "Machines", slope: float, offset: float) -> None:
-        self._centre = machines.vectors.mean(axis=0)
-        self._normals = np.zeros((len(machines.biases), len(self._centre)))
-        self._at_centre = machines.biases.astype(float)
-        for machine, normal in enumerate(self._normals):
-            columns, weights = machines.coefficients.row(machine)
-            for some in spans(len(columns), 4096):
-                # Not by BLAS: a huge offset magnifies the last bits, which must match the bias's.
-                centred = machines.vectors[columns[some]] - self._centre
-                normal += slope * (weights[some, None] * centred).sum(axis=0)
-            # Most machines' coefficients sum to zero but for rounding, which must not be magnified.
-            total = weights.sum()
-            if abs(total) > 1e-9 * np.abs(weights).sum():
-                normal += slope * total * self._centre
-                self._at_centre[machine] += offset * total
-        self._at_centre += (self._normals * self._centre).sum(axis=1)
-
-    def decide(self, x: Floats) -> Floats:
-        values: Floats = self._normals @ (x - self._centre).T + self._at_centre[:, None]
-        return values
+        if evaluator := fuse(machines.kernel, machines.vectors, dtype):
+            operands = Operands(
+                machines.vectors, np.arange(len(machines.vectors)), evaluator.prepare
+            )
+            rows = operands.store(self._team)[:]
+            return evaluator, evaluator.as_vectors(rows), evaluator.rounding(rows)
+        return None

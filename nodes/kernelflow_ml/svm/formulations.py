@@ -90,7 +90,8 @@ def nu_svc(
     )
     gap = max(Survey(scaled).gap, found.gap / rho)
     machine = _machine(soft, Solution(scaled, [float(np.mean(found.levels)) / rho], gap))
-    return replace(machine, objective=machine.squared_norm / 2), 1 / rho
+    limits = np.bincount(task.rows, task.weights / rho).astype(float)
+    return _by_row(replace(machine, objective=machine.squared_norm / 2), limits), 1 / rho
 
 
 def _solve_to_scale(trainer: Trainer, problem: Problem, tolerance: float) -> tuple[Solution, float]:
@@ -120,23 +121,23 @@ def svr(
     """
     rows = np.flatnonzero(limits)
     middle = float(np.median(y[rows]))
-    y, limits, zeros = y[rows] - middle, limits[rows], np.zeros(len(rows))
+    y, box, zeros = y[rows] - middle, limits[rows], np.zeros(len(rows))
     if nu is None:
         start, edges = zeros, [0, 2 * len(rows)]
     else:
-        start, edges = _fill(limits, nu * limits.sum() / 2), [0, len(rows), 2 * len(rows)]
+        start, edges = _fill(box, nu * box.sum() / 2), [0, len(rows), 2 * len(rows)]
         epsilon = 0.0
     problem = Problem(
         rows=np.concatenate([rows, rows]),
         target=np.concatenate([y - epsilon, y + epsilon]),
-        lower=np.concatenate([zeros, -limits]),
-        upper=np.concatenate([limits, zeros]),
+        lower=np.concatenate([zeros, -box]),
+        upper=np.concatenate([box, zeros]),
         start=np.concatenate([start, -start]),
         edges=np.array(edges),
     )
     # The gap has the units of y. A target of tiny numbers would pass for fitted at the start.
     machine = _machine(problem, trainer.solve(problem, tolerance * min(y.std() or 1.0, 1.0)))
-    return replace(machine, bias=machine.bias + middle)
+    return _by_row(replace(machine, bias=machine.bias + middle), limits)
 
 
 def one_class(trainer: Trainer, weights: Floats, nu: float, tolerance: float) -> Machine:
@@ -162,18 +163,22 @@ def _fill(limits: Floats, total: float) -> Floats:
 
 def _machine(problem: Problem, found: Solution) -> Machine:
     state = found.state
-    used = np.flatnonzero(state.beta)
+    (used,) = state.beta.nonzero()
     beta = state.beta[used]
-    rows, first, positions = np.unique(problem.rows[used], return_index=True, return_inverse=True)
-    coefficients = np.bincount(positions, beta, len(rows)).astype(float)
-    limits = (problem.upper - problem.lower)[used[first]]
-    kept = coefficients != 0
     return Machine(
-        rows=rows[kept],
-        coefficients=coefficients[kept],
-        at_bound=(np.abs(coefficients) >= limits)[kept],
-        bias=float(np.mean(found.levels)),
+        rows=problem.rows[used],
+        coefficients=beta,
+        at_bound=(beta == state.lower[used]) | (beta == state.upper[used]),
+        bias=sum(found.levels) / len(found.levels),
         squared_norm=float(beta @ (problem.target[used] - state.residual[used])),
         objective=state.objective(problem.target),
         gap=found.gap,
     )
+
+
+def _by_row(machine: Machine, limits: Floats) -> Machine:
+    """The machine with one coefficient for each row, in the order of the rows."""
+    coefficients = np.bincount(machine.rows, machine.coefficients).astype(float)
+    (rows,) = coefficients.nonzero()
+    at_bound = np.abs(coefficients[rows]) >= limits[rows]
+    return replace(machine, rows=rows, coefficients=coefficients[rows], at_bound=at_bound)

@@ -23,15 +23,11 @@ def tally(for_first: NDArray[Any], for_second: NDArray[Any], class_count: int) -
     return totals
 
 
-def votes(as_first: Floats, as_second: Floats, class_count: int) -> Floats:
-    """One-vs-one votes, plus less than a third of a vote from the decision values.
-
-    A machine's first class sees the decisions `as_first`, and its second class `as_second`.
-    These differ only to find the best and the worst case of decisions that are not exact.
-    """
-    sums = tally(as_first, -as_second, class_count)
+def votes(decisions: Floats, class_count: int) -> Floats:
+    """One-vs-one votes, plus less than a third of a vote from the decision values."""
+    sums = tally(decisions, -decisions, class_count)
     tie_breaks: Floats = sums / (3 * (np.abs(sums) + 1))
-    return tally(as_first >= 0, as_second < 0, class_count) + tie_breaks
+    return tally(decisions >= 0, decisions < 0, class_count) + tie_breaks
 
 
 def normalised_logistic(scores: Floats) -> Floats:
