@@ -66,12 +66,15 @@ main()
 
 
 def start() -> None:
+    # Both start from bytecode, as installed programs do. The first, uncounted starts write it.
+    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(Path.cwd() / "bytecode")}
+
     def seconds(script: str) -> float:
-        began = time.perf_counter()
-        subprocess.run([sys.executable, "-c", LEAVE + script], check=True, capture_output=True)
+        command, began = [sys.executable, "-c", LEAVE + script], time.perf_counter()
+        subprocess.run(command, env=os.environ | bytecode, check=True, capture_output=True)
         return time.perf_counter() - began
 
-    pairs = [(seconds(BARE), seconds(OURS)) for _ in range(STARTS)]
+    pairs = [(seconds(BARE), seconds(OURS)) for _ in range(STARTS + 1)][1:]
     bare, ours = (statistics.median(times) for times in zip(*pairs, strict=True))
     print(
         f"Start, iris workflow open: {ours:.2f} s; a bare window with pandas {bare:.2f} s; "
@@ -172,11 +175,11 @@ def table() -> None:
 
 
 def fit() -> None:
-    write_rows("fit", 60_000)
+    write_rows("fit", 150_000)
     with opened("fit.yaml") as (_, editor):
         editor.execution.execute(["normalize"])
         settle(editor)
-        with watching("Dragging during the first fit, of 42,000 rows"):
+        with watching("Dragging during the first fit, of 105,000 rows"):
             editor.execution.execute(["learn"])
             until = time.perf_counter() + 4
             while time.perf_counter() < until:

@@ -247,3 +247,6 @@ def test_keys_typed_in_a_panel_do_not_reach_the_canvas(iris):
     iris.enter("0.5")
     assert iris.workflow.nodes["split"].settings["fraction"] == 0.5
     assert len(iris.workflow.nodes) == 7
+    iris.qtbot.wait(50)
+    iris.press("Ctrl+Z")
+    assert iris.workflow.nodes["split"].settings["fraction"] == 0.7

@@ -14,9 +14,9 @@ from PyQt6.QtWidgets import (
     QPushButton,
 )
 
+from kernelflow.diagram.wires import Socket
 from kernelflow.workflow_file import workflow_text
 from kernelflow_gui.canvas.quick_add import QuickAdd
-from kernelflow_gui.diagram.wires import Socket
 from kernelflow_gui.window.main_window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton

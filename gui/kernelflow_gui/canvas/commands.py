@@ -8,12 +8,12 @@ from typing import Any
 from PyQt6.QtCore import QObject, pyqtSignal
 
 from kernelflow import edits
+from kernelflow.diagram.grid import COLUMN, GRID, free_spot, snapped
+from kernelflow.diagram.layout import arrange
+from kernelflow.diagram.wires import Socket, Wire
 from kernelflow.errors import WorkflowError, listing
 from kernelflow.workflow import Annotation, NodeEntry, Point, Workflow
 from kernelflow_gui.canvas.scene import Scene
-from kernelflow_gui.diagram.grid import COLUMN, GRID, free_spot, snapped
-from kernelflow_gui.diagram.layout import arrange
-from kernelflow_gui.diagram.wires import Socket, Wire
 from kernelflow_gui.document.document import Change
 from kernelflow_gui.editing import clipboard, selection, wiring
 from kernelflow_gui.editing.paths import written_path

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QDropEvent
 
+from kernelflow.diagram.grid import GRID
+from kernelflow.diagram.wires import Wire
 from kernelflow_gui.canvas.geometry import as_point
 from kernelflow_gui.canvas.node_list import NODE_MIME_TYPE
 from kernelflow_gui.canvas.picking import wire_at
-from kernelflow_gui.diagram.grid import GRID
-from kernelflow_gui.diagram.wires import Wire
 from kernelflow_gui.editing.search import library
 from kernelflow_gui.editing.wiring import can_insert
 

@@ -1,15 +1,18 @@
 """The shapes of nodes, ports and links."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import cache
+from itertools import cycle, pairwise
 
 from PyQt6.QtCore import QPointF, QRectF
 from PyQt6.QtGui import QPainterPath, QPolygonF
 
-from kernelflow.ports import Port
+from kernelflow.diagram.grid import ABOVE, BELOW, HALF_WIDTH, PORT_REACH, TILE, port_offset
+from kernelflow.diagram.routing import curve_handles
+from kernelflow.diagram.wires import Ports
+from kernelflow.ports import ANY_MODEL, Port
 from kernelflow.workflow import Point
-from kernelflow_gui.diagram.grid import ABOVE, BELOW, HALF_WIDTH, PORT_REACH, TILE, port_offset
-from kernelflow_gui.diagram.wires import Ports
+from kernelflow_gui.editing.search import library
 
 # Around a node's centre.
 BOUNDS = QRectF(-HALF_WIDTH, -ABOVE, 2 * HALF_WIDTH, ABOVE + BELOW)
@@ -22,6 +25,9 @@ PORT_GRIP = 11
 
 _SQUARE = [(-5, -5), (5, -5), (5, 5), (-5, 5)]
 _HEXAGON = [(-6, 0), (-3, -5.2), (3, -5.2), (6, 0), (3, 5.2), (-3, 5.2)]
+_PENTAGON = [(0, -6), (6, -1.6), (3.7, 5.4), (-3.7, 5.4), (-6, -1.6)]
+_BOW_TIE = [(-5.5, -6), (0, -2), (5.5, -6), (5.5, 6), (0, 2), (-5.5, 6)]
+_SPARE_CORNERS = (_HEXAGON, _PENTAGON, _BOW_TIE)
 _PORT_CORNERS: dict[str, Sequence[Point]] = {
     "table": [(-4.5, -6), (6, 0), (-4.5, 6)],
     "learner's model": _SQUARE,
@@ -45,17 +51,24 @@ def port_shape(port: Port | None) -> QPainterPath:
     if port is None:
         shape.addEllipse(QPointF(), 5, 5)
     else:
-        corners = _PORT_CORNERS.get(port.type.title, _HEXAGON)
+        corners = _corners_by_type().get(port.type.title, _SQUARE)
         shape.addPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
         shape.closeSubpath()
     return shape
 
 
+@cache
+def _corners_by_type() -> dict[str, Sequence[Point]]:
+    """The other types of output share out the spare shapes."""
+    titles = {port.type.title for node in library().values() for port in node.outputs.values()}
+    others = sorted(titles - {*_PORT_CORNERS, ANY_MODEL.title})
+    return dict(zip(others, cycle(_SPARE_CORNERS))) | _PORT_CORNERS
+
+
 def link_path(points: Sequence[Point]) -> QPainterPath:
     """A curve that passes each point level, heading right."""
     path = QPainterPath(QPointF(*points[0]))
-    for (x0, y0), (x1, y1) in pairwise(points):
-        reach = max((x1 - x0) / 2, min(abs(y1 - y0) / 2, 40), min((x0 - x1) / 2 + 40, 160))
-        reach = (x1 - x0) / 2 if y0 == y1 and x1 > x0 else reach
-        path.cubicTo(x0 + reach, y0, x1 - reach, y1, x1, y1)
+    for start, end in pairwise(points):
+        first, second = curve_handles(start, end)
+        path.cubicTo(*first, *second, *end)
     return path

@@ -6,11 +6,11 @@ from PyQt6.QtCore import QPointF, QRectF
 from PyQt6.QtGui import QPainterPath
 from PyQt6.QtWidgets import QGraphicsItem
 
+from kernelflow.diagram.grid import GRID, PORT_REACH, TILE
+from kernelflow.diagram.wires import Socket, Wire
 from kernelflow_gui.canvas import picking, style
 from kernelflow_gui.canvas.geometry import as_point, link_path
 from kernelflow_gui.canvas.items import overlay
-from kernelflow_gui.diagram.grid import GRID, PORT_REACH, TILE
-from kernelflow_gui.diagram.wires import Socket, Wire
 from kernelflow_gui.editing.selection import Selection
 from kernelflow_gui.editing.wiring import can_insert, refusals
 from kernelflow_gui.theme import current_theme

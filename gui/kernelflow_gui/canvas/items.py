@@ -7,11 +7,11 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPainterPathStroker, QPen
 from PyQt6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsRectItem
 
+from kernelflow.diagram.wires import Socket, Wire
 from kernelflow.errors import counted
 from kernelflow.workflow import Annotation, Point
 from kernelflow_gui.canvas import geometry, style
 from kernelflow_gui.canvas.node_painting import DETAIL_ZOOM, NodeLook, paint_node
-from kernelflow_gui.diagram.wires import Socket, Wire
 from kernelflow_gui.theme import Theme, current_theme
 
 NOTE_LAYER, LINK_LAYER, LABEL_LAYER, NODE_LAYER, SELECTED_LAYER, GESTURE_LAYER = range(6)

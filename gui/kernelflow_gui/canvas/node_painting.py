@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextLayout
 
+from kernelflow.diagram.wires import Ports, Socket
 from kernelflow.node import Node
 from kernelflow.ports import TABLE
 from kernelflow_gui.canvas import geometry, style
 from kernelflow_gui.canvas.geometry import CAPTION_BOX, LIGHT_BOX, TILE_BOX, TITLE_BOX
-from kernelflow_gui.diagram.wires import Ports, Socket
 from kernelflow_gui.document.status import CHECKING, Light, Status, Tone
 from kernelflow_gui.theme import Theme
 

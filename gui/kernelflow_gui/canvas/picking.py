@@ -2,11 +2,11 @@
 
 from PyQt6.QtCore import QLineF, QPointF, QRectF
 
+from kernelflow.diagram.wires import Socket, Wire
 from kernelflow.errors import counted
 from kernelflow_gui.canvas.geometry import BOUNDS, GRIP_BOX, PORT_GRIP, TILE_BOX
 from kernelflow_gui.canvas.items import LinkItem, NodeItem
 from kernelflow_gui.canvas.scene import Scene
-from kernelflow_gui.diagram.wires import Socket, Wire
 from kernelflow_gui.editing.selection import Selection
 from kernelflow_gui.plain_text import tooltip
 

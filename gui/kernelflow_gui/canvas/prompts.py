@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QPointF, QRect, QRectF
 
+from kernelflow.diagram.grid import COLUMN, GRID
+from kernelflow.diagram.wires import Socket, Wire
 from kernelflow_gui.canvas.geometry import TITLE_BOX, as_point
 from kernelflow_gui.canvas.overlays import InlineEditor
 from kernelflow_gui.canvas.quick_add import QuickAdd
-from kernelflow_gui.diagram.grid import COLUMN, GRID
-from kernelflow_gui.diagram.wires import Socket, Wire
 from kernelflow_gui.editing.search import library
 from kernelflow_gui.editing.wiring import can_attach, can_insert
 

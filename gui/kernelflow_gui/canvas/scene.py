@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from PyQt6.QtCore import QRectF, pyqtSignal
 from PyQt6.QtWidgets import QGraphicsItem, QGraphicsScene
 
+from kernelflow.diagram.routing import Router
+from kernelflow.diagram.wires import Diagram, Wire
 from kernelflow.ports import TABLE
 from kernelflow_gui.canvas import style
 from kernelflow_gui.canvas.geometry import as_point
 from kernelflow_gui.canvas.items import LinkItem, NodeItem, NoteItem
 from kernelflow_gui.canvas.node_painting import NodeLook
-from kernelflow_gui.diagram.routing import Router
-from kernelflow_gui.diagram.wires import Diagram, Wire
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.execution import Execution
 from kernelflow_gui.document.status import Light

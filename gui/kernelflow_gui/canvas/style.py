@@ -1,47 +1,19 @@
 """The canvas's colours, fonts and glyphs."""
 
-import zlib
 from functools import cache
 
 import qtawesome
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QTransform
 
+from kernelflow.diagram import colors
 from kernelflow.node import Node
 from kernelflow_gui.theme import Theme
 from kernelflow_gui.theme.icons import FALLBACK
 
-# Each carries a white glyph, in either theme.
-CATEGORY_COLORS = {
-    "Files": "#dd7418",
-    "Prepare": "#0e9494",
-    "Learn": "#6d55e0",
-    "Predict": "#2b7de0",
-    "Score": "#cf4487",
-    "Loops": "#5c9427",
-    "Components": "#52708f",
-}
-OTHER_COLORS = ("#a1683a", "#a346c2", "#b08a00")
-UNKNOWN_COLOR = "#7d8797"
-NOTE_COLORS = {
-    "yellow": "#eab308",
-    "green": "#22a55b",
-    "blue": "#3b82f6",
-    "purple": "#9061f0",
-    "red": "#ef4444",
-    "gray": "#7d8797",
-}
-
-
-def category_color(category: str) -> QColor:
-    other = OTHER_COLORS[zlib.crc32(category.encode()) % len(OTHER_COLORS)]
-    return QColor(CATEGORY_COLORS.get(category, other))
-
 
 def note_color(name: str) -> QColor:
-    """One of our names, or any colour that Qt knows, such as #3b82f6."""
-    color = QColor(NOTE_COLORS.get(name, name))
-    return color if color.isValid() else QColor(NOTE_COLORS["yellow"])
+    return QColor(colors.note_color(name))
 
 
 def faded(color: QColor | str, opacity: float) -> QColor:
@@ -76,7 +48,7 @@ def paint_glyph(painter: QPainter, name: str, centre: QPointF, size: float, colo
 
 def paint_tile(painter: QPainter, box: QRectF, node: type[Node] | None) -> None:
     """A node's face, on the canvas and in lists."""
-    color = category_color(node.info.category) if node else UNKNOWN_COLOR
+    color = colors.category_color(node.info.category if node else None)
     fill_rounded(painter, box, box.width() * 0.21, color)
     size = box.width() * 0.45 + 6
     paint_glyph(painter, node.info.icon if node else "help", box.center(), size, "#ffffff")

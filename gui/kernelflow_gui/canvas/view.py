@@ -18,6 +18,8 @@ from PyQt6.QtGui import (
 )
 from PyQt6.QtWidgets import QApplication, QToolTip
 
+from kernelflow.diagram.grid import GRID
+from kernelflow.diagram.wires import Socket
 from kernelflow_gui.canvas import dropping, gestures, picking
 from kernelflow_gui.canvas.commands import Commands
 from kernelflow_gui.canvas.geometry import TITLE_BOX
@@ -26,8 +28,6 @@ from kernelflow_gui.canvas.overlays import Hint
 from kernelflow_gui.canvas.prompts import Prompts
 from kernelflow_gui.canvas.scene import Scene
 from kernelflow_gui.canvas.viewport import Viewport
-from kernelflow_gui.diagram.grid import GRID
-from kernelflow_gui.diagram.wires import Socket
 from kernelflow_gui.editing.selection import Selection
 
 ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier

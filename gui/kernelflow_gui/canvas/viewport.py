@@ -17,9 +17,9 @@ from PyQt6.QtGui import (
 )
 from PyQt6.QtWidgets import QGraphicsView
 
+from kernelflow.diagram.grid import GRID
 from kernelflow_gui.canvas import style
 from kernelflow_gui.canvas.scene import Scene
-from kernelflow_gui.diagram.grid import GRID
 from kernelflow_gui.theme import current_theme
 
 LEAST_ZOOM, MOST_ZOOM = 0.05, 4.0

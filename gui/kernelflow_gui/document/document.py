@@ -7,12 +7,12 @@ from pathlib import Path
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtGui import QUndoCommand, QUndoStack
 
+from kernelflow.diagram.layout import positions_of
 from kernelflow.examples import examples_folder
 from kernelflow.workflow import Workflow
 from kernelflow.workflow_file import read_workflow, workflow_text, write_workflow
 from kernelflow.workflow_format import to_data
 from kernelflow.yaml_text.patching import lost_comments, same
-from kernelflow_gui.diagram.layout import positions_of
 from kernelflow_gui.document.watching import stamp
 from kernelflow_gui.editing.paths import relocate, write_into
 from kernelflow_gui.editing.selection import place

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from kernelflow import edits
+from kernelflow.diagram.grid import ABOVE, HALF_WIDTH, snapped
+from kernelflow.diagram.layout import positions_of
 from kernelflow.workflow import Point, Workflow
 from kernelflow.workflow_file import parse_workflow, workflow_text
-from kernelflow_gui.diagram.grid import ABOVE, HALF_WIDTH, snapped
-from kernelflow_gui.diagram.layout import positions_of
 from kernelflow_gui.editing.paths import relocate
 from kernelflow_gui.editing.selection import Selection, move, place
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from kernelflow import edits
+from kernelflow.diagram.wires import known_class
 from kernelflow.errors import NodeError
 from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.settings.hints import WritesFile
 from kernelflow.variables import bound_variable, escape, substitute
 from kernelflow.workflow import Workflow
-from kernelflow_gui.diagram.wires import known_class
 
 # A file that is more folders up than this is unlikely to travel with the workflow.
 MOST_STEPS_UP = 2

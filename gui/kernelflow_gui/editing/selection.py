@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from kernelflow import edits
+from kernelflow.diagram.wires import Wire
 from kernelflow.errors import counted
 from kernelflow.workflow import Annotation, Point, Workflow
-from kernelflow_gui.diagram.wires import Wire
 
 
 @dataclass(frozen=True)

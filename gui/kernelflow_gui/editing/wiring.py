@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 import networkx as nx
 
 from kernelflow import edits
+from kernelflow.diagram.grid import COLUMN, TILE
+from kernelflow.diagram.wires import Diagram, Socket, Wire
 from kernelflow.node import Node
 from kernelflow.planning.wiring import link_graph
 from kernelflow.ports import TABLE, Port
 from kernelflow.workflow import Link, Point, Workflow
-from kernelflow_gui.diagram.grid import COLUMN, TILE
-from kernelflow_gui.diagram.wires import Diagram, Socket, Wire
 from kernelflow_gui.editing.selection import place
 
 

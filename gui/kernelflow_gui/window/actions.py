@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from kernelflow_gui.canvas.style import NOTE_COLORS
+from kernelflow.diagram.colors import NOTE_COLORS
 from kernelflow_gui.canvas.viewport import ZOOM_STEP
 from kernelflow_gui.window import dialogs
 from kernelflow_gui.window.editor import Editor

@@ -31,7 +31,7 @@ class MainWindow(QMainWindow):
         self._wear_theme()
         self.files: Files = Files(self)
         self.notices = Notices()
-        self.start_page = StartPage()
+        self.start_page = StartPage(self.preferences)
         self.bench: Workbench = Workbench()
         self.menus = Menus(self)
         self.top_bar = TopBar(self.menus.actions)
@@ -41,7 +41,7 @@ class MainWindow(QMainWindow):
         self._assemble()
         self._connect()
         self._restore_layout()
-        self.show_editor(None)
+        self.refresh()
         self.files.offer_recovery()
 
     @property
@@ -88,8 +88,6 @@ class MainWindow(QMainWindow):
         if editor:
             with QSignalBlocker(self._tabs):
                 self._tabs.setCurrentIndex(self.editors.index(editor))
-        else:
-            self.start_page.fill(self.preferences.recent_files)
         self._pages.setCurrentWidget(self.bench if editor else self.start_page)
         (editor or self.start_page).setFocus()
         self.status_bar.clearMessage()

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import QRectF, Qt, pyqtSignal
-from PyQt6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
+from PyQt6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent, QShowEvent
 from PyQt6.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
@@ -22,6 +22,7 @@ from kernelflow.examples import example_paths
 from kernelflow.workflow_file import read_workflow
 from kernelflow_gui.canvas import style
 from kernelflow_gui.plain_text import label, tooltip
+from kernelflow_gui.preferences import Preferences
 from kernelflow_gui.theme import current_theme
 from kernelflow_gui.theme.icons import logo
 
@@ -70,12 +71,17 @@ class StartPage(QScrollArea):
     browse_requested = pyqtSignal(arguments=[])
     open_requested = pyqtSignal(Path, arguments=["path"])
 
-    def __init__(self) -> None:
+    def __init__(self, preferences: Preferences) -> None:
         super().__init__()
+        self._preferences = preferences
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
-    def fill(self, recent: Sequence[Path]) -> None:
+    def showEvent(self, a0: QShowEvent | None) -> None:
+        self._fill(self._preferences.recent_files)
+        super().showEvent(a0)
+
+    def _fill(self, recent: Sequence[Path]) -> None:
         column = QWidget()
         column.setMaximumWidth(PAGE_WIDTH)
         layout = QVBoxLayout(column)

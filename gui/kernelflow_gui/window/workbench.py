@@ -12,7 +12,7 @@ from kernelflow_gui.forms.panel import SettingsPanel
 from kernelflow_gui.inspectors.panel import OutputsPanel
 from kernelflow_gui.window.editor import Editor
 
-WIDTHS = (200, 830, 330)
+WIDTHS = (222, 822, 320)
 HEIGHTS = (380, 290)
 TURN_MILLISECONDS = 8
 

@@ -1,1 +1,0 @@
-"""A workflow as a drawing: ports, wires and where they go. No Qt here."""
