@@ -11,7 +11,7 @@ from kernelflow_gui.forms import changes
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.field import Field
 from kernelflow_gui.forms.spelling import spell
-from kernelflow_gui.inspectors.widgets import present, without_mnemonic
+from kernelflow_gui.parts.widgets import present, without_mnemonic
 
 _WIDEST_ENTRY = 260
 

@@ -16,8 +16,8 @@ from kernelflow_gui.forms.editors.variant import VariantEditor
 from kernelflow_gui.forms.field import Group
 from kernelflow_gui.forms.rows import SettingRow, StrayRow
 from kernelflow_gui.forms.section import Section
-from kernelflow_gui.inspectors.layouts import column
-from kernelflow_gui.inspectors.widgets import discard
+from kernelflow_gui.parts.layouts import column
+from kernelflow_gui.parts.widgets import discard
 
 # Any other kind is typed, as YAML if need be.
 _EDITORS: dict[Kind, Callable[[Setting], Editor]] = {

@@ -13,8 +13,8 @@ from kernelflow_gui.forms.help import Help, paragraphs
 from kernelflow_gui.forms.inputs import TextInput
 from kernelflow_gui.forms.preview import Preview
 from kernelflow_gui.forms.section import Section
-from kernelflow_gui.inspectors.layouts import column, row
-from kernelflow_gui.inspectors.widgets import Line, Paragraph, Rule, Sign
+from kernelflow_gui.parts.layouts import column, row
+from kernelflow_gui.parts.widgets import Line, Paragraph, Rule, Sign
 
 
 class NodePage(QWidget):

@@ -16,8 +16,8 @@ from kernelflow_gui.forms.changes import Change
 from kernelflow_gui.forms.inputs import commit_inputs
 from kernelflow_gui.forms.node_page import NodePage
 from kernelflow_gui.forms.workflow_page import WorkflowPage
-from kernelflow_gui.inspectors.layouts import column, holding, scrolling
-from kernelflow_gui.inspectors.widgets import Paragraph, Rule, discard, present
+from kernelflow_gui.parts.layouts import column, holding, scrolling
+from kernelflow_gui.parts.widgets import Paragraph, Rule, discard, present
 
 
 class Subject(NamedTuple):

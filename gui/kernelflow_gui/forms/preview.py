@@ -4,10 +4,10 @@ from PyQt6.QtWidgets import QWidget
 
 from kernelflow.planning.plan import Step
 from kernelflow.ports import Summary
-from kernelflow_gui.inspectors.background import Job
-from kernelflow_gui.inspectors.layouts import column, row
 from kernelflow_gui.inspectors.tables.grid import Grid
-from kernelflow_gui.inspectors.widgets import Caption, Facts, Line, Paragraph
+from kernelflow_gui.parts.background import Job
+from kernelflow_gui.parts.layouts import column, row
+from kernelflow_gui.parts.widgets import Caption, Facts, Line, Paragraph
 
 
 class Preview(QWidget):

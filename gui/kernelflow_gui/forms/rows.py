@@ -18,8 +18,8 @@ from kernelflow_gui.forms.editors.choice import SwitchEditor
 from kernelflow_gui.forms.field import Field, Group
 from kernelflow_gui.forms.inputs import commit_inputs
 from kernelflow_gui.forms.spelling import spell
-from kernelflow_gui.inspectors.layouts import column, row
-from kernelflow_gui.inspectors.widgets import (
+from kernelflow_gui.parts.layouts import column, row
+from kernelflow_gui.parts.widgets import (
     IconButton,
     Line,
     Paragraph,

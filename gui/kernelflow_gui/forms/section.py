@@ -3,8 +3,8 @@
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QWidget
 
-from kernelflow_gui.inspectors.layouts import column, holding, row
-from kernelflow_gui.inspectors.widgets import IconButton
+from kernelflow_gui.parts.layouts import column, holding, row
+from kernelflow_gui.parts.widgets import IconButton
 
 
 class Section(QWidget):

@@ -11,8 +11,8 @@ from kernelflow_gui.forms import changes
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.inputs import LineInput, commit_inputs
 from kernelflow_gui.forms.spelling import parse, spell
-from kernelflow_gui.inspectors.layouts import column, row
-from kernelflow_gui.inspectors.widgets import IconButton, Paragraph, discard, set_style_property
+from kernelflow_gui.parts.layouts import column, row
+from kernelflow_gui.parts.widgets import IconButton, Paragraph, discard, set_style_property
 
 
 class VariableList(QWidget):

@@ -8,8 +8,8 @@ from kernelflow.workflow import Workflow
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.inputs import LineInput, TextInput
 from kernelflow_gui.forms.variable_list import VariableList
-from kernelflow_gui.inspectors.layouts import column, row
-from kernelflow_gui.inspectors.widgets import Caption, Line, Paragraph, Rule, Sign
+from kernelflow_gui.parts.layouts import column, row
+from kernelflow_gui.parts.widgets import Caption, Line, Paragraph, Rule, Sign
 
 _ABOUT_VARIABLES = (
     "A variable holds a value that settings share, and that a run can change with --set. "

@@ -7,9 +7,9 @@ from PyQt6.QtCore import QEvent
 from PyQt6.QtWidgets import QTextBrowser
 
 from kernelflow.node import Metric
-from kernelflow_gui.inspectors.layouts import column
 from kernelflow_gui.inspectors.view import Execution, View
-from kernelflow_gui.inspectors.widgets import present
+from kernelflow_gui.parts.layouts import column
+from kernelflow_gui.parts.widgets import present
 from kernelflow_gui.theme import current_theme
 
 

@@ -6,14 +6,14 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QSizePolicy, QStackedWidget
 
 from kernelflow.table import Table
-from kernelflow_gui.inspectors.background import Job
-from kernelflow_gui.inspectors.layouts import column, holding, row, scrolling
 from kernelflow_gui.inspectors.matrix_grid import MatrixGrid
 from kernelflow_gui.inspectors.tables.browser import TableBrowser
 from kernelflow_gui.inspectors.tables.grid import Grid
 from kernelflow_gui.inspectors.tables.transfer import Transfer
 from kernelflow_gui.inspectors.view import Execution, View
-from kernelflow_gui.inspectors.widgets import (
+from kernelflow_gui.parts.background import Job
+from kernelflow_gui.parts.layouts import column, holding, row, scrolling
+from kernelflow_gui.parts.widgets import (
     Caption,
     Facts,
     IconButton,

@@ -3,12 +3,12 @@
 from PyQt6.QtWidgets import QComboBox
 
 from kernelflow.ports import Model, Summary
-from kernelflow_gui.inspectors.background import Job
-from kernelflow_gui.inspectors.layouts import column, holding, row, scrolling
 from kernelflow_gui.inspectors.tables.browser import TableBrowser
 from kernelflow_gui.inspectors.tables.transfer import Transfer
 from kernelflow_gui.inspectors.view import Execution, View
-from kernelflow_gui.inspectors.widgets import Facts, Paragraph, Rule
+from kernelflow_gui.parts.background import Job
+from kernelflow_gui.parts.layouts import column, holding, row, scrolling
+from kernelflow_gui.parts.widgets import Facts, Paragraph, Rule
 
 
 class ModelView(View):

@@ -3,8 +3,8 @@
 from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QWidget
 
-from kernelflow_gui.inspectors.layouts import column, holding, row
-from kernelflow_gui.inspectors.widgets import IconButton, Line, Rule, Sign, set_style_property
+from kernelflow_gui.parts.layouts import column, holding, row
+from kernelflow_gui.parts.widgets import IconButton, Line, Rule, Sign, set_style_property
 
 _ICONS = {
     "muted": "information-outline",

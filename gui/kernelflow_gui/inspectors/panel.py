@@ -10,7 +10,6 @@ from kernelflow.planning.plan import Step
 from kernelflow.ports import Payload
 from kernelflow.table import Table
 from kernelflow_gui.inspectors.details_view import DetailsView
-from kernelflow_gui.inspectors.layouts import column, holding, row
 from kernelflow_gui.inspectors.matrix_view import MATRIX_PORT, CountsRows, MatrixView
 from kernelflow_gui.inspectors.model_view import ModelView
 from kernelflow_gui.inspectors.notice import Notice
@@ -18,7 +17,8 @@ from kernelflow_gui.inspectors.table_view import TableView
 from kernelflow_gui.inspectors.tables.transfer import Transfer
 from kernelflow_gui.inspectors.view import Execution, View
 from kernelflow_gui.inspectors.waiting_view import WaitingView
-from kernelflow_gui.inspectors.widgets import (
+from kernelflow_gui.parts.layouts import column, holding, row
+from kernelflow_gui.parts.widgets import (
     IconButton,
     Rule,
     discard,

@@ -1,10 +1,10 @@
 """The page for a table port."""
 
 from kernelflow.table import Table
-from kernelflow_gui.inspectors.layouts import column
 from kernelflow_gui.inspectors.tables.browser import TableBrowser
 from kernelflow_gui.inspectors.tables.transfer import Transfer
 from kernelflow_gui.inspectors.view import Execution, View
+from kernelflow_gui.parts.layouts import column
 
 
 class TableView(View):

@@ -6,9 +6,9 @@ from PyQt6.QtWidgets import QPushButton, QWidget
 
 from kernelflow.planning.plan import Step
 from kernelflow.table import ColumnType, Schema, Table
-from kernelflow_gui.inspectors.layouts import column, holding, row
 from kernelflow_gui.inspectors.tables.grid import Grid
-from kernelflow_gui.inspectors.widgets import Paragraph
+from kernelflow_gui.parts.layouts import column, holding, row
+from kernelflow_gui.parts.widgets import Paragraph
 
 _DTYPES = {
     ColumnType.NUMBER: "float64",

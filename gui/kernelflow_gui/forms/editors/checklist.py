@@ -12,8 +12,8 @@ from PyQt6.QtWidgets import (
 )
 
 from kernelflow.table import Column
-from kernelflow_gui.inspectors.layouts import column, row
-from kernelflow_gui.inspectors.widgets import TYPE_ICONS, Line, present
+from kernelflow_gui.parts.layouts import column, row
+from kernelflow_gui.parts.widgets import TYPE_ICONS, Line, present
 from kernelflow_gui.theme import current_theme, icon
 
 _STATES = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}

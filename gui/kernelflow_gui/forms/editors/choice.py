@@ -12,8 +12,8 @@ from kernelflow_gui.forms.editors.base import Editor
 from kernelflow_gui.forms.field import Field
 from kernelflow_gui.forms.inputs import Dropdown
 from kernelflow_gui.forms.spelling import spell
-from kernelflow_gui.inspectors.layouts import column, row
-from kernelflow_gui.inspectors.widgets import titled, without_mnemonic
+from kernelflow_gui.parts.layouts import column, row
+from kernelflow_gui.parts.widgets import titled, without_mnemonic
 from kernelflow_gui.theme import current_theme, icon
 
 _MARKS = {".": "Point  .", ",": "Comma  ,", "": "None"}

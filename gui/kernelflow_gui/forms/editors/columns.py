@@ -16,8 +16,8 @@ from kernelflow_gui.forms.editors.choice import ChoiceEditor, Option
 from kernelflow_gui.forms.field import Field
 from kernelflow_gui.forms.inputs import Dropdown, LineInput
 from kernelflow_gui.forms.spelling import escaped, spell
-from kernelflow_gui.inspectors.layouts import row
-from kernelflow_gui.inspectors.widgets import TYPE_ICONS
+from kernelflow_gui.parts.layouts import row
+from kernelflow_gui.parts.widgets import TYPE_ICONS
 from kernelflow_gui.theme import current_theme, icon
 
 _LONGEST_SUMMARY = 32

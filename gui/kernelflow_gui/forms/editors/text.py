@@ -14,8 +14,8 @@ from kernelflow_gui.forms.editors.base import Editor
 from kernelflow_gui.forms.field import Field
 from kernelflow_gui.forms.inputs import LineInput
 from kernelflow_gui.forms.spelling import parse, spell
-from kernelflow_gui.inspectors.layouts import row
-from kernelflow_gui.inspectors.widgets import IconButton
+from kernelflow_gui.parts.layouts import row
+from kernelflow_gui.parts.widgets import IconButton
 
 
 class TextEditor(Editor):

@@ -10,8 +10,8 @@ from kernelflow.settings.base import Variant
 from kernelflow.settings.description import Setting
 from kernelflow_gui.forms.editors.choice import ChoiceEditor, Option
 from kernelflow_gui.forms.field import Field, Group
-from kernelflow_gui.inspectors.layouts import column, holding, row
-from kernelflow_gui.inspectors.widgets import Paragraph, Rule, discard, titled
+from kernelflow_gui.parts.layouts import column, holding, row
+from kernelflow_gui.parts.widgets import Paragraph, Rule, discard, titled
 
 if TYPE_CHECKING:
     from kernelflow_gui.forms.form import Form

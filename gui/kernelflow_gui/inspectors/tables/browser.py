@@ -7,15 +7,15 @@ from PyQt6.QtWidgets import QLineEdit, QMenu, QStackedWidget
 
 from kernelflow.errors import counted
 from kernelflow.table import Table
-from kernelflow_gui.inspectors.background import Job
-from kernelflow_gui.inspectors.layouts import holding, row
 from kernelflow_gui.inspectors.tables.grid import Grid
 from kernelflow_gui.inspectors.tables.model import NO_TABLE, Positions
 from kernelflow_gui.inspectors.tables.query import FILTER_HELP, Query
 from kernelflow_gui.inspectors.tables.statistics import table_statistics
 from kernelflow_gui.inspectors.tables.statistics_grid import StatisticsGrid
 from kernelflow_gui.inspectors.tables.transfer import Transfer, shown_rows
-from kernelflow_gui.inspectors.widgets import (
+from kernelflow_gui.parts.background import Job
+from kernelflow_gui.parts.layouts import holding, row
+from kernelflow_gui.parts.widgets import (
     IconButton,
     Line,
     present,

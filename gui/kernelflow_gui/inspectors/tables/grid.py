@@ -6,7 +6,7 @@ from PyQt6.QtWidgets import QHeaderView, QTableView
 
 from kernelflow.table import Table
 from kernelflow_gui.inspectors.tables.model import LEFT, Positions, TableModel
-from kernelflow_gui.inspectors.widgets import present
+from kernelflow_gui.parts.widgets import present
 from kernelflow_gui.theme import current_theme
 
 _MEASURED_COLUMNS, _MEASURED_ROWS = 40, 20

@@ -10,7 +10,7 @@ from kernelflow.table import ColumnType
 from kernelflow_gui.inspectors.tables.cells import full_text, short_text
 from kernelflow_gui.inspectors.tables.model import LEFT, RIGHT, Role
 from kernelflow_gui.inspectors.tables.statistics import BARS, FIGURES, ColumnStatistics
-from kernelflow_gui.inspectors.widgets import TYPE_ICONS, present, tooltip
+from kernelflow_gui.parts.widgets import TYPE_ICONS, present, tooltip
 from kernelflow_gui.theme import current_theme, icon
 
 HEADINGS = ("Column", "Distribution", *FIGURES)

@@ -11,12 +11,12 @@ from PyQt6.QtWidgets import QFileDialog
 from kernelflow.errors import counted
 from kernelflow.export import TABLE_SUFFIXES
 from kernelflow.table import Table
-from kernelflow_gui.inspectors.background import Job
 from kernelflow_gui.inspectors.tables.copying import MOST_COPIED_CELLS, tab_separated
 from kernelflow_gui.inspectors.tables.exporting import export
 from kernelflow_gui.inspectors.tables.grid import Grid
 from kernelflow_gui.inspectors.tables.model import Positions
-from kernelflow_gui.inspectors.widgets import present
+from kernelflow_gui.parts.background import Job
+from kernelflow_gui.parts.widgets import present
 
 _FORMATS = {
     "CSV (*.csv)": ".csv",
