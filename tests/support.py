@@ -1,14 +1,15 @@
 """What tests of every layer need."""
 
-import os
 import textwrap
 from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 import kernelflow
+from kernelflow.cli.app import build_app
 from kernelflow.extend import Context, Table
 from kernelflow.planning.configuring import configure
 from kernelflow.registry import node_class
@@ -24,10 +25,10 @@ def data(name):
 
 def knime_reference(name):
     """Results that KNIME stored. They are other people's files, and so not in this repository."""
-    folder = os.environ.get("KERNELFLOW_KNIME_REFERENCE")
-    if not folder:
-        pytest.skip("KERNELFLOW_KNIME_REFERENCE does not name a folder of KNIME's stored results")
-    return Path(folder) / name
+    path = ROOT.parent / "shared" / "knime" / name
+    if not path.exists():
+        pytest.skip(f"KNIME's stored results are not at {path}")
+    return path
 
 
 def run_node(type_name, settings=None, **inputs):
@@ -93,3 +94,7 @@ SEARCH = (
   search: {type: parameter_search_end, inputs: {scores: pool}}
 """
 )
+
+
+def command(*arguments):
+    return CliRunner().invoke(build_app(), list(map(str, arguments)), catch_exceptions=False)

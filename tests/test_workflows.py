@@ -46,3 +46,9 @@ def test_one_workflow_trains_and_another_predicts(examples):
     assert kernelflow.load(examples / "iris_use_model.yaml").run().ok
     predictions = pd.read_csv(examples / "output" / "iris_predictions.csv")["Prediction (species)"]
     assert list(predictions[:3]) == ["setosa", "versicolor", "virginica"]
+
+
+def test_penguins_are_all_scored_by_cross_validation():
+    metrics = kernelflow.load(WORKFLOWS / "penguins.yaml").run()["score"].metrics
+    assert (metrics["rows"], metrics["missing"]) == (344, 0)
+    assert metrics["accuracy"] > 0.97

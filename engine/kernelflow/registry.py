@@ -42,10 +42,10 @@ def node_class(type_name: str) -> type[Node]:
 
 
 @cache
-def package_version(type_name: str) -> str:
-    """The version of the package that provides a node type."""
+def package_of(type_name: str) -> tuple[str, str]:
+    """The name and version of the package that provides a node type."""
     distribution = _entry_point(type_name).dist
-    return distribution.version if distribution else ""
+    return (distribution.name, distribution.version) if distribution else ("", "")
 
 
 def catalogue() -> tuple[dict[str, type[Node]], list[str]]:

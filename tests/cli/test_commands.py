@@ -3,15 +3,9 @@ import zipfile
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
-from kernelflow.cli.app import build_app
 from kernelflow.registry import node_types
-from tests.support import IRIS_WORKFLOW, edited_iris
-
-
-def command(*arguments):
-    return CliRunner().invoke(build_app(), list(map(str, arguments)), catch_exceptions=False)
+from tests.support import IRIS_WORKFLOW, command, edited_iris
 
 
 def strict_json(text):

@@ -29,7 +29,8 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_common_options)
-    for own in (running.run, running.inspect, running.validate, browsing.nodes, browsing.examples):
+    on_workflows = (running.run, running.inspect, running.validate, running.report)
+    for own in (*on_workflows, browsing.nodes, browsing.examples):
         app.command()(_reporting_problems(own))
     for point in entry_points(group=COMMAND_GROUP):
         try:

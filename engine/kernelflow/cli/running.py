@@ -1,7 +1,8 @@
-"""The commands that take a workflow: `run`, `inspect` and `validate`."""
+"""The commands that take a workflow: `run`, `inspect`, `report` and `validate`."""
 
 import json
 from collections import Counter
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -99,6 +100,36 @@ def inspect(
             say(f"\n{source.node}: metrics", bold=True)
             show_facts(product.metrics)
     _show_messages(plan, result, debug)
+    raise typer.Exit(_status(result))
+
+
+def report(
+    workflow: WorkflowPath,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE.html", help="The page to write.")
+    ],
+    assignments: Assignments = None,
+    cache: CacheFolder = None,
+    scheduler: Scheduler = None,
+    quiet: Quiet = False,
+    debug: Debug = False,
+) -> None:
+    """Execute a workflow, and write one self-contained HTML page about it."""
+    from kernelflow.report.page import write_report
+
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise invalid_call(f"A report is a web page. End the name {output} in .html.")
+    plan = plan_for(workflow, assignments)
+    plan.require_valid()
+    result = run_in_terminal(plan, quiet=quiet, cache_folder=cache, scheduler=scheduler)
+    _show_messages(plan, result, debug)
+    if _status(result) is not Status.INTERRUPTED:
+        try:
+            write_report(plan, result, output)
+        except OSError as error:
+            complain("error", f"{output} was not written: {error.strerror}.")
+            raise typer.Exit(Status.NODE_FAILED) from error
+        say(f"Wrote {output}.")
     raise typer.Exit(_status(result))
 
 

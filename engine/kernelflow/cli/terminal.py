@@ -7,9 +7,9 @@ import traceback
 from collections.abc import Mapping
 from typing import Literal
 
-import pandas as pd
 import typer
 
+from kernelflow.cells import cell_text
 from kernelflow.errors import counted
 from kernelflow.ports import Summary
 from kernelflow.table import Table
@@ -37,13 +37,13 @@ def complain(
 def show_facts(facts: Mapping[str, object]) -> None:
     width = max(map(len, facts), default=0)
     for name, value in facts.items():
-        say(f"  {name:<{width}}  {f'{value:.6g}' if isinstance(value, float) else value}")
+        say(f"  {name:<{width}}  {cell_text(value)}")
 
 
 def show_table(table: Table, rows: int | None, *, row_ids: bool = True) -> None:
     """Print the first `rows`, or all; a wide table in blocks that fit the terminal."""
     frame = table.to_pandas().iloc[:rows]
-    cells = frame.astype(object).map(_cell) if len(frame) else frame
+    cells = frame.astype(object).map(cell_text) if len(frame) else frame
     width = shutil.get_terminal_size().columns - 4 if sys.stdout.isatty() else None
     if not row_ids and len(frame):
         # The first column names the rows, and so belongs at the left of every block.
@@ -54,12 +54,6 @@ def show_table(table: Table, rows: int | None, *, row_ids: bool = True) -> None:
         say(f"  {line}".rstrip())
     if hidden := len(table) - len(frame):
         say(f"  … and {counted(hidden, 'more row')}; --rows shows more.")
-
-
-def _cell(value: object) -> str:
-    if pd.isna(value):
-        return "?"
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def show_summary(name: str, summary: Summary, rows: int | None = None, tables: int = 1) -> None:

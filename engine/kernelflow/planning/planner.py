@@ -18,7 +18,7 @@ from kernelflow.planning.plan import Plan
 from kernelflow.planning.resolving import Resolver
 from kernelflow.planning.steps import StepMaker, content_key
 from kernelflow.planning.wiring import wire
-from kernelflow.registry import package_version
+from kernelflow.registry import package_of
 from kernelflow.workflow import Workflow
 
 
@@ -63,7 +63,7 @@ def plan_iteration(plan: Plan, loop: Loop, iteration: Iteration) -> Plan:
     sources = {
         port: (plan.steps[node].key, output) for port, (node, output) in start.inputs.items()
     }
-    key = content_key(start.type, package_version(start.type), iteration.identity, sources)
+    key = content_key(start.type, package_of(start.type), iteration.identity, sources)
     plan = replace(
         plan,
         overrides=plan.overrides.extended(plan.flat, iteration.overrides, scope_of(loop.start)),

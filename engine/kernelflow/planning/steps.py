@@ -14,7 +14,7 @@ from kernelflow.planning.configuring import as_problem, configure, input_digests
 from kernelflow.planning.loops import Loop
 from kernelflow.planning.plan import Plan, Step
 from kernelflow.planning.resolving import Resolver
-from kernelflow.registry import package_version
+from kernelflow.registry import package_of
 from kernelflow.settings.description import Kind, describe_settings
 
 # Whatever value these take from another node's metrics, the outputs' specs stay the same.
@@ -120,7 +120,7 @@ class StepMaker:
         sources = self.plan.wiring.sources[step.id]
         return content_key(
             step.type,
-            package_version(step.type),
+            package_of(step.type),
             node.model_dump(exclude={"show"} if isinstance(node, LoopStart) else None),
             step.digests,
             sorted((name, self._steps[node].key, port) for name, (node, port) in sources.items()),

@@ -16,6 +16,7 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
+from kernelflow.diagram.colors import UNKNOWN_COLOR
 from kernelflow_gui.canvas import style
 from kernelflow_gui.editing.search import library, search, summary
 from kernelflow_gui.plain_text import label, tooltip
@@ -64,7 +65,7 @@ class NodeList(QFrame):
         self.field.setPlaceholderText("Search nodes")
         self.field.setAccessibleName("Search nodes")
         self.field.setClearButtonEnabled(True)
-        magnifier = icon("magnify", style.UNKNOWN_COLOR)
+        magnifier = icon("magnify", UNKNOWN_COLOR)
         self.field.addAction(magnifier, QLineEdit.ActionPosition.LeadingPosition)
         self.rows = _Rows()
         self.rows.setObjectName("nodes")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextLayout
 
+from kernelflow.diagram.colors import category_color
 from kernelflow.diagram.wires import Ports, Socket
 from kernelflow.node import Node
 from kernelflow.ports import TABLE
@@ -61,7 +62,7 @@ def paint_node(painter: QPainter, look: NodeLook, theme: Theme, zoom: float) -> 
 
 def _paint_from_afar(painter: QPainter, look: NodeLook, theme: Theme) -> None:
     node = look.node_class
-    color = style.category_color(node.info.category) if node else QColor(style.UNKNOWN_COLOR)
+    color = QColor(category_color(node.info.category if node else None))
     painter.fillRect(TILE_BOX, color)
     other = theme.error if look.status.light is Light.FAILED else theme.accent
     painter.fillRect(LIGHT_BOX, QColor(LAMPS.get(look.status.light, (0, other))[1]))

@@ -6,7 +6,7 @@ from functools import partial
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
 
-from kernelflow_gui.canvas.style import UNKNOWN_COLOR
+from kernelflow.diagram.colors import UNKNOWN_COLOR
 from kernelflow_gui.plain_text import label
 from kernelflow_gui.theme import icon
 

@@ -1,0 +1,1 @@
+"""A workflow as a drawing: ports, wires and where they go. No Qt here."""

@@ -1,0 +1,86 @@
+"""The ports and links to draw, also those of unknown nodes and misspelt ports."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kernelflow.components.loading import class_of
+from kernelflow.errors import NodeError
+from kernelflow.node import Node
+from kernelflow.ports import Port
+from kernelflow.registry import node_class
+from kernelflow.workflow import Link, Workflow
+
+
+class Socket(NamedTuple):
+    """One port of one node."""
+
+    node: str
+    port: str
+    is_output: bool
+
+
+class Wire(NamedTuple):
+    source: Socket
+    target: Socket
+
+    @classmethod
+    def between(cls, one: Socket, other: Socket) -> "Wire":
+        return cls(one, other) if one.is_output else cls(other, one)
+
+
+@dataclass
+class Ports:
+    """A node's ports by name. None stands for one that only a link speaks of."""
+
+    inputs: dict[str, Port | None]
+    outputs: dict[str, Port | None]
+
+    def side(self, is_output: bool) -> dict[str, Port | None]:
+        return self.outputs if is_output else self.inputs
+
+
+def known_class(type_name: str) -> type[Node] | None:
+    try:
+        return node_class(type_name)
+    except NodeError:
+        return None
+
+
+class Diagram:
+    def __init__(self, workflow: Workflow) -> None:
+        types = {entry.type for entry in workflow.nodes.values()}
+        classes = {name: known_class(name) for name in types}
+        self.classes = {name: classes[entry.type] for name, entry in workflow.nodes.items()}
+        for name in (name for name, entry in workflow.nodes.items() if entry.workflow):
+            with suppress(NodeError):  # A component's ports are those of its workflow.
+                self.classes[name] = class_of(workflow, name)
+        self.ports = {
+            name: Ports(dict(found.inputs), dict(found.outputs)) if found else Ports({}, {})
+            for name, found in self.classes.items()
+        }
+        self.wires = [
+            self._wire(link, Socket(name, port, False))
+            for name, entry in workflow.nodes.items()
+            for port, link in entry.inputs.items()
+            if link.node in workflow.nodes
+        ]
+
+    def sockets(self, node_id: str, is_output: bool) -> list[Socket]:
+        return [Socket(node_id, name, is_output) for name in self.ports[node_id].side(is_output)]
+
+    def port(self, socket: Socket) -> Port | None:
+        return self.ports[socket.node].side(socket.is_output)[socket.port]
+
+    def index(self, socket: Socket) -> int:
+        return list(self.ports[socket.node].side(socket.is_output)).index(socket.port)
+
+    def wire_into(self, target: Socket) -> Wire | None:
+        return next((wire for wire in self.wires if wire.target == target), None)
+
+    def _wire(self, link: Link, target: Socket) -> Wire:
+        outputs = self.ports[link.node].outputs
+        output = link.port or next(iter(outputs), "")
+        outputs.setdefault(output, None)
+        self.ports[target.node].inputs.setdefault(target.port, None)
+        return Wire(Socket(link.node, output, True), target)

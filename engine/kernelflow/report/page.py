@@ -1,0 +1,150 @@
+"""Gathering what the report shows, and writing it."""
+
+import base64
+import io
+import platform
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from kernelflow.cells import cell_text
+from kernelflow.files import file_digest, replacing
+from kernelflow.node import Node
+from kernelflow.planning.plan import Plan, Step
+from kernelflow.ports import Model, Summary
+from kernelflow.registry import package_of
+from kernelflow.report.picture import picture_of
+from kernelflow.running.execution import final_node
+from kernelflow.running.results import NodeResult
+from kernelflow.running.scenes import scene_of
+from kernelflow.settings.description import describe_settings
+from kernelflow.settings.hints import Automatic, ReadsFile, ShowWhen
+from kernelflow.table import Table
+from kernelflow.views import render_view
+from kernelflow.workflow_file import workflow_text
+from kernelflow.yaml_text.writing import write_inline
+
+LIBRARIES = ("kernelflow", "numpy", "scipy", "pandas", "numba", "pyarrow", "matplotlib")
+# A report is for passing on, so it holds tables about the rows, but not the rows themselves.
+RESULT_PORTS = ("statistics", "scores", "trials")
+MAX_ROWS = 100
+
+
+@dataclass
+class Section:
+    """All that the page says of one node."""
+
+    step: Step
+    title: str
+    description: str
+    result: NodeResult
+    # Each with its value, and whether that is the default.
+    settings: list[tuple[str, str, bool]] = field(default_factory=list)
+    summary: Summary | None = None
+    tables: dict[str, Table] = field(default_factory=dict)
+    # Each with its description, as an address that holds the picture.
+    plots: list[tuple[str, str]] = field(default_factory=list)
+    models: list[Summary] = field(default_factory=list)
+
+
+def write_report(plan: Plan, results: Mapping[str, NodeResult], path: Path) -> None:
+    """Write the page for a run of the whole plan, also one in which nodes failed."""
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["cell"] = cell_text
+    # Headings such as TruePositives may wrap, so that a scorer's statistics fit the page.
+    templates.filters["breakable"] = lambda name: re.sub("(?<=[a-z])(?=[A-Z])", "\u200b", name)
+    workflow = plan.workflow
+    page = templates.get_template("page.html").render(
+        name=workflow.name or (workflow.path.stem if workflow.path else "Untitled workflow"),
+        description=workflow.description,
+        made=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z"),
+        picture=picture_of(workflow, results),
+        sections=[_section(plan, step, results) for step in plan.steps.values()],
+        inside_loops={name for loop in plan.loops.values() for name in loop.members - {loop.end}},
+        variables={**workflow.variables, **plan.overrides.variables},
+        files=dict(_files(plan)),
+        versions=_versions(plan),
+        source=workflow_text(workflow),
+        max_rows=MAX_ROWS,
+    )
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8")
+
+
+def _section(plan: Plan, step: Step, results: Mapping[str, NodeResult]) -> Section:
+    entry, result = plan.flat.nodes[step.id], results[step.id]
+    title = step.node_class.info.title if step.node_class else step.type
+    about = " ".join(filter(None, (entry.label, entry.description)))
+    section = Section(step, title, about, result)
+    if step.node is None:
+        return section
+    node = final_node(plan, step, results) if result.product else step.node
+    section.settings = list(_settings(node, plan.workflow.folder))
+    if result.product is None:
+        return section
+    section.summary = node.summarize(result.outputs, result.metrics)
+    section.tables = dict(section.summary.tables) if section.summary else {}
+    for port, payload in result.outputs.items():
+        if isinstance(payload, Model):
+            section.models.append(payload.describe())
+        elif port in RESULT_PORTS:
+            section.tables[port.capitalize()] = payload
+    for view in node.views.values():
+        drawing = io.BytesIO()
+        render_view(view, scene_of(plan, step.id, results), drawing, ".svg")
+        address = "data:image/svg+xml;base64," + base64.b64encode(drawing.getvalue()).decode()
+        section.plots.append((view.description, address))
+    return section
+
+
+def _settings(node: Node, folder: Path) -> Iterator[tuple[str, str, bool]]:
+    values: dict[str, Any] = node.model_dump()
+    for name, setting in describe_settings(type(node)).items():
+        when, automatic = setting.hint(ShowWhen), setting.hint(Automatic)
+        displaced = any(rival in node.model_fields_set for rival in setting.rivals)
+        if displaced or (when and values[when.setting] not in when.values):
+            continue
+        value, by_default = values[name], name not in node.model_fields_set
+        if automatic and by_default:
+            yield name, automatic.meaning, True
+        elif isinstance(value, Path):
+            yield name, _short(value, folder), False
+        elif value is not None:
+            given = {k: v for k, v in value.items() if v is not None} if setting.variants else value
+            yield name, value if isinstance(value, str) else write_inline(given), by_default
+
+
+def _short(path: Path, folder: Path) -> str:
+    """A path as the workflow sees it, which also keeps the user's home folder off the page."""
+    return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else path.name
+
+
+def _files(plan: Plan) -> Iterator[tuple[str, str]]:
+    for step in plan.steps.values():
+        for name, digest in step.digests.items():
+            if step.node:
+                yield _short(step.node.paths(ReadsFile)[name], plan.workflow.folder), digest
+    for path in sorted(plan.flat.component_files):
+        if path.is_file():
+            yield _short(path, plan.workflow.folder), file_digest(path)
+
+
+def _versions(plan: Plan) -> dict[str, str]:
+    of_nodes = dict(package_of(step.type) for step in plan.steps.values() if step.node_class)
+    return (
+        {name: version(name) for name in LIBRARIES}
+        | of_nodes
+        | {"Python": platform.python_version()}
+    )
