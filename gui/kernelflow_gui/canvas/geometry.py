@@ -27,7 +27,7 @@ _SQUARE = [(-5, -5), (5, -5), (5, 5), (-5, 5)]
 _HEXAGON = [(-6, 0), (-3, -5.2), (3, -5.2), (6, 0), (3, 5.2), (-3, 5.2)]
 _PENTAGON = [(0, -6), (6, -1.6), (3.7, 5.4), (-3.7, 5.4), (-6, -1.6)]
 _BOW_TIE = [(-5.5, -6), (0, -2), (5.5, -6), (5.5, 6), (0, 2), (-5.5, 6)]
-_SPARE_CORNERS = (_HEXAGON, _PENTAGON, _BOW_TIE)
+_SPARE_CORNERS: Sequence[Sequence[Point]] = (_HEXAGON, _PENTAGON, _BOW_TIE)
 _PORT_CORNERS: dict[str, Sequence[Point]] = {
     "table": [(-4.5, -6), (6, 0), (-4.5, 6)],
     "learner's model": _SQUARE,
