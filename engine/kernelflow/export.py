@@ -1,19 +1,17 @@
 """Writing a table to a file whose suffix picks the format. Text never becomes a formula."""
 
-import gzip
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from kernelflow.delimited import write_delimited
 from kernelflow.errors import NodeError, counted, listing
 from kernelflow.files import replacing
 from kernelflow.table import ColumnType, Table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet")
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_LENGTH = 1_048_575, 16_384, 32_767
-_CELLS_PER_CHUNK = 100_000
 # What a spreadsheet would evaluate. A bare sign or a signed number, both common labels, it won't.
 _FORMULA = r"\s*([=@]|[-+].*[^\d\s.,+-])"
 
@@ -60,27 +58,6 @@ def formula_warning(marked: int) -> str:
         f"{counted(marked, 'text')} that a spreadsheet would run as a formula got a leading "
         "apostrophe. A CSV Writer with 'defuse_formulas: false', .xlsx and .parquet keep it as is."
     )
-
-
-def write_delimited(
-    frame: pd.DataFrame,
-    path: Path,
-    *,
-    delimiter: str | None = None,
-    decimal: str = ".",
-    progress: Callable[[float], None] = lambda _: None,
-) -> None:
-    """Write UTF-8 text in which every number reads back exactly."""
-    suffixes = [suffix.lower() for suffix in path.suffixes]
-    delimiter = delimiter or ("\t" if ".tsv" in suffixes else ";" if decimal == "," else ",")
-    open_file = gzip.open if suffixes[-1:] == [".gz"] else open
-    step = max(_CELLS_PER_CHUNK // max(frame.shape[1], 1), 1)
-    with replacing(path) as draft, open_file(draft, "wt", encoding="utf-8", newline="") as file:
-        for start in range(0, max(len(frame), 1), step):
-            progress(start / max(len(frame), 1))
-            frame.iloc[start : start + step].to_csv(
-                file, sep=delimiter, decimal=decimal, header=not start, index=False
-            )
 
 
 def _write_excel(table: Table, path: Path) -> None:

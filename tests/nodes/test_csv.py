@@ -185,3 +185,19 @@ def test_the_writer_defuses_formulas_and_says_so(tmp_path):
     assert "3 texts" in written.warnings
     run_node("csv_writer", {"path": tmp_path / "t.csv", "defuse_formulas": False}, table=table)
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "t.csv"), table)
+
+
+def test_the_writer_spells_every_type_as_pandas_does(tmp_path):
+    table = pd.DataFrame(
+        {
+            "whole": [1.0, -0.0, np.nan],
+            "a, b": pd.array([1, None, 3], dtype="Int64"),
+            "flag": pd.array([True, None, False], dtype="boolean"),
+            "day": pd.to_datetime(["2024-01-31", None, "2024-02-01"]),
+            "text": ['say "hi"', None, "two\nlines"],
+        }
+    )
+    run_node("csv_writer", {"path": tmp_path / "t.csv"}, table=table)
+    assert (tmp_path / "t.csv").read_bytes().decode() == table.to_csv(
+        index=False, lineterminator="\n"
+    )

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kernelflow.export import defuse_formulas, formula_warning, write_delimited
+from kernelflow.delimited import write_delimited
+from kernelflow.export import defuse_formulas, formula_warning
 from kernelflow.extend import (
     TABLE,
     Advanced,
