@@ -123,6 +123,7 @@ def pause(milliseconds: int) -> None:
 def _calm_the_collector(window: MainWindow) -> None:
     """A full collection stalls the interface. Make it rare and short, and free a closed tab."""
     gc.freeze()
+    gc.enable()
     gc.set_threshold(2000, 10, 200)
     window.bench.canvases.widgetRemoved.connect(lambda: QTimer.singleShot(100, gc.collect))
 

@@ -1,5 +1,6 @@
 """`kernelflow edit`. Every command loads this module, so Qt is imported only once it is called."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -43,6 +44,7 @@ def edit(
     except ImportError as error:
         raise WorkflowError([Problem(f"Qt cannot be loaded: {error}. {QT_LIBRARIES}")]) from error
 
+    gc.disable()  # Starting makes no garbage to look for. The window turns it on again.
     from kernelflow_gui import application
 
     if screenshot:

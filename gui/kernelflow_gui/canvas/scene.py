@@ -38,6 +38,10 @@ class Scene(QGraphicsScene):
         document.changed.connect(self.mirror)
         execution.changed.connect(self.show_statuses)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.nodes and not self.notes
+
     def mirror(self) -> None:
         self.diagram = Diagram(self.document.workflow)
         self._mirror_nodes()

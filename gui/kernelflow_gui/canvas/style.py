@@ -2,14 +2,13 @@
 
 from functools import cache
 
-import qtawesome
 from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QFont, QPainter, QPainterPath, QPen, QTransform
+from PyQt6.QtGui import QColor, QFont, QPainter, QPen
 
 from kernelflow.diagram import colors
 from kernelflow.node import Node
 from kernelflow_gui.theme import Theme
-from kernelflow_gui.theme.icons import FALLBACK
+from kernelflow_gui.theme.icons import glyph
 
 
 def note_color(name: str) -> QColor:
@@ -43,7 +42,7 @@ def fill_rounded(painter: QPainter, box: QRectF, radius: float, color: QColor | 
 
 
 def paint_glyph(painter: QPainter, name: str, centre: QPointF, size: float, color: str) -> None:
-    painter.fillPath(_glyph(name, size).translated(centre), QColor(color))
+    painter.fillPath(glyph(name, size).translated(centre), QColor(color))
 
 
 def paint_tile(painter: QPainter, box: QRectF, node: type[Node] | None) -> None:
@@ -57,16 +56,3 @@ def paint_tile(painter: QPainter, box: QRectF, node: type[Node] | None) -> None:
 def model_color(theme: Theme) -> str:
     """Of the ports and links that carry a model."""
     return "#a996ff" if theme.dark else "#6d55e0"
-
-
-@cache
-def _glyph(name: str, size: float) -> QPainterPath:
-    """An icon as an outline around the origin: sharp at any zoom, and an SVG needs no font."""
-    try:
-        character = qtawesome.charmap(f"mdi6.{name.removeprefix('mdi6.')}")
-    except KeyError:
-        character = qtawesome.charmap(f"mdi6.{FALLBACK}")
-    outline = QPainterPath()
-    outline.addText(0, 0, qtawesome.font("mdi6", 240), character)
-    outline.translate(-outline.boundingRect().center())
-    return QTransform.fromScale(size / 240, size / 240).map(outline)

@@ -58,6 +58,7 @@ class CanvasView(Viewport):
         self._gesture: Gesture | None = None
         self._hovered: Socket | None = None
         self._space_held = False
+        self._was_empty = scene.is_empty
         self.setAccessibleName("Workflow canvas")
         self.setAcceptDrops(True)
         self.setMouseTracking(True)
@@ -73,7 +74,9 @@ class CanvasView(Viewport):
 
     def _on_edit(self) -> None:
         self._abort()
-        self.canvas.update()  # The hint on an empty canvas comes and goes.
+        if self._was_empty != self.canvas.is_empty:  # The hint comes or goes.
+            self._was_empty = self.canvas.is_empty
+            self.canvas.update()
 
     # Mouse
 

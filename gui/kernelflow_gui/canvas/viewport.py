@@ -138,7 +138,7 @@ class Viewport(QGraphicsView):
             for row in range(math.floor(rect.top() / GRID), math.ceil(rect.bottom() / GRID) + 1):
                 painter.drawPoints(dots.translated(0, row * GRID))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if not self.canvas.nodes and not self.canvas.notes:
+        if self.canvas.is_empty:
             self._draw_hint(painter, theme.muted)
 
     def _draw_hint(self, painter: QPainter, color: str) -> None:

@@ -1,6 +1,7 @@
 """The panels around the canvas, which every tab shares."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtWidgets import QAbstractItemView, QSplitter, QStackedWidget
@@ -107,7 +108,12 @@ class Workbench(QSplitter):
 
     def _show_settings(self) -> None:
         if self.editor:
+            page = self.settings.page
             self.settings.show_node(self.editor.document.workflow, self._selected_step())
+            if self.settings.page is not page:  # Painting the new page gets a turn of its own.
+                self.settings.setUpdatesEnabled(False)
+                self._outdated.insert(0, partial(self.settings.setUpdatesEnabled, True))
+                self._turn.start(TURN_MILLISECONDS)
 
     def _show_outputs(self) -> None:
         if self.editor and (step := self._selected_step()):
