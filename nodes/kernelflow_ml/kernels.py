@@ -63,19 +63,21 @@ class Polynomial(Kernel):
 
     def _of_products(self, products: Floats) -> Floats:
         with np.errstate(all="ignore"):
-            values: Floats = (self.gamma * products + self.bias) ** self.power
+            bases = self.gamma * products + self.bias
+            # NumPy is quick to square, and slow to cube.
+            values: Floats = bases * bases * bases if self.power == 3 else bases**self.power
+        if np.isfinite(values).all():
+            return values
         if np.isnan(values).any():
             raise FitError(
                 f"The polynomial kernel is undefined here: gamma x·z + bias is negative for some "
                 f"rows, and the power {self.power:g} is not a whole number. "
                 "Use a whole power or a larger bias, or normalize the columns to 0..1."
             )
-        if np.isinf(values).any():
-            raise FitError(
-                f"The polynomial kernel with power {self.power:g} is infinite for some rows. "
-                "Normalize the columns, or use a small positive power."
-            )
-        return values
+        raise FitError(
+            f"The polynomial kernel with power {self.power:g} is infinite for some rows. "
+            "Normalize the columns, or use a small positive power."
+        )
 
 
 @dataclass(frozen=True)
@@ -127,12 +129,13 @@ def squared_distances(x: Floats, z: Floats, resolution: float = 0.0) -> Floats:
     """The matrix of ‖x[i] − z[j]‖², each good to about 12 digits or to within `resolution`."""
     centre = z.mean(axis=0) if len(z) else 0.0
     centred_x, centred_z = x - centre, z - centre
-    norms = squared_norms(centred_x)[:, None] + squared_norms(centred_z)
-    distances: Floats = centred_x @ (-2 * centred_z).T
-    distances += norms
-    if norms.max(initial=0) * np.finfo(float).eps > resolution:
+    norms_x, norms_z = squared_norms(centred_x), squared_norms(centred_z)
+    left = np.column_stack([centred_x, norms_x, np.ones(len(x))])
+    right = np.column_stack([-2 * centred_z, np.ones(len(z)), norms_z])
+    distances: Floats = left @ right.T
+    if norms_z.max(initial=0) * np.finfo(float).eps > resolution:
         # Between close rows far from the centre, ‖x‖² + ‖z‖² − 2 x·z cancels to noise.
-        i, j = np.nonzero(distances < 1e-4 * norms)
+        i, j = np.nonzero(distances < 1e-4 * norms_z)
         for span in spans(len(i), _PAIRS_AT_ONCE):
             distances[i[span], j[span]] = squared_norms(x[i[span]] - z[j[span]])
     return np.maximum(distances, 0, out=distances)

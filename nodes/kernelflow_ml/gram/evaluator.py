@@ -58,7 +58,7 @@ class PlainEvaluator(Evaluator):
             part = weights.rows(some)
             dense = np.zeros((len(sums), some.stop - some.start))
             np.add.at(dense, (part.indices, part.row_numbers()), part.data)
-            for span in spans(len(rows), _PLAIN_TILE):
+            for span in spans(len(rows), _PLAIN_TILE**2 // dense.shape[1]):
                 sums[:, span] += dense @ self.matrix(vectors[some], rows[span])
 
 

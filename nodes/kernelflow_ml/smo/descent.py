@@ -1,5 +1,6 @@
 """The two-level scheme: rounds of SMO on working sets, among ever fewer variables."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,6 @@ from kernelflow_ml.smo.pairs_compiled import optimise_pairs
 from kernelflow_ml.smo.problem import Aim, State, Survey
 from kernelflow_ml.smo.working_set import WorkingSet
 
-_NEW = 256  # Violators that join a working set, and half as many again as it has kept.
 _MOST_KEPT = 640
 _STEPS_PER_MEMBER = 10
 _GAP_LEFT_BY_A_ROUND = 0.1  # More would be wasted, since the other variables have yet to move.
@@ -32,7 +32,7 @@ class Descent:
             gram = CachedGram(gram, self.cache_bytes)
         working = WorkingSet(state)
         while self.steps_left > 0:
-            working.renew(kept, min(_NEW, 64 + len(state) // 16) + len(kept) // 2)
+            working.renew(kept, _newcomers(len(state), len(kept)))
             if working.gap <= self.aim.goal:
                 break
             if working.gap > 1e12 * self.aim.first_gap:  # Only rounding errors can do that.
@@ -72,3 +72,8 @@ class Descent:
         state.beta[active], state.residual[active] = part.beta, part.residual
         state.residual[resting] -= gram.product(active[moved], change[moved], resting)
         return active[kept]
+
+
+def _newcomers(variables: int, kept: int) -> int:
+    """How many violators join a working set: more as a round's passes over all variables grow."""
+    return min(round(4 * math.sqrt(variables)), 1024) + kept // 2

@@ -10,6 +10,7 @@ from kernelflow_ml.gram.matrices import DenseGram, LinearGram
 from kernelflow_ml.gram.source import GramSource
 from kernelflow_ml.smo import pairs_plain
 from kernelflow_ml.smo.audit import Audit
+from kernelflow_ml.smo.gauge import Gauge
 from kernelflow_ml.smo.problem import Aim, Problem, State, Survey
 
 _CHECKS = 3
@@ -46,17 +47,16 @@ class Solver:
         progress: Callable[[float], None],
     ) -> None:
         self._problem, self._source, self._allowance = problem, source, allowance
-        self._tolerance, self._progress = tolerance, progress
+        self._tolerance = tolerance
         bounds = problem.lower, problem.upper
         self._state = State(problem.start.copy(), problem.target.copy(), *bounds, problem.edges)
         self._audit = Audit(problem, self._state, source, tolerance)
         self._gram = source.for_rows(problem.rows, rough=self._audit.rough)
         self._drowned = False  # Whether SMO has been found chasing rounding errors.
         self._audit.begin()
-        self._widest_gap = max(Survey(self._state).gap, tolerance)
-        self._aim = Aim(
-            0.6 * tolerance, self._widest_gap, self._report
-        )  # The rest is for rounding.
+        goal = 0.6 * tolerance  # The rest is for rounding.
+        first_gap = max(Survey(self._state).gap, tolerance)
+        self._aim = Aim(goal, first_gap, Gauge(self._state, goal, progress))
 
     def solve(self) -> Solution:
         """Work until the gap is within the tolerance, or nothing more can be gained."""
@@ -118,7 +118,7 @@ class Solver:
 
     def _plain_smo(self) -> bool:
         state, everything = self._state, np.arange(len(self._state))
-        self._report(Survey(state).gap)
+        self._aim.report(Survey(state).gap)
         part, block = state.subset(everything), self._gram.block(everything)
         steps = 600 + 3 * len(state)
         finished = pairs_plain.optimise_pairs(part, block, self._aim.goal, steps) < steps
@@ -148,10 +148,3 @@ class Solver:
         """The number of a linear kernel's features, if Newton's method has room for them."""
         rank = self._gram.features if isinstance(self._gram, LinearGram) else math.inf
         return rank if rank <= self._allowance.newton_rows else math.inf
-
-    def _report(self, gap: float) -> None:
-        """Progress is how far the gap has come towards the goal, on a logarithmic scale."""
-        widest = self._widest_gap = max(self._widest_gap, gap)
-        self._progress(
-            math.log(widest / max(gap, self._aim.goal)) / math.log(widest / self._aim.goal)
-        )

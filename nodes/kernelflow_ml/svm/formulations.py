@@ -121,7 +121,7 @@ def svr(
     """
     rows = np.flatnonzero(limits)
     middle = float(np.median(y[rows]))
-    y, box, zeros = y[rows] - middle, limits[rows], np.zeros(len(rows))
+    centred, box, zeros = y[rows] - middle, limits[rows], np.zeros(len(rows))
     if nu is None:
         start, edges = zeros, [0, 2 * len(rows)]
     else:
@@ -129,15 +129,22 @@ def svr(
         epsilon = 0.0
     problem = Problem(
         rows=np.concatenate([rows, rows]),
-        target=np.concatenate([y - epsilon, y + epsilon]),
+        target=np.concatenate([centred - epsilon, centred + epsilon]),
         lower=np.concatenate([zeros, -box]),
         upper=np.concatenate([box, zeros]),
         start=np.concatenate([start, -start]),
         edges=np.array(edges),
     )
     # The gap has the units of y. A target of tiny numbers would pass for fitted at the start.
-    machine = _machine(problem, trainer.solve(problem, tolerance * min(y.std() or 1.0, 1.0)))
-    return _by_row(replace(machine, bias=machine.bias + middle), limits)
+    machine = _machine(problem, trainer.solve(problem, tolerance * min(centred.std() or 1.0, 1.0)))
+    machine = _by_row(replace(machine, bias=machine.bias + middle), limits)
+    if nu is not None and machine.gap > tolerance:
+        # If the tube has no width, what ν leaves over sits in pairs of variables that cancel, and
+        # costs precision. The same solution is then that of ε = 0, which has no such pairs.
+        flat = svr(trainer, y, limits, 0.0, None, tolerance)
+        if flat.gap < machine.gap and np.abs(flat.coefficients).sum() <= nu * box.sum():
+            return flat
+    return machine
 
 
 def one_class(trainer: Trainer, weights: Floats, nu: float, tolerance: float) -> Machine:
