@@ -84,5 +84,5 @@ class _GlyphEngine(QIconEngine):
             self.paint(painter, pixmap.rect(), mode, state)
         return pixmap
 
-    def clone(self) -> QIconEngine:
+    def clone(self) -> "_GlyphEngine":
         return _GlyphEngine(self._name, self._color, self._disabled)
