@@ -65,6 +65,8 @@ def test_a_number_keeps_its_spelling(text):
         ("a: {c: ${x}}", 1, "put a variable in quotes"),
         ('a: "C:\\Users\\me"', 1, "single quotes"),
         ("a: !!python/object/apply:os.getcwd []", 1, "Tags"),
+        ("```yaml\na: 1\n```", 1, "backticks"),
+        ("a: 1\nb:\xa02\nc: 3", 2, "no-break space"),
         ("a: *nothing", 1, "has no '&nothing'"),
         ("a: &self [*self]", 1, "has no '&self'"),
         ("a: 1\n---\nb: 2", 3, "second document"),

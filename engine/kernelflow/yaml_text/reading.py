@@ -65,6 +65,11 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> YamlError:
     line = "".join(text.split("\n")[number : number + 1])
     if re.match(r" *\t", line):
         cure = "Indent with spaces, not tabs."
+    elif line.startswith("```"):
+        cure = "Remove the lines of backticks around the workflow."
+    elif "\xa0" in text:
+        number = text[: text.index("\xa0")].count("\n")
+        cure = "This line has a no-break space, as web pages use. Type a plain space instead."
     elif re.search(r"[{\[,].*[^'\"]\$\{", line):
         cure = "Inside { } or [ ], put a variable in quotes: '${name}'."
     elif "escape" in str(error.problem) or "hexdecimal" in str(error.problem):
