@@ -28,3 +28,30 @@ nodes:
   mend_test: {type: missing_value_apply, inputs: {model: mend.model, table: split.test}}
   encode: {type: one_to_many, inputs: {table: mend}}
   encode_test: {type: one_to_many_apply, inputs: {model: encode.model, table: mend_test}}
+  roc: {type: roc_curve, inputs: {table: explain}}
+  typed:
+    type: table_creator
+    settings:
+      columns: [species, code, rare, found]
+      rows: [[setosa, 1, true, 1935-06-01], [virginica, null, false, 1936-07-02], [pumila, 3, true, null]]
+      column_types: {found: date}
+  join: {type: joiner, inputs: {left: read, right: typed}, settings: {join: full}}
+  stack: {type: concatenate, inputs: {first: join, second: split.test}}
+  narrow: {type: column_filter, inputs: {table: explain}, settings: {exclude: [sepal_width]}}
+  rename: {type: column_renamer, inputs: {table: narrow}, settings: {names: {species: kind}}}
+  spell: {type: number_to_string, inputs: {table: join}, settings: {columns: [code]}}
+  parse: {type: string_to_number, inputs: {table: spell}, settings: {columns: [code, rare]}}
+  area: {type: math_formula, inputs: {table: join}, settings: {formula: petal_length * $petal_width$}}
+  large: {type: row_filter, inputs: {table: area}, settings: {column: result, operator: at_least, value: 0.3}}
+  sort: {type: sorter, inputs: {table: stack}, settings: {columns: [rare, found], order: descending}}
+  shuffle: {type: shuffle, inputs: {table: sort}}
+  balance: {type: equal_size_sampling, inputs: {table: large}}
+  group:
+    type: group_by
+    inputs: {table: join}
+    settings: {groups: [rare], per_column: {code: [mean, sum], found: min, species: unique_count}}
+  describe: {type: statistics, inputs: {table: join}}
+  to_excel: {type: excel_writer, inputs: {table: join}, settings: {path: output/joined.xlsx}}
+  to_parquet: {type: parquet_writer, inputs: {table: join}, settings: {path: output/joined.parquet}}
+  from_excel: {type: excel_reader, settings: {path: data/iris.xlsx, sheet: 1}}
+  from_parquet: {type: parquet_reader, settings: {path: data/iris.parquet}}

@@ -1,6 +1,6 @@
 """The CSV Reader node."""
 
-from dataclasses import fields
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -22,8 +22,9 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow_nodes.files.csv_dialect import DELIMITER_NAMES, Delimiter
-from kernelflow_nodes.files.csv_layout import Choices, Layout, detect_layout
-from kernelflow_nodes.files.csv_reading import read_csv
+from kernelflow_nodes.files.csv_layout import CsvChoices, Layout, detect_layout
+from kernelflow_nodes.files.csv_reading import data_rows
+from kernelflow_nodes.files.table_building import build_frame, table_of
 
 DETECTED = Automatic("detected")
 PREVIEW_ROWS = 50
@@ -131,20 +132,17 @@ class CsvReader(Node):
         return Summary(counted(len(table.schema.columns), "column"), facts, {"First rows": table})
 
     def _layout(self) -> Layout:
-        chosen = {field.name: getattr(self, field.name) for field in fields(Choices)}
-        chosen["column_types"] = tuple(self.column_types.items())
-        return detect_layout(self.path, Choices(**chosen))
+        return detect_layout(self.path, CsvChoices.of(self))
 
     def _read(self, layout: Layout, context: Context, limit: int | None = None) -> Table:
-        frame = read_csv(
-            self.path,
+        frame = build_frame(
+            islice(data_rows(self.path, layout, context), limit),
             layout,
             context,
             short_rows=self.short_rows,
             skip_empty_rows=self.skip_empty_rows,
-            limit=limit,
         )
-        return Table(frame)
+        return table_of(frame, layout)
 
 
 def _detected(layout: Layout) -> dict[str, str | bool]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -85,7 +85,7 @@ def training_set(context: Context, table: Table, roles: Roles) -> TrainingSet:
     require_rows(table)
     _review_columns(context, table, roles)
     used = [*roles.features, *(name for name in (roles.target, roles.weight) if name)]
-    missing = table.to_pandas()[used].isna().to_numpy()
+    missing: Any = table.to_pandas()[used].isna().to_numpy()
     if missing.any():
         incomplete = missing.any(axis=1)
         gaps = [name for name, gap in zip(used, missing.any(axis=0), strict=True) if gap]

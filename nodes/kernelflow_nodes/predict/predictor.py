@@ -29,6 +29,7 @@ from kernelflow_ml.errors import FitError
 from kernelflow_nodes.checks import finite_numbers, require_rows, some_rows
 from kernelflow_nodes.predict.predictive_model import (
     PREDICTIVE_MODEL,
+    Predictions,
     PredictiveModel,
     PredictiveSpec,
     Request,
@@ -110,18 +111,11 @@ class Predictor(Node):
             places = np.where(whole, np.cumsum(whole) - 1, -1)
             return pd.api.extensions.take(values, places, allow_fill=True)
 
-        appended = {
-            unique_name(f"{prefix} ({spec.target.name}={label})", table.schema): spread(values)
-            for prefix, by_class in (
-                ("Decision", found.decision_values),
-                ("P", found.probabilities),
-            )
-            for label, values in by_class.items()
-        }
         column = self._column(spec, table.schema)
-        return {
-            "table": table.with_columns({**appended, column.name: spread(found.values)}, [column])
-        }
+        scores = _score_columns(found, column, table.schema)
+        values = {one.name: spread(by_row) for one, by_row in scores.items()}
+        values[column.name] = spread(found.values)
+        return {"table": table.with_columns(values, [*scores, column])}
 
     def _column(self, model: PredictiveSpec, table: Schema) -> Column:
         if self.prediction_column and self.prediction_column in table:
@@ -130,6 +124,22 @@ class Predictor(Node):
         target = model.target
         name = self.prediction_column or unique_name(f"Prediction ({target.name})", table)
         return replace(target, name=name, predicts=target.name)
+
+
+def _score_columns(found: Predictions, prediction: Column, table: Schema) -> dict[Column, Any]:
+    """Each class's decision values and probabilities, marked so that scorers find them."""
+
+    def column(prefix: str, label: str) -> Column:
+        name = unique_name(f"{prefix} ({prediction.predicts}={label})", table)
+        return Column(name, ColumnType.NUMBER, backs=prediction.name)
+
+    return {
+        replace(column("Decision", label), decision_for=label): values
+        for label, values in found.decision_values.items()
+    } | {
+        replace(column("P", label), probability_of=label): values
+        for label, values in found.probabilities.items()
+    }
 
 
 def _compare_scaling(context: Context, model: PredictiveSpec, table: Schema) -> None:

@@ -112,7 +112,7 @@ class MissingValue(Node):
         for column in filled:
             self._fixed_value(column)
         spec = FillingSpec(tuple(Column(column.name, column.type) for column in filled))
-        return {"table": table, "model": spec if table.complete else None}
+        return {"table": _mended_schema(table), "model": spec if table.complete else None}
 
     def execute(self, context: Context, table: Table) -> Outputs:
         require_rows(table)
@@ -177,10 +177,15 @@ class MissingValueApply(Node):
         for column in model.columns:
             if column.name in table and not table[column.name].empty:
                 table.require(column.name, column.type)
-        return {"table": table}
+        return {"table": _mended_schema(table)}
 
     def execute(self, context: Context, model: Filling, table: Table) -> Outputs:
         return {"table": _mended(context, model, table)}
+
+
+def _mended_schema(schema: Schema) -> Schema | None:
+    """Only the run tells whether an empty column gets values, and so a type."""
+    return None if any(column.empty for column in schema) else schema
 
 
 def _could_be_classes(cells: Cells) -> bool:

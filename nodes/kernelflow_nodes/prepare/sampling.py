@@ -51,3 +51,17 @@ def stratified_rows(labels: "pd.Series[Any]", count: int, seed: int) -> list[int
         if rows:
             picked.append(rows.pop())
     return picked
+
+
+def equal_size_rows(classes: list[list[int]], seed: int) -> list[int]:
+    """Of each class, as many random rows as the smallest has."""
+    generator, size = JavaRandom(seed), min(map(len, classes))
+    picked: list[int] = []
+    for rows in classes:
+        # Whichever are fewer are drawn: the rows to keep, or those to drop.
+        keeping = size < len(rows) // 2
+        drawn: set[int] = set()
+        while len(drawn) < (size if keeping else len(rows) - size):
+            drawn.add(generator.next_int(len(rows)))
+        picked += [row for place, row in enumerate(rows) if (place in drawn) == keeping]
+    return sorted(picked)

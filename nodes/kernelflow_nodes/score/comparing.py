@@ -1,5 +1,7 @@
 """What all scorers share: which two columns they compare, and on which rows."""
 
+import numpy as np
+
 from kernelflow.errors import counted
 from kernelflow.extend import Context, NodeError, Schema, Table
 from kernelflow_nodes.checks import require_rows, some_rows
@@ -33,12 +35,15 @@ def compared_columns(schema: Schema, actual: str | None, predicted: str | None) 
     return actual, predicted
 
 
-def scorable(context: Context, table: Table, actual: str, predicted: str) -> Table:
-    """The rows that have both values. Records `rows` and `missing`."""
+def scorable(context: Context, table: Table, actual: str, *predicted: str) -> Table:
+    """The rows that have the true value and any prediction. Records `rows` and `missing`."""
     require_rows(table)
-    gaps = (table.column(actual).isna() | table.column(predicted).isna()).to_numpy()
+    unpredicted = np.all([table.column(name).isna() for name in predicted], axis=0)
+    gaps = table.column(actual).isna().to_numpy() | unpredicted
     if gaps.all():
-        raise NodeError(f"No row has a value in both '{actual}' and '{predicted}'. Fill in some.")
+        raise NodeError(
+            f"No row has a value in both '{actual}' and '{predicted[0]}'. Fill in some."
+        )
     if gaps.any():
         context.warn(
             f"{counted(int(gaps.sum()), 'row')} could not be scored, for lack of the true value or "

@@ -33,3 +33,15 @@ def cohens_kappa(matrix: Counts) -> float:
     by_chance = int(matrix.sum(axis=0) @ matrix.sum(axis=1))
     room = total**2 - by_chance
     return (total * agreed - by_chance) / room if room else math.nan
+
+
+def balanced_accuracy(matrix: Counts) -> float:
+    """The mean recall of the classes that have rows."""
+    sizes = matrix.sum(axis=1)
+    return float((matrix.diagonal()[sizes > 0] / sizes[sizes > 0]).mean())
+
+
+def macro_f1(matrix: Counts) -> float:
+    """The mean F1 of the classes that have rows or predictions; one that is never hit counts 0."""
+    seen = matrix.sum(axis=0) + matrix.sum(axis=1)
+    return float((2 * matrix.diagonal()[seen > 0] / seen[seen > 0]).mean())

@@ -27,6 +27,7 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow.names import unique_name
+from kernelflow_nodes.cells_by_type import as_texts
 from kernelflow_nodes.labels import (
     Label,
     codes_of,
@@ -34,14 +35,17 @@ from kernelflow_nodes.labels import (
     too_many_for_classes,
     warn_of_lookalikes,
 )
+from kernelflow_nodes.score.class_scores import log_loss, probability_columns
 from kernelflow_nodes.score.comparing import compared_columns, scorable
 from kernelflow_nodes.score.confusion import (
     COUNTS,
     OVERALL,
     RATES,
     Counts,
+    balanced_accuracy,
     class_statistics,
     cohens_kappa,
+    macro_f1,
 )
 
 _ROW_HEADING = "Actual \\ Predicted"
@@ -79,6 +83,9 @@ class Scorer(Node):
         "rows": "The number of rows scored.",
         "missing": "The number of rows that lack the true class or the prediction.",
         "cohens_kappa": "Agreement beyond chance: 0 is none, 1 is perfect.",
+        "balanced_accuracy": "The mean of the classes' recalls, so rare classes count as much.",
+        "macro_f1": "The mean of the classes' F-measures, with 0 for a class that is never hit.",
+        "log_loss": "The mean of −ln p of the true class, if there are probabilities.",
     }
 
     actual: Annotated[str | None, ColumnOf(), Automatic("the predictor's target")] = Field(
@@ -99,7 +106,8 @@ class Scorer(Node):
 
     def execute(self, context: Context, table: Table) -> Outputs:
         names = compared_columns(table.schema, self.actual, self.predicted)
-        truth, guess = map(scorable(context, table, *names).column, names)
+        scored = scorable(context, table, *names)
+        truth, guess = map(scored.column, names)
         classes = self._classes(truth, guess)
         warn_of_lookalikes(context, classes)
         cells = codes_of(truth, classes) * len(classes) + codes_of(guess, classes)
@@ -107,6 +115,12 @@ class Scorer(Node):
         correct = int(matrix.trace())
         accuracy, kappa = correct / len(truth), cohens_kappa(matrix)
         context.record(accuracy=accuracy, correct=correct, cohens_kappa=kappa)
+        context.record(balanced_accuracy=balanced_accuracy(matrix), macro_f1=macro_f1(matrix))
+        if by_class := probability_columns(table.schema, *names):
+            probabilities = scored.numbers(list(by_class.values()))
+            context.record(
+                log_loss=log_loss(probabilities, codes_of(as_texts(truth), list(by_class)))
+            )
         labels = [str(label) for label in classes]
         return {
             "confusion_matrix": _matrix_table(matrix, labels),
@@ -121,7 +135,11 @@ class Scorer(Node):
         facts = {
             "Accuracy": f"{figures['accuracy']:.2%}",
             "Cohen's kappa": "undefined" if math.isnan(kappa) else f"{kappa:.3f}",
+            "Balanced accuracy": f"{figures['balanced_accuracy']:.2%}",
+            "Macro F1": f"{figures['macro_f1']:.3f}",
         }
+        if "log_loss" in figures:
+            facts["Log loss"] = f"{figures['log_loss']:.4f}"
         if figures["missing"]:
             facts["Not scored"] = f"{figures['missing']:,}"
         headline = f"{figures['correct']:,} of {figures['rows']:,} correct"

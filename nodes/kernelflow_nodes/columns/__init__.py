@@ -1,0 +1,1 @@
+"""Nodes that pick, rename, convert and compute columns."""

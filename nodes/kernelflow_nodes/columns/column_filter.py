@@ -1,0 +1,75 @@
+"""The Column Filter node."""
+
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from kernelflow.extend import (
+    TABLE,
+    Advanced,
+    Automatic,
+    Column,
+    ColumnOf,
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Schema,
+    Specs,
+    Table,
+)
+
+
+class ColumnFilter(Node):
+    """Keeps some columns and drops the others.
+
+    A column is kept if it passes every setting that is given. The columns stay in their order.
+    """
+
+    info = NodeInfo(
+        "Column Filter",
+        "Columns",
+        "table-column-remove",
+        ("select", "drop", "remove", "keep", "delete"),
+    )
+    inputs = {"table": Port(TABLE, "The rows with all their columns.")}
+    outputs = {"table": Port(TABLE, "The rows with the kept columns.")}
+
+    columns: Annotated[tuple[str, ...] | None, ColumnOf(), Automatic("all")] = Field(
+        default=None, description="The columns to keep."
+    )
+    exclude: Annotated[tuple[str, ...], ColumnOf()] = Field(
+        default=(), description="The columns to drop."
+    )
+    pattern: Annotated[str | None, Advanced(), Automatic("any name")] = Field(
+        default=None,
+        description="Keep only names like petal_*, where * is any text and ? one character.",
+    )
+    column_type: Annotated[
+        Literal["number", "text", "boolean", "date"] | None, Advanced(), Automatic("any type")
+    ] = Field(default=None, description="Keep only columns of this type.")
+
+    def configure(self, table: Schema) -> Specs:
+        kept = tuple(filter(self._keeps, table))
+        if not kept and table.complete:
+            raise NodeError("No column is left. Keep at least one.", "columns")
+        all_known = self.columns is not None and all(name in table for name in self.columns)
+        return {"table": replace(table, columns=kept, complete=table.complete or all_known)}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        names = [column.name for column in table.schema if self._keeps(column)]
+        return {"table": table.with_frame(table.to_pandas()[names])}
+
+    def _keeps(self, column: Column) -> bool:
+        # A bracket is common in names, as in `mass [g]`, and so stands for itself.
+        pattern = (self.pattern or "*").replace("[", "[[]")
+        return (
+            (self.columns is None or column.name in self.columns)
+            and column.name not in self.exclude
+            and fnmatchcase(column.name, pattern)
+            and self.column_type in (None, column.type)
+        )

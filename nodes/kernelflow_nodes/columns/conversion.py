@@ -1,0 +1,122 @@
+"""The Number to String and String to Number nodes."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import pandas as pd
+import pyarrow as pa
+from pydantic import Field
+
+from kernelflow.errors import counted, listing
+from kernelflow.extend import (
+    TABLE,
+    Automatic,
+    Column,
+    ColumnOf,
+    ColumnType,
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Schema,
+    Specs,
+    Table,
+)
+from kernelflow_nodes.cells_by_type import Cells, as_texts
+from kernelflow_nodes.checks import some_rows
+from kernelflow_nodes.files.cells import MISSING_MARKS, NumberStyle
+
+
+class NumberToString(Node):
+    """Turns numbers into text, so that they count as classes or categories.
+
+    Whole numbers are written without a decimal point, and others with all their digits. Missing
+    cells stay missing. Booleans and dates can be converted too.
+    """
+
+    info = NodeInfo(
+        "Number to String",
+        "Columns",
+        "alphabetical-variant",
+        ("convert", "text", "type", "cast", "categorical", "astype"),
+    )
+    inputs = {"table": Port(TABLE, "The rows with their numbers.")}
+    outputs = {"table": Port(TABLE, "The rows with those columns as text.")}
+
+    columns: Annotated[
+        tuple[str, ...], ColumnOf(types=(ColumnType.NUMBER, ColumnType.BOOLEAN, ColumnType.DATE))
+    ] = Field(min_length=1, description="The columns to convert.")
+
+    def configure(self, table: Schema) -> Specs:
+        return {"table": table.with_columns(_retyped(table, self.columns, ColumnType.TEXT))}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        values = {name: as_texts(table.column(name)) for name in self.columns}
+        like = _retyped(table.schema, self.columns, ColumnType.TEXT)
+        return {"table": table.with_columns(values, like)}
+
+
+class StringToNumber(Node):
+    """Turns text such as `3.14` into numbers.
+
+    Blanks and marks such as NA become missing cells. Any other text that is not a number stops the
+    node, which names its row. Booleans become 1 and 0.
+    """
+
+    info = NodeInfo(
+        "String to Number", "Columns", "numeric", ("convert", "parse", "type", "cast", "to_numeric")
+    )
+    inputs = {"table": Port(TABLE, "The rows with numbers written as text.")}
+    outputs = {"table": Port(TABLE, "The rows with those columns as numbers.")}
+
+    columns: Annotated[tuple[str, ...], ColumnOf(types=(ColumnType.TEXT, ColumnType.BOOLEAN))] = (
+        Field(min_length=1, description="The columns to convert.")
+    )
+    decimal: Literal[".", ","] = Field(
+        default=".", title="Decimal mark", description="The mark in 3.14 or 3,14."
+    )
+    thousands: Annotated[Literal[",", "."] | None, Automatic("none")] = Field(
+        default=None, title="Thousands mark", description="The mark in 1,000 or 1.000."
+    )
+    invalid: Literal["fail", "missing"] = Field(
+        default="fail", description="At text that is not a number: stop, or leave the cell missing."
+    )
+
+    def configure(self, table: Schema) -> Specs:
+        if self.thousands == self.decimal:
+            raise NodeError("The decimal mark and the thousands mark must differ.", "thousands")
+        return {"table": table.with_columns(_retyped(table, self.columns, ColumnType.NUMBER))}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        values = {name: self._numbers(context, table.column(name)) for name in self.columns}
+        like = _retyped(table.schema, self.columns, ColumnType.NUMBER)
+        return {"table": table.with_columns(values, like)}
+
+    def _numbers(self, context: Context, cells: Cells) -> Cells:
+        if cells.dtype.kind == "b":
+            return cells.astype("Int64")
+        style = NumberStyle(self.decimal, self.thousands or "")
+        texts = cells.astype("str").str.strip()
+        texts = texts.mask(texts.isin(["", *MISSING_MARKS]))
+        if strays := [text for text in texts.dropna().unique() if not style.is_number(text)]:
+            invalid = texts.isin(strays)
+            found = (
+                f"Column '{cells.name}' has no number in {counted(int(invalid.sum()), 'row')} "
+                f"({some_rows(cells.index[invalid].to_numpy())}): {listing(strays)}."
+            )
+            if self.invalid == "fail":
+                cure = "Correct such cells, check 'decimal' and 'thousands', or set 'invalid: "
+                "missing'."
+                raise NodeError(f"{found} {cure}", "invalid")
+            context.warn(f"{found} Such a cell is now missing.")
+            texts = texts.mask(invalid)
+        numbers = style.parse(pa.array(texts.to_numpy(), pa.string(), from_pandas=True))
+        assert numbers is not None
+        series: Cells = numbers.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+        return series.set_axis(cells.index)
+
+
+def _retyped(schema: Schema, names: Sequence[str], kind: ColumnType) -> list[Column]:
+    return [Column(name, kind, schema[name].predicts) for name in names if name in schema]

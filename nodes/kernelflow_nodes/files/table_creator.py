@@ -1,0 +1,124 @@
+"""The Table Creator node."""
+
+from typing import Annotated, Any, Literal
+
+import pandas as pd
+from pydantic import Field
+
+from kernelflow.errors import counted, listing, suggest
+from kernelflow.extend import (
+    TABLE,
+    Advanced,
+    Automatic,
+    Column,
+    ColumnType,
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Specs,
+    Summary,
+    Table,
+)
+from kernelflow.yaml_text.scalars import as_text
+from kernelflow_nodes.cells_by_type import DTYPES, Cells, Value, typed_value
+
+
+class TableCreator(Node):
+    """Makes a small table from values that are typed into the workflow.
+
+    Give `columns: [x, y, class]` and `rows: [[0, 0, a], [0, 1, b]]`. A column's type follows from
+    its values, and `null` or an empty text is a missing cell.
+    """
+
+    info = NodeInfo(
+        "Table Creator",
+        "Files",
+        "table-edit",
+        ("manual", "enter", "type", "inline", "data", "example"),
+    )
+    outputs = {"table": Port(TABLE, "The rows, with ids from 0.")}
+
+    columns: tuple[str, ...] = Field(min_length=1, description="The names of the columns.")
+    rows: tuple[tuple[Any, ...], ...] = Field(
+        default=(), description="A list of values for each row, like [[0, 0, a], [0, 1, b]]."
+    )
+    column_types: Annotated[
+        dict[str, Literal["number", "text", "boolean", "date"]],
+        Automatic("those of the values"),
+        Advanced(),
+    ] = Field(default={}, description="Types by column name, like {postcode: text, day: date}.")
+
+    def configure(self) -> Specs:
+        return {"table": self._table().schema}
+
+    def execute(self, context: Context) -> Outputs:
+        return {"table": self._table()}
+
+    def preview(self) -> Summary:
+        return Summary(counted(len(self.rows), "row"), tables={"Rows": self._table()})
+
+    def _table(self) -> Table:
+        self._check_shape()
+        frame = pd.DataFrame(
+            {
+                name: self._cells(name, [row[place] for row in self.rows])
+                for place, name in enumerate(self.columns)
+            }
+        )
+        empty = [name for name in self.columns if len(frame) and frame[name].isna().all()]
+        return Table(frame, [Column(name, ColumnType.NUMBER, empty=True) for name in empty])
+
+    def _check_shape(self) -> None:
+        if repeated := {name for name in self.columns if self.columns.count(name) > 1}:
+            raise NodeError(
+                f"Two columns are named {listing(sorted(repeated))}. Rename one.", "columns"
+            )
+        for name in self.column_types:
+            if name not in self.columns:
+                raise NodeError(
+                    f"There is no column '{name}'. {suggest(name, self.columns)}", "column_types"
+                )
+        for number, row in enumerate(self.rows, 1):
+            if len(row) != len(self.columns):
+                raise NodeError(
+                    f"Row {number} has {counted(len(row), 'value')}, but there are "
+                    f"{counted(len(self.columns), 'column')}. Write null for a missing cell.",
+                    "rows",
+                )
+            if not all(cell is None or isinstance(cell, Value) for cell in row):
+                raise NodeError(
+                    f"Row {number} has a list or mapping for a value. Put it in quotes.", "rows"
+                )
+
+    def _cells(self, name: str, values: list[Any]) -> Cells:
+        kind = ColumnType(self.column_types.get(name) or _common_type(name, values))
+        cells = [
+            None if value in (None, "") else typed_value(as_text(value), kind, name, "rows")
+            for value in values
+        ]
+        whole = kind is ColumnType.NUMBER and all(
+            cell is None or (isinstance(cell, int) and abs(cell) < 2**63) for cell in cells
+        )
+        return pd.Series(
+            cells, dtype=("Int64" if None in cells else "int64") if whole else DTYPES[kind]
+        )
+
+
+def _common_type(name: str, values: list[Any]) -> ColumnType:
+    examples = {_type_of(value): value for value in reversed(values) if value not in (None, "")}
+    if len(examples) > 1:
+        raise NodeError(
+            f"Column '{name}' mixes types: {listing(map(as_text, examples.values()))}. Correct a "
+            "value, or make the column text in 'column_types'.",
+            "rows",
+        )
+    return next(iter(examples), ColumnType.NUMBER)
+
+
+def _type_of(value: Value) -> ColumnType:
+    if isinstance(value, bool):
+        return ColumnType.BOOLEAN
+    return ColumnType.TEXT if isinstance(value, str) else ColumnType.NUMBER

@@ -1,0 +1,1 @@
+"""Nodes that pick, order, combine and sum up rows."""

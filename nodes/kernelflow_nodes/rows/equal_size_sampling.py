@@ -1,0 +1,70 @@
+"""The Equal Size Sampling node."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from kernelflow.errors import counted
+from kernelflow.extend import (
+    TABLE,
+    Automatic,
+    ColumnOf,
+    Context,
+    Node,
+    NodeInfo,
+    Outputs,
+    Port,
+    Schema,
+    Specs,
+    Table,
+)
+from kernelflow_nodes.checks import last_text_column, require_rows
+from kernelflow_nodes.labels import warn_of_lookalikes
+from kernelflow_nodes.prepare.sampling import equal_size_rows, rows_by_class
+
+
+class EqualSizeSampling(Node):
+    """Drops random rows until every class is as small as the smallest.
+
+    Use it on the training rows only; a learner's `class_weights: balanced` does the same job and
+    loses no row. The rows keep their order and their ids, and the same seed picks the same rows
+    as KNIME's exact sampling.
+    """
+
+    info = NodeInfo(
+        "Equal Size Sampling",
+        "Rows",
+        "scale-balance",
+        ("balance", "undersample", "downsample", "imbalanced", "classes"),
+    )
+    inputs = {"table": Port(TABLE, "Rows with classes of different sizes.")}
+    outputs = {"table": Port(TABLE, "The same number of rows of each class.")}
+    metrics = {"rows": "The number of rows kept.", "removed": "The number of rows removed."}
+
+    column: Annotated[str | None, ColumnOf(), Automatic("the last text column")] = Field(
+        default=None, title="Class column", description="The classes to make equal."
+    )
+    seed: int = Field(default=42, description="The same seed picks the same rows every time.")
+
+    def configure(self, table: Schema) -> Specs:
+        if table.complete:
+            self._class_column(table)
+        return {"table": table}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        require_rows(table)
+        labels = table.column(self._class_column(table.schema))
+        warn_of_lookalikes(context, labels.dropna().unique())
+        if labels.hasnans:
+            context.warn(
+                f"'{labels.name}' is missing in {counted(int(labels.isna().sum()), 'row')}, and "
+                "that "
+                "counts as a class of its own. Remove such rows first with a Row Filter."
+            )
+        kept = table.take(np.array(equal_size_rows(rows_by_class(labels), self.seed)))
+        context.record(rows=len(kept), removed=len(table) - len(kept))
+        return {"table": kept}
+
+    def _class_column(self, schema: Schema) -> str:
+        return self.column or last_text_column(schema, "column")

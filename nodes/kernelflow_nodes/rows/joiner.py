@@ -1,0 +1,188 @@
+"""The Joiner node."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import Field
+
+from kernelflow.errors import counted, listing
+from kernelflow.extend import (
+    TABLE,
+    Advanced,
+    Automatic,
+    Column,
+    ColumnOf,
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Schema,
+    ShowWhen,
+    Specs,
+    Table,
+)
+from kernelflow.names import unique_name
+from kernelflow_nodes.cells_by_type import take_or_missing
+from kernelflow_nodes.columns.column_renamer import renamed
+from kernelflow_nodes.rows.matching import matching_rows
+
+Positions = NDArray[np.intp]
+BY_KEYS = ShowWhen("match", ("keys",))
+
+
+class Joiner(Node):
+    """Puts side by side the rows of two tables that have the same key.
+
+    A row appears once for each of its matches, and a missing key matches nothing. The rows come in
+    the left table's order, and then those of the right table alone. They keep the left ids unless
+    a row repeats or has none; then all are numbered anew.
+    """
+
+    info = NodeInfo(
+        "Joiner", "Rows", "set-center", ("merge", "lookup", "vlookup", "combine", "match", "key")
+    )
+    inputs = {
+        "left": Port(TABLE, "The rows whose columns come first."),
+        "right": Port(TABLE, "The rows to match to them."),
+    }
+    outputs = {"table": Port(TABLE, "The joined rows.")}
+    metrics = {
+        "rows": "The number of rows in the result.",
+        "unmatched_left": "The number of left rows without a match.",
+        "unmatched_right": "The number of right rows without a match.",
+    }
+
+    keys: Annotated[
+        tuple[str, ...] | None,
+        ColumnOf("left"),
+        BY_KEYS,
+        Automatic("the columns that both tables have"),
+    ] = Field(default=None, min_length=1, description="The left columns that must match.")
+    right_keys: Annotated[
+        tuple[str, ...] | None, ColumnOf("right"), BY_KEYS, Automatic("the same names")
+    ] = Field(
+        default=None,
+        min_length=1,
+        description="The right columns that they must match, in the same order.",
+    )
+    join: Annotated[
+        Literal["inner", "left", "right", "full"] | None,
+        Automatic("inner, with a warning of lost rows"),
+    ] = Field(
+        default=None,
+        description="Keep only matched rows; or also the unmatched ones of the left table, of the "
+        "right, or of both.",
+    )
+    match: Annotated[Literal["keys", "row_ids"], Advanced()] = Field(
+        default="keys",
+        description="Match by columns, or by row ids, to reunite two branches of one table.",
+    )
+    merge_keys: Annotated[bool, BY_KEYS, Advanced()] = Field(
+        default=True, description="Make one column of each pair of keys, rather than keep both."
+    )
+    suffix: Annotated[str, Advanced()] = Field(
+        default=" (right)",
+        description="Added to a right column's name if the left table has it too.",
+    )
+
+    def configure(self, left: Schema, right: Schema) -> Specs:
+        if not (left.complete and right.complete):
+            return {}
+        return {"table": Schema(self._columns(left, right))}
+
+    def execute(self, context: Context, left: Table, right: Table) -> Outputs:
+        pairs = self._pairs(left.schema, right.schema)
+        from_left, from_right = self._rows(context, left, right, pairs)
+        columns = {
+            name: take_or_missing(left.column(name), from_left) for name in left.schema.names()
+        }
+        for name, new in self._right_names(left.schema, right.schema).items():
+            columns[new] = take_or_missing(right.column(name), from_right)
+        # Positions in the left table followed by the right, for what a row takes from either.
+        either = np.where(from_left >= 0, from_left, len(left) + from_right)
+        for one, other in pairs if self.merge_keys and (from_left < 0).any() else ():
+            columns[one] = take_or_missing(
+                pd.concat([left.column(one), right.column(other)]), either
+            )
+        frame = pd.DataFrame(columns)
+        if (from_left >= 0).all() and pd.Index(from_left).is_unique:
+            frame.index = pd.Index(left.row_ids[from_left])
+        origins = None
+        if left.origins is not None and right.origins is not None:
+            origins = np.concatenate([left.origins, right.origins])[either]
+        return {"table": Table(frame, self._columns(left.schema, right.schema), origins)}
+
+    def _pairs(self, left: Schema, right: Schema) -> list[tuple[str, str]]:
+        if self.match == "row_ids":
+            return []
+        keys = self.keys or self.right_keys or [name for name in left.names() if name in right]
+        others = self.right_keys or keys
+        if not keys:
+            raise NodeError(
+                "The tables have no column in common. Set 'keys' and 'right_keys'.", "keys"
+            )
+        if len(keys) != len(others):
+            raise NodeError("'keys' and 'right_keys' must name equally many columns.", "right_keys")
+        for one, other in zip(keys, others, strict=True):
+            left.require(one, setting="keys")
+            if other not in right:
+                raise NodeError(
+                    f"The right table has no column '{other}'. Set 'right_keys'.", "right_keys"
+                )
+            if left[one].type is not right[other].type:
+                raise NodeError(
+                    f"The left key '{one}' is of type {left[one].type} and the right key '{other}' "
+                    f"of type {right[other].type}. Convert one with Number to String or String to "
+                    "Number.",
+                    "keys",
+                )
+        return list(zip(keys, others, strict=True))
+
+    def _right_names(self, left: Schema, right: Schema) -> dict[str, str]:
+        """The right columns that are kept, with their names in the result."""
+        pairs = self._pairs(left, right)
+        merged = {other for _, other in pairs} if self.merge_keys else set()
+        names, taken = {}, {*left.names(), *right.names()}
+        for name in right.names():
+            if name not in merged:
+                names[name] = unique_name(name + self.suffix, taken) if name in left else name
+                taken.add(names[name])
+        return names
+
+    def _columns(self, left: Schema, right: Schema) -> tuple[Column, ...]:
+        names = self._right_names(left, right)
+        return (*left, *(renamed(right[name], lambda old: names.get(old, old)) for name in names))
+
+    def _rows(
+        self, context: Context, left: Table, right: Table, pairs: list[tuple[str, str]]
+    ) -> tuple[Positions, Positions]:
+        """Each result row's position in either table, or -1."""
+        keys = [(left.column(one), right.column(other)) for one, other in pairs]
+        ones, others = matching_rows(keys or [(pd.Series(left.row_ids), pd.Series(right.row_ids))])
+        lone_left = np.flatnonzero(np.bincount(ones, minlength=len(left)) == 0)
+        lone_right = np.flatnonzero(np.bincount(others, minlength=len(right)) == 0)
+        context.record(unmatched_left=len(lone_left), unmatched_right=len(lone_right))
+        named = listing(one for one, _ in pairs) or "row ids"
+        if not len(ones):
+            context.warn(
+                f"No two rows match on {named}. Check the keys, their letter case and spaces."
+            )
+        elif len(lone_left) and self.join is None:
+            context.warn(
+                f"Left out {counted(len(lone_left), 'left row')} without a match on {named}. Set "
+                "'join' to left to keep such rows, or to inner to confirm."
+            )
+        if self.join in ("left", "full"):
+            places = np.searchsorted(ones, lone_left)
+            ones, others = np.insert(ones, places, lone_left), np.insert(others, places, -1)
+        if self.join in ("right", "full"):
+            ones, others = (
+                np.append(ones, np.full(len(lone_right), -1)),
+                np.append(others, lone_right),
+            )
+        context.record(rows=len(ones))
+        return ones, others

@@ -1,0 +1,87 @@
+"""The Sorter and Shuffle nodes."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from kernelflow.extend import (
+    TABLE,
+    Advanced,
+    ColumnOf,
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Schema,
+    Specs,
+    Table,
+)
+from kernelflow_nodes.prepare.sampling import random_rows
+
+Order = Literal["ascending", "descending"]
+
+
+class Sorter(Node):
+    """Sorts the rows by one column or several.
+
+    Later columns break ties, and rows that tie in all keep their order. Missing cells come last.
+    Text is sorted by character code, so capitals come first. The rows keep their ids.
+    """
+
+    info = NodeInfo("Sorter", "Rows", "sort", ("order", "rank", "arrange", "sort_values"))
+    inputs = {"table": Port(TABLE, "The rows to sort.")}
+    outputs = {"table": Port(TABLE, "The sorted rows.")}
+
+    columns: Annotated[tuple[str, ...], ColumnOf()] = Field(
+        min_length=1, description="The columns to sort by, the first one first."
+    )
+    order: Order = Field(default="ascending", description="Smallest first, or largest first.")
+    per_column: Annotated[dict[str, Order], ColumnOf(), Advanced()] = Field(
+        default={}, description="Other orders by column, like {score: descending}."
+    )
+    missing_first: Annotated[bool, Advanced()] = Field(
+        default=False, description="Put missing cells first."
+    )
+
+    def configure(self, table: Schema) -> Specs:
+        for name in self.per_column:
+            if name not in self.columns:
+                raise NodeError(f"To sort by '{name}', add it to 'columns'.", "per_column")
+        return {"table": table}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        names = list(dict.fromkeys(self.columns))
+        ordered = (
+            table.to_pandas()[names]
+            .reset_index(drop=True)
+            .sort_values(
+                names,
+                ascending=[self.per_column.get(name, self.order) == "ascending" for name in names],
+                kind="stable",
+                na_position="first" if self.missing_first else "last",
+            )
+        )
+        return {"table": table.take(ordered.index.to_numpy())}
+
+
+class Shuffle(Node):
+    """Puts the rows in a random order.
+
+    The rows keep their ids, so that each can be traced to its place in the input.
+    """
+
+    info = NodeInfo("Shuffle", "Rows", "shuffle-variant", ("random", "permute", "mix", "order"))
+    inputs = {"table": Port(TABLE, "The rows to shuffle.")}
+    outputs = {"table": Port(TABLE, "The shuffled rows.")}
+
+    seed: int = Field(default=42, description="The same seed gives the same order every time.")
+
+    def configure(self, table: Schema) -> Specs:
+        return {"table": table}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        order = random_rows(len(table), len(table), self.seed)
+        return {"table": table.take(np.array(order, dtype=np.intp))}

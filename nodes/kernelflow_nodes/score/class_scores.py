@@ -1,0 +1,42 @@
+"""Finding the columns in which a predictor scored each class."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernelflow.extend import ColumnType, Schema
+
+
+def probability_columns(schema: Schema, actual: str, predicted: str | None) -> dict[str, str]:
+    """Each class's column of probabilities, by the name of the class."""
+    marked = {
+        c.probability_of: c.name
+        for c in schema
+        if c.probability_of is not None and c.backs == predicted
+    }
+    return marked or _by_name(schema, f"P ({actual}=")
+
+
+def decision_columns(schema: Schema, actual: str, predicted: str | None) -> dict[str, str]:
+    """Each class's column of decision values, by the name of the class."""
+    marked = {
+        c.decision_for: c.name
+        for c in schema
+        if c.decision_for is not None and c.backs == predicted
+    }
+    return marked or _by_name(schema, f"Decision ({actual}=")
+
+
+def _by_name(schema: Schema, start: str) -> dict[str, str]:
+    """Predictions that were saved and read again have only their names to go by."""
+    return {
+        name[len(start) : -1]: name
+        for name in schema.names(ColumnType.NUMBER)
+        if name.startswith(start) and name.endswith(")") and not schema[name].backs
+    }
+
+
+def log_loss(probabilities: NDArray[np.float64], codes: NDArray[np.intp]) -> float:
+    """The mean of −ln p in each row's column `codes`. A class without one, -1, has next to no p."""
+    given = np.where(codes < 0, 0, np.nan_to_num(probabilities[np.arange(len(codes)), codes]))
+    tiny = np.finfo(np.float64).eps
+    return float(-np.log(np.clip(given, tiny, 1 - tiny)).mean())
