@@ -67,6 +67,11 @@ def test_a_stray_word_is_reported_with_its_row(tmp_path):
         run_node("excel_reader", workbook(tmp_path, data=rows))
 
 
+def test_a_row_of_totals_is_reported(tmp_path):
+    rows = [["kind", "x"], ["a", 1], ["b", 2], ["Total", 3]]
+    assert "'Total' in 'kind'" in run_node("excel_reader", workbook(tmp_path, data=rows)).warnings
+
+
 def test_choosing_a_sheet(tmp_path):
     path = workbook(tmp_path, blank=[], **{"2024": [["a"], [1]], "last": [["b"], [2]]})
     assert "Read '2024'" in run_node("excel_reader", path).warnings

@@ -1,5 +1,6 @@
 """From the rows of a file or sheet, as text, to a table."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -13,6 +14,7 @@ from kernelflow_nodes.files.csv_dialect import Row
 from kernelflow_nodes.files.table_layout import TableLayout
 
 _CELLS_PER_CHUNK = 40_000
+_TOTAL = re.compile(r"\s*((grand )?totals?|sum|average|mean):?\s*", re.IGNORECASE)
 
 
 def rows_per_chunk(layout: TableLayout) -> int:
@@ -51,7 +53,20 @@ def build_frame(
     for builder in builders:
         if (series := builder.finish(context)) is not None:
             columns[builder.column.name] = series
-    return pd.DataFrame(columns, index=pd.RangeIndex(row_count), copy=False)
+    frame = pd.DataFrame(columns, index=pd.RangeIndex(row_count), copy=False)
+    _warn_of_total(context, frame)
+    return frame
+
+
+def _warn_of_total(context: Context, frame: pd.DataFrame) -> None:
+    """A spreadsheet often ends in a row of sums, which would be a wild outlier to a learner."""
+    for name, cell in frame.iloc[-1].items() if len(frame) > 2 else ():
+        if isinstance(cell, str) and _TOTAL.fullmatch(cell) and frame[name].eq(cell).sum() == 1:
+            context.warn(
+                f"The last row has '{cell}' in '{name}', and may sum up the others. It was read as "
+                "data; if it is not, remove it from the file or with a Row Filter."
+            )
+            return
 
 
 def table_of(frame: pd.DataFrame, layout: TableLayout) -> Table:
