@@ -7,7 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from PyQt6.QtCore import QLockFile, QObject, QTimer, pyqtSignal
+from PyQt6.QtCore import QLockFile, QObject, Qt, QTimer, pyqtSignal
+from PyQt6.QtGui import QGuiApplication
 
 from kernelflow.files import replacing
 from kernelflow.workflow import Workflow
@@ -37,7 +38,9 @@ class Autosave(QObject):
 
     def update(self) -> None:
         document = self._document
-        if document.modified:
+        if document.modified and QGuiApplication.mouseButtons() != Qt.MouseButton.NoButton:
+            self._schedule()  # Writing a large workflow would make the drag stutter.
+        elif document.modified:
             has_file = document.file is not None
             self._thread.submit(self._write, document.workflow, has_file, document.stamp)
         else:
