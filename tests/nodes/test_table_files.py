@@ -72,6 +72,11 @@ def test_a_row_of_totals_is_reported(tmp_path):
     assert "'Total' in 'kind'" in run_node("excel_reader", workbook(tmp_path, data=rows)).warnings
 
 
+def test_numbers_with_units_are_reported(tmp_path):
+    rows = [["length", "x"], ["39.1 mm", 1], ["40 mm", 2]]
+    assert "'length' looks numeric" in run_node("excel_reader", workbook(tmp_path, a=rows)).warnings
+
+
 def test_choosing_a_sheet(tmp_path):
     path = workbook(tmp_path, blank=[], **{"2024": [["a"], [1]], "last": [["b"], [2]]})
     assert "Read '2024'" in run_node("excel_reader", path).warnings

@@ -54,7 +54,9 @@ def _cast(texts: pa.Array) -> pa.Array | None:
 STYLES = (NumberStyle("."), NumberStyle(","), NumberStyle(".", ","), NumberStyle(",", "."))
 _ANY_NUMBER = re.compile(r"[-+−]?([0-9.,' ’\u00a0\u202f]*[0-9]\.?(e[-+]?[0-9]+)?|inf)", re.I)
 _CODE = re.compile(r"0[0-9]+|-?[0-9]{19,}")
-_WITH_UNIT = re.compile(r"[-+]?[$€£¥] ?[-+]?[0-9.,' ]+|[-+]?[0-9.,' ]+\s?[%$€£¥]")
+_WITH_UNIT = re.compile(
+    r"[-+]?[$€£¥] ?[-+]?[0-9.,' ]+|[-+]?[0-9.,' ]+(\s?[%$€£¥]|\s[a-zA-Zµ°]{1,3})"
+)
 
 
 def looks_numeric(text: str) -> bool:
@@ -68,5 +70,5 @@ def is_code(text: str) -> bool:
 
 
 def has_unit(text: str) -> bool:
-    """Whether the text is an amount of money or a percentage."""
+    """Whether the text is an amount of money, a percentage, or a measure such as 39.1 mm."""
     return _WITH_UNIT.fullmatch(text) is not None
