@@ -1,0 +1,109 @@
+"""The Fisher kernel of a Gaussian mixture, as features whose inner product it is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelflow_ml.arrays import Floats, spans
+from kernelflow_ml.budget import require_room
+from kernelflow_ml.errors import FitError
+from kernelflow_ml.kernels import squared_distances
+from kernelflow_ml.resources import Resources
+from kernelflow_ml.team import assemble
+
+_MOST_STEPS = 200
+_SETTLED = 1e-6
+# As a share of a column's variance. Without it, a component can shrink onto repeated values.
+_ADDED_VARIANCE = 1e-3
+_ROWS_AT_ONCE = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """Gaussians with independent columns. Each array has a row for each of them."""
+
+    weights: Floats
+    means: Floats
+    variances: Floats
+
+    def memberships(self, x: Floats) -> tuple[Floats, float]:
+        """P(component | row), and the mean log-likelihood up to a constant."""
+        logs = np.log(self.weights) - 0.5 * np.column_stack(
+            [
+                ((x - mean) ** 2 / variance + np.log(variance)).sum(axis=1)
+                for mean, variance in zip(self.means, self.variances, strict=True)
+            ]
+        )
+        totals = np.logaddexp.reduce(logs, axis=1, keepdims=True)
+        return np.exp(logs - totals), float(totals.mean())
+
+    def scores(self, x: Floats) -> Floats:
+        """Each row's gradient of log p, by the log-weights, the means and the log-variances."""
+        memberships, _ = self.memberships(x)
+        standard = (x[:, None] - self.means) / np.sqrt(self.variances)
+        by_shape = memberships[:, :, None] * np.concatenate([standard, standard**2 - 1], axis=2)
+        return np.hstack([memberships - self.weights, by_shape.reshape(len(x), -1)])
+
+
+def fit_mixture(x: Floats, components: int, seed: int, resources: Resources) -> Mixture:
+    """By expectation-maximisation, from centres that are drawn far apart."""
+    spreads = np.where(x.var(axis=0) > 0, x.var(axis=0), 1.0)
+    standard = x / np.sqrt(spreads)
+    nearest = squared_distances(standard, _far_apart(standard, components, seed)).argmin(axis=1)
+    memberships, likelihood = np.eye(components)[nearest], -np.inf
+    with assemble(resources) as team:
+        for _ in range(_MOST_STEPS):
+            team.advance(1 / _MOST_STEPS)
+            sizes = memberships.sum(axis=0) + 1e-12
+            shares = (memberships / sizes).T
+            means = shares @ x
+            variances = [share @ (x - mean) ** 2 for share, mean in zip(shares, means, strict=True)]
+            mixture = Mixture(sizes / len(x), means, variances + _ADDED_VARIANCE * spreads)
+            before, (memberships, likelihood) = likelihood, mixture.memberships(x)
+            if abs(likelihood - before) < _SETTLED:
+                break
+    return mixture
+
+
+def whitening(mixture: Mixture, x: Floats, resources: Resources) -> Floats:
+    """W with W Wᵀ = I⁻¹, where I is the mean of g gᵀ over the scores g of these rows."""
+    count = len(mixture.weights) + 2 * mixture.means.size
+    what = f"The Fisher information of {count:,} parameters"
+    require_room(resources, 4 * count**2, what, "use fewer components or columns")
+    information = np.zeros((count, count))
+    with assemble(resources) as team:
+        for span in spans(len(x), _ROWS_AT_ONCE):
+            team.checkpoint()
+            scores = mixture.scores(x[span])
+            information += scores.T @ scores / len(x)
+        values, vectors = np.linalg.eigh(information)
+    # The weights sum to 1, so that I is always singular.
+    informative = values > 1e-10 * values[-1]
+    return vectors[:, informative] / np.sqrt(values[informative])
+
+
+def mixture_features(mixture: Mixture, white: Floats, x: Floats, resources: Resources) -> Floats:
+    what = f"The Fisher scores of {len(x):,} rows"
+    require_room(resources, len(x) * white.shape[1], what, "use fewer rows or components")
+    features = np.empty((len(x), white.shape[1]))
+    with assemble(resources) as team:
+        for span in spans(len(x), _ROWS_AT_ONCE):
+            team.checkpoint()
+            features[span] = mixture.scores(x[span]) @ white
+    return features
+
+
+def _far_apart(x: Floats, count: int, seed: int) -> Floats:
+    """Rows drawn in turn, each with odds of its squared distance from those before it."""
+    random = np.random.default_rng(seed)
+    chosen = [random.integers(len(x))]
+    distances = np.full(len(x), np.inf)
+    while len(chosen) < count:
+        distances = np.minimum(distances, ((x - x[chosen[-1]]) ** 2).sum(axis=1))
+        if not distances.any():
+            raise FitError(
+                f"A mixture of {count} components needs as many distinct rows, but there are only "
+                f"{len(chosen)}. Lower the kernel's 'components'."
+            )
+        chosen.append(random.choice(len(x), p=distances / distances.sum()))
+    return x[chosen]
