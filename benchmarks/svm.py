@@ -8,6 +8,9 @@ import argparse
 import os
 import platform
 import statistics
+import subprocess
+import sys
+import tempfile
 from collections.abc import Iterable
 from functools import partial
 from importlib.metadata import version
@@ -16,7 +19,7 @@ from pathlib import Path
 import svm_data as data
 import svm_peers as peers
 from sklearn.svm import SVC, SVR
-from svm_timing import Timing, peak_megabytes, race
+from svm_timing import Timing, race, traced
 
 from kernelflow_ml.kernels import Linear, Polynomial, Rbf
 from kernelflow_ml.resources import Resources
@@ -93,7 +96,7 @@ def compare(name: str, task: data.Task, repeats: int) -> tuple[float, float]:
         f"**{speedup(predictions):.1f}×**",
         " / ".join(f"{(p.result == task.test_codes).mean():.4f}" for p in predictions.values()),
         " / ".join(f"{objective:.2f}" for objective in objectives),
-        f"{peak_megabytes(fit):.0f}",
+        f"{traced(fit)[1]:.0f}",
     )
     return speedup(fits), speedup(predictions)
 
@@ -143,7 +146,7 @@ def growth(repeats: int) -> None:
         fit = partial(fit_classifier, *data.noisy_plane(rows), Linear())
         timing = race({OURS: fit}, repeats)[OURS]
         times = f"{timing.seconds:.2f}", f"{timing.seconds / rows * 1e6:.1f}"
-        row(f"{rows:,} rows", *times, timing.result.converged, f"{peak_megabytes(fit):.0f}")
+        row(f"{rows:,} rows", *times, timing.result.converged, f"{traced(fit)[1]:.0f}")
 
 
 def memory(repeats: int) -> None:
@@ -153,16 +156,38 @@ def memory(repeats: int) -> None:
     for budget in (1024, 64):
         resources = Resources(memory_bytes=budget * 2**20)
         fit = partial(fit_classifier, x[:200_000], codes[:200_000], Rbf(0.5), resources=resources)
-        timing = race({OURS: fit}, 1)[OURS]
-        row("fit 200,000 rows", budget, f"{peak_megabytes(fit):.0f}", f"{timing.seconds:.1f}")
+        timing, peak = traced(fit)
+        row("fit 200,000 rows", budget, f"{peak:.0f}", f"{timing.seconds:.1f}")
     model = timing.result.model
-    predict = partial(model.predict, x[200_000:], resources)
-    timing = race({OURS: partial(peak_megabytes, predict)}, 1)[OURS]
+    timing, peak = traced(partial(model.predict, x[200_000:], resources))
     task = f"predict 1,000,000 rows from {len(model.machines.vectors):,} vectors"
-    row(task, budget, f"{timing.result:.0f}", f"{timing.seconds:.1f}")
+    row(task, budget, f"{peak:.0f}", f"{timing.seconds:.1f}")
 
 
-OTHER_PARTS = {part.__name__: part for part in (unscaled, regression, growth, memory)}
+FIRST_FIT = """
+import time
+import numpy as np
+from kernelflow_ml.kernels import Rbf
+from kernelflow_ml.svm import fit_classifier
+
+x = np.random.default_rng(0).normal(size=(2000, 10))
+start = time.perf_counter()
+fit_classifier(x, (x[:, 0] * x[:, 1] > 0).astype(int), Rbf(0.1))
+print(time.perf_counter() - start)
+"""
+
+
+def startup(repeats: int) -> None:
+    """A process's first fit that is large enough for numba, with its cache empty and then full."""
+    header("first fit of 2,000 rows in a process", "s")
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"NUMBA_CACHE_DIR": folder}
+        for moment in ("after installing: compiles", "from then on: loads numba and SciPy"):
+            printed = subprocess.check_output([sys.executable, "-c", FIRST_FIT], env=environment)
+            row(moment, f"{float(printed):.1f}")
+
+
+OTHER_PARTS = {part.__name__: part for part in (unscaled, regression, growth, memory, startup)}
 
 
 def main() -> None:

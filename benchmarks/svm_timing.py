@@ -32,11 +32,11 @@ def race(calls: Mapping[str, Callable[[], Any]], repeats: int) -> dict[str, Timi
     return {name: Timing(statistics.median(seconds[name]), results[name]) for name in calls}
 
 
-def peak_megabytes(call: Callable[[], Any]) -> float:
-    """The most memory that a call holds at once in Python and NumPy, its result included."""
+def traced(call: Callable[[], Any]) -> tuple[Timing, float]:
+    """One run, and the most megabytes that it held in Python and NumPy, its result included."""
     tracemalloc.start()
     try:
-        call()
-        return tracemalloc.get_traced_memory()[1] / 2**20
+        timing = race({"call": call}, 1)["call"]
+        return timing, tracemalloc.get_traced_memory()[1] / 2**20
     finally:
         tracemalloc.stop()

@@ -171,6 +171,7 @@ REFUSALS = {
     "no row with a weight": lambda: fit_classifier(X, CODES, Linear(), weights=CODES),
     "negative or missing": lambda: fit_one_class(X, Linear(), weights=CODES - 1),
     "penalty is 0": lambda: fit_classifier(X, CODES, Linear(), penalty=0),
+    "Lower it": lambda: fit_classifier(X, CODES, Linear(), penalty=1e300),
     "nu is 2": lambda: fit_one_class(X, Linear(), nu=2),
     "epsilon is -1": lambda: fit_regressor(X, CODES, Linear(), epsilon=-1),
     "no hard margin": lambda: fit_regressor(X, CODES, Linear(), penalty=np.inf),

@@ -89,7 +89,8 @@ class _OfDotProduct(FusedEvaluator):
         self, link: int, slope: float, offset: float, x: Floats, dtype: type[np.floating[Any]]
     ) -> None:
         super().__init__(link, x.shape[1], dtype)
-        self._factors = np.append(np.full(x.shape[1], slope), offset).astype(dtype)
+        with np.errstate(over="ignore"):  # `rounding` then rules this evaluator out.
+            self._factors = np.append(np.full(x.shape[1], slope), offset).astype(dtype)
         self._reach = abs(slope) * math.sqrt(squared_norms(x).max())
         self._offset = abs(offset)
 
@@ -100,7 +101,8 @@ class _OfDotProduct(FusedEvaluator):
         return rows
 
     def as_vectors(self, rows: Reals) -> Reals:
-        return rows * self._factors
+        with np.errstate(over="ignore", invalid="ignore"):
+            return rows * self._factors
 
     def rounding(self, rows: Reals) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):

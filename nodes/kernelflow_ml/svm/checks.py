@@ -40,6 +40,8 @@ def check_settings(tolerance: float, penalty: float = 1.0, nu: float | None = No
         raise FitError(f"The tolerance is {tolerance:g}. Use a number above 0, such as 0.001.")
     if not penalty > 0:
         raise FitError(f"The overlap penalty is {penalty:g}. Use a number above 0.")
+    if 1e50 < penalty < math.inf:
+        raise FitError(f"The overlap penalty is {penalty:g}, too large to compute with. Lower it.")
     if nu is not None and not 0 < nu <= 1:
         raise FitError(f"nu is {nu:g}. Use a number above 0 and at most 1.")
 

@@ -50,7 +50,7 @@ def c_svc(trainer: Trainer, task: TwoClasses, penalty: float, tolerance: float) 
 
 def hard_margin(trainer: Trainer, task: TwoClasses, tolerance: float) -> Machine:
     """No upper bound on α. The objective is ½‖w‖², and grows for ever if the classes overlap."""
-    spread = np.abs(trainer.source.diagonal[task.rows]).max() or 1.0
+    spread = max(float(np.abs(trainer.source.diagonal[task.rows]).max()), 1e-50)
     ceiling = 1 / (_THINNEST_MARGIN * spread)
     problem = replace(_margin_problem(task, np.full(len(task.y), 2 * ceiling)), ceiling=ceiling)
     found = trainer.solve(problem, tolerance)
