@@ -8,12 +8,12 @@ from functools import cache
 from pathlib import Path
 
 from kernelflow.node import Node
+from kernelflow.reference import CATEGORIES
 from kernelflow.registry import catalogue
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.hints import ReadsFile
 
 # In the order of the work. Other categories follow.
-CATEGORIES = ("Files", "Prepare", "Learn", "Predict", "Score", "Loops")
 
 
 @cache

@@ -19,9 +19,10 @@ def data_rows(path: Path, layout: Layout, context: Context) -> Iterator[Row]:
     ):
         rows = dropwhile(lambda row: not layout.shape.holds_data(row), layout.dialect.rows(text))
         try:
-            while chunk := list(islice(rows, rows_per_chunk(layout))):
+            for first in rows:
                 context.progress(file.tell() / size)
-                yield from chunk
+                yield first
+                yield from islice(rows, rows_per_chunk(layout))
         except UnicodeError as error:
             raise FileError(
                 f"{path.name} is not {layout.encoding.removesuffix('-sig')} text throughout. "

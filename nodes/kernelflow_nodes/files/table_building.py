@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import pandas as pd
 import pyarrow as pa
@@ -33,21 +33,25 @@ def build_frame(
     width = len(layout.shape.headings)
     # Columns at the right with neither name nor values are just trailing delimiters.
     needed = max((one.position + 1 for one in layout.columns if one.named or one.type), default=0)
-    chunk_rows, row_count, empty_rows = rows_per_chunk(layout), 0, 0
-    while chunk := list(islice(rows, chunk_rows)):
-        kept = [row for row in chunk if not skip_empty_rows or "".join(row.cells).strip()]
-        empty_rows += len(chunk) - len(kept)
-        row_count += len(kept)
-        cells = [
-            row.cells
-            if len(row.cells) == width
-            else _fitted(row, width, 0 if short_rows else needed)
-            for row in kept
-        ]
-        by_row = pa.array(cells, pa.list_(pa.string(), width)).flatten()
-        lines = [row.line for row in kept]
+    row_count = empty_rows = 0
+    for first in rows:
+        # One flat list: keeping a list for each row would set the garbage collector running.
+        flat: list[str] = []
+        lines: list[int] = []
+        for row in chain([first], islice(rows, rows_per_chunk(layout))):
+            line, cells = row
+            if skip_empty_rows and not any(map(str.strip, cells)):
+                empty_rows += 1
+            else:
+                flat += (
+                    cells
+                    if len(cells) == width
+                    else _fitted(row, width, 0 if short_rows else needed)
+                )
+                lines.append(line)
+        row_count += len(lines)
         for builder in builders:
-            builder.add(by_row[builder.column.position :: width], lines)
+            builder.add(pa.array(flat[builder.column.position :: width], pa.string()), lines)
     context.record(empty_rows=empty_rows)
     columns = {}
     for builder in builders:
