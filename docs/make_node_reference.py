@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kernelflow.node import Node
-from kernelflow.reference import by_category, help_text, reference_sections
+from kernelflow.reference import Entry, by_category, help_text, own_sections, variant_sections
 from kernelflow.registry import catalogue
 
 PAGE = Path(__file__).with_name("nodes.md")
@@ -20,11 +20,17 @@ def cell(text: str) -> str:
 
 def node_lines(type_name: str, node: type[Node]) -> Iterator[str]:
     yield f"### {type_name}\n\n**{node.info.title}.** {help_text(node)}\n"
-    for title, entries in reference_sections(node).items():
-        yield f"| {title} | | |\n|---|---|---|"
-        for name, kind, description in entries:
-            yield f"| `{name}` | {cell(kind)} | {cell(description)} |"
-        yield ""
+    for title, entries in own_sections(node).items():
+        yield from table_lines(title, entries)
+    for title in variant_sections(node):
+        yield f"See [{title}](#{title.lower().replace(' ', '-')}).\n"
+
+
+def table_lines(title: str, entries: list[Entry]) -> Iterator[str]:
+    yield f"| {title} | | |\n|---|---|---|"
+    for name, kind, description in entries:
+        yield f"| `{name}` | {cell(kind)} | {cell(description)} |"
+    yield ""
 
 
 def page() -> str:
@@ -38,6 +44,11 @@ def page() -> str:
     for category, members in groups.items():
         lines.append(f"## {category}\n")
         lines += (line for name, node in members.items() for line in node_lines(name, node))
+    shared = {
+        title: rows for node in ours.values() for title, rows in variant_sections(node).items()
+    }
+    for title, entries in shared.items():
+        lines += (f"## {title}\n", *table_lines("Settings", entries))
     return "\n".join(lines)
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from kernelflow.node import Node
 from kernelflow.ports import Port
 from kernelflow.settings.description import Kind, Setting, describe_settings
-from kernelflow.settings.hints import Automatic, ShowWhen
+from kernelflow.settings.hints import Automatic, OfPart, ShowWhen
 from kernelflow.yaml_text.writing import write_inline
 
 # In the order in which a workflow uses them; those of other packages follow.
@@ -21,6 +21,7 @@ CATEGORIES = (
     "Learn",
     "Predict",
     "Score",
+    "Plots",
     "Loops",
     "Components",
 )
@@ -48,6 +49,20 @@ def by_category(nodes: Mapping[str, type[Node]]) -> dict[str, dict[str, type[Nod
 
 
 def reference_sections(node: type[Node]) -> dict[str, list[Entry]]:
+    """All there is to say of a node."""
+    return own_sections(node) | variant_sections(node)
+
+
+def variant_sections(node: type[Node]) -> dict[str, list[Entry]]:
+    """The alternatives of each setting that has some, such as the kernels."""
+    return {
+        f"{setting.title} types": list(_variants(setting))
+        for setting in describe_settings(node).values()
+        if setting.variants
+    }
+
+
+def own_sections(node: type[Node]) -> dict[str, list[Entry]]:
     def ports(declared: Mapping[str, Port]) -> list[Entry]:
         return [Entry(name, port.type.title, port.description) for name, port in declared.items()]
 
@@ -55,25 +70,38 @@ def reference_sections(node: type[Node]) -> dict[str, list[Entry]]:
         "Inputs": ports(node.inputs),
         "Outputs": ports(node.outputs),
         "Views": [Entry(name, "", view.description) for name, view in node.views.items()],
-        "Settings": list(_settings(node)),
+        "Settings": [_entry(setting) for setting in describe_settings(node).values()],
         "Metrics": [Entry(name, "", meaning) for name, meaning in node.metrics.items()],
     }
     return {title: entries for title, entries in sections.items() if entries}
 
 
-def _settings(owner: type[BaseModel], prefix: str = "") -> Iterator[Entry]:
-    for name, setting in describe_settings(owner).items():
-        notes = [setting.description]
-        if when := setting.hint(ShowWhen):
-            notes.append(f"Used when {when.setting} is {' or '.join(map(str, when.values))}.")
-        yield Entry(prefix + name, _kind_and_default(setting), " ".join(notes))
-        for choice, variant in setting.variants.items():
-            yield Entry(f"{prefix}{name}.type", choice, help_text(variant))
-            yield from _settings(variant, f"{prefix}{name}.")
+def _variants(setting: Setting) -> Iterator[Entry]:
+    prefix = f"{setting.name}."
+    # What many variants have in common comes once, at the end.
+    shared: dict[Entry, list[str]] = {}
+    for choice, variant in setting.variants.items():
+        yield Entry(f"{prefix}type", choice, " ".join(help_text(variant).split()))
+        for inner in describe_settings(variant).values():
+            if inner.hint(OfPart):
+                shared.setdefault(_entry(inner, prefix), []).append(choice)
+            else:
+                yield _entry(inner, prefix)
+    for entry, choices in shared.items():
+        yield entry._replace(description=f"For {', '.join(choices)}. {entry.description}")
+
+
+def _entry(setting: Setting, prefix: str = "") -> Entry:
+    notes = [setting.description]
+    if when := setting.hint(ShowWhen):
+        notes.append(f"Used when {when.setting} is {' or '.join(map(str, when.values))}.")
+    return Entry(prefix + setting.name, _kind_and_default(setting), " ".join(notes))
 
 
 def _kind_and_default(setting: Setting) -> str:
-    if setting.kind in (Kind.CHOICE, Kind.VARIANT):
+    if setting.variants:
+        kind = f"{'a list of' if setting.kind is Kind.VARIANTS else 'one of'} the types below"
+    elif setting.kind is Kind.CHOICE:
         kind = " | ".join(word if word.isidentifier() else f"'{word}'" for word in setting.choices)
     else:
         kind = {Kind.OTHER: "mapping", Kind.BOOLEAN: "true | false"}.get(setting.kind, setting.kind)

@@ -45,8 +45,21 @@ class Variant(Settings):
 def _refuse_rivals(setting: Setting, given: Mapping[str, Any]) -> None:
     for rival in setting.rivals:
         if rival in given:
-            message = f"Give '{rival}' or '{setting.name}', not both."
-            raise PydanticCustomError("rivals", "{text}", {"text": message, "at": setting.name})
+            raise _refusal(setting, f"Give '{rival}' or '{setting.name}', not both.")
+
+
+def _refusal(setting: Setting, message: str) -> PydanticCustomError:
+    return PydanticCustomError("refusal", "{text}", {"text": message, "at": setting.name})
+
+
+def _tidied_items(setting: Setting, value: Any) -> Any:
+    # This is what remains of a list after a path has named an item that it lacks.
+    if isinstance(value, Mapping) and value and all(str(key).isdigit() for key in value):
+        message = f"'{setting.name}' has no item {list(value)[-1]}. Its items count from 0."
+        raise _refusal(setting, message)
+    if not isinstance(value, list | tuple):
+        return value
+    return [_tidied(setting.item(str(place)), item) for place, item in enumerate(value)]
 
 
 def _tidied(setting: Setting, value: Any) -> Any:
@@ -63,4 +76,6 @@ def _tidied(setting: Setting, value: Any) -> Any:
             return as_text(value)  # Refused as text, where pydantic would take it for 1.
         case Kind.VARIANT if scalar or isinstance(value, Mapping):
             return {**({} if scalar else value), "type": setting.variant_name(value)}
+        case Kind.VARIANTS:
+            return _tidied_items(setting, value)
     return value

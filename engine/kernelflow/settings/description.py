@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -29,6 +29,8 @@ class Kind(StrEnum):
     COLUMNS = "list of columns"
     # One of several groups of settings, chosen by its `type`, as a kernel is.
     VARIANT = "variant"
+    # A list of such groups, as the parts of a sum of kernels are. Paths count them from 0.
+    VARIANTS = "list of variants"
     OTHER = "other"
 
 
@@ -56,9 +58,17 @@ class Setting:
         return fold(str(chosen or getattr(self.default, "type", "")))
 
     def nested(self, value: object) -> Mapping[str, "Setting"]:
-        """The settings of the variant that `value` chooses."""
+        """The settings of the variant that `value` chooses, or one for each item of its list."""
+        if self.kind is Kind.VARIANTS:
+            places = range(len(value) if isinstance(value, list) else 0)
+            return {str(place): self.item(str(place)) for place in places}
         variant = self.variants.get(self.variant_name(value))
         return describe_settings(variant) if variant else {}
+
+    def item(self, place: str) -> "Setting":
+        """One item of a list of variants, as a setting of its own. Its default is no type."""
+        title = f"{self.title.removesuffix('s')} {place}"
+        return replace(self, name=place, title=title, kind=Kind.VARIANT, required=False, default="")
 
 
 def fold(word: str) -> str:
@@ -86,9 +96,9 @@ def describe_settings(owner: type[BaseModel]) -> Mapping[str, Setting]:
 
 def _describe(name: str, field: FieldInfo, paired: list[str]) -> Setting:
     options = list(_options(field.annotation))
-    is_variant = all(isinstance(one, type) and issubclass(one, BaseModel) for one in options)
-    variants = {one.model_fields["type"].default: one for one in options} if is_variant else {}
-    kind = Kind.VARIANT if variants else _kind(options, field)
+    is_list = len(options) == 1 and get_origin(options[0]) is tuple
+    variants = _variants(list(_options(get_args(options[0])[0])) if is_list else options)
+    kind = (Kind.VARIANTS if is_list else Kind.VARIANT) if variants else _kind(options, field)
     keywords = [word for one in options if get_origin(one) is Literal for word in get_args(one)]
     return Setting(
         name=name,
@@ -102,6 +112,12 @@ def _describe(name: str, field: FieldInfo, paired: list[str]) -> Setting:
         rivals=tuple(other for other in paired if other != name),
         hints=tuple(field.metadata),
     )
+
+
+def _variants(options: list[Any]) -> dict[str, type[BaseModel]]:
+    if all(isinstance(one, type) and issubclass(one, BaseModel) for one in options):
+        return {one.model_fields["type"].default: one for one in options}
+    return {}
 
 
 def _options(annotation: Any) -> Iterator[Any]:

@@ -9,7 +9,7 @@ from kernelflow.settings.description import Kind, Setting
 def with_setting(
     written: Mapping[str, Any], declared: Mapping[str, Setting], path: Sequence[str], value: Any
 ) -> dict[str, Any]:
-    """Set the value at `path`, or with None take it out.
+    """Set the value at `path`, or with None take it out. A list's items are named 0, 1, ….
 
     The new value displaces what cannot stand beside it: `gamma` displaces `sigma`, and a kernel's
     new `type` the parameters of the old one.
@@ -25,7 +25,17 @@ def with_setting(
     return changed
 
 
+def by_place(items: Sequence[Any]) -> dict[str, Any]:
+    """A list's items under the names that a path gives them."""
+    return {str(place): item for place, item in enumerate(items)}
+
+
 def _with_nested(old: Any, setting: Setting | None, path: Sequence[str], value: Any) -> Any:
+    if isinstance(old, list):
+        items = by_place(old)
+        changed = with_setting(items, setting.nested(old) if setting else {}, path, value)
+        # With a place that the list lacks it stays a mapping, for validation to refuse.
+        return list(changed.values()) if changed.keys() <= items.keys() else changed
     inner = dict(old) if isinstance(old, Mapping) else {}
     if setting is None or setting.kind is not Kind.VARIANT:
         return with_setting(inner, {}, path, value) or None

@@ -50,5 +50,24 @@ class Automatic:
 
 
 @dataclass(frozen=True)
+class Verbatim:
+    """The setting is taken as it is written: `${name}` in it is just text."""
+
+
+@dataclass(frozen=True)
+class Slider:
+    """A form offers a slider over this range of a number. Other values can still be typed."""
+
+    low: float
+    high: float
+    log: bool = False
+
+
+@dataclass(frozen=True)
 class Advanced:
     """Few users need the setting, so that a form folds it away."""
+
+
+@dataclass(frozen=True)
+class OfPart:
+    """A variant needs the setting only as a part of another, so that a form shows it only there."""

@@ -22,6 +22,7 @@ _EXPECTED = {
     "bool": "true or false",
     "string_type": "text",
     "path": "a path",
+    "too_short": "a list of at least {min_length}",
     "tuple": "a list, like [a, b]",
     "dict": "'name: value' pairs",
     "model": "'name: value' pairs",
@@ -36,9 +37,11 @@ def explain(
     # A misspelt required setting is one mistake, not two.
     misspelt = any(fault["type"] == "extra_forbidden" for fault in faults)
     for fault in faults:
-        if not (misspelt and fault["type"] == "missing"):
+        # Pydantic does not count a list's faulty items, and then finds it too short as well.
+        echo = fault["type"] == "too_short" and len(fault["input"]) >= fault["ctx"]["min_length"]
+        if not (echo or (misspelt and fault["type"] == "missing")):
             path, siblings, setting = _follow(owner, fault["loc"])
-            if fault["type"] == "rivals":
+            if fault["type"] == "refusal":
                 yield fault["msg"], (*path, fault["ctx"]["at"])
             else:
                 yield _message(fault, ".".join(path), siblings, setting), path
@@ -52,7 +55,10 @@ def _follow(
     siblings = describe_settings(owner)
     setting = None
     for part in map(str, location):
-        if setting and part in setting.variants:
+        if setting and setting.kind is Kind.VARIANTS:
+            path.append(part)
+            setting = setting.item(part)
+        elif setting and part in setting.variants:
             siblings, setting = describe_settings(setting.variants[part]), None
         else:
             path.append(part)
@@ -70,6 +76,8 @@ def _message(
     if kind == "missing":
         return f"Set '{name}'. {setting.description if setting else ''}".strip()
     if setting and setting.kind is Kind.VARIANT and kind == "union_tag_invalid":
+        if not context["tag"]:
+            return f"Give '{name}' a type. {suggest('', setting.choices)}"
         return f"Unknown {name} '{context['tag']}'. {suggest(context['tag'], setting.choices)}"
     if setting and setting.kind is Kind.CHOICE:
         hint = suggest(fault["input"], setting.choices)

@@ -10,7 +10,7 @@ from kernelflow import edits
 from kernelflow.errors import NodeError
 from kernelflow.registry import node_class
 from kernelflow.settings.description import describe_settings
-from kernelflow.settings.editing import with_setting
+from kernelflow.settings.editing import by_place, with_setting
 from kernelflow.variables import bound_variable, substitute
 from kernelflow.workflow import Workflow
 from kernelflow.yaml_text.scalars import as_text
@@ -27,7 +27,7 @@ def set_value(workflow: Workflow, node_id: str, path: SettingPath, value: Any) -
     entry = workflow.nodes[node_id]
     written: Any = entry.settings
     for depth, name in enumerate(path, 1):
-        written = written.get(name) if isinstance(written, Mapping) else None
+        written = _at(written, (name,))
         variable = bound_variable(written)
         rebinds = depth == len(path) and (value is None or bound_variable(value) is not None)
         if variable is not None and variable in workflow.variables and not rebinds:
@@ -100,7 +100,8 @@ def _replaced(value: Any, variable: str, by: Any) -> Any:
 
 def _at(settings: Any, path: SettingPath) -> Any:
     for name in path:
-        settings = settings.get(name)
+        named = by_place(settings) if isinstance(settings, list) else settings
+        settings = named.get(name) if isinstance(named, Mapping) else None
     return settings
 
 

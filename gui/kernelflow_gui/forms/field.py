@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from kernelflow.errors import NodeError
 from kernelflow.planning.plan import Step
 from kernelflow.settings.description import Kind, Setting, fold
-from kernelflow.settings.hints import Automatic, ColumnOf, ShowWhen
+from kernelflow.settings.editing import by_place
+from kernelflow.settings.hints import Automatic, ColumnOf, OfPart, ShowWhen
 from kernelflow.table import Column, Schema
 from kernelflow.variables import bound_variable, substitute
 from kernelflow.workflow import Workflow
@@ -109,7 +110,7 @@ class Field:
     @property
     def problem(self) -> str:
         """What is wrong here. A variant's parameters speak for themselves."""
-        is_variant = self.setting.kind is Kind.VARIANT
+        is_variant = bool(self.setting.variants)
         own = (
             message
             for deeper, message in self.group.problems(self.setting.name)
@@ -133,12 +134,19 @@ class Field:
 
     @property
     def nested(self) -> Group:
-        """The parameters of the chosen variant."""
+        """The parameters of the chosen variant, or the items of a list of variants."""
         given = self.value if isinstance(self.value, Mapping) else {}
+        if self.setting.kind is Kind.VARIANTS:
+            given = by_place(self.value) if isinstance(self.value, list) else {}
+        declared = {
+            name: setting
+            for name, setting in self.setting.nested(self.meant).items()
+            if self.group.path or name in given or not setting.hint(OfPart)
+        }
         return Group(
             self.group.workflow,
             self.group.step,
-            self.setting.nested(self.meant),
+            declared,
             {name: value for name, value in given.items() if name != "type"},
             self.path,
             self.group.within_variable or self.variable is not None,

@@ -11,6 +11,7 @@ from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.editors.base import Editor
 from kernelflow_gui.forms.editors.choice import ChoiceEditor, SwitchEditor
 from kernelflow_gui.forms.editors.columns import ColumnEditor, ColumnsEditor
+from kernelflow_gui.forms.editors.parts import PartsEditor
 from kernelflow_gui.forms.editors.text import PathEditor, TextEditor
 from kernelflow_gui.forms.editors.variant import VariantEditor
 from kernelflow_gui.forms.field import Group
@@ -90,6 +91,8 @@ class Form(QWidget):
     def _editor_for(self, setting: Setting) -> Editor:
         if setting.kind is Kind.VARIANT:
             return VariantEditor(setting, partial(Form, submit=self._submit))
+        if setting.kind is Kind.VARIANTS:
+            return PartsEditor(setting, partial(Form, submit=self._submit))
         if setting.kind is Kind.BOOLEAN and setting.default is not None:
             return SwitchEditor(setting)
         return _EDITORS.get(setting.kind, TextEditor)(setting)

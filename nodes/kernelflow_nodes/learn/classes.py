@@ -1,6 +1,6 @@
 """A target column as classes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -8,18 +8,22 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
-from kernelflow.errors import suggest
+from kernelflow.errors import listing, suggest
 from kernelflow.extend import Context, NodeError
 from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.svm import Multiclass, Prediction
+from kernelflow_ml.svm.classifier import sides_of
 from kernelflow_nodes.labels import (
     MAX_CLASSES,
     ClassOrder,
     Label,
     codes_of,
     distinct_labels,
+    label_array,
     too_many_for_classes,
     warn_of_lookalikes,
 )
+from kernelflow_nodes.predict.predictive_model import Predictions
 
 
 def _one_message(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
@@ -80,3 +84,26 @@ def classes_of(context: Context, target: "pd.Series[Any]", order: ClassOrder) ->
         )
     warn_of_lookalikes(context, labels)
     return Classes(tuple(labels), codes_of(target, labels))
+
+
+def machine_names(labels: Sequence[Label], multiclass: Multiclass) -> list[str]:
+    """The positive side comes first."""
+    return [
+        f"{labels[positive]} vs {'rest' if negative is None else labels[negative]}"
+        for positive, negative in sides_of(len(labels), multiclass)
+    ]
+
+
+def class_facts(target: str, labels: Sequence[Label], multiclass: Multiclass) -> dict[str, str]:
+    facts = {"Target": target, "Classes": listing(labels)}
+    if len(labels) == 2:
+        return facts | {"Positive class": str(labels[1])}
+    return facts | {"Multiclass": multiclass.replace("_", " ")}
+
+
+def class_predictions(labels: Sequence[Label], found: Prediction) -> Predictions:
+    def by_class(values: Floats | None) -> dict[str, Floats]:
+        return {} if values is None else dict(zip(map(str, labels), values.T, strict=True))
+
+    chosen = label_array(labels).take(found.codes)
+    return Predictions(chosen, by_class(found.scores), by_class(found.probabilities))

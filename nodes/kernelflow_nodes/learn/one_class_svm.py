@@ -20,14 +20,15 @@ from kernelflow.extend import (
 )
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.resources import Resources
-from kernelflow_ml.svm import fit_one_class
+from kernelflow_ml.svm import Machines, fit_one_class
+from kernelflow_nodes.kernels.choice import KernelChoice
+from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn import svm_fitting
-from kernelflow_nodes.learn.kernel_settings import KernelChoice, Rbf
 from kernelflow_nodes.learn.support_vectors import own_decisions, support_schema, support_table
 from kernelflow_nodes.learn.svm_model import SvmModel
-from kernelflow_nodes.learn.training import Features, Roles, WeightColumn, training_set
+from kernelflow_nodes.learn.training import INPUTS, Features, Roles, WeightColumn, training_set
 from kernelflow_nodes.predict.predictive_model import Predictions, PredictiveSpec, Request
-from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, resources_of
+from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
 
 TARGET = Column("novelty", ColumnType.TEXT)
 
@@ -40,10 +41,15 @@ class OneClassModel(SvmModel):
     def machine_names(self) -> list[str]:
         return ["inlier vs outlier"]
 
-    def predict(
-        self, context: Context, x: Floats, request: Request, resources: Resources
+    def decide(
+        self,
+        context: Context,
+        machines: Machines,
+        x: Floats,
+        request: Request,
+        resources: Resources,
     ) -> Predictions:
-        decisions = self.machines.decide(x, resources)[:, 0]
+        decisions = machines.decide(x, resources)[:, 0]
         labels = pd.array(["inlier", "outlier"], dtype="str").take((decisions < 0).astype(np.intp))
         return Predictions(labels, {"inlier": decisions} if request.decision_values else {})
 
@@ -62,7 +68,7 @@ class OneClassSvm(Node):
         "selection-ellipse",
         ("outlier", "anomaly", "novelty", "unsupervised", "OneClassSVM", "train", "fit"),
     )
-    inputs = svm_fitting.INPUTS
+    inputs = INPUTS
     outputs = svm_fitting.OUTPUTS
     metrics = svm_fitting.METRICS
 
@@ -86,33 +92,25 @@ class OneClassSvm(Node):
 
     def execute(self, context: Context, table: Table) -> Outputs:
         roles = self._roles(table.schema)
-        training = training_set(context, table, roles)
-        resources = resources_of(context, self.memory_mb)
-        fit = svm_fitting.run_fit(
-            context,
-            training,
-            roles,
-            self.kernel,
-            lambda kernel: fit_one_class(
+        training = training_set(context, table, roles, self.memory_mb)
+        with as_node_errors():
+            fit = fit_one_class(
                 training.x,
-                kernel,
+                training.kernel,
                 nu=self.nu,
                 weights=training.weights,
                 tolerance=self.tolerance,
-                resources=resources,
-            ),
-        )
-        row_ids = training.table.row_ids[fit.support]
-        model = OneClassModel(
-            _spec(table.schema, roles), fit.model, row_ids, fit.weight_norms, fit.converged
-        )
-        margins = own_decisions(fit.model, resources)
+                resources=training.resources,
+            )
+        svm_fitting.review(context, training, fit)
+        model = OneClassModel.of(_spec(table.schema, roles), training.basis, fit, fit.model)
+        margins = own_decisions(fit.model, training.resources)
         vectors = support_table(training.table, roles, fit, model, margins, np.maximum(-margins, 0))
         return {"model": model, "support_vectors": vectors}
 
     def _roles(self, schema: Schema) -> Roles:
-        return Roles.assign(schema, self.features, None, self.weight_column)
+        return Roles.assign(schema, self.kernel, self.features, None, self.weight_column)
 
 
 def _spec(schema: Schema, roles: Roles) -> PredictiveSpec:
-    return svm_fitting.model_spec(schema, roles, TARGET, decision_values=True, probabilities=False)
+    return roles.spec(schema, TARGET, decision_values=True)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from kernelflow.extend import Column, ColumnType, Schema, Table
 from kernelflow.names import unique_name
-from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.arrays import Floats
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Fit, Machines
 from kernelflow_nodes.learn.svm_model import SvmModel
@@ -32,11 +32,11 @@ def support_schema(schema: Schema, roles: Roles) -> Schema:
 def support_table(
     table: Table, roles: Roles, fit: Fit[Any], model: SvmModel, margins: Floats, slack: Floats
 ) -> Table:
-    coefficients = model.machines.coefficients
+    coefficients = model.coefficients
     rows = fit.support[coefficients.indices]
     data = table.to_pandas()[_data_columns(roles)].iloc[rows].reset_index(drop=True)
     own = [
-        pd.array(model.machine_names, dtype="str").take(_machine_numbers(model.machines)),
+        pd.array(model.machine_names, dtype="str").take(coefficients.row_numbers()),
         table.row_ids[rows],
         np.abs(coefficients.data),
         coefficients.data,
@@ -54,7 +54,7 @@ def own_decisions(machines: Machines, resources: Resources) -> Floats:
     """For each coefficient, its machine's decision value at its vector."""
     # The fit has reported its progress; this must only stay open to being cancelled.
     quiet = replace(resources, progress=lambda _: resources.progress(1.0))
-    vectors, numbers = machines.coefficients.indices, _machine_numbers(machines)
+    vectors, numbers = machines.coefficients.indices, machines.coefficients.row_numbers()
     values = np.empty(len(vectors))
     step = max(_DECISIONS_AT_ONCE // len(machines.biases), 1)
     for start in range(0, len(machines.vectors), step):
@@ -62,10 +62,6 @@ def own_decisions(machines: Machines, resources: Resources) -> Floats:
         inside = (vectors >= start) & (vectors < start + step)
         values[inside] = decisions[vectors[inside] - start, numbers[inside]]
     return values
-
-
-def _machine_numbers(machines: Machines) -> Indices:
-    return np.repeat(np.arange(len(machines.biases)), np.diff(machines.coefficients.indptr))
 
 
 def _data_columns(roles: Roles) -> list[str]:

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from kernelflow.errors import listing
 from kernelflow.extend import Context
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.resources import Resources
-from kernelflow_ml.svm import Classifier, Multiclass
-from kernelflow_nodes.labels import Label, label_array
+from kernelflow_ml.svm import Classifier, Machines, Multiclass
+from kernelflow_nodes.labels import Label
+from kernelflow_nodes.learn.classes import class_facts, class_predictions, machine_names
 from kernelflow_nodes.learn.svm_model import SvmModel
 from kernelflow_nodes.predict.predictive_model import Predictions, Request
 
@@ -24,23 +24,11 @@ class SvmClassifier(SvmModel):
     platt: Floats | None
 
     @property
-    def classifier(self) -> Classifier:
-        return Classifier(self.machines, len(self.classes), self.multiclass, self.platt)
-
-    @property
     def machine_names(self) -> list[str]:
-        """The positive side comes first."""
-        return [
-            f"{self.classes[positive]} vs {'rest' if negative is None else self.classes[negative]}"
-            for positive, negative in self.classifier.sides
-        ]
+        return machine_names(self.classes, self.multiclass)
 
     def facts(self) -> dict[str, str]:
-        facts = {"Target": self.columns.target.name, "Classes": listing(self.classes)}
-        if len(self.classes) == 2:
-            facts["Positive class"] = str(self.classes[1])
-        else:
-            facts["Multiclass"] = self.multiclass.replace("_", " ")
+        facts = class_facts(self.columns.target.name, self.classes, self.multiclass)
         return facts | {"Probabilities": "uncalibrated" if self.platt is None else "Platt scaling"}
 
     def to_state(self) -> dict[str, Any]:
@@ -57,23 +45,20 @@ class SvmClassifier(SvmModel):
             platt=None if platt is None else platt.reshape(len(state["biases"]), 2),
         )
 
-    def predict(
-        self, context: Context, x: Floats, request: Request, resources: Resources
+    def decide(
+        self,
+        context: Context,
+        machines: Machines,
+        x: Floats,
+        request: Request,
+        resources: Resources,
     ) -> Predictions:
         if request.probabilities and self.platt is None:
             context.warn(
                 "These probabilities are uncalibrated: like KNIME's, they only squash the decision "
                 "values. For fitted ones, turn on 'probabilities' in the learner."
             )
-        found = self.classifier.predict(
+        found = Classifier(machines, len(self.classes), self.multiclass, self.platt).predict(
             x, resources, scores=request.decision_values, probabilities=request.probabilities
         )
-        labels = label_array(self.classes)
-        return Predictions(
-            labels.take(found.codes),
-            self._by_class(found.scores),
-            self._by_class(found.probabilities),
-        )
-
-    def _by_class(self, values: Floats | None) -> dict[str, Floats]:
-        return {} if values is None else dict(zip(map(str, self.classes), values.T, strict=True))
+        return class_predictions(self.classes, found)

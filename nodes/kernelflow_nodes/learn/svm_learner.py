@@ -9,8 +9,6 @@ from kernelflow.errors import listing
 from kernelflow.extend import (
     Advanced,
     Automatic,
-    ColumnOf,
-    ColumnType,
     Context,
     InsteadOf,
     Node,
@@ -23,18 +21,25 @@ from kernelflow.extend import (
 )
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.errors import InfeasibleNu, Inseparable
-from kernelflow_ml.kernels import Kernel
-from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Classifier, Fit, fit_classifier
 from kernelflow_nodes.checks import last_text_column
+from kernelflow_nodes.kernels.choice import KernelChoice
+from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn import svm_fitting
 from kernelflow_nodes.learn.classes import Classes, ClassWeights, classes_of
-from kernelflow_nodes.learn.kernel_settings import KernelChoice, Rbf
 from kernelflow_nodes.learn.support_vectors import own_decisions, support_schema, support_table
 from kernelflow_nodes.learn.svm_classifier import SvmClassifier
-from kernelflow_nodes.learn.training import Features, Roles, TrainingSet, WeightColumn, training_set
+from kernelflow_nodes.learn.training import (
+    INPUTS,
+    ClassTarget,
+    Features,
+    Roles,
+    TrainingSet,
+    WeightColumn,
+    training_set,
+)
 from kernelflow_nodes.predict.predictive_model import PredictiveSpec
-from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, resources_of
+from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
 
 
 class SvmLearner(Node):
@@ -51,15 +56,11 @@ class SvmLearner(Node):
         "vector-line",
         ("SVC", "support vector", "classifier", "classification", "train", "fit", "libsvm"),
     )
-    inputs = svm_fitting.INPUTS
+    inputs = INPUTS
     outputs = svm_fitting.OUTPUTS
     metrics = svm_fitting.METRICS
 
-    target: Annotated[
-        str | None,
-        ColumnOf(types=(ColumnType.TEXT, ColumnType.NUMBER, ColumnType.BOOLEAN)),
-        Automatic("the last text column"),
-    ] = Field(default=None, description="The column of classes to predict.")
+    target: ClassTarget = None
     features: Features = None
     kernel: KernelChoice = Rbf()
     overlap_penalty: float = Field(
@@ -105,51 +106,37 @@ class SvmLearner(Node):
 
     def execute(self, context: Context, table: Table) -> Outputs:
         roles = self._roles(table.schema)
-        training = training_set(context, table, roles)
+        training = training_set(context, table, roles, self.memory_mb)
         classes = classes_of(context, training.table.column(str(roles.target)), self.class_order)
-        resources = resources_of(context, self.memory_mb)
-        fit = svm_fitting.run_fit(
-            context,
-            training,
-            roles,
-            self.kernel,
-            lambda kernel: self._fit(training, classes, kernel, resources),
-        )
+        with as_node_errors():
+            fit = self._fit(training, classes)
+        svm_fitting.review(context, training, fit)
         machines = fit.model.machines
-        model = SvmClassifier(
-            _spec(table.schema, roles),
-            machines,
-            training.table.row_ids[fit.support],
-            fit.weight_norms,
-            fit.converged,
-            classes.labels,
-            self.multiclass,
-            fit.model.platt,
-        )
-        margins = np.sign(machines.coefficients.data) * own_decisions(machines, resources)
+        own_fields = classes.labels, self.multiclass, fit.model.platt
+        spec = _spec(table.schema, roles)
+        model = SvmClassifier.of(spec, training.basis, fit, machines, *own_fields)
+        margins = np.sign(machines.coefficients.data) * own_decisions(machines, training.resources)
         slack = np.maximum(1 - margins, 0)
         vectors = support_table(training.table, roles, fit, model, margins, slack)
         return {"model": model, "support_vectors": vectors}
 
     def _roles(self, schema: Schema) -> Roles:
         target = self.target or last_text_column(schema, "target")
-        return Roles.assign(schema, self.features, target, self.weight_column)
+        return Roles.assign(schema, self.kernel, self.features, target, self.weight_column)
 
-    def _fit(
-        self, training: TrainingSet, classes: Classes, kernel: Kernel, resources: Resources
-    ) -> Fit[Classifier]:
+    def _fit(self, training: TrainingSet, classes: Classes) -> Fit[Classifier]:
         try:
             return fit_classifier(
                 training.x,
                 classes.codes,
-                kernel,
+                training.kernel,
                 penalty=self.overlap_penalty,
                 nu=self.nu,
                 multiclass=self.multiclass,
                 weights=self._weights(training, classes),
                 probabilities=self.probabilities,
                 tolerance=self.tolerance,
-                resources=resources,
+                resources=training.resources,
             )
         except InfeasibleNu as error:
             raise NodeError(
@@ -179,8 +166,7 @@ class SvmLearner(Node):
 
 
 def _spec(schema: Schema, roles: Roles) -> PredictiveSpec:
-    target = schema[str(roles.target)]
-    return svm_fitting.model_spec(schema, roles, target, decision_values=True, probabilities=True)
+    return roles.spec(schema, decision_values=True, probabilities=True)
 
 
 def _pair(classes: Classes, codes: tuple[int, int | None]) -> str:

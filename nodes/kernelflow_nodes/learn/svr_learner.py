@@ -7,12 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from kernelflow.extend import (
-    Automatic,
-    ColumnType,
     Context,
     InsteadOf,
     Node,
-    NodeError,
     NodeInfo,
     Outputs,
     Schema,
@@ -21,38 +18,42 @@ from kernelflow.extend import (
 )
 from kernelflow_ml.arrays import Floats, Mask
 from kernelflow_ml.resources import Resources
-from kernelflow_ml.svm import fit_regressor
+from kernelflow_ml.svm import Machines, fit_regressor
 from kernelflow_nodes.checks import finite_numbers
+from kernelflow_nodes.kernels.choice import KernelChoice
+from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn import svm_fitting
-from kernelflow_nodes.learn.kernel_settings import KernelChoice, Rbf
 from kernelflow_nodes.learn.support_vectors import own_decisions, support_schema, support_table
 from kernelflow_nodes.learn.svm_model import SvmModel
 from kernelflow_nodes.learn.training import (
-    NUMERIC_COLUMN,
+    INPUTS,
     Features,
+    NumericTarget,
     Roles,
     WeightColumn,
+    last_numeric_column,
     training_set,
 )
-from kernelflow_nodes.predict.predictive_model import Predictions, PredictiveSpec, Request
-from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, resources_of
+from kernelflow_nodes.predict.predictive_model import Predictions, Request
+from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
 
 
 @dataclass(frozen=True, eq=False)
 class SvmRegressor(SvmModel):
     title: ClassVar[str] = "SVM regressor"
 
-    @property
-    def machine_names(self) -> list[str]:
-        return [self.columns.target.name]
-
     def facts(self) -> dict[str, str]:
         return {"Target": self.columns.target.name}
 
-    def predict(
-        self, context: Context, x: Floats, request: Request, resources: Resources
+    def decide(
+        self,
+        context: Context,
+        machines: Machines,
+        x: Floats,
+        request: Request,
+        resources: Resources,
     ) -> Predictions:
-        return Predictions(self.machines.decide(x, resources)[:, 0])
+        return Predictions(machines.decide(x, resources)[:, 0])
 
 
 class SvrLearner(Node):
@@ -70,13 +71,11 @@ class SvrLearner(Node):
         "chart-bell-curve-cumulative",
         ("regression", "regressor", "support vector", "SVM", "numeric", "train", "fit"),
     )
-    inputs = svm_fitting.INPUTS
+    inputs = INPUTS
     outputs = svm_fitting.OUTPUTS
     metrics = svm_fitting.METRICS
 
-    target: Annotated[str | None, NUMERIC_COLUMN, Automatic("the last numeric column")] = Field(
-        default=None, description="The column of numbers to predict."
-    )
+    target: NumericTarget = None
     features: Features = None
     kernel: KernelChoice = Rbf()
     overlap_penalty: float = Field(
@@ -98,41 +97,33 @@ class SvrLearner(Node):
         if not table.complete:
             return {}
         roles = self._roles(table)
-        return {"model": _spec(table, roles), "support_vectors": support_schema(table, roles)}
+        return {"model": roles.spec(table), "support_vectors": support_schema(table, roles)}
 
     def execute(self, context: Context, table: Table) -> Outputs:
         roles = self._roles(table.schema)
-        training = training_set(context, table, roles)
+        training = training_set(context, table, roles, self.memory_mb)
         y = finite_numbers(training.table, [str(roles.target)])[:, 0]
-        resources = resources_of(context, self.memory_mb)
-        fit = svm_fitting.run_fit(
-            context,
-            training,
-            roles,
-            self.kernel,
-            lambda kernel: fit_regressor(
+        with as_node_errors():
+            fit = fit_regressor(
                 training.x,
                 y,
-                kernel,
+                training.kernel,
                 penalty=self.overlap_penalty,
                 epsilon=self.epsilon,
                 nu=self.nu,
                 weights=training.weights,
                 tolerance=self.tolerance,
-                resources=resources,
-            ),
-        )
+                resources=training.resources,
+            )
+        svm_fitting.review(context, training, fit)
         if not len(fit.support):
             context.warn(
                 "Every row lies inside the tube, so that the model predicts a constant. "
                 "Lower 'epsilon', which is in the target's units."
             )
-        row_ids = training.table.row_ids[fit.support]
-        model = SvmRegressor(
-            _spec(table.schema, roles), fit.model, row_ids, fit.weight_norms, fit.converged
-        )
+        model = SvmRegressor.of(roles.spec(table.schema), training.basis, fit, fit.model)
         targets = y[fit.support[fit.model.coefficients.indices]]
-        distances = np.abs(targets - own_decisions(fit.model, resources))
+        distances = np.abs(targets - own_decisions(fit.model, training.resources))
         slack = np.maximum(distances - self._tube(distances, fit.at_bound), 0)
         vectors = support_table(training.table, roles, fit, model, distances, slack)
         return {"model": model, "support_vectors": vectors}
@@ -144,12 +135,5 @@ class SvrLearner(Node):
         return float(distances.min() if at_bound.all() else distances[~at_bound].mean())
 
     def _roles(self, schema: Schema) -> Roles:
-        numeric = [name for name in schema.names(ColumnType.NUMBER) if name != self.weight_column]
-        if self.target is None and not numeric:
-            raise NodeError("The table has no numeric column to predict.", "target")
-        return Roles.assign(schema, self.features, self.target or numeric[-1], self.weight_column)
-
-
-def _spec(schema: Schema, roles: Roles) -> PredictiveSpec:
-    target = schema[str(roles.target)]
-    return svm_fitting.model_spec(schema, roles, target, decision_values=False, probabilities=False)
+        target = self.target or last_numeric_column(schema, self.weight_column)
+        return Roles.assign(schema, self.kernel, self.features, target, self.weight_column)

@@ -1,13 +1,14 @@
 """From a table and a learner's settings to the arrays that it is fitted on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from kernelflow.errors import counted, listing
 from kernelflow.extend import (
+    TABLE,
     Advanced,
     Automatic,
     Column,
@@ -15,14 +16,38 @@ from kernelflow.extend import (
     ColumnType,
     Context,
     NodeError,
+    Port,
     Schema,
     Table,
 )
 from kernelflow_ml.arrays import Floats
+from kernelflow_ml.kernels import Kernel
+from kernelflow_ml.resources import Resources
+from kernelflow_ml.svm.checks import checked_rows
 from kernelflow_nodes.checks import finite_numbers, require_rows, some_rows
-from kernelflow_nodes.learn.advice import warn_of_ids
+from kernelflow_nodes.kernels.base import KernelSettings, Offer
+from kernelflow_nodes.kernels.basis import Basis
+from kernelflow_nodes.kernels.numeric import OnNumbers, OnVectors
+from kernelflow_nodes.kernels.rows import Rows
+from kernelflow_nodes.learn.advice import warn_of_ids, warn_of_scale
+from kernelflow_nodes.predict.predictive_model import PREDICTIVE_MODEL, PredictiveSpec
+from kernelflow_nodes.resources import as_node_errors, resources_of
 
+INPUTS = {"table": Port(TABLE, "The training rows.")}
+MODEL_PORT = Port(PREDICTIVE_MODEL, "For a Predictor.")
 NUMERIC_COLUMN = ColumnOf(types=(ColumnType.NUMBER,))
+ClassTarget = Annotated[
+    str | None,
+    ColumnOf(types=(ColumnType.TEXT, ColumnType.NUMBER, ColumnType.BOOLEAN)),
+    Automatic("the last text column"),
+    Field(description="The column of classes to predict."),
+]
+NumericTarget = Annotated[
+    str | None,
+    NUMERIC_COLUMN,
+    Automatic("the last numeric column"),
+    Field(description="The column of numbers to predict."),
+]
 Features = Annotated[
     tuple[str, ...] | None,
     NUMERIC_COLUMN,
@@ -38,52 +63,121 @@ WeightColumn = Annotated[
 ]
 
 
+def usable_numbers(schema: Schema, target: str | None = None) -> list[str]:
+    """The numeric columns that are features unless the user says otherwise."""
+    return [
+        column.name
+        for column in schema
+        if column.type is ColumnType.NUMBER
+        and column.name != target
+        and not (column.empty or _gives_away(column, target) or _is_true_probability(column))
+    ]
+
+
+def last_numeric_column(schema: Schema, besides: str | None = None) -> str:
+    """Where a table's numbers to predict usually are."""
+    names = [name for name in schema.names(ColumnType.NUMBER) if name != besides]
+    if not names:
+        raise NodeError("The table has no numeric column to predict.", "target")
+    return names[-1]
+
+
 @dataclass(frozen=True)
 class Roles:
     """Which columns a learner uses for what."""
 
+    # Placed on its columns, which are the `features`.
+    kernel: KernelSettings
     features: tuple[str, ...]
+    text_features: tuple[str, ...]
     target: str | None
     weight: str | None
-    features_chosen: bool
+    # The node's own setting `features`, if it is given.
+    chosen: Sequence[str] | None
+    # Whether the kernel, or a part of it, takes whatever numeric columns there are.
+    automatic: bool
+    # Whether text columns are expected to ride along, as the classes do through a clustering.
+    carries_labels: bool = False
 
     @classmethod
     def assign(
-        cls, schema: Schema, features: Sequence[str] | None, target: str | None, weight: str | None
+        cls,
+        schema: Schema,
+        kernel: KernelSettings,
+        features: Sequence[str] | None,
+        target: str | None = None,
+        weight: str | None = None,
+        spared: Sequence[str] = (),
     ) -> "Roles":
+        """The `spared` columns are features only if they are chosen."""
         if features is None:
             names = [
-                name
-                for name in schema.names(ColumnType.NUMBER)
-                if name not in (target, weight)
-                and not schema[name].empty
-                and not _gives_away(schema[name], target)
+                name for name in usable_numbers(schema, target) if name not in (weight, *spared)
             ]
         else:
             names = list(dict.fromkeys(features))
         if target in names:
             raise NodeError(f"'{target}' is the target. Remove it from 'features'.", "features")
-        if not names:
-            raise NodeError(
-                "There is no numeric column to learn from. Check 'features', and the column types "
-                "where the table is read.",
-                "features",
-            )
-        return cls(tuple(names), target, weight, features is not None)
+        placed = kernel.placed(Offer(schema, tuple(names), target), "kernel")
+        reads = placed.reads()
+        texts = tuple(name for name, kind in reads.items() if kind is ColumnType.TEXT)
+        automatic = features is None and any(
+            isinstance(leaf, OnNumbers) and leaf.columns is None for leaf in kernel.leaves()
+        )
+        return cls(placed, tuple(reads), texts, target, weight, features, automatic)
+
+    def spec(
+        self,
+        schema: Schema,
+        target: Column | None = None,
+        *,
+        decision_values: bool = False,
+        probabilities: bool = False,
+    ) -> PredictiveSpec:
+        """Of the model. A learner without a target says what its model predicts."""
+        return PredictiveSpec(
+            self.features,
+            tuple(name for name in self.features if schema[name].normalized),
+            target or schema[str(self.target)],
+            decision_values,
+            probabilities,
+            self.text_features,
+        )
 
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """The rows that have all that the learner needs."""
+    """The rows that have all that the learner needs, and the kernel fitted to them."""
 
     table: Table
+    basis: Basis
+    # The kernel and the rows as the mathematics takes them.
+    kernel: Kernel
     x: Floats
     weights: Floats | None
+    resources: Resources
 
 
-def training_set(context: Context, table: Table, roles: Roles) -> TrainingSet:
+def training_set(context: Context, table: Table, roles: Roles, memory_mb: int) -> TrainingSet:
     require_rows(table)
     _review_columns(context, table, roles)
+    table = _complete_rows(context, table, roles)
+    weights = _weights(table, roles.weight) if roles.weight else None
+    rows = Rows.of(table, roles.features, roles.text_features)
+    resources = resources_of(context, memory_mb)
+    with as_node_errors():
+        if rows.names:
+            rows = replace(rows, values=checked_rows(rows.values))
+        basis = Basis.fit(roles.kernel, rows, resources)
+        kernel, x, _ = basis.bind(resources=resources)
+    for leaf in roles.kernel.leaves():
+        if isinstance(leaf, OnVectors):
+            names = list(leaf.reads())
+            warn_of_scale(context, rows.numbers(leaf.columns), names, by_distance=leaf.by_distance)
+    return TrainingSet(table, basis, kernel, x, weights, resources)
+
+
+def _complete_rows(context: Context, table: Table, roles: Roles) -> Table:
     used = [*roles.features, *(name for name in (roles.target, roles.weight) if name)]
     missing: Any = table.to_pandas()[used].isna().to_numpy()
     if missing.any():
@@ -100,8 +194,12 @@ def training_set(context: Context, table: Table, roles: Roles) -> TrainingSet:
             "Fill in the cells to learn from them too."
         )
         table = table.take(~incomplete)
-    weights = _weights(table, roles.weight) if roles.weight else None
-    return TrainingSet(table, finite_numbers(table, roles.features), weights)
+    return table
+
+
+def _is_true_probability(column: Column) -> bool:
+    """Whether it is the probability that the classes were drawn from, and not a predictor's."""
+    return column.probability_of is not None and column.backs is None
 
 
 def _gives_away(column: Column, target: str | None) -> bool:
@@ -110,7 +208,7 @@ def _gives_away(column: Column, target: str | None) -> bool:
 
 
 def _review_columns(context: Context, table: Table, roles: Roles) -> None:
-    schema = table.schema
+    schema, used = table.schema, set(roles.features)
     if roles.target and schema[roles.target].normalized:
         context.warn(
             f"The target '{roles.target}' went through a normalizer, so predictions will be on "
@@ -121,7 +219,12 @@ def _review_columns(context: Context, table: Table, roles: Roles) -> None:
             f"Made from the target, and so giving the answer away: {listing(answers)}. Remove "
             "such a column from 'features'."
         )
-    if roles.features_chosen:
+    if unread := [name for name in dict.fromkeys(roles.chosen or ()) if name not in used]:
+        context.warn(
+            f"In 'features', but not read by this kernel: {listing(unread)}. Remove such a column, "
+            "or use a sum or product with a part that reads it."
+        )
+    if not roles.automatic:
         return
     if empty := [column.name for column in schema if column.empty]:
         context.warn(
@@ -129,13 +232,16 @@ def _review_columns(context: Context, table: Table, roles: Roles) -> None:
             "it, or set 'features' to confirm."
         )
     encoded = {schema[name].encodes for name in roles.features}
-    settled = {*schema.names(ColumnType.NUMBER), *empty, *encoded, roles.target}
-    if ignored := [name for name in schema.names() if name not in settled]:
+    settled = {*schema.names(ColumnType.NUMBER), *empty, *encoded, *used, roles.target}
+    ignored = [name for name in schema.names() if name not in settled]
+    if ignored and not roles.carries_labels:
         context.warn(
             f"Not numeric, and so not used as features: {listing(ignored)}. Convert such a column "
             "to use it, or set 'features' to confirm."
         )
-    warn_of_ids(context, table, roles.features)
+    warn_of_ids(
+        context, table, [name for name in roles.features if name not in roles.text_features]
+    )
 
 
 def _weights(table: Table, name: str) -> Floats:

@@ -1,7 +1,7 @@
 """What every learner's model offers, so that one Predictor serves them all."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -10,18 +10,30 @@ from numpy.typing import NDArray
 
 from kernelflow.extend import Column, ColumnType, Context, Model, ModelSpec, PortType
 from kernelflow_ml.resources import Resources
+from kernelflow_nodes.kernels.rows import Rows
 
 
 @dataclass(frozen=True)
 class PredictiveSpec(ModelSpec):
+    # All the columns that the model needs.
     features: tuple[str, ...]
     # Those of the features that had been through a normalizer.
     normalized_features: tuple[str, ...]
     target: Column
     has_decision_values: bool
     has_probabilities: bool
+    # Those of the features that hold text. The others hold numbers.
+    text_features: tuple[str, ...] = ()
+    # Numeric columns that it gives besides a prediction or, unless it `predicts`, instead of one.
+    appends: tuple[str, ...] = ()
+    predicts: bool = True
 
     def to_state(self) -> dict[str, Any]:
+        unusual = {
+            name: getattr(self, name)
+            for name in ("text_features", "appends", "predicts")
+            if getattr(self, name) != getattr(PredictiveSpec, name)
+        }
         return {
             "features": self.features,
             "normalized_features": self.normalized_features,
@@ -30,6 +42,7 @@ class PredictiveSpec(ModelSpec):
             "target_normalized": self.target.normalized,
             "has_decision_values": self.has_decision_values,
             "has_probabilities": self.has_probabilities,
+            **unusual,
         }
 
     @classmethod
@@ -41,6 +54,9 @@ class PredictiveSpec(ModelSpec):
             Column(str(state["target"]), kind, normalized=bool(state["target_normalized"])),
             bool(state["has_decision_values"]),
             bool(state["has_probabilities"]),
+            tuple(map(str, state.get("text_features", ()))),
+            tuple(map(str, state.get("appends", ()))),
+            bool(state.get("predicts", True)),
         )
 
 
@@ -62,6 +78,8 @@ class Predictions:
     values: Any
     decision_values: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
     probabilities: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
+    # One for each of the spec's `appends`.
+    appended: Sequence[NDArray[np.float64]] = ()
 
 
 class PredictiveModel(Model):
@@ -71,6 +89,6 @@ class PredictiveModel(Model):
 
     @abstractmethod
     def predict(
-        self, context: Context, x: NDArray[np.float64], request: Request, resources: Resources
+        self, context: Context, rows: Rows, request: Request, resources: Resources
     ) -> Predictions:
-        """Predict rows whose columns are the spec's features, with no cell missing."""
+        """Predict rows that hold the spec's features, with no cell missing."""

@@ -25,8 +25,8 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow.names import unique_name
-from kernelflow_ml.errors import FitError
-from kernelflow_nodes.checks import finite_numbers, require_rows, some_rows
+from kernelflow_nodes.checks import require_rows, some_rows
+from kernelflow_nodes.kernels.rows import Rows
 from kernelflow_nodes.predict.predictive_model import (
     PREDICTIVE_MODEL,
     Predictions,
@@ -34,14 +34,15 @@ from kernelflow_nodes.predict.predictive_model import (
     PredictiveSpec,
     Request,
 )
-from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, resources_of
+from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors, resources_of
 
 
 class Predictor(Node):
     """Applies any learner's model to a table, and appends the column `Prediction (TARGET)`.
 
     Features are matched by name; the target and any other columns may be there or not. A row with
-    a missing feature gets a missing prediction.
+    a missing feature gets a missing prediction. A Kernel PCA's model appends its components
+    instead, and a kriging model its deviation too.
     """
 
     info = NodeInfo(
@@ -75,34 +76,37 @@ class Predictor(Node):
                 "the columns that the model was trained on."
             )
         for name in model.features:
-            table.require(name, ColumnType.NUMBER)
+            table.require(
+                name, ColumnType.TEXT if name in model.text_features else ColumnType.NUMBER
+            )
         for setting in ("decision_values", "probabilities"):
             if getattr(self, setting) and not getattr(model, f"has_{setting}"):
                 what = setting.replace("_", " ")
                 raise NodeError(f"This kind of model has no {what}. Turn '{setting}' off.", setting)
         # The classes, and so the names of their columns, are known only once the model is fitted.
         complete = table.complete and not (self.decision_values or self.probabilities)
-        return {
-            "table": replace(table.with_columns([self._column(model, table)]), complete=complete)
-        }
+        columns = _appended_columns(model, table)
+        if model.predicts:
+            columns.append(self._column(model, table))
+        return {"table": replace(table.with_columns(columns), complete=complete)}
 
     def execute(self, context: Context, model: PredictiveModel, table: Table) -> Outputs:
         require_rows(table)
         spec = model.spec
         _compare_scaling(context, spec, table.schema)
-        x = finite_numbers(table, spec.features)
-        whole = ~np.isnan(x).any(axis=1)
+        rows = Rows.of(table, spec.features, spec.text_features)
+        whole = ~np.isnan(rows.values).any(axis=1)
+        for name in spec.text_features:
+            whole &= table.column(name).notna().to_numpy()
         if not whole.all():
-            x, gaps = x[whole], table.row_ids[~whole]
+            rows, gaps = rows.take(np.flatnonzero(whole)), table.row_ids[~whole]
             context.warn(
                 f"{counted(len(gaps), 'row')} with a missing feature got no prediction "
                 f"({some_rows(gaps)}). Fill in the missing cells to predict them."
             )
         request = Request(self.decision_values, self.probabilities)
-        try:
-            found = model.predict(context, x, request, resources_of(context, self.memory_mb))
-        except FitError as error:
-            raise NodeError(str(error)) from error
+        with as_node_errors():
+            found = model.predict(context, rows, request, resources_of(context, self.memory_mb))
 
         def spread(values: Any) -> Any:
             """A value for each row of the table, missing where it had a gap."""
@@ -111,11 +115,12 @@ class Predictor(Node):
             places = np.where(whole, np.cumsum(whole) - 1, -1)
             return pd.api.extensions.take(values, places, allow_fill=True)
 
-        column = self._column(spec, table.schema)
-        scores = _score_columns(found, column, table.schema)
-        values = {one.name: spread(by_row) for one, by_row in scores.items()}
-        values[column.name] = spread(found.values)
-        return {"table": table.with_columns(values, [*scores, column])}
+        columns = dict(zip(_appended_columns(spec, table.schema), found.appended, strict=True))
+        if spec.predicts:
+            column = self._column(spec, table.schema)
+            columns |= _score_columns(found, column, table.schema) | {column: found.values}
+        values = {one.name: spread(by_row) for one, by_row in columns.items()}
+        return {"table": table.with_columns(values, columns)}
 
     def _column(self, model: PredictiveSpec, table: Schema) -> Column:
         if self.prediction_column and self.prediction_column in table:
@@ -124,6 +129,10 @@ class Predictor(Node):
         target = model.target
         name = self.prediction_column or unique_name(f"Prediction ({target.name})", table)
         return replace(target, name=name, predicts=target.name)
+
+
+def _appended_columns(model: PredictiveSpec, table: Schema) -> list[Column]:
+    return [Column(unique_name(name, table), ColumnType.NUMBER) for name in model.appends]
 
 
 def _score_columns(found: Predictions, prediction: Column, table: Schema) -> dict[Column, Any]:

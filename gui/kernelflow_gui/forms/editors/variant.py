@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from kernelflow.settings.base import Variant
-from kernelflow.settings.description import Setting
+from kernelflow.settings.description import Kind, Setting
 from kernelflow_gui.forms.editors.choice import ChoiceEditor, Option
 from kernelflow_gui.forms.field import Field, Group
 from kernelflow_gui.parts.layouts import column, holding, row
@@ -23,7 +23,7 @@ class VariantEditor(ChoiceEditor):
     def __init__(self, setting: Setting, make_form: Callable[[Group], "Form"]) -> None:
         super().__init__(setting)
         self._make_form = make_form
-        self._variant: str | None = None
+        self._built_for: tuple[str, ...] = ()
         self.form: Form | None = None
         self.formula, self.remark = Paragraph(role="muted"), Paragraph(role="muted")
         self._details = column(self.formula, self.remark)
@@ -40,15 +40,26 @@ class VariantEditor(ChoiceEditor):
 
     def choose(self, value: Any) -> None:
         # No parameter is carried over: the RBF's gamma is not the polynomial's.
-        self.changed.emit(value and {"type": value})
+        self.changed.emit(value and {"type": value, **self._contents(value)})
+
+    def _contents(self, chosen: str) -> dict[str, Any]:
+        """A variant that holds others starts with the one it replaces, or with that one's parts."""
+        field = self._field
+        old = field.default if field.value is None else field.value
+        for name, setting in self._setting.nested(chosen).items():
+            if setting.kind is Kind.VARIANTS:
+                return {name: field.nested.written.get(name) or [old]}
+            if setting.kind is Kind.VARIANT:
+                return {name: old}
+        return {}
 
     def show_field(self, field: Field) -> None:
         super().show_field(field)
-        name, nested = self.current(field), field.nested
-        if self.form is None or name != self._variant:
+        self._field, name, nested = field, self.current(field), field.nested
+        if self.form is None or (name, *nested.declared) != self._built_for:
             if self.form:
                 discard(self.form)
-            self._variant, self.form = name, self._make_form(nested)
+            self._built_for, self.form = (name, *nested.declared), self._make_form(nested)
             self._details.insertWidget(1, self.form)
         self.form.show_group(nested)
         self.form.setVisible(bool(nested.declared or nested.written))
@@ -64,6 +75,6 @@ class VariantEditor(ChoiceEditor):
             return ""
         given = field.meant if isinstance(field.meant, Mapping) else {}
         try:
-            return variant.model_validate({**given, "type": self._variant}).remark() or ""
+            return variant.model_validate({**given, "type": self.current(field)}).remark() or ""
         except ValidationError:  # The parameter at fault says so itself.
             return ""

@@ -1,0 +1,1 @@
+"""The kernels as settings, and the one interface through which every learner uses them."""

@@ -1,0 +1,106 @@
+"""What every kernel does: it finds its columns, learns from the training rows, and is bound."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+from numpy.typing import NDArray
+
+from kernelflow.errors import listing
+from kernelflow.extend import ColumnType, NodeError, Schema, Variant
+from kernelflow_ml.arrays import Floats
+from kernelflow_ml.kernels import Kernel
+from kernelflow_ml.resources import Resources
+from kernelflow_nodes.kernels.rows import Rows
+
+# Whatever a kernel learns from the training rows that is too large to be a setting.
+Learnt = Mapping[str, NDArray[Any]]
+
+
+class Bound(NamedTuple):
+    """What the mathematics takes: a kernel, and the training rows and new rows in its terms."""
+
+    kernel: Kernel
+    known: Floats
+    new: Floats
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The columns that a node has for its kernel. `at` is the path of the setting that asks."""
+
+    schema: Schema
+    features: tuple[str, ...]
+    target: str | None
+
+    def numbers(self, chosen: tuple[str, ...] | None, at: str) -> tuple[str, ...]:
+        if chosen is None and not self.features:
+            raise NodeError(
+                "There is no numeric column to learn from. Check 'features', and the column types "
+                "where the table is read. For sequences or graphs, choose a kernel for them.",
+                "features",
+            )
+        for name in chosen or ():
+            self._check(name, ColumnType.NUMBER, at)
+        return tuple(dict.fromkeys(chosen)) if chosen else self.features
+
+    def text(self, chosen: str | None, at: str, besides: str | None = None) -> str:
+        if chosen is not None:
+            self._check(chosen, ColumnType.TEXT, at)
+            return chosen
+        names = [
+            name
+            for name in self.schema.names(ColumnType.TEXT)
+            if name not in (self.target, besides) and not self.schema[name].predicts
+        ]
+        if not names:
+            other = f" other than the target '{self.target}'" if self.target else ""
+            raise NodeError(
+                f"This kernel reads a text column, and the table has none{other}. Check the column "
+                "types where the table is read, or choose another kernel.",
+                at,
+            )
+        if len(names) > 1:
+            raise NodeError(f"Set '{at}' to the column to read: one of {listing(names)}.", at)
+        return names[0]
+
+    def _check(self, name: str, kind: ColumnType, at: str) -> None:
+        self.schema.require(name, kind, setting=at)
+        if name == self.target:
+            raise NodeError(f"'{name}' is the target, so the kernel cannot read it.", at)
+
+
+class KernelSettings(Variant):
+    """The first line of a subclass's docstring is its formula."""
+
+    @abstractmethod
+    def placed(self, offer: Offer, at: str) -> Self:
+        """The same, with every column named and checked. `at` is this setting's path."""
+
+    @abstractmethod
+    def reads(self) -> dict[str, ColumnType]:
+        """The columns that it names."""
+
+    def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
+        """The same, with whatever was left out settled from the training rows."""
+        return self, {}
+
+    @abstractmethod
+    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+        """A fitted kernel, ready to compare some of its training rows with these and new ones."""
+
+    def leaves(self) -> Iterator["KernelSettings"]:
+        """The kernels that it is composed of, or else itself."""
+        yield self
+
+    def describe(self) -> str:
+        """A fitted kernel in a few words: "Polynomial, power 2, bias 1, gamma 1"."""
+        values = self.model_dump(exclude={"type", "columns"}, exclude_none=True)
+        return ", ".join([self.title, *(_phrase(name, value) for name, value in values.items())])
+
+
+def _phrase(name: str, value: object) -> str:
+    if isinstance(value, bool):
+        return f"{name} {'on' if value else 'off'}".replace("_", " ")
+    return f"{name} '{value}'" if isinstance(value, str) else f"{name} {value:.6g}"

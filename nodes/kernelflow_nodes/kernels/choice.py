@@ -1,0 +1,141 @@
+"""The setting that chooses a kernel, and the kernels that are composed of others."""
+
+from collections.abc import Iterator
+from typing import Annotated, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from kernelflow.extend import ColumnType
+from kernelflow_ml.kernel_families import composed
+from kernelflow_ml.resources import Resources
+from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt, Offer
+from kernelflow_nodes.kernels.graphs import WeisfeilerLehman
+from kernelflow_nodes.kernels.numeric import (
+    ChiSquared,
+    FisherMixture,
+    HistogramIntersection,
+    Hypertangent,
+    Linear,
+    Matern,
+    Polynomial,
+    Rbf,
+)
+from kernelflow_nodes.kernels.precomputed import Precomputed
+from kernelflow_nodes.kernels.rows import Rows
+from kernelflow_nodes.kernels.sequences import FisherMarkov, Spectrum, Subsequence
+
+
+class Combination(KernelSettings):
+    operation: ClassVar[np.ufunc]
+    sign: ClassVar[str]
+
+    parts: "tuple[KernelChoice, ...]" = Field(
+        min_length=1, description="The kernels to combine, each on its own columns."
+    )
+
+    def placed(self, offer: Offer, at: str) -> Self:
+        parts = [part.placed(offer, f"{at}.parts.{n}") for n, part in enumerate(self.parts)]
+        return self.model_copy(update={"parts": tuple(parts)})
+
+    def reads(self) -> dict[str, ColumnType]:
+        return {name: kind for part in self.parts for name, kind in part.reads().items()}
+
+    def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
+        parts, learnt = zip(*(part.fit(rows, resources) for part in self.parts), strict=True)
+        arrays = {f"{n}.{key}": array for n, own in enumerate(learnt) for key, array in own.items()}
+        return self.model_copy(update={"parts": parts}), arrays
+
+    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+        bound = [
+            part.bind(arrays_under(f"{n}.", learnt), known, new, resources)
+            for n, part in enumerate(self.parts)
+        ]
+        kernels, known_parts, new_parts = zip(*bound, strict=True)
+        edges = np.cumsum([0, *(x.shape[1] for x in known_parts)])
+        parts = tuple(zip(kernels, map(slice, edges, edges[1:]), strict=True))
+        kernel = composed.Combination(self.operation, parts)
+        return Bound(kernel, np.hstack(known_parts), np.hstack(new_parts))
+
+    def leaves(self) -> Iterator[KernelSettings]:
+        for part in self.parts:
+            yield from part.leaves()
+
+    def describe(self) -> str:
+        return f" {self.sign} ".join(f"({part.describe()})" for part in self.parts)
+
+
+class Sum(Combination):
+    """K = K₀ + K₁ + …: rows are alike if they are alike by any of the parts"""
+
+    title: ClassVar[str] = "Sum"
+    operation: ClassVar[np.ufunc] = np.add
+    sign: ClassVar[str] = "+"
+    type: Literal["sum"] = "sum"
+
+
+class Product(Combination):
+    """K = K₀ · K₁ · …: rows are alike if they are alike by all of the parts"""
+
+    title: ClassVar[str] = "Product"
+    operation: ClassVar[np.ufunc] = np.multiply
+    sign: ClassVar[str] = "×"
+    type: Literal["product"] = "product"
+
+
+class Multiple(KernelSettings):
+    """K = factor · kernel, which weighs a part of a sum"""
+
+    title: ClassVar[str] = "Multiple"
+    type: Literal["multiple"] = "multiple"
+    factor: float = Field(default=1, gt=0, description="What to multiply the kernel by.")
+    kernel: "KernelChoice" = Rbf()
+
+    def placed(self, offer: Offer, at: str) -> Self:
+        return self.model_copy(update={"kernel": self.kernel.placed(offer, f"{at}.kernel")})
+
+    def reads(self) -> dict[str, ColumnType]:
+        return self.kernel.reads()
+
+    def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
+        kernel, learnt = self.kernel.fit(rows, resources)
+        return self.model_copy(update={"kernel": kernel}), learnt
+
+    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+        bound = self.kernel.bind(learnt, known, new, resources)
+        return bound._replace(kernel=composed.Multiple(self.factor, bound.kernel))
+
+    def leaves(self) -> Iterator[KernelSettings]:
+        return self.kernel.leaves()
+
+    def describe(self) -> str:
+        return f"{self.factor:.6g} × ({self.kernel.describe()})"
+
+
+KernelChoice = Annotated[
+    Linear
+    | Polynomial
+    | Rbf
+    | Hypertangent
+    | Matern
+    | HistogramIntersection
+    | ChiSquared
+    | FisherMixture
+    | Spectrum
+    | Subsequence
+    | FisherMarkov
+    | WeisfeilerLehman
+    | Precomputed
+    | Sum
+    | Product
+    | Multiple,
+    Field(discriminator="type", description="How the likeness of two rows is measured."),
+]
+
+# Only now can their fields say what they hold.
+for _composed in (Sum, Product, Multiple):
+    _composed.model_rebuild()
+
+
+def arrays_under(prefix: str, arrays: Learnt) -> Learnt:
+    return {key.removeprefix(prefix): one for key, one in arrays.items() if key.startswith(prefix)}

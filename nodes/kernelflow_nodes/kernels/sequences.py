@@ -1,0 +1,123 @@
+"""The kernels on a text column of sequences."""
+
+from typing import Annotated, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field
+
+from kernelflow.extend import Automatic, ColumnOf, ColumnType, NodeError
+from kernelflow_ml.budget import with_progress
+from kernelflow_ml.kernel_families import fisher_markov, strings
+from kernelflow_ml.kernel_families.indexed import SharedCounts, numbered_rows
+from kernelflow_ml.kernels import Kernel, Linear
+from kernelflow_ml.resources import Resources
+from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt, Offer
+from kernelflow_nodes.kernels.rows import Rows
+
+TEXT_COLUMN = ColumnOf(types=(ColumnType.TEXT,))
+TextColumn = Annotated[str | None, TEXT_COLUMN, Automatic("the only other text column")]
+SequenceColumn = Annotated[TextColumn, Field(description="The sequences. Each letter is a symbol.")]
+Normalize = Annotated[
+    bool, Field(description="Divide by √(K(x, x) K(z, z)), so that size alone does not count.")
+]
+
+
+def numbered(kernel: Kernel, known: Rows, new: Rows) -> Bound:
+    """For a kernel that holds the known rows' things itself, and then the new rows'."""
+    return Bound(kernel, numbered_rows(0, len(known)), numbered_rows(len(known), len(new)))
+
+
+class OnSequences(KernelSettings):
+    column: SequenceColumn = None
+    match_case: bool = Field(default=False, description="Tell capital letters from small ones.")
+
+    def placed(self, offer: Offer, at: str) -> Self:
+        return self.model_copy(update={"column": offer.text(self.column, f"{at}.column")})
+
+    def reads(self) -> dict[str, ColumnType]:
+        return {str(self.column): ColumnType.TEXT}
+
+    def _texts(self, *parts: Rows) -> list[str]:
+        texts = [text for rows in parts for text in rows.texts[str(self.column)]]
+        return texts if self.match_case else [text.lower() for text in texts]
+
+    def _require_length(self, rows: Rows, length: int) -> None:
+        if (longest := max(map(len, self._texts(rows)))) < length:
+            raise NodeError(
+                f"The kernel compares {length} letters at a time, but the longest text in "
+                f"'{self.column}' has {longest}. Lower the kernel's 'length', or check the column.",
+                "kernel",
+            )
+
+
+class Spectrum(OnSequences):
+    """K(s, t) = the number of pairs of equal substrings of this length (k-mers)"""
+
+    title: ClassVar[str] = "Spectrum"
+    type: Literal["spectrum"] = "spectrum"
+    column: SequenceColumn = None
+    length: int = Field(default=3, ge=1, description="The number of letters in a substring, k.")
+    normalize: Normalize = True
+
+    def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
+        self._require_length(rows, self.length)
+        return self, {}
+
+    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+        texts = with_progress(self._texts(known, new), resources)
+        bags = (strings.substrings(text, self.length) for text in texts)
+        return numbered(SharedCounts(bags, normalize=self.normalize), known, new)
+
+
+class Subsequence(OnSequences):
+    """K(s, t) = Σ decay ^ (span in s + span in t), over the pairs of equal subsequences"""
+
+    title: ClassVar[str] = "Subsequence"
+    type: Literal["subsequence"] = "subsequence"
+    column: SequenceColumn = None
+    length: int = Field(default=3, ge=1, description="The number of letters in a subsequence.")
+    decay: float = Field(
+        default=0.5, gt=0, le=1, description="Each letter that a match skips multiplies it by this."
+    )
+    normalize: Normalize = True
+
+    def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
+        self._require_length(rows, self.length)
+        return self, {}
+
+    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+        kernel = strings.subsequence_kernel(
+            self._texts(known, new),
+            len(known),
+            self.length,
+            self.decay,
+            normalize=self.normalize,
+            resources=resources,
+        )
+        return numbered(kernel, known, new)
+
+
+class FisherMarkov(OnSequences):
+    """K(s, t) = g(s)ᵀ I⁻¹ g(t), with the scores g of a Markov chain of the training sequences"""
+
+    title: ClassVar[str] = "Fisher, Markov chain"
+    type: Literal["fisher_markov"] = "fisher_markov"
+    column: SequenceColumn = None
+    order: int = Field(default=1, ge=0, description="How many letters the next one depends on.")
+
+    def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
+        chain = fisher_markov.fit_chain(self._texts(rows), self.order, resources)
+        return self, {
+            "contexts": np.array([list(map(ord, context)) for context in chain.contexts], np.int32),
+            "alphabet": np.array(list(map(ord, chain.alphabet)), np.int32),
+            "chances": chain.chances,
+            "visits": chain.visits,
+        }
+
+    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+        alphabet, *contexts = (
+            "".join(map(chr, letters)) for letters in (learnt["alphabet"], *learnt["contexts"])
+        )
+        chain = fisher_markov.Chain(contexts, alphabet, learnt["chances"], learnt["visits"])
+        features = (chain.features(self._texts(rows), resources) for rows in (known, new))
+        return Bound(Linear(), *features)

@@ -1,0 +1,1 @@
+"""The kernel methods other than the SVMs: each node, with its model."""

@@ -1,0 +1,131 @@
+"""The Kernel Nearest Neighbours node and its model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from pydantic import Field
+
+from kernelflow.errors import counted, listing
+from kernelflow.extend import (
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Schema,
+    Specs,
+    Table,
+)
+from kernelflow_ml.arrays import Indices
+from kernelflow_ml.methods.neighbours import neighbour_votes
+from kernelflow_ml.methods.whole_gram import require_distances
+from kernelflow_ml.resources import Resources
+from kernelflow_ml.svm import Prediction
+from kernelflow_nodes.checks import last_text_column
+from kernelflow_nodes.kernels.choice import KernelChoice
+from kernelflow_nodes.kernels.numeric import Rbf
+from kernelflow_nodes.kernels.rows import Rows
+from kernelflow_nodes.labels import Label
+from kernelflow_nodes.learn.classes import class_predictions, classes_of
+from kernelflow_nodes.learn.kernel_model import KernelModel
+from kernelflow_nodes.learn.training import (
+    INPUTS,
+    MODEL_PORT,
+    ClassTarget,
+    Features,
+    Roles,
+    training_set,
+)
+from kernelflow_nodes.predict.predictive_model import Predictions, Request
+from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
+
+
+@dataclass(frozen=True, eq=False)
+class NeighboursModel(KernelModel):
+    title: ClassVar[str] = "Kernel nearest neighbours"
+
+    classes: tuple[Label, ...]
+    # Each row's position in `classes`.
+    codes: Indices
+    neighbours: int
+
+    def facts(self) -> dict[str, str]:
+        return {
+            "Target": self.columns.target.name,
+            "Classes": listing(self.classes),
+            "Neighbours": f"{self.neighbours:,}",
+        }
+
+    def predict(
+        self, context: Context, rows: Rows, request: Request, resources: Resources
+    ) -> Predictions:
+        kernel, known, new = self.basis.bind(rows, resources)
+        shares = neighbour_votes(known, self.codes, new, kernel, self.neighbours, resources)
+        found = Prediction(shares.argmax(axis=1), None, shares if request.probabilities else None)
+        return class_predictions(self.classes, found)
+
+    def to_state(self) -> dict[str, Any]:
+        codes = self.codes.astype(np.int64)
+        own = {"classes": self.classes, "codes": codes, "neighbours": self.neighbours}
+        return super().to_state() | own
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any], **own_fields: Any) -> Self:
+        classes, count = tuple(state["classes"]), int(state["neighbours"])
+        codes = state["codes"].astype(np.intp).reshape(state["row_ids"].shape)
+        if set(codes) != set(range(len(classes))) or not 0 < count <= len(codes):
+            raise ValueError("its arrays do not fit together")
+        return super().from_state(state, classes=classes, codes=codes, neighbours=count)
+
+
+class KernelNearestNeighbours(Node):
+    """Gives a row the class that most of its nearest training rows have.
+
+    Nearness is the kernel's own distance, d² = K(x, x) + K(z, z) − 2 K(x, z), so that it works for
+    sequences and graphs too. The linear and the RBF kernel both rank rows as the ordinary distance
+    does. A class's probability is its share of the neighbours; a tie goes to the earlier class.
+    """
+
+    info = NodeInfo(
+        "Kernel Nearest Neighbours",
+        "Learn",
+        "map-marker-radius-outline",
+        ("kNN", "k-nearest neighbors", "classifier", "classification", "train", "fit"),
+    )
+    inputs = INPUTS
+    outputs = {"model": MODEL_PORT}
+
+    target: ClassTarget = None
+    features: Features = None
+    kernel: KernelChoice = Rbf()
+    neighbours: int = Field(default=5, ge=1, description="k: how many training rows vote.")
+    memory_mb: MemoryMb = DEFAULT_MEMORY_MB
+
+    def configure(self, table: Schema) -> Specs:
+        if not table.complete:
+            return {}
+        return {"model": self._roles(table).spec(table, probabilities=True)}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        roles = self._roles(table.schema)
+        training = training_set(context, table, roles, self.memory_mb)
+        classes = classes_of(context, training.table.column(str(roles.target)), "sorted")
+        with as_node_errors():
+            require_distances(training.kernel)
+        if self.neighbours > len(training.x):
+            raise NodeError(
+                f"{self.neighbours:,} neighbours cannot be found in "
+                f"{counted(len(training.x), 'training row')}. Lower 'neighbours'.",
+                "neighbours",
+            )
+        spec = roles.spec(table.schema, probabilities=True)
+        model = NeighboursModel(
+            spec, training.basis, classes.labels, classes.codes, self.neighbours
+        )
+        return {"model": model}
+
+    def _roles(self, schema: Schema) -> Roles:
+        target = self.target or last_text_column(schema, "target")
+        return Roles.assign(schema, self.kernel, self.features, target)
