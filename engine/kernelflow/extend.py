@@ -11,10 +11,11 @@ from kernelflow.settings.hints import (
     InsteadOf,
     ReadsFile,
     ShowWhen,
+    Slider,
     WritesFile,
 )
 from kernelflow.table import Column, ColumnType, Schema, Table
-from kernelflow.views import Scene, View
+from kernelflow.views import Scene, View, link_rows
 
 __all__ = [
     "TABLE",
@@ -39,6 +40,7 @@ __all__ = [
     "Scene",
     "Schema",
     "ShowWhen",
+    "Slider",
     "Specs",
     "Summary",
     "Table",
@@ -46,4 +48,5 @@ __all__ = [
     "View",
     "Writer",
     "WritesFile",
+    "link_rows",
 ]

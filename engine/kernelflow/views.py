@@ -8,14 +8,17 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from kernelflow.files import replacing
+from kernelflow.table import Table
 
 if TYPE_CHECKING:
+    from matplotlib.collections import Collection
     from matplotlib.figure import Figure
 
 VIEW_SUFFIXES = (".png", ".svg", ".pdf")
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 COLORS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#8C8C8C")
 
+_LINKED_ROWS = "_kernelflow_rows"
 # matplotlib's style is global.
 _DRAWING = threading.RLock()
 
@@ -34,6 +37,17 @@ class Scene:
 class View:
     description: str
     draw: Callable[["Figure", Scene], None]
+    # Whether the picture is the point of its node, and so comes before the outputs.
+    primary: bool = False
+
+
+def link_rows(points: "Collection", rows: Table) -> None:
+    """Say that a scatter's points are these rows, in order. The window lets users pick them."""
+    vars(points)[_LINKED_ROWS] = rows
+
+
+def linked_rows(points: "Collection") -> Table | None:
+    return vars(points).get(_LINKED_ROWS)
 
 
 @contextmanager

@@ -31,7 +31,8 @@ def plan_exports(plan: Plan, assignments: list[str]) -> list[Export]:
     exports = []
     for assignment in assignments:
         name, file = split_assignment("--export", assignment, "predict.table=out.csv")
-        output, path = plan.output(Link.parse(name)), Path(file).expanduser()
+        path = Path(file).expanduser()
+        output = plan.output(Link.parse(name), picture=path.suffix.lower() in VIEW_SUFFIXES)
         try:
             check_suffix(path, _suffixes(plan, output))
         except NodeError as error:

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +22,7 @@ from kernelflow.cli.arguments import (
 from kernelflow.cli.exporting import plan_exports, write_export
 from kernelflow.cli.progress import run_in_terminal
 from kernelflow.cli.terminal import complain, say, show_facts, show_summary, show_table
-from kernelflow.errors import WorkflowError, counted
+from kernelflow.errors import WorkflowError, counted, listing
 from kernelflow.planning.plan import Plan
 from kernelflow.running.results import RunResult, State
 from kernelflow.table import Table
@@ -99,6 +100,8 @@ def inspect(
         if product.metrics:
             say(f"\n{source.node}: metrics", bold=True)
             show_facts(product.metrics)
+        for view in plan.flat.classes[source.node].views:
+            say(f"\nSave its picture with `run --export {source.node}.{view}=FILE.png`.")
     _show_messages(plan, result, debug)
     raise typer.Exit(_status(result))
 
@@ -139,6 +142,7 @@ def validate(workflow: WorkflowPath, assignments: Assignments = None, debug: Deb
     if plan.problems:
         raise WorkflowError(plan.problems)
     say(f"{workflow}: {counted(len(plan.steps), 'node')}, no problems.")
+    _show_placeholders(plan, plan.steps)
 
 
 def _status(result: RunResult) -> Status:
@@ -164,5 +168,17 @@ def _show_messages(plan: Plan, result: RunResult, debug: bool) -> None:
     for outcome in result.values():
         for problem in outcome.problems if outcome.state is State.FAILED else ():
             complain("error", str(problem), problem.cause if debug else None)
+    _show_placeholders(plan, result)
     if _status(result) is Status.INTERRUPTED:
         typer.echo("Interrupted.", err=True)
+
+
+def _show_placeholders(plan: Plan, node_ids: Iterable[str]) -> None:
+    held = [plan.steps[name] for name in node_ids if plan.steps[name].held_by]
+    if placeholders := [step.id for step in held if step.held_by == step.id]:
+        message = (
+            f"The run is incomplete, with {counted(len(held), 'node')} skipped because of "
+            f"{counted(len(placeholders), 'placeholder')}: {listing(placeholders)}. Replace each, "
+            "or delete it with the nodes that depend on it."
+        )
+        complain("warning", str(plan.workflow.problem(message)))

@@ -7,6 +7,7 @@ import networkx as nx
 
 from kernelflow.errors import Problem, WorkflowError, listing, suggest
 from kernelflow.node import Node, Specs
+from kernelflow.placeholder import Placeholder
 from kernelflow.planning.flattening import TOP, FlatWorkflow
 from kernelflow.planning.loops import Loop
 from kernelflow.planning.outputs import OutputId, missing_output, resolve_output
@@ -40,6 +41,8 @@ class Step:
     awaits: frozenset[str] = frozenset()
     # The nodes that have learnt from rows on the way to this one.
     learners: frozenset[str] = frozenset()
+    # The placeholder that keeps it from running, which may be this node itself.
+    held_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,13 @@ class Plan:
         if any(problem.fatal for problem in problems):
             raise WorkflowError(problems)
 
+    def why_held(self, step: Step) -> str:
+        """Why a step that a placeholder holds up does not run."""
+        node = self.steps[str(step.held_by)].node
+        assert isinstance(node, Placeholder)
+        who = "this" if step.held_by == step.id else f"'{step.held_by}'"
+        return f"Not run, because {who} is a placeholder for {node.original_name}. {node.reason}".strip()
+
     def step(self, node_id: str) -> Step:
         """The step of a node that a user named."""
         if node_id not in self.steps:
@@ -86,13 +96,18 @@ class Plan:
             raise WorkflowError([Problem(message, self.workflow.path)])
         return self.steps[node_id]
 
-    def output(self, link: Link) -> OutputId:
-        """The output or view that a user named as NODE or NODE.PORT."""
+    def output(self, link: Link, *, picture: bool = False) -> OutputId:
+        """The output or view that a user named as NODE or NODE.PORT.
+
+        NODE alone means its first view if a `picture` is wanted, or if it has no outputs.
+        """
         step = self.step(link.node)
         if step.node_class is None:
             raise WorkflowError(step.problems)
         if link.port and link.port in step.node_class.views:
             return OutputId(link.node, link.port)
+        if not link.port and step.node_class.views and (picture or not step.node_class.outputs):
+            return OutputId(link.node, next(iter(step.node_class.views)))
         if reason := missing_output(link, step.node_class):
             if step.node_class.views:
                 reason += f" Its views are {listing(step.node_class.views)}."

@@ -1,0 +1,134 @@
+"""The Decision Boundary node."""
+
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from kernelflow.extend import (
+    TABLE,
+    Advanced,
+    Automatic,
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Schema,
+    Specs,
+    Table,
+    View,
+)
+from kernelflow.names import unique_name
+from kernelflow_nodes.learn.svm_classifier import SvmClassifier
+from kernelflow_nodes.plots import points, probing
+from kernelflow_nodes.plots.regions import draw_boundary
+from kernelflow_nodes.predict.predictive_model import (
+    PREDICTIVE_MODEL,
+    PredictiveModel,
+    PredictiveSpec,
+)
+
+_PADDING = 0.08
+_Feature = Annotated[str | None, points.NUMERIC, Automatic("a feature that separates well")]
+
+
+class DecisionBoundary(Node):
+    """Shows where a classifier predicts which class, with the rows on top.
+
+    For an SVM it adds the margins, dashed, and rings the support vectors; connect the training
+    rows to see those. With more than two features it shows a slice: two features vary, and the
+    others stay at their means. The rows then lie off the slice, so that one may seem to be on the
+    wrong side although it is predicted correctly.
+    """
+
+    info = NodeInfo(
+        "Decision Boundary",
+        "Plots",
+        "chart-scatter-plot-hexbin",
+        ("regions", "margin", "support vectors", "hyperplane", "contour", "plot", "view"),
+    )
+    inputs = {
+        "model": Port(PREDICTIVE_MODEL, "From any learner of classes."),
+        "table": Port(TABLE, "The rows to draw, prepared as the training rows were."),
+    }
+    outputs = {
+        "table": Port(TABLE, "The rows that are drawn, with their predictions."),
+        "grid": Port(TABLE, "The points of the plane, each with its prediction and scores."),
+    }
+    metrics = {
+        **points.METRICS,
+        "x": "The feature along the horizontal axis.",
+        "y": "The feature along the vertical axis.",
+        "slice": "Where the other features are held, if there are any.",
+    }
+    views = {"plot": View("The classes' regions and margins.", draw_boundary, primary=True)}
+
+    x: _Feature = Field(default=None, description="The feature along the horizontal axis.")
+    y: _Feature = Field(default=None, description="The feature along the vertical axis.")
+    resolution: Annotated[int, Advanced()] = Field(
+        default=120, ge=10, le=1000, description="How many points are predicted along each axis."
+    )
+    max_points: points.MaxPoints = points.DEFAULT_MAX_POINTS
+
+    def configure(self, model: PredictiveSpec, table: Schema) -> Specs:
+        if not probing.is_classifier(model):
+            raise NodeError("This model predicts numbers, not classes. Use an SVR Tube to see it.")
+        probing.check_features(model, table)
+        probing.require_numeric_features(model, table)
+        if len(model.features) < 2:
+            raise NodeError(
+                "A boundary needs two features, and the model has one. Use a Predictor and a "
+                "Histogram to see it."
+            )
+        probing.require_feature(model, self.x, "x")
+        probing.require_feature(model, self.y, "y")
+        if self.x and self.x == self.y:
+            raise NodeError(f"'{self.x}' is on both axes. Choose another feature for one.", "y")
+        return {"table": Schema(table.columns, complete=False)}
+
+    def execute(self, context: Context, model: PredictiveModel, table: Table) -> Outputs:
+        features, target = model.spec.features, model.spec.target.name
+        table = points.drawable(context, table, features)
+        classes = target if target in table.schema else None
+        if classes:
+            points.require_few_classes(table, classes)
+        x, y = self._axes(table, features, classes)
+        note = probing.slice_note(table, features, (x, y))
+        context.record(x=x, y=y, slice=note[0] if note else None)
+        drawn = points.thinned(context, table, self.max_points, classes)
+        predicted = probing.predict(context, model, drawn)[0]
+        drawn = drawn.with_columns({unique_name(str(predicted.name), drawn.schema): predicted})
+        return {"table": drawn, "grid": self._grid(context.fresh(), model, table, x, y)}
+
+    def _axes(self, table: Table, features: tuple[str, ...], classes: str | None) -> list[str]:
+        free = [name for name in features if name not in (self.x, self.y)]
+        wanted = (self.x, self.y).count(None)
+        if len(free) > wanted and classes:
+            best = _separation(table, free, classes).nlargest(wanted).index
+            free = [name for name in free if name in best]
+        return [self.x or free.pop(0), self.y or free.pop(0)]
+
+    def _grid(
+        self, context: Context, model: PredictiveModel, table: Table, x: str, y: str
+    ) -> Table:
+        """The columns are x, y, the prediction, and a score for each class that has one."""
+        steps = (probing.span(points.floats(table, n), self.resolution, _PADDING) for n in (x, y))
+        plane = {n: mesh.ravel() for n, mesh in zip((x, y), np.meshgrid(*steps), strict=True)}
+        rows = probing.slice_through(table, model.spec.features, plane)
+        predicted, scores = probing.predict(context, model, rows, scores=True)
+        if isinstance(model, SvmClassifier) and model.classifier.sides[0] == (0, 1):
+            scores = probing.nearest_decisions(context, model, rows)
+        columns: dict[str, Any] = {**plane, str(predicted.name): predicted}
+        for label, values in scores.items():
+            columns[unique_name(f"Score ({label})", columns)] = values
+        return Table(pd.DataFrame(columns))
+
+
+def _separation(table: Table, features: list[str], classes: str) -> "pd.Series[float]":
+    """The share of each feature's variance that lies between the classes."""
+    frame = pd.DataFrame(table.numbers(features), columns=features)
+    means = frame.groupby(pd.factorize(table.column(classes))[0]).transform("mean")
+    return (means.var() / frame.var()).fillna(0)

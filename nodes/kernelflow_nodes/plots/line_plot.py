@@ -1,0 +1,126 @@
+"""The Line Plot node."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from kernelflow.extend import (
+    TABLE,
+    Automatic,
+    ColumnOf,
+    ColumnType,
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Scene,
+    Schema,
+    Specs,
+    Table,
+    View,
+    link_rows,
+)
+from kernelflow_nodes.plots import drawing, points
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_ORDERED = (ColumnType.NUMBER, ColumnType.DATE)
+_MOST_MARKERS = 40
+
+
+def _draw(figure: "Figure", scene: Scene) -> None:
+    from matplotlib.dates import ConciseDateFormatter
+    from matplotlib.ticker import MaxNLocator
+
+    table, axes = scene.outputs["table"], figure.subplots()
+    x, names = scene.node.columns(table.schema)
+    along = table.column(x).to_numpy() if x else table.row_ids
+    legend = []
+    for number, name in enumerate(names):
+        values, every = points.floats(table, name), -(-len(table) // _MOST_MARKERS)
+        style: Any = {"color": drawing.color_of(number), "marker": drawing.marker_of(number)}
+        (line,) = axes.plot(along, values, markevery=every, markersize=3.5, lw=1.4, **style)
+        link_rows(axes.scatter(along, values, s=0), table)
+        legend.append((line, name))
+    if x and table.schema[x].type is ColumnType.DATE:
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
+    elif along.dtype.kind in "iu":
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    if len(names) > 1:
+        drawing.add_legend(axes, legend)
+    what = names[0] if len(names) == 1 else f"{len(names)} columns"
+    axes.set(xlabel=x or "Row", ylabel=names[0] if len(names) == 1 else "")
+    drawing.add_title(axes, f"{what} by {x or 'row'}", points.row_notes(scene.metrics))
+
+
+def _extremes(values: NDArray[np.float64], most: int) -> NDArray[np.intp]:
+    """The ends, and in each stretch every line's lowest and highest row: no peak is lost."""
+    kept = [0, len(values) - 1]
+    stretches = max(most // (2 * values.shape[1]), 1)
+    for rows in np.array_split(np.arange(len(values)), stretches):
+        stretch, gaps = values[rows], ~np.isfinite(values[rows])
+        kept += [*rows[np.where(gaps, np.inf, stretch).argmin(axis=0)]]
+        kept += [*rows[np.where(gaps, -np.inf, stretch).argmax(axis=0)]]
+    return np.unique(kept)
+
+
+class LinePlot(Node):
+    """Draws numeric columns as lines, in the order of another column.
+
+    A missing value leaves a gap in its line. Thinning keeps every peak and trough.
+    """
+
+    info = NodeInfo(
+        "Line Plot", "Plots", "chart-line", ("curve", "chart", "graph", "time series", "view")
+    )
+    inputs = {"table": Port(TABLE, "The rows to draw.")}
+    outputs = {"table": Port(TABLE, "The rows that are drawn, in their order along the axis.")}
+    metrics = points.METRICS
+    views = {"plot": View("The columns as lines.", _draw, primary=True)}
+
+    x: Annotated[
+        str | None, ColumnOf(types=_ORDERED), Automatic("the first date or numeric column")
+    ] = Field(
+        default=None,
+        description="The column along the horizontal axis. If none is left over, the row's id.",
+    )
+    y: Annotated[tuple[str, ...] | None, points.NUMERIC, Automatic("all other numeric columns")] = (
+        Field(default=None, description="The columns to draw, a line for each.")
+    )
+    max_points: points.MaxPoints = points.DEFAULT_MAX_POINTS
+
+    def configure(self, table: Schema) -> Specs:
+        if table.complete:
+            self.columns(table)
+        return {"table": table}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        x, names = self.columns(table.schema)
+        table = points.drawable(context, table, [x] if x else [])
+        table = table.take(np.argsort(table.column(x) if x else table.row_ids, kind="stable"))
+        if len(table) > self.max_points:
+            table = table.take(_extremes(table.numbers(names), self.max_points))
+        context.record(drawn=len(table))
+        return {"table": table}
+
+    def columns(self, schema: Schema) -> tuple[str | None, list[str]]:
+        """The column along the axis, if any, and those of the lines."""
+        numeric = schema.names(ColumnType.NUMBER)
+        drawn = self.y or numeric[-1:]
+        free = (name for name in schema.names(ColumnType.DATE) + numeric if name not in drawn)
+        x = self.x or next(free, None)
+        names = [name for name in numeric if name != x] if self.y is None else list(self.y)
+        if not names:
+            raise NodeError("There is no numeric column to draw as a line. Check 'y'.", "y")
+        if len(names) > points.MOST_CLASSES:
+            raise NodeError(
+                f"These are {len(names):,} lines, and a plot can tell {points.MOST_CLASSES} apart. "
+                "Choose some in 'y'.",
+                "y",
+            )
+        return x, names

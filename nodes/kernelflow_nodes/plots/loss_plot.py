@@ -1,0 +1,126 @@
+"""The Loss Plot node."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from kernelflow.errors import listing
+from kernelflow.extend import (
+    TABLE,
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Scene,
+    Schema,
+    Specs,
+    Table,
+    View,
+)
+from kernelflow.names import unique_name
+from kernelflow_nodes.labels import codes_of, distinct_labels
+from kernelflow_nodes.plots import drawing, points, probing
+from kernelflow_nodes.predict.predictive_model import (
+    PREDICTIVE_MODEL,
+    PredictiveModel,
+    PredictiveSpec,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class _Loss(NamedTuple):
+    title: str
+    of: Callable[[Any], Any]
+    dashes: str
+
+
+_LOSSES = {
+    "hinge_loss": _Loss("Hinge", lambda margin: np.maximum(1 - margin, 0), "-"),
+    "logistic_loss": _Loss("Logistic", lambda margin: np.logaddexp(0, -margin), "--"),
+    "zero_one_loss": _Loss("0-1", lambda margin: (margin <= 0) * 1.0, ":"),
+}
+
+
+def _draw(figure: "Figure", scene: Scene) -> None:
+    table, axes = scene.outputs["table"], figure.subplots()
+    target = scene.inputs["model"].spec.target.name
+    margins, *losses = table.numbers(table.schema.names()[-1 - len(_LOSSES) :]).T
+    reach = probing.span(np.append(margins, [-1.5, 2.5]), 300, 0.03)
+    along = np.union1d(reach, [0, 1e-9, 1])  # The corners.
+    groups, curves = list(drawing.groups_of(table, target)), []
+    for (name, loss), values in zip(_LOSSES.items(), losses, strict=True):
+        (line,) = axes.plot(along, loss.of(along), loss.dashes, color=drawing.ink(), lw=1.1)
+        curves.append((line, f"{loss.title}, mean {scene.metrics[name]:.3f}"))
+        classes = drawing.draw_points(axes, table, margins, values, groups)
+    axes.axvspan(along[0], 0, color=drawing.ink(), alpha=0.05, linewidth=0)
+    axes.set(xlabel="Margin y f(x); below 0 is wrong", ylabel="Loss", xlim=along[[0, -1]])
+    drawing.add_legend(axes, [*classes, *curves], target)
+    drawing.add_title(axes, "What each row costs", points.row_notes(scene.metrics))
+
+
+class LossPlot(Node):
+    """Places a two-class model's rows on the hinge, logistic and 0-1 losses.
+
+    A row's margin m = y f(x) is the decision value for its true class. The hinge loss, which an
+    SVM minimises, is max(0, 1 − m); the logistic loss is log(1 + exp(−m)); the 0-1 loss counts a
+    mistake. The means are over all rows, also where the table is thinned.
+    """
+
+    info = NodeInfo(
+        "Loss Plot",
+        "Plots",
+        "chart-ppf",
+        ("hinge", "logistic", "zero-one", "margin", "slack", "cost", "view"),
+    )
+    inputs = {
+        "model": Port(PREDICTIVE_MODEL, "A model of two classes that has decision values."),
+        "table": Port(TABLE, "Rows with their true classes."),
+    }
+    outputs = {"table": Port(TABLE, "The rows that are drawn, with their margins and losses.")}
+    metrics = points.METRICS | {
+        name: f"The mean {loss.title.lower()} loss." for name, loss in _LOSSES.items()
+    }
+    views = {"plot": View("The three losses, with the rows on them.", _draw, primary=True)}
+
+    max_points: points.MaxPoints = points.DEFAULT_MAX_POINTS
+
+    def configure(self, model: PredictiveSpec, table: Schema) -> Specs:
+        if not model.has_decision_values:
+            raise NodeError(
+                "This kind of model has no decision values, and so no margins. Connect an SVM "
+                "Learner, a Perceptron Learner or a Kernel Logistic Regression."
+            )
+        probing.check_features(model, table)
+        table.require(model.target.name)
+        return {"table": Schema(table.columns, complete=False)}
+
+    def execute(self, context: Context, model: PredictiveModel, table: Table) -> Outputs:
+        target = model.spec.target.name
+        table = points.drawable(context, table, [*model.spec.features, target])
+        margins = _margins(table, target, probing.predict(context, model, table, scores=True)[1])
+        columns = {unique_name("Margin", table.schema): margins}
+        for name, loss in _LOSSES.items():
+            values = columns[unique_name(f"{loss.title} loss", table.schema)] = loss.of(margins)
+            context.metrics[name] = values.mean()
+        placed = table.with_columns(columns)
+        return {"table": points.thinned(context, placed, self.max_points, target)}
+
+
+def _margins(table: Table, target: str, scores: probing.Scores) -> Any:
+    if len(scores) != 2:
+        raise NodeError(
+            f"These losses are for two classes, and the model has {len(scores):,}. Filter the rows "
+            "down to two classes before the learner."
+        )
+    labels = distinct_labels(table.column(target), "sorted")
+    if unknown := [label for label in labels if str(label) not in scores]:
+        raise NodeError(
+            f"The model knows {listing(scores)}, but '{target}' also holds {listing(unknown)}. "
+            "Filter those rows out."
+        )
+    return np.choose(codes_of(table.column(target), labels), [scores[str(one)] for one in labels])

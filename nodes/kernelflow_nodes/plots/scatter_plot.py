@@ -1,0 +1,115 @@
+"""The Scatter Plot node."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
+
+from kernelflow.extend import (
+    TABLE,
+    Automatic,
+    ColumnOf,
+    ColumnType,
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Scene,
+    Schema,
+    Specs,
+    Table,
+    View,
+    link_rows,
+)
+from kernelflow.views import COLORS
+from kernelflow_nodes.plots import drawing, points
+from kernelflow_nodes.plots.points import NUMERIC, floats
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def _draw(figure: "Figure", scene: Scene) -> None:
+    table, axes = scene.outputs["table"], figure.subplots()
+    x, y, color = (scene.metrics[name] for name in ("x", "y", "color"))
+    places = floats(table, x), floats(table, y)
+    if color and _is_measure(table, color):
+        _draw_shaded(axes, table, places, color)
+    else:
+        legend = drawing.draw_points(axes, table, *places, list(drawing.groups_of(table, color)))
+        drawing.add_legend(axes, legend, color)
+    axes.set(xlabel=x, ylabel=y)
+    drawing.add_title(axes, f"{y} against {x}", points.row_notes(scene.metrics))
+
+
+def _draw_shaded(axes: "Axes", table: Table, places: tuple[Any, Any], color: str) -> None:
+    import matplotlib
+
+    shades = matplotlib.colormaps["viridis"].with_extremes(bad=COLORS[-1])
+    style: Any = {"cmap": shades, "plotnonfinite": True, "linewidths": 0}
+    shaded = axes.scatter(*places, drawing.point_size(len(table)), floats(table, color), **style)
+    link_rows(shaded, table)
+    axes.figure.colorbar(shaded, label=color).outline.set_visible(False)
+
+
+def _is_measure(table: Table, name: str) -> bool:
+    """A few distinct numbers are classes."""
+    is_number = table.schema[name].type is ColumnType.NUMBER
+    return is_number and table.column(name).nunique() > len(COLORS)
+
+
+class ScatterPlot(Node):
+    """Draws each row as a point, by two numeric columns.
+
+    Classes differ in colour and in marker; a numeric column with many values gives shades instead.
+    """
+
+    info = NodeInfo(
+        "Scatter Plot", "Plots", "chart-scatter-plot", ("points", "chart", "graph", "xy", "view")
+    )
+    inputs = {"table": Port(TABLE, "The rows to draw.")}
+    outputs = {"table": Port(TABLE, "The rows that are drawn.")}
+    metrics = {
+        **points.METRICS,
+        "x": "The column along the horizontal axis.",
+        "y": "The column along the vertical axis.",
+        "color": "The column that colours the points.",
+    }
+    views = {"plot": View("The rows as points.", _draw, primary=True)}
+
+    x: Annotated[str | None, NUMERIC, Automatic("the first numeric column")] = Field(
+        default=None, description="The column along the horizontal axis."
+    )
+    y: Annotated[str | None, NUMERIC, Automatic("the next numeric column")] = Field(
+        default=None, description="The column along the vertical axis."
+    )
+    color: Annotated[str | None, ColumnOf(), Automatic("the last column of classes")] = Field(
+        default=None, description="The column that colours the points."
+    )
+    max_points: points.MaxPoints = points.DEFAULT_MAX_POINTS
+
+    def configure(self, table: Schema) -> Specs:
+        if table.complete:
+            self._axes(table)
+        return {"table": table}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        x, y = self._axes(table.schema)
+        table = points.drawable(context, table, [x, y])
+        color = self.color or points.usual_classes(table)
+        classes = None if color is None or _is_measure(table, color) else color
+        if classes:
+            points.require_few_classes(table, classes, "color")
+        context.record(x=x, y=y, color=color)
+        return {"table": points.thinned(context, table, self.max_points, classes)}
+
+    def _axes(self, schema: Schema) -> tuple[str, str]:
+        taken = (self.x, self.y, self.color)
+        numeric = [name for name in schema.names(ColumnType.NUMBER) if not schema[name].empty]
+        free = iter(sorted(numeric, key=lambda name: name in taken))
+        x, y = self.x or next(free, None), self.y or next(free, None)
+        if x is None or y is None or (x == y and not (self.x and self.y)):
+            raise NodeError("A scatter plot needs two numeric columns. For one, use a Histogram.")
+        return x, y

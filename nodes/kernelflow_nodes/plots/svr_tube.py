@@ -1,0 +1,139 @@
+"""The SVR Tube node."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from kernelflow.extend import (
+    TABLE,
+    Automatic,
+    ColumnType,
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Scene,
+    Schema,
+    Specs,
+    Table,
+    View,
+)
+from kernelflow.names import unique_name
+from kernelflow_nodes.learn.svm_model import SvmModel
+from kernelflow_nodes.plots import drawing, points, probing
+from kernelflow_nodes.plots.points import floats
+from kernelflow_nodes.predict.predictive_model import (
+    PREDICTIVE_MODEL,
+    PredictiveModel,
+    PredictiveSpec,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_STEPS, _PADDING = 400, 0.03
+
+
+def _draw(figure: "Figure", scene: Scene) -> None:
+    model, table, curve = scene.inputs["model"], scene.outputs["table"], scene.outputs["curve"]
+    axes, color, target = figure.subplots(), drawing.color_of(3), model.spec.target.name
+    x, epsilon = scene.metrics["x"], scene.metrics["epsilon"]
+    along, fitted = curve.numbers(curve.schema.names()).T
+    places = floats(table, x), floats(table, target)
+    drawing.draw_points(axes, table, *places, list(drawing.groups_of(table, None)))
+    legend: drawing.Legend = [(axes.plot(along, fitted, color=color, zorder=5)[0], "Prediction")]
+    if epsilon is not None:
+        style: Any = {"facecolor": (color, 0.16), "edgecolor": color, "linestyle": "--"}
+        tube = axes.fill_between(along, fitted - epsilon, fitted + epsilon, lw=0.9, **style)
+        legend.append((tube, f"Tube, ε ≈ {float(f'{epsilon:.2g}'):g}"))
+    if (ringed := probing.support_mask(model, table)).any():
+        legend += drawing.draw_rings(axes, places[0][ringed], places[1][ringed], len(table))
+    axes.set(xlabel=x, ylabel=target, xlim=along[[0, -1]])
+    drawing.add_legend(axes, legend)
+    notes = [scene.metrics["slice"] or "", *points.row_notes(scene.metrics)]
+    drawing.add_title(axes, model.describe().headline, list(filter(None, notes)))
+
+
+class SvrTube(Node):
+    """Shows a regression model's curve through the rows, and an SVR's tube around it.
+
+    With one feature, that is the horizontal axis. With more it is the prediction, so that the
+    curve is the diagonal and each row lies as far from it as it truly does; or choose a feature,
+    for a slice with the others at their means. The tube's half-width is read off the nearest
+    support vector, so an SVR needs its training rows here.
+    """
+
+    info = NodeInfo(
+        "SVR Tube",
+        "Plots",
+        "chart-bell-curve",
+        ("regression", "epsilon", "fit", "curve", "residuals", "plot", "view"),
+    )
+    inputs = {
+        "model": Port(PREDICTIVE_MODEL, "From an SVR Learner, or another learner of numbers."),
+        "table": Port(TABLE, "The training rows."),
+    }
+    outputs = {
+        "table": Port(TABLE, "The rows that are drawn, with their predictions."),
+        "curve": Port(TABLE, "The points of the curve."),
+    }
+    metrics = {
+        **points.METRICS,
+        "x": "The column along the horizontal axis.",
+        "epsilon": "The half-width of the tube, if the model has one.",
+        "slice": "Where the other features are held, if the curve is a slice.",
+    }
+    views = {"plot": View("The curve, the tube and the rows.", _draw, primary=True)}
+
+    x: Annotated[str | None, points.NUMERIC, Automatic("the only feature, or the prediction")] = (
+        Field(default=None, description="The feature along the horizontal axis.")
+    )
+    max_points: points.MaxPoints = points.DEFAULT_MAX_POINTS
+
+    def configure(self, model: PredictiveSpec, table: Schema) -> Specs:
+        if probing.is_classifier(model):
+            raise NodeError("This model predicts classes. Use a Decision Boundary to see it.")
+        probing.check_features(model, table)
+        table.require(model.target.name, ColumnType.NUMBER)
+        if self.x:
+            probing.require_feature(model, self.x, "x")
+            probing.require_numeric_features(model, table)
+        return {"table": Schema(table.columns, complete=False)}
+
+    def execute(self, context: Context, model: PredictiveModel, table: Table) -> Outputs:
+        features, target = model.spec.features, model.spec.target.name
+        table = points.drawable(context, table, [*features, target])
+        drawn = points.thinned(context, table, self.max_points)
+        predicted = probing.predict(context, model, drawn)[0]
+        prediction = unique_name(str(predicted.name), drawn.schema)
+        drawn = drawn.with_columns({prediction: predicted})
+        alone = len(features) == 1 and table.schema[features[0]].type is ColumnType.NUMBER
+        x = self.x or (features[0] if alone else prediction)
+        along = fitted = probing.span(floats(drawn, x), _STEPS, _PADDING)
+        note = []
+        if x != prediction:
+            rows = probing.slice_through(table, features, {x: along})
+            fitted = probing.predict(context.fresh(), model, rows)[0].to_numpy(dtype=float)
+            note = probing.slice_note(table, features, [x])
+        epsilon = _half_width(context.fresh(), model, table)
+        context.record(x=x, epsilon=epsilon, slice=note[0] if note else None)
+        curve = pd.DataFrame({x: along, unique_name(target, [x]): fitted})
+        return {"table": drawn, "curve": Table(curve)}
+
+
+def _half_width(context: Context, model: PredictiveModel, table: Table) -> float | None:
+    """Support vectors lie on the tube or outside it, and all other rows inside."""
+    if not isinstance(model, SvmModel) or not len(model.row_ids):
+        return None
+    vectors = table.take(probing.support_mask(model, table))
+    if len(vectors) < len(model.row_ids):
+        raise NodeError(
+            "The table lacks some of the model's support vectors, which mark out its tube. Connect "
+            "the rows that the learner got. For other rows, use a Predictor and a Scatter Plot."
+        )
+    predicted = probing.predict(context, model, vectors)[0].to_numpy(dtype=float)
+    return float(np.abs(floats(vectors, model.spec.target.name) - predicted).min())
