@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from kernelflow.extend import Automatic, ColumnOf, ColumnType, InsteadOf, NodeError
+from kernelflow.extend import Automatic, ColumnOf, ColumnType, InsteadOf, NodeError, Slider
 from kernelflow.settings.hints import OfPart
 from kernelflow_ml import kernels
 from kernelflow_ml.kernel_families import fisher_mixture, histograms, matern
@@ -60,8 +60,12 @@ class Polynomial(OnVectors):
     title: ClassVar[str] = "Polynomial"
     type: Literal["polynomial"] = "polynomial"
     power: float = Field(default=2, gt=0, description="The degree; 1 gives a straight boundary.")
-    bias: float = Field(default=1, description="The weight of the lower degrees.")
-    gamma: float = Field(default=1, gt=0, description="The scale of the inner product.")
+    bias: Annotated[float, Slider(0, 5)] = Field(
+        default=1, description="The weight of the lower degrees."
+    )
+    gamma: Annotated[float, Slider(0.001, 100, log=True)] = Field(
+        default=1, gt=0, description="The scale of the inner product."
+    )
 
     def function(self) -> kernels.Kernel:
         return kernels.Polynomial(self.power, self.bias, self.gamma)
@@ -73,13 +77,15 @@ class Rbf(OnVectors):
     title: ClassVar[str] = "RBF"
     by_distance: ClassVar[bool] = True
     type: Literal["rbf"] = "rbf"
-    sigma: Annotated[float | None, Automatic("from the data")] = Field(
+    sigma: Annotated[float | None, Automatic("from the data"), Slider(0.03, 30, log=True)] = Field(
         default=None,
         gt=1e-150,
         lt=1e150,
         description="The width, as KNIME takes it. Smaller bends the boundary more.",
     )
-    gamma: Annotated[float | None, InsteadOf("sigma"), Automatic("from the data")] = Field(
+    gamma: Annotated[
+        float | None, InsteadOf("sigma"), Automatic("from the data"), Slider(0.001, 100, log=True)
+    ] = Field(
         default=None,
         gt=0,
         description="The width as scikit-learn takes it, instead of sigma. With neither, "
@@ -112,8 +118,10 @@ class Hypertangent(OnVectors):
 
     title: ClassVar[str] = "Hypertangent"
     type: Literal["hypertangent"] = "hypertangent"
-    kappa: float = Field(default=0.1, description="The scale of the inner product.")
-    delta: float = Field(default=0.5, description="The offset.")
+    kappa: Annotated[float, Slider(0.001, 10, log=True)] = Field(
+        default=0.1, description="The scale of the inner product."
+    )
+    delta: Annotated[float, Slider(-2, 2)] = Field(default=0.5, description="The offset.")
 
     def function(self) -> kernels.Kernel:
         return kernels.Hypertangent(self.kappa, self.delta)
@@ -125,14 +133,16 @@ class Matern(OnVectors):
     title: ClassVar[str] = "Matérn"
     by_distance: ClassVar[bool] = True
     type: Literal["matern"] = "matern"
-    nu: float = Field(
+    nu: Annotated[float, Slider(0.5, 5)] = Field(
         default=1.5,
         gt=0,
         le=1e12,
         description="The smoothness: 0.5 is rough, and a large one is the RBF with sigma = rho. "
         "0.5, 1.5 and 2.5 are the fastest.",
     )
-    rho: float = Field(default=1, gt=0, description="The length scale.")
+    rho: Annotated[float, Slider(0.03, 30, log=True)] = Field(
+        default=1, gt=0, description="The length scale."
+    )
     variance: float = Field(default=1, gt=0, description="The value for two equal rows.")
 
     def function(self) -> kernels.Kernel:
@@ -169,7 +179,9 @@ class ChiSquared(OnHistograms):
 
     title: ClassVar[str] = "Chi-squared"
     type: Literal["chi_squared"] = "chi_squared"
-    gamma: float = Field(default=1, gt=0, description="Larger bends the boundary more.")
+    gamma: Annotated[float, Slider(0.001, 100, log=True)] = Field(
+        default=1, gt=0, description="Larger bends the boundary more."
+    )
 
     def function(self) -> kernels.Kernel:
         return histograms.ChiSquared(self.gamma)

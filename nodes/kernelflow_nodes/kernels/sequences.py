@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from kernelflow.extend import Automatic, ColumnOf, ColumnType, NodeError
+from kernelflow.extend import Automatic, ColumnOf, ColumnType, NodeError, Slider
 from kernelflow_ml.budget import with_progress
 from kernelflow_ml.kernel_families import fisher_markov, strings
 from kernelflow_ml.kernel_families.indexed import SharedCounts, numbered_rows
@@ -56,7 +56,9 @@ class Spectrum(OnSequences):
     title: ClassVar[str] = "Spectrum"
     type: Literal["spectrum"] = "spectrum"
     column: SequenceColumn = None
-    length: int = Field(default=3, ge=1, description="The number of letters in a substring, k.")
+    length: Annotated[int, Slider(1, 8)] = Field(
+        default=3, ge=1, description="The number of letters in a substring, k."
+    )
     normalize: Normalize = True
 
     def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
@@ -75,8 +77,10 @@ class Subsequence(OnSequences):
     title: ClassVar[str] = "Subsequence"
     type: Literal["subsequence"] = "subsequence"
     column: SequenceColumn = None
-    length: int = Field(default=3, ge=1, description="The number of letters in a subsequence.")
-    decay: float = Field(
+    length: Annotated[int, Slider(1, 8)] = Field(
+        default=3, ge=1, description="The number of letters in a subsequence."
+    )
+    decay: Annotated[float, Slider(0.05, 1)] = Field(
         default=0.5, gt=0, le=1, description="Each letter that a match skips multiplies it by this."
     )
     normalize: Normalize = True

@@ -1,7 +1,7 @@
 """The One-Class SVM node and its model."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Schema,
+    Slider,
     Specs,
     Table,
 )
@@ -74,7 +75,7 @@ class OneClassSvm(Node):
 
     features: Features = None
     kernel: KernelChoice = Rbf()
-    nu: float = Field(
+    nu: Annotated[float, Slider(0.01, 1)] = Field(
         default=0.5,
         gt=0,
         le=1,

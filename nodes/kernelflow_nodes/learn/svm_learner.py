@@ -16,6 +16,7 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Schema,
+    Slider,
     Specs,
     Table,
 )
@@ -63,14 +64,14 @@ class SvmLearner(Node):
     target: ClassTarget = None
     features: Features = None
     kernel: KernelChoice = Rbf()
-    overlap_penalty: float = Field(
+    overlap_penalty: Annotated[float, Slider(0.01, 1000, log=True)] = Field(
         default=1,
         gt=0,
         allow_inf_nan=True,
         description="C, or cost. Higher follows the training rows more closely; .inf is the hard "
         "margin.",
     )
-    nu: Annotated[float | None, InsteadOf("overlap_penalty"), Advanced()] = Field(
+    nu: Annotated[float | None, InsteadOf("overlap_penalty"), Advanced(), Slider(0.01, 1)] = Field(
         default=None,
         gt=0,
         le=1,

@@ -13,6 +13,7 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Schema,
+    Slider,
     Specs,
     Table,
 )
@@ -78,11 +79,13 @@ class SvrLearner(Node):
     target: NumericTarget = None
     features: Features = None
     kernel: KernelChoice = Rbf()
-    overlap_penalty: float = Field(
+    overlap_penalty: Annotated[float, Slider(0.01, 1000, log=True)] = Field(
         default=1, gt=0, description="C, or cost. Higher follows the training rows more closely."
     )
-    epsilon: float = Field(default=0.1, ge=0, description="Errors up to this size cost nothing.")
-    nu: Annotated[float | None, InsteadOf("epsilon")] = Field(
+    epsilon: Annotated[float, Slider(0.001, 10, log=True)] = Field(
+        default=0.1, ge=0, description="Errors up to this size cost nothing."
+    )
+    nu: Annotated[float | None, InsteadOf("epsilon"), Slider(0.01, 1)] = Field(
         default=None,
         gt=0,
         le=1,

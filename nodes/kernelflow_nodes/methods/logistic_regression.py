@@ -16,6 +16,7 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Schema,
+    Slider,
     Specs,
     Table,
 )
@@ -102,7 +103,7 @@ class KernelLogisticRegression(Node):
     ] = Field(default=None, description="The column of classes, or of counts, to predict.")
     features: Features = None
     kernel: KernelChoice = Rbf()
-    penalty: float = Field(
+    penalty: Annotated[float, Slider(0.001, 100, log=True)] = Field(
         default=1, gt=0, description="λ, or 1 / C. Lower follows the training rows more closely."
     )
     family: Literal["logistic", "poisson"] = Field(

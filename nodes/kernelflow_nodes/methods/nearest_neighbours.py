@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -15,6 +15,7 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Schema,
+    Slider,
     Specs,
     Table,
 )
@@ -100,7 +101,9 @@ class KernelNearestNeighbours(Node):
     target: ClassTarget = None
     features: Features = None
     kernel: KernelChoice = Rbf()
-    neighbours: int = Field(default=5, ge=1, description="k: how many training rows vote.")
+    neighbours: Annotated[int, Slider(1, 30)] = Field(
+        default=5, ge=1, description="k: how many training rows vote."
+    )
     memory_mb: MemoryMb = DEFAULT_MEMORY_MB
 
     def configure(self, table: Schema) -> Specs:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +14,7 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Schema,
+    Slider,
     Specs,
     Table,
 )
@@ -92,7 +93,7 @@ class KernelRidgeRegression(Node):
     target: NumericTarget = None
     features: Features = None
     kernel: KernelChoice = Rbf()
-    penalty: float = Field(
+    penalty: Annotated[float, Slider(0.001, 100, log=True)] = Field(
         default=1,
         gt=0,
         description="λ, scikit-learn's alpha. Lower follows the training rows more closely.",
