@@ -60,15 +60,15 @@ class Document(QObject):
     def changed_on_disk(self) -> bool:
         return self.file is not None and stamp(self.file) != self.stamp
 
-    def edit(self, change: Change, text: str) -> None:
-        """Make one undoable edit. `text` completes "Undo …"."""
+    def edit(self, change: Change, text: str, drag: int = -1) -> None:
+        """Make one undoable edit. `text` completes "Undo …". Those of one `drag` are one."""
         before = self.workflow
         after = change(before)
         if _shape(after) != _shape(before):
             # Nodes that were laid out automatically must not jump about under the user's hands.
             after = change(place(before, self.positions))
         if after != before or not same(to_data(after), to_data(before)):
-            self.history.push(_Edit(self, before, after, text))
+            self.history.push(_Edit(self, before, after, text, drag))
 
     def comments_lost_by_saving(self) -> list[str]:
         if "#" not in self._saved_text:
@@ -109,9 +109,21 @@ class Document(QObject):
 class _Edit(QUndoCommand):
     """Workflows are values, so this one command serves every kind of edit."""
 
-    def __init__(self, document: Document, before: Workflow, after: Workflow, text: str) -> None:
+    def __init__(
+        self, document: Document, before: Workflow, after: Workflow, text: str, drag: int = -1
+    ) -> None:
         super().__init__(text)
         self._document, self._before, self._after = document, before, after
+        self._drag = drag
+
+    def id(self) -> int:
+        """Qt merges neighbours with the same id, unless it is -1."""
+        return self._drag
+
+    def mergeWith(self, other: QUndoCommand | None) -> bool:
+        assert isinstance(other, _Edit)
+        self._after = other._after
+        return True
 
     def undo(self) -> None:
         self._document.show(self._before)

@@ -4,22 +4,32 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from kernelflow import edits
 from kernelflow.errors import NodeError
 from kernelflow.registry import node_class
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.editing import by_place, with_setting
-from kernelflow.variables import bound_variable, substitute
+from kernelflow.variables import bound_variable, escaped, substitute
 from kernelflow.workflow import Workflow
 from kernelflow.yaml_text.scalars import as_text
 from kernelflow_gui.forms.field import SettingPath
-from kernelflow_gui.forms.spelling import escaped
 
 Change = Callable[[Workflow], Workflow]
-# Hands a change, and its name in the undo history, to the window.
-Submit = Callable[[Change, str], None]
+
+
+class Drag(NamedTuple):
+    """One drag of a slider, whose changes make one step in the undo history."""
+
+    number: int
+    ended: bool
+
+
+class Submit(Protocol):
+    """Hands a change, and its name in the undo history, to the window."""
+
+    def __call__(self, change: Change, text: str, drag: Drag | None = None, /) -> None: ...
 
 
 def set_value(workflow: Workflow, node_id: str, path: SettingPath, value: Any) -> Workflow:

@@ -12,9 +12,9 @@ from kernelflow.settings.description import Kind, Setting, fold
 from kernelflow.settings.editing import by_place
 from kernelflow.settings.hints import Automatic, ColumnOf, OfPart, ShowWhen
 from kernelflow.table import Column, Schema
-from kernelflow.variables import bound_variable, substitute
+from kernelflow.variables import bound_variable, escaped, substitute
 from kernelflow.workflow import Workflow
-from kernelflow_gui.forms.spelling import escaped, spell
+from kernelflow_gui.forms.spelling import spell
 
 SettingPath = tuple[str, ...]
 

@@ -12,7 +12,7 @@ from PyQt6.QtWidgets import QApplication, QLayout, QWidget
 from kernelflow.planning.plan import Step
 from kernelflow.settings.description import describe_settings
 from kernelflow.workflow import Workflow
-from kernelflow_gui.forms.changes import Change
+from kernelflow_gui.forms.changes import Change, Drag
 from kernelflow_gui.forms.inputs import commit_inputs
 from kernelflow_gui.forms.node_page import NodePage
 from kernelflow_gui.forms.workflow_page import WorkflowPage
@@ -45,6 +45,7 @@ class SettingsPanel(QWidget):
     """Changes nothing itself: `edited` hands out a function of the workflow, and its undo text."""
 
     edited = pyqtSignal(object, str, arguments=["change", "text"])
+    dragged = pyqtSignal(object, str, object, arguments=["change", "text", "drag"])
 
     def __init__(self) -> None:
         super().__init__()
@@ -107,7 +108,9 @@ class SettingsPanel(QWidget):
         if left:
             commit_inputs(left)
 
-    def _submit(self, subject: Subject, change: Change, text: str) -> None:
+    def _submit(
+        self, subject: Subject, change: Change, text: str, drag: Drag | None = None
+    ) -> None:
         """Whenever an edit arrives, it reaches the node that it was typed for, or none."""
         outdated = subject != self._subject
 
@@ -115,7 +118,10 @@ class SettingsPanel(QWidget):
             elsewhere = outdated and workflow.path != subject.file
             return workflow if elsewhere or not subject.is_in(workflow) else change(workflow)
 
-        self.edited.emit(guarded, text)
+        if drag is None:
+            self.edited.emit(guarded, text)
+        else:
+            self.dragged.emit(guarded, text, drag)
 
     def _order_tabs(self) -> None:
         """Qt's order is that of creation, but a kernel's fields are made after those below it."""

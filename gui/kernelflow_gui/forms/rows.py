@@ -12,7 +12,7 @@ from kernelflow.settings.description import Setting
 from kernelflow.settings.hints import ShowWhen
 from kernelflow_gui.forms import changes
 from kernelflow_gui.forms.binding import binding_menu
-from kernelflow_gui.forms.changes import Submit
+from kernelflow_gui.forms.changes import Drag, Submit
 from kernelflow_gui.forms.editors.base import Editor
 from kernelflow_gui.forms.editors.choice import SwitchEditor
 from kernelflow_gui.forms.field import Field, Group
@@ -38,6 +38,7 @@ class SettingRow(QWidget):
         self._submit = submit
         self.editor = editor
         editor.changed.connect(self._set)
+        editor.dragged.connect(self._set)
         editor.setToolTip(tooltip(setting.description))
         self.error, self.note = Paragraph(role="error"), Paragraph(role="muted")
         self.reset_button = _small_button("restore", "Return to the default")
@@ -81,12 +82,13 @@ class SettingRow(QWidget):
         else:
             super().keyPressEvent(event)
 
-    def _set(self, value: Any) -> None:
+    def _set(self, value: Any, drag: Drag | None = None) -> None:
         field = self._field
         change = partial(
             changes.set_value, node_id=field.group.step.id, path=field.path, value=value
         )
-        self._submit(change, f"{'Reset' if value is None else 'Set'} {field.setting.title.lower()}")
+        verb = "Reset" if value is None else "Set"
+        self._submit(change, f"{verb} {field.setting.title.lower()}", drag)
 
     def _reset(self) -> None:
         commit_inputs(self)

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from kernelflow.settings.description import Kind
-from kernelflow.variables import escape
 from kernelflow.yaml_text.reading import YamlError, read_yaml
 from kernelflow.yaml_text.scalars import as_text, read_scalar
 from kernelflow.yaml_text.writing import write_inline
@@ -44,15 +43,6 @@ def spell(value: Any, kind: Kind = Kind.OTHER) -> str:
     if kind is Kind.OTHER and isinstance(value, str) and parse(value) != value:
         return write_inline(value)
     return as_text(value)
-
-
-def escaped(value: Any) -> Any:
-    """What to write in a setting for it to mean exactly `value`, whatever `${…}` that holds."""
-    if isinstance(value, Mapping):
-        return {escape(str(key)): escaped(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [escaped(item) for item in value]
-    return escape(value) if isinstance(value, str) else value
 
 
 def _list_item(text: str) -> str:

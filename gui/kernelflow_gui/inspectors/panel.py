@@ -6,6 +6,7 @@ from PyQt6.QtCore import QSize, pyqtSignal
 from PyQt6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from kernelflow.cache import Product
+from kernelflow.errors import counted
 from kernelflow.planning.plan import Step
 from kernelflow.ports import Payload
 from kernelflow.table import Table
@@ -13,6 +14,8 @@ from kernelflow_gui.inspectors.details_view import DetailsView
 from kernelflow_gui.inspectors.matrix_view import MATRIX_PORT, CountsRows, MatrixView
 from kernelflow_gui.inspectors.model_view import ModelView
 from kernelflow_gui.inspectors.notice import Notice
+from kernelflow_gui.inspectors.plot_view import PlotView
+from kernelflow_gui.inspectors.plots.picture import NO_ROWS, Origins
 from kernelflow_gui.inspectors.table_view import TableView
 from kernelflow_gui.inspectors.tables.transfer import Transfer
 from kernelflow_gui.inspectors.view import Execution, View
@@ -20,8 +23,10 @@ from kernelflow_gui.inspectors.waiting_view import WaitingView
 from kernelflow_gui.parts.layouts import column, holding, row
 from kernelflow_gui.parts.widgets import (
     IconButton,
+    Line,
     Rule,
     discard,
+    present,
     titled,
     tooltip,
     without_mnemonic,
@@ -32,15 +37,18 @@ DETAILS = ""
 
 
 class OutputsPanel(QWidget):
-    """A tab for each output port, and one for the warnings and metrics."""
+    """A tab for each output port and each view, and one for the warnings and metrics."""
 
     execute_requested = pyqtSignal(arguments=[])
+    window_requested = pyqtSignal(str, str, arguments=["node_id", "view"])
+    picked = pyqtSignal(object, arguments=["origins"])
 
     def __init__(self) -> None:
         super().__init__()
         self._step: Step | None = None
         self._execution: Execution | None = None
-        self._status = ""
+        self._status, self._renewing = "", False
+        self.selected = NO_ROWS
         self._ports = [DETAILS]
         self._last_port: dict[tuple[str, ...], str] = {}
         # Views are made when first seen. Those in `_current` show the latest execution.
@@ -50,22 +58,40 @@ class OutputsPanel(QWidget):
         self._show_tab()
 
     def show_node(
-        self, step: Step | None, product: Product | None, inputs: Mapping[str, Payload], status: str
+        self,
+        step: Step | None,
+        product: Product | None,
+        inputs: Mapping[str, Payload],
+        status: str,
+        *,
+        renewing: bool = False,
     ) -> None:
-        """Show a node's `product`, or without one `status` and the columns that are known."""
+        """Show a node's `product`, or without one `status` and the columns that are known.
+
+        While the product is `renewing`, a plot stays in view, marked as old.
+        """
         another = _identity(step) != _identity(self._step)
         execution = Execution(step, product, dict(inputs)) if step and product else None
-        self._step, self._status = step, status
+        self._step, self._status, self._renewing = step, status, renewing
         if another:
             self._start_afresh()
         if another or not _same(execution, self._execution):
             self._execution = execution
             self._current.clear()
+            self._show_summary()
         self._show_tab()
 
     def show_port(self, name: str) -> None:
         if name in self._ports:
             self.tabs.setCurrentIndex(self._ports.index(name))
+
+    def show_selection(self, origins: Origins) -> None:
+        """Mark these rows in every plot and table, of this node and of those shown later."""
+        self.selected = origins
+        self.selection_button.setVisible(bool(len(origins)))
+        self.selection_button.set_caption(f"{counted(len(origins), 'row')} selected")
+        for view in self._views.values():
+            view.show_selection(origins)
 
     @property
     def view(self) -> QWidget | None:
@@ -83,7 +109,15 @@ class OutputsPanel(QWidget):
         self.tabs.setExpanding(False)
         self.tabs.currentChanged.connect(self._show_tab)
         self._tools = row()
-        self._bar = holding(row(self.tabs, None, self._tools, spacing=8), (4, 0, 6, 0))
+        self.selection_button = IconButton("close", "Clear the selection made in a plot")
+        self.selection_button.clicked.connect(lambda: self._pick(NO_ROWS))
+        self.selection_button.hide()
+        self.summary = Line()
+        self.summary.setContentsMargins(14, 6, 10, 4)
+        self.summary.setStyleSheet("QLabel { font-weight: 600; }")
+        self.summary.hide()
+        bar = row(self.tabs, None, self.selection_button, self._tools, spacing=8)
+        self._bar = holding(bar, (4, 0, 6, 0))
         self._bar.setFixedHeight(self.fontMetrics().height() + 20)
         self._rule = Rule()
         self._waiting = WaitingView()
@@ -96,7 +130,9 @@ class OutputsPanel(QWidget):
         self.news.button.clicked.connect(self.news.hide)
         self._transfer = Transfer(self)
         self._transfer.reported.connect(self.news.say)
-        layout = column(self._bar, self._rule, self._pages, self.warning, self.news, spacing=0)
+        layout = column(
+            self._bar, self._rule, self.summary, self._pages, self.warning, self.news, spacing=0
+        )
         layout.setStretchFactor(self._pages, 1)
         self.setLayout(layout)
 
@@ -107,27 +143,38 @@ class OutputsPanel(QWidget):
             if view.tools:
                 discard(view.tools)
         self._views.clear()
-        outputs = self._step.node_class.outputs if self._step and self._step.node_class else {}
-        self._ports = [*outputs, DETAILS]
+        described = _tabs_of(self._step)
+        self._ports = [*described, DETAILS]
         self.tabs.blockSignals(True)
         while self.tabs.count():
             self.tabs.removeTab(0)
-        for name, port in outputs.items():
+        for name, description in described.items():
             number = self.tabs.addTab(without_mnemonic(titled(name)))
-            self.tabs.setTabToolTip(number, tooltip(port.description))
+            self.tabs.setTabToolTip(number, tooltip(description))
         self.tabs.addTab("Metrics")
         self.show_port(self._last_port.get(_identity(self._step), self._ports[0]))
         self.tabs.blockSignals(False)
+
+    def _pick(self, origins: Origins) -> None:
+        self.show_selection(origins)
+        self.picked.emit(origins)
+
+    def _show_summary(self) -> None:
+        summary = self._execution.summary() if self._execution else None
+        facts = (f"{name}: {value}" for name, value in summary.facts.items()) if summary else ()
+        self.summary.setText("   ·   ".join([summary.headline, *facts]) if summary else "")
 
     def _show_details(self) -> None:
         self.show_port(DETAILS)
 
     def _show_tab(self) -> None:
         port = self._last_port[_identity(self._step)] = self._ports[self.tabs.currentIndex()]
-        if self._execution is None:
-            self._waiting.show_status(self._step, port, self._status)
-        front = self._view_of(port, self._execution) if self._execution else self._waiting
+        front = self._front(port)
         self._pages.setCurrentWidget(front)
+        if self._execution is None and front is not self._waiting:
+            return  # Nothing around an outdated plot may move, or it would be drawn again.
+        # A confusion matrix has the summary beside it.
+        self.summary.setVisible(bool(self.summary.text()) and not isinstance(front, MatrixView))
         for view in self._views.values():
             if view.tools:
                 view.tools.setVisible(view is front)
@@ -136,6 +183,17 @@ class OutputsPanel(QWidget):
         warnings = self._execution.product.warnings if self._execution and port != DETAILS else ()
         count = f"{len(warnings)} warnings. " if len(warnings) > 1 else ""
         self.warning.say(count + "\n".join(warnings), "warning")
+
+    def _front(self, port: str) -> QWidget:
+        if self._execution:
+            return self._view_of(port, self._execution)
+        plot = self._views.get(port)
+        if isinstance(plot, PlotView):
+            plot.show_outdated()
+            if self._renewing:
+                return plot
+        self._waiting.show_status(self._step, port, self._status)
+        return self._waiting
 
     def _view_of(self, port: str, execution: Execution) -> View:
         if port not in self._views:
@@ -146,15 +204,32 @@ class OutputsPanel(QWidget):
         if port not in self._current:
             self._current.add(port)
             self._views[port].show_output(execution, port)
+            self._views[port].show_selection(self.selected)
         return self._views[port]
 
     def _new_view(self, port: str, execution: Execution) -> View:
         if port == DETAILS:
             return DetailsView()
+        if port not in execution.product.outputs:
+            plot = PlotView(present(execution.step.node_class).views[port], self._transfer)
+            plot.surface.picked.connect(self._pick)
+            node_id = execution.step.id
+            plot.window_requested.connect(lambda: self.window_requested.emit(node_id, port))
+            plot.window_button.setVisible(not self.isWindow())
+            return plot
         if port == MATRIX_PORT and isinstance(execution.step.node, CountsRows):
             return MatrixView(self._transfer)
         is_table = isinstance(execution.product.outputs[port], Table)
         return TableView(self._transfer) if is_table else ModelView(self._transfer)
+
+
+def _tabs_of(step: Step | None) -> dict[str, str]:
+    """The name and description of each output and view, in the order of their tabs."""
+    if step is None or step.node_class is None:
+        return {}
+    views, outputs = step.node_class.views, step.node_class.outputs
+    first = {name: view for name, view in views.items() if view.primary}
+    return {name: one.description for part in (first, outputs, views) for name, one in part.items()}
 
 
 def _identity(step: Step | None) -> tuple[str, ...]:

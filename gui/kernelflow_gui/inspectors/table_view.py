@@ -1,6 +1,7 @@
 """The page for a table port."""
 
 from kernelflow.table import Table
+from kernelflow_gui.inspectors.plots.picture import Origins
 from kernelflow_gui.inspectors.tables.browser import TableBrowser
 from kernelflow_gui.inspectors.tables.transfer import Transfer
 from kernelflow_gui.inspectors.view import Execution, View
@@ -18,3 +19,6 @@ class TableView(View):
         table = execution.product.outputs[port]
         assert isinstance(table, Table)
         self.browser.show_table(table, f"{execution.step.id}_{port}")
+
+    def show_selection(self, origins: Origins) -> None:
+        self.browser.grid.select_origins(origins)

@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QWidget
 from kernelflow.cache import Product
 from kernelflow.planning.plan import Step
 from kernelflow.ports import Payload, Summary
+from kernelflow_gui.inspectors.plots.picture import Origins
 
 
 @dataclass(frozen=True)
@@ -31,3 +32,6 @@ class View(QWidget):
 
     def show_output(self, execution: Execution, port: str) -> None:
         raise NotImplementedError
+
+    def show_selection(self, origins: Origins) -> None:
+        """Mark the rows that were picked in a plot, if this page shows rows."""

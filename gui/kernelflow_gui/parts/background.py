@@ -11,7 +11,7 @@ from kernelflow.errors import NodeError
 Result = TypeVar("Result")
 # Work that ends this soon is shown at once, which spares small tables a flicker.
 _PATIENCE_SECONDS = 0.008
-_POLL_MILLISECONDS = 15
+_POLL_MILLISECONDS, _EAGER_POLL_MILLISECONDS = 15, 4
 _POOL = ThreadPoolExecutor(4, thread_name_prefix="inspector")
 
 
@@ -23,11 +23,13 @@ class Job(QObject):
 
     failed = pyqtSignal(str, arguments=["reason"])
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, *, eager: bool = False) -> None:
+        """An `eager` job follows the hand: it is never waited for, but looked at more often."""
         QObject.__init__(self, parent)
         self._pending: tuple[Future[Any], Callable[[Any], None]] | None = None
         self._timer = QTimer(self)
-        self._timer.setInterval(_POLL_MILLISECONDS)
+        self._timer.setInterval(_EAGER_POLL_MILLISECONDS if eager else _POLL_MILLISECONDS)
+        self._patience = 0 if eager else _PATIENCE_SECONDS
         self._timer.timeout.connect(self._deliver)
 
     @property
@@ -39,7 +41,7 @@ class Job(QObject):
         future = _POOL.submit(work)
         self._pending = future, done
         self._timer.start()
-        wait([future], _PATIENCE_SECONDS)
+        wait([future], self._patience)
         self._deliver()
 
     def cancel(self) -> None:

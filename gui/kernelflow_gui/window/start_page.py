@@ -95,7 +95,11 @@ class StartPage(QScrollArea):
         ]
         _add_section(layout, "", starts)
         _add_section(layout, "Recent", [self._recent_card(path) for path in recent[:4]])
-        _add_section(layout, "Examples", self._example_cards())
+        paths = sorted(example_paths(), key=lambda path: path.name != FIRST_EXAMPLE)
+        lessons = [path for path in paths if path.parent.name == "lessons"]
+        examples = [path for path in paths if path not in lessons]
+        _add_section(layout, "Examples", self._example_cards(examples, "sitemap-outline"))
+        _add_section(layout, "Lessons", self._example_cards(lessons, "school-outline"))
         layout.addStretch(3)
         page = QWidget()
         page.setObjectName("start")
@@ -107,13 +111,13 @@ class StartPage(QScrollArea):
     def _recent_card(self, path: Path) -> Card:
         return Card("history", path.name, str(path.parent), partial(self.open_requested.emit, path))
 
-    def _example_cards(self) -> list[Card]:
+    def _example_cards(self, paths: Sequence[Path], glyph: str) -> list[Card]:
         cards = []
-        for path in sorted(example_paths(), key=lambda path: path.name != FIRST_EXAMPLE):
+        for path in paths:
             with suppress(WorkflowError):
                 example, act = read_workflow(path), partial(self.open_requested.emit, path)
                 title = example.name or path.stem
-                cards.append(Card("sitemap-outline", title, example.description, act))
+                cards.append(Card(glyph, title, example.description, act))
         return cards
 
 

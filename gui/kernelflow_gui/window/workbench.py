@@ -9,8 +9,11 @@ from PyQt6.QtWidgets import QAbstractItemView, QSplitter, QStackedWidget
 from kernelflow.planning.plan import Step
 from kernelflow_gui.canvas.node_list import NodeList
 from kernelflow_gui.document.document import Change
+from kernelflow_gui.forms.pacing import Pacer
 from kernelflow_gui.forms.panel import SettingsPanel
+from kernelflow_gui.inspectors.following import NodeWindow, show_step
 from kernelflow_gui.inspectors.panel import OutputsPanel
+from kernelflow_gui.inspectors.plots.picture import Origins
 from kernelflow_gui.window.editor import Editor
 
 WIDTHS = (222, 822, 320)
@@ -48,7 +51,11 @@ class Workbench(QSplitter):
         self.library.chosen.connect(self._add_node)
         self.library.rows.itemActivated.connect(self.library.choose)
         self.settings.edited.connect(self._edit)
+        self._pacer = Pacer(self, self._edit, self._has_caught_up)
+        self.settings.dragged.connect(self._pacer.take)
         self.outputs.execute_requested.connect(self._execute)
+        self.outputs.window_requested.connect(self.open_window)
+        self.outputs.picked.connect(self._share_selection)
 
     def show_editor(self, editor: Editor | None) -> None:
         self.commit_pending()
@@ -60,6 +67,7 @@ class Workbench(QSplitter):
     def commit_pending(self) -> None:
         """Take in whatever is half typed."""
         if self.editor:
+            self._pacer.flush()
             self.settings.commit_pending()
             self.editor.view.prompts.commit_pending()
 
@@ -96,6 +104,29 @@ class Workbench(QSplitter):
         self.refresh()
         self.outputs.show_port(name)
 
+    def open_window(self, node_id: str, view: str) -> NodeWindow:
+        """Show a node's view in a window of its own, which closes with the node's tab."""
+        assert self.editor
+        opened = (one for one in self.editor.findChildren(NodeWindow) if one.node_id == node_id)
+        window = next(opened, None)
+        if window is None:
+            window = NodeWindow(self.editor, self.editor.execution, node_id)
+            window.picked.connect(self._share_selection)
+            window.show_selection(self.outputs.selected)
+        window.show_port(view)
+        window.show()
+        window.raise_()
+        return window
+
+    def _share_selection(self, origins: Origins) -> None:
+        for panel in self.findChildren(OutputsPanel):
+            panel.show_selection(origins)
+
+    def _has_caught_up(self) -> bool:
+        execution = self.editor and self.editor.execution
+        working = execution and (execution.running or execution.planner.busy)
+        return not working and self._show_outputs not in self._outdated
+
     def _take_turn(self) -> None:
         if not (self.editor and self.editor.view.is_pressed):
             self._outdated.pop(0)()
@@ -117,9 +148,7 @@ class Workbench(QSplitter):
 
     def _show_outputs(self) -> None:
         if self.editor and (step := self._selected_step()):
-            execution = self.editor.execution
-            product, detail = execution.product(step.id), execution.status(step.id).detail
-            self.outputs.show_node(step, product, execution.inputs(step), detail)
+            show_step(self.outputs, self.editor.execution, step)
         else:
             self.outputs.show_node(None, None, {}, "Select a node to see its outputs.")
 
@@ -128,9 +157,9 @@ class Workbench(QSplitter):
         if self.editor:
             self.editor.view.prompts.add_node(type_name)
 
-    def _edit(self, change: Change, text: str) -> None:
+    def _edit(self, change: Change, text: str, drag: int = -1) -> None:
         if self.editor:
-            self.editor.document.edit(change, text)
+            self.editor.document.edit(change, text, drag)
 
     def _execute(self) -> None:
         self.commit_pending()

@@ -74,10 +74,10 @@ class DecisionBoundary(Node):
     max_points: points.MaxPoints = points.DEFAULT_MAX_POINTS
 
     def configure(self, model: PredictiveSpec, table: Schema) -> Specs:
+        probing.check_features(model, table)
         if not probing.is_classifier(model):
             raise NodeError("This model predicts numbers, not classes. Use an SVR Tube to see it.")
-        probing.check_features(model, table)
-        probing.require_numeric_features(model, table)
+        probing.require_numeric_features(model)
         if len(model.features) < 2:
             raise NodeError(
                 "A boundary needs two features, and the model has one. Use a Predictor and a "
@@ -117,9 +117,13 @@ class DecisionBoundary(Node):
         """The columns are x, y, the prediction, and a score for each class that has one."""
         steps = (probing.span(points.floats(table, n), self.resolution, _PADDING) for n in (x, y))
         plane = {n: mesh.ravel() for n, mesh in zip((x, y), np.meshgrid(*steps), strict=True)}
-        rows = probing.slice_through(table, model.spec.features, plane)
+        rows = probing.slice_through(model, table, plane)
         predicted, scores = probing.predict(context, model, rows, scores=True)
-        if isinstance(model, SvmClassifier) and model.classifier.sides[0] == (0, 1):
+        if (
+            isinstance(model, SvmClassifier)
+            and len(scores) > 2
+            and model.multiclass == "one_vs_one"
+        ):
             scores = probing.nearest_decisions(context, model, rows)
         columns: dict[str, Any] = {**plane, str(predicted.name): predicted}
         for label, values in scores.items():

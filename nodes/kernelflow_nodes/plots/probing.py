@@ -1,6 +1,6 @@
 """Asking a model what it makes of some rows, or of a slice through its features."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from kernelflow.errors import listing
 from kernelflow.extend import ColumnType, Context, NodeError, Schema, Table
+from kernelflow_ml.svm.classifier import sides_of
+from kernelflow_nodes.learn.kernel_model import KernelModel
 from kernelflow_nodes.learn.svm_classifier import SvmClassifier
 from kernelflow_nodes.learn.svm_model import SvmModel
 from kernelflow_nodes.predict.predictive_model import PredictiveModel, PredictiveSpec
@@ -17,6 +19,7 @@ from kernelflow_nodes.predict.predictor import Predictor
 
 Scores = dict[str, NDArray[np.float64]]
 _MOST_NAMED_FEATURES = 3
+_NEVER_NEGATIVE = {"histogram_intersection", "chi_squared"}
 
 
 def is_classifier(model: PredictiveSpec) -> bool:
@@ -24,15 +27,23 @@ def is_classifier(model: PredictiveSpec) -> bool:
     return scores or model.target.type is not ColumnType.NUMBER
 
 
+def headline(model: PredictiveModel) -> str:
+    """A kernel model's full description builds tables, which would slow every redraw."""
+    return (
+        KernelModel.describe(model) if isinstance(model, KernelModel) else model.describe()
+    ).headline
+
+
 def check_features(model: PredictiveSpec, table: Schema) -> None:
     """Raise what a Predictor would, for a table that lacks the model's features."""
+    if not model.predicts:
+        raise NodeError("This model predicts nothing. To see its components, use a Scatter Plot.")
     Predictor().configure(model, table)
 
 
-def require_numeric_features(model: PredictiveSpec, table: Schema) -> None:
+def require_numeric_features(model: PredictiveSpec) -> None:
     """Only numbers have values in between, through which a slice could run."""
-    known = [name for name in model.features if name in table]
-    if others := [name for name in known if table[name].type is not ColumnType.NUMBER]:
+    if others := model.text_features:
         raise NodeError(
             f"The model reads {listing(others)}, which cannot be laid along an axis. To see such "
             "rows in a plane, use Kernel PCA and a Scatter Plot."
@@ -56,11 +67,10 @@ def predict(
     assert isinstance(found, Table)
     added = [column for column in found.schema if column.name not in features.schema]
     prediction = next(column.name for column in added if column.predicts)
-    prefix = f"Decision ({spec.target.name}="
     return found.column(prediction), {
-        column.name.removeprefix(prefix)[:-1]: found.numbers([column.name])[:, 0]
+        column.decision_for: found.numbers([column.name])[:, 0]
         for column in added
-        if column.name.startswith(prefix)
+        if column.decision_for is not None
     }
 
 
@@ -74,19 +84,38 @@ def nearest_decisions(context: Context, model: SvmClassifier, table: Table) -> S
     apart = replace(model, classes=numbers, multiclass="one_vs_rest", platt=None)
     decisions = predict(context, apart, table, scores=True)[1].values()
     least = np.full((len(model.classes), len(table)), np.inf)
-    for (positive, negative), values in zip(model.classifier.sides, decisions, strict=True):
+    for (positive, negative), values in zip(
+        sides_of(len(model.classes), model.multiclass), decisions, strict=True
+    ):
         least[positive] = np.minimum(least[positive], values)
         least[negative] = np.minimum(least[negative], -values)
     return dict(zip(map(str, model.classes), least, strict=True))
 
 
-def slice_through(table: Table, features: Sequence[str], varied: Mapping[str, Any]) -> Table:
+def slice_through(model: PredictiveModel, table: Table, varied: Mapping[str, Any]) -> Table:
     """Rows in which some features take the given values, and the others their mean in `table`."""
-    count = len(next(iter(varied.values())))
+    kernels = set(
+        _types_in(model.basis.kernel.model_dump()) if isinstance(model, KernelModel) else ()
+    )
+    if "precomputed" in kernels:
+        raise NodeError(
+            "A precomputed kernel is known only at the rows, and not in between. To see them in a "
+            "plane, use Kernel PCA and a Scatter Plot."
+        )
+    if kernels & _NEVER_NEGATIVE:  # The plot reaches a little beyond the rows.
+        varied = {name: np.maximum(column, 0) for name, column in varied.items()}
+    features, count = model.spec.features, len(next(iter(varied.values())))
     values = np.tile(table.numbers(features).mean(axis=0), (count, 1))
     for name, column in varied.items():
         values[:, list(features).index(name)] = column
     return Table(pd.DataFrame(values, columns=list(features)), table.schema)
+
+
+def _types_in(settings: Any) -> Iterator[str]:
+    """The type of a kernel and of each of its parts, given as they are written."""
+    yield settings["type"]
+    for part in [*settings.get("parts", ()), *filter(None, [settings.get("kernel")])]:
+        yield from _types_in(part)
 
 
 def slice_note(table: Table, features: Sequence[str], varied: Sequence[str]) -> list[str]:
@@ -114,7 +143,7 @@ def support_mask(model: PredictiveModel, table: Table) -> NDArray[np.bool_]:
     places = pd.Index(model.row_ids).get_indexer(pd.Index(table.row_ids))
     mask: NDArray[np.bool_] = places >= 0
     # A row from another source may have the same id.
-    values, vectors = table.take(mask).numbers(model.spec.features), model.machines.vectors
-    if values.shape[1] == vectors.shape[1]:
-        mask[mask] = np.isclose(values, vectors[places[mask]]).all(axis=1)
+    names = [name for name in model.spec.features if name not in model.spec.text_features]
+    vectors = model.basis.rows.numbers(names)[places[mask]]
+    mask[mask] = np.isclose(table.numbers(names)[mask], vectors).all(axis=1)
     return mask

@@ -6,11 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from kernelflow.errors import counted
 from kernelflow.extend import Scene, Table
 from kernelflow_nodes.labels import Label, codes_of, distinct_labels
 from kernelflow_nodes.learn.svm_classifier import SvmClassifier
-from kernelflow_nodes.learn.svm_model import SvmModel
 from kernelflow_nodes.plots import drawing, points, probing
 
 if TYPE_CHECKING:
@@ -90,9 +88,7 @@ def _draw_margins(axes: "Axes", plane: _Plane, model: SvmClassifier) -> drawing.
 
 
 def _title(model: Any) -> str:
-    if not isinstance(model, SvmModel):
-        return str(model.describe().headline)
-    title = f"{model.title}, {counted(len(model.row_ids), 'support vector')}"
+    title = probing.headline(model)
     if isinstance(model, SvmClassifier) and len(model.classes) == 2 and model.weight_norms[0] > 0:
         title += f", margin {2 / model.weight_norms[0]:.3g} wide"
     return title

@@ -55,7 +55,7 @@ def _draw(figure: "Figure", scene: Scene) -> None:
     axes.set(xlabel=x, ylabel=target, xlim=along[[0, -1]])
     drawing.add_legend(axes, legend)
     notes = [scene.metrics["slice"] or "", *points.row_notes(scene.metrics)]
-    drawing.add_title(axes, model.describe().headline, list(filter(None, notes)))
+    drawing.add_title(axes, probing.headline(model), list(filter(None, notes)))
 
 
 class SvrTube(Node):
@@ -95,13 +95,13 @@ class SvrTube(Node):
     max_points: points.MaxPoints = points.DEFAULT_MAX_POINTS
 
     def configure(self, model: PredictiveSpec, table: Schema) -> Specs:
+        probing.check_features(model, table)
         if probing.is_classifier(model):
             raise NodeError("This model predicts classes. Use a Decision Boundary to see it.")
-        probing.check_features(model, table)
         table.require(model.target.name, ColumnType.NUMBER)
         if self.x:
             probing.require_feature(model, self.x, "x")
-            probing.require_numeric_features(model, table)
+            probing.require_numeric_features(model)
         return {"table": Schema(table.columns, complete=False)}
 
     def execute(self, context: Context, model: PredictiveModel, table: Table) -> Outputs:
@@ -111,12 +111,12 @@ class SvrTube(Node):
         predicted = probing.predict(context, model, drawn)[0]
         prediction = unique_name(str(predicted.name), drawn.schema)
         drawn = drawn.with_columns({prediction: predicted})
-        alone = len(features) == 1 and table.schema[features[0]].type is ColumnType.NUMBER
+        alone = len(features) == 1 and not model.spec.text_features
         x = self.x or (features[0] if alone else prediction)
         along = fitted = probing.span(floats(drawn, x), _STEPS, _PADDING)
         note = []
         if x != prediction:
-            rows = probing.slice_through(table, features, {x: along})
+            rows = probing.slice_through(model, table, {x: along})
             fitted = probing.predict(context.fresh(), model, rows)[0].to_numpy(dtype=float)
             note = probing.slice_note(table, features, [x])
         epsilon = _half_width(context.fresh(), model, table)

@@ -14,6 +14,7 @@ class Editor(QWidget):
 
     # The value as it is to be written, or None for the default.
     changed = pyqtSignal(object, arguments=["value"])
+    dragged = pyqtSignal(object, object, arguments=["value", "drag"])
 
     def show_field(self, field: Field) -> None:
         """Called after every edit anywhere, so it must leave alone what is being typed."""

@@ -8,14 +8,14 @@ from PyQt6.QtWidgets import QWidget
 from kernelflow.errors import counted
 from kernelflow.settings.description import Kind, Setting
 from kernelflow.settings.hints import Automatic
-from kernelflow.variables import escape
+from kernelflow.variables import escape, escaped
 from kernelflow.yaml_text.scalars import as_text
 from kernelflow_gui.forms.editors.base import Editor
 from kernelflow_gui.forms.editors.checklist import Checklist
 from kernelflow_gui.forms.editors.choice import ChoiceEditor, Option
 from kernelflow_gui.forms.field import Field
 from kernelflow_gui.forms.inputs import Dropdown, LineInput
-from kernelflow_gui.forms.spelling import escaped, spell
+from kernelflow_gui.forms.spelling import spell
 from kernelflow_gui.parts.layouts import row
 from kernelflow_gui.parts.widgets import TYPE_ICONS
 from kernelflow_gui.theme import current_theme, icon

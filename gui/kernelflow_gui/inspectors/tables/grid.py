@@ -1,10 +1,12 @@
 """The grid in which every table is shown."""
 
-from PyQt6.QtCore import QItemSelectionModel, Qt
+import numpy as np
+from PyQt6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PyQt6.QtGui import QColor, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QHeaderView, QTableView
 
 from kernelflow.table import Table
+from kernelflow_gui.inspectors.plots.picture import NO_ROWS, Origins
 from kernelflow_gui.inspectors.tables.model import LEFT, Positions, TableModel
 from kernelflow_gui.parts.widgets import present
 from kernelflow_gui.theme import current_theme
@@ -23,6 +25,7 @@ class Grid(QTableView):
         self.cells = TableModel(self)
         self.top, self.side = present(self.horizontalHeader()), present(self.verticalHeader())
         self._empty_text = ""
+        self._picked = NO_ROWS
         self.setModel(self.cells)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -46,6 +49,14 @@ class Grid(QTableView):
             self._fit_columns()
         widest_id = str(table.row_ids.max(initial=0))
         self.side.setFixedWidth(self.fontMetrics().horizontalAdvance(widest_id) + 24)
+        if len(self._picked):
+            self._select_picked()
+
+    def select_origins(self, origins: Origins) -> None:
+        """Select these rows, now and however the table is sorted or filtered."""
+        if origins is not self._picked:
+            self._picked = origins
+            self._select_picked()
 
     def set_empty_text(self, text: str) -> None:
         """What to say while there are no rows."""
@@ -63,6 +74,20 @@ class Grid(QTableView):
                 painter.setPen(QColor(current_theme().muted))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(viewport.rect().adjusted(16, 0, -16, 0), flags, self._empty_text)
+
+    def _select_picked(self) -> None:
+        origins, positions = self.cells.table.origins, self.cells.positions
+        chosen = np.isin(NO_ROWS if origins is None else origins, self._picked)
+        if positions is not None and len(chosen):
+            chosen = chosen[positions]
+        runs = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
+        selection, last = QItemSelection(), self.cells.columnCount() - 1
+        for start, end in runs.tolist():
+            selection.select(self.cells.index(start, 0), self.cells.index(end - 1, last))
+        replacing = QItemSelectionModel.SelectionFlag.ClearAndSelect
+        present(self.selectionModel()).select(selection, replacing)
+        if len(runs):
+            self.scrollTo(self.cells.index(int(runs[0, 0]), 0), self.ScrollHint.PositionAtTop)
 
     def _fit_columns(self) -> None:
         width_of = self.fontMetrics().horizontalAdvance

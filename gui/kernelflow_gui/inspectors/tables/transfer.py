@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtGui import QGuiApplication
-from PyQt6.QtWidgets import QFileDialog
+from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from kernelflow.errors import counted
 from kernelflow.export import TABLE_SUFFIXES
@@ -24,6 +24,7 @@ _FORMATS = {
     "Parquet (*.parquet)": ".parquet",
     "Tab-separated (*.tsv)": ".tsv",
 }
+_PICTURE_FORMATS = {"PNG (*.png)": ".png", "SVG (*.svg)": ".svg", "PDF (*.pdf)": ".pdf"}
 
 
 class Transfer(QObject):
@@ -56,20 +57,9 @@ class Transfer(QObject):
 
     def export(self, grid: Grid, name: str) -> None:
         """Ask for a file, and write the rows to it."""
-        chosen, kind = QFileDialog.getSaveFileName(
-            grid, "Export table", str(self._folder / f"{name}.csv"), ";;".join(_FORMATS)
-        )
-        if not chosen:
+        path = self._ask(grid, "Export table", name, _FORMATS)
+        if path is None:
             return
-        path = Path(chosen)
-        if not path.name.lower().endswith(TABLE_SUFFIXES):
-            path = path.with_name(path.name + _FORMATS.get(kind, ".csv"))
-            if path.exists():  # The dialog asked about another name.
-                self.reported.emit(
-                    f"{path.name} exists. To replace it, choose it by name.", "error"
-                )
-                return
-        self._folder = path.parent
         rows, count = shown_rows(grid), counted(grid.cells.rowCount(), "row")
         self.reported.emit(f"Exporting {count} to {path.name}…", "muted")
         self._job().start(
@@ -79,6 +69,30 @@ class Transfer(QObject):
                 "warning" if warnings else "muted",
             ),
         )
+
+    def export_picture(self, parent: QWidget, write: Callable[[Path], None], name: str) -> None:
+        """Ask for a file, and have `write` draw into it."""
+        if path := self._ask(parent, "Export plot", name, _PICTURE_FORMATS):
+            done = f"Exported the plot to {path.name}."
+            self._job().start(lambda: write(path), lambda _: self.reported.emit(done, "muted"))
+
+    def _ask(self, parent: QWidget, title: str, name: str, formats: dict[str, str]) -> Path | None:
+        suffixes = tuple(formats.values())
+        chosen, kind = QFileDialog.getSaveFileName(
+            parent, title, str(self._folder / f"{name}{suffixes[0]}"), ";;".join(formats)
+        )
+        if not chosen:
+            return None
+        path = Path(chosen)
+        if not path.name.lower().endswith(TABLE_SUFFIXES if formats is _FORMATS else suffixes):
+            path = path.with_name(path.name + formats.get(kind, suffixes[0]))
+            if path.exists():  # The dialog asked about another name.
+                self.reported.emit(
+                    f"{path.name} exists. To replace it, choose it by name.", "error"
+                )
+                return None
+        self._folder = path.parent
+        return path
 
     def _job(self) -> Job:
         job = Job(self)

@@ -1,0 +1,153 @@
+"""Drawing a view with matplotlib. All of this runs off the interface thread."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from PyQt6.QtCore import QRectF
+from PyQt6.QtGui import QImage
+
+from kernelflow.views import Scene, View, linked_rows, plot_style
+from kernelflow_gui.inspectors.plots.picture import Frame, Limits, Picture, Points, inside
+from kernelflow_gui.theme import Theme
+
+_DPI = 96
+# Below this, labels would leave no room for the axes, so the whole figure is drawn smaller.
+_LEAST_INCHES = (4.2, 2.3)
+
+
+class Sheet(NamedTuple):
+    """What is drawn on: its size in the window's pixels, and the screen's pixels to each."""
+
+    width: int
+    height: int
+    sharpness: float
+    theme: Theme
+
+    @property
+    def dpi(self) -> float:
+        return min(_DPI, self.width / _LEAST_INCHES[0], self.height / _LEAST_INCHES[1])
+
+
+class Easel:
+    """Keeps the last figure, for zooming, and its layout, for the next result of the node."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._figure: Any = None
+        self._drawn: tuple[Scene, Sheet] | None = None
+        self._home: dict[int, Limits] = {}
+        self._layout: tuple[object, list[Any]] = (None, [])
+
+    def paint(self, scene: Scene, sheet: Sheet, zoom: Mapping[int, Limits]) -> Picture:
+        with plot_style(sheet.theme.text, sheet.theme.surface):
+            if self._drawn is None or self._drawn[0] is not scene or self._drawn[1] != sheet:
+                self._drawn = None
+                self._draw(scene, sheet)
+                self._drawn = scene, sheet
+            for number, home in self._home.items():
+                left, right, bottom, top = zoom.get(number, home)
+                self._figure.axes[number].set(xlim=(left, right), ylim=(bottom, top))
+            self._figure.canvas.draw()
+            return self._picture(sheet)
+
+    def read(self, x: float, y: float) -> str:
+        """What the figure shows at a pixel: each axis's value, and an image's."""
+        from matplotlib.backend_bases import MouseEvent
+        from matplotlib.collections import QuadMesh
+
+        with plot_style():
+            if self._drawn is None:
+                return ""
+            scale, figure = self._drawn[1].sharpness, self._figure
+            event = MouseEvent("hover", figure.canvas, x * scale, figure.bbox.height - y * scale)
+            axes: Any = event.inaxes
+            if axes is None:
+                return ""
+            lines = [_along(axes.xaxis, event.xdata, "x"), _along(axes.yaxis, event.ydata, "y")]
+            for shades in [*axes.images, *(c for c in axes.collections if isinstance(c, QuadMesh))]:
+                name = shades.colorbar and shades.colorbar.ax.get_ylabel()
+                value = shades.get_cursor_data(event)
+                if value is not None and len(values := np.ma.compressed(value)) == 1:
+                    lines.append(f"{name or 'Value'}: {values[0]:.4g}")
+            return "\n".join(lines)
+
+    def _draw(self, scene: Scene, sheet: Sheet) -> None:
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
+        from matplotlib.figure import Figure
+
+        inches = sheet.width / sheet.dpi, sheet.height / sheet.dpi
+        figure = self._figure = Figure(inches, sheet.dpi * sheet.sharpness, layout="constrained")
+        FigureCanvasAgg(figure)
+        self.view.draw(figure, scene)
+        self._lay_out(sheet)
+        self._home = {
+            number: (*axes.get_xlim(), *axes.get_ylim())
+            for number, axes in enumerate(figure.axes)
+            if axes.get_navigate()
+        }
+
+    def _lay_out(self, sheet: Sheet) -> None:
+        """Laying out costs as much as drawing, and would make the axes twitch during a drag."""
+        figure = self._figure
+        outline = sheet, [_outline(axes) for axes in figure.axes]
+        if outline == self._layout[0]:
+            for axes, position in zip(figure.axes, self._layout[1], strict=True):
+                axes.set_position(position)
+        elif engine := figure.get_layout_engine():
+            engine.execute(figure)
+            self._layout = outline, [axes.get_position(original=True) for axes in figure.axes]
+        figure.set_layout_engine("none")
+
+    def _picture(self, sheet: Sheet) -> Picture:
+        from matplotlib.transforms import Affine2D
+
+        pixels = np.asarray(self._figure.canvas.buffer_rgba())
+        height, width, _ = pixels.shape
+        image = QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBX8888).copy()
+        image.setDevicePixelRatio(sheet.sharpness)
+        scale = 1 / sheet.sharpness
+        to_window = Affine2D().translate(0, -self._figure.bbox.height).scale(scale, -scale)
+        frames, points = [], list[Points]()
+        for number in self._home:
+            axes = self._figure.axes[number]
+            area = QRectF(*axes.bbox.transformed(to_window).bounds).normalized()
+            frames.append(Frame(number, area, (axes.transData + to_window).inverted().frozen()))
+            points += _points(axes, to_window, area)
+        labels = (f"{axes.get_xlabel()}, {axes.get_ylabel()}" for axes in self._figure.axes)
+        return Picture(image, tuple(frames), tuple(points), tuple(labels))
+
+
+def _points(axes: Any, to_window: Any, area: QRectF) -> Iterator[Points]:
+    for scatter in axes.collections:
+        if (rows := linked_rows(scatter)) is not None and len(rows):
+            places = np.ma.filled(scatter.get_offsets(), np.nan)
+            pixels = (scatter.get_offset_transform() + to_window).transform(places)
+            visible = inside(pixels, area)
+            yield Points(pixels[visible], rows if visible.all() else rows.take(visible))
+
+
+def _outline(axes: Any) -> object:
+    """All that decides how much room the labels around an axes take."""
+    legend = axes.get_legend()
+    return (
+        axes.viewLim.bounds,
+        axes.get_xlabel(),
+        axes.get_ylabel(),
+        axes.get_title("left").count("\n"),
+        [text.get_text().count("\n") for text in axes.texts],
+        legend and [text.get_text() for text in (legend.get_title(), *legend.get_texts())],
+    )
+
+
+def _along(axis: Any, value: Any, otherwise: str) -> str:
+    from matplotlib.ticker import FixedLocator
+
+    labels = axis.get_majorticklabels()
+    if isinstance(axis.get_major_locator(), FixedLocator) and labels:  # Categories.
+        text = labels[np.abs(axis.get_majorticklocs() - value).argmin()].get_text()
+    elif axis.get_converter():  # Dates.
+        text = axis.get_major_formatter().format_data_short(value)
+    else:
+        text = f"{value:.4g}"
+    return f"{axis.get_label_text() or otherwise}: {text}"
