@@ -1,7 +1,7 @@
 """`${name}` in settings."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from kernelflow.errors import NodeError, suggest
@@ -23,6 +23,27 @@ def substitute(value: Any, variables: Mapping[str, Any]) -> Any:
         return value
     name = bound_variable(value)
     return _fill(value, variables) if name is None else _look_up(name, variables)
+
+
+def reference(name: str) -> str:
+    return f"${{{name}}}"
+
+
+def rewrite(value: Any, written: Callable[[str], Any]) -> Any:
+    """Put `written(name)` in place of each reference. All else stays as it is written."""
+
+    def replacement(match: re.Match[str]) -> str:
+        is_reference = len(match[1]) % 2
+        return match[1][1:] + as_text(written(match[2])) if is_reference else match[0]
+
+    if isinstance(value, Mapping):
+        return {rewrite(key, written): rewrite(item, written) for key, item in value.items()}
+    if isinstance(value, list):
+        return [rewrite(item, written) for item in value]
+    if not isinstance(value, str):
+        return value
+    name = bound_variable(value)
+    return _REFERENCE.sub(replacement, value) if name is None else written(name)
 
 
 def references(value: Any) -> set[str]:
@@ -50,6 +71,15 @@ def leading_variable(value: object) -> str | None:
 def escape(text: str) -> str:
     """What to write in a setting for it to mean exactly `text`."""
     return _REFERENCE.sub(lambda match: match[1] + match[0], text)
+
+
+def escaped(value: Any) -> Any:
+    """What to write in a setting for it to mean exactly `value`, whatever `${…}` that holds."""
+    if isinstance(value, Mapping):
+        return {escape(str(key)): escaped(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [escaped(item) for item in value]
+    return escape(value) if isinstance(value, str) else value
 
 
 def _fill(text: str, variables: Mapping[str, Any]) -> str:

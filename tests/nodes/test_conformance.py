@@ -33,6 +33,7 @@ pytestmark = pytest.mark.parametrize("type_name", node_types())
 def whole_runs(tmp_path_factory):
     """Each workflow's plan, its results, and the results of a second run from scratch."""
     folder = shutil.copytree(WORKFLOWS, tmp_path_factory.mktemp("conformance") / "workflows")
+    shutil.copytree(Path(__file__).parent / "exchange", folder / "exchange")
     runs = []
     for path in sorted(Path(__file__).parent.glob("every_*.yaml")):
         plan = make_plan(read_workflow(Path(shutil.copy(path, folder))))

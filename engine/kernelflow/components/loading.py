@@ -1,4 +1,4 @@
-"""From a component's entry to its workflow, and to the node class that it amounts to."""
+"""From a node's entry to the class that it amounts to, and from a component to its workflow."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -11,6 +11,7 @@ from kernelflow.components.nodes import VALUE, Component, ComponentInput, Compon
 from kernelflow.errors import NodeError, WorkflowError
 from kernelflow.files import file_digest, portable_path
 from kernelflow.node import Node
+from kernelflow.placeholder import Placeholder, ports_named
 from kernelflow.ports import ANYTHING, Port, PortType
 from kernelflow.registry import node_class
 from kernelflow.workflow import Workflow
@@ -18,8 +19,13 @@ from kernelflow.workflow_file import read_workflow
 
 
 def class_of(workflow: Workflow, node_id: str) -> type[Node]:
-    """A node's class, which for a component depends on its workflow. Raises `NodeError`."""
-    found = node_class(workflow.nodes[node_id].type)
+    """A node's class, with the ports that its entry gives it, if any. Raises `NodeError`."""
+    entry = workflow.nodes[node_id]
+    found = node_class(entry.type)
+    if found is Placeholder:
+        title = str(entry.settings.get("stands_for") or "")
+        inputs, outputs = (ports_named(entry.settings, f"{s}_ports") for s in ("input", "output"))
+        return _declared(Placeholder, _Interface(title, "", {}, inputs, outputs))
     return component_class(inner_workflow(workflow, node_id)) if found is Component else found
 
 
@@ -62,7 +68,7 @@ def component_class(inner: Workflow) -> type[Node]:
     inputs = tuple((name, _input_port(inner, name)) for name in boundary(inner, ComponentInput))
     outputs = tuple((name, _output_port(inner, name)) for name in boundary(inner, ComponentOutput))
     return _declared(
-        _Interface(inner.name, inner.description, dict(inner.variables), inputs, outputs)
+        Component, _Interface(inner.name, inner.description, dict(inner.variables), inputs, outputs)
     )
 
 
@@ -78,7 +84,7 @@ class _Interface(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _declared(interface: _Interface) -> type[Node]:
+def _declared(base: type[Node], interface: _Interface) -> type[Node]:
     fields: dict[str, Any] = {
         name: (
             bool if isinstance(default, bool) else Any,
@@ -86,9 +92,9 @@ def _declared(interface: _Interface) -> type[Node]:
         )
         for name, default in interface.variables.items()
     }
-    help_text = interface.description or Component.__doc__
-    declared = create_model("Component", __base__=Component, __doc__=help_text, **fields)
-    declared.info = replace(Component.info, title=interface.name or Component.info.title)
+    help_text = interface.description or base.__doc__
+    declared = create_model(base.__name__, __base__=base, __doc__=help_text, **fields)
+    declared.info = replace(base.info, title=interface.name or base.info.title)
     declared.inputs, declared.outputs = dict(interface.inputs), dict(interface.outputs)
     return declared
 

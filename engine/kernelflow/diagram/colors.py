@@ -15,9 +15,12 @@ CATEGORY_COLORS = {
     "Plots": "#a346c2",
     "Loops": "#b08400",
     "Components": "#52708f",
+    "Imported": "#7d8797",
 }
 OTHER_COLORS = ("#a1683a", "#7a8a1e", "#c2503f", "#3f7f9e")
 UNKNOWN_COLOR = "#7d8797"
+LOOP_COLOR = CATEGORY_COLORS["Loops"]
+FLOW_COLOR = "#e0565b"
 NOTE_COLORS = {
     "yellow": "#eab308",
     "green": "#22a55b",

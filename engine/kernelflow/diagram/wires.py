@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
+
+import networkx as nx
 
 from kernelflow.components.loading import class_of
 from kernelflow.errors import NodeError
-from kernelflow.node import Node
 from kernelflow.ports import Port
-from kernelflow.registry import node_class
+from kernelflow.renaming import known_class, metric_source, names_used
 from kernelflow.workflow import Link, Workflow
 
 
@@ -40,20 +42,21 @@ class Ports:
         return self.outputs if is_output else self.inputs
 
 
-def known_class(type_name: str) -> type[Node] | None:
-    try:
-        return node_class(type_name)
-    except NodeError:
-        return None
+class Flow(NamedTuple):
+    """A flow variable: the settings of `target` use a metric of `source`."""
+
+    source: str
+    target: str
 
 
 class Diagram:
     def __init__(self, workflow: Workflow) -> None:
+        self.workflow = workflow
         types = {entry.type for entry in workflow.nodes.values()}
         classes = {name: known_class(name) for name in types}
         self.classes = {name: classes[entry.type] for name, entry in workflow.nodes.items()}
-        for name in (name for name, entry in workflow.nodes.items() if entry.workflow):
-            with suppress(NodeError):  # A component's ports are those of its workflow.
+        for name in (name for name, found in self.classes.items() if found and not found.outputs):
+            with suppress(NodeError):  # A component or a placeholder has its ports from its entry.
                 self.classes[name] = class_of(workflow, name)
         self.ports = {
             name: Ports(dict(found.inputs), dict(found.outputs)) if found else Ports({}, {})
@@ -65,6 +68,26 @@ class Diagram:
             for port, link in entry.inputs.items()
             if link.node in workflow.nodes
         ]
+
+    @cached_property
+    def flows(self) -> list[Flow]:
+        found = (
+            Flow(source, name)
+            for name, entry in self.workflow.nodes.items()
+            for used in sorted(names_used(entry))
+            if (source := metric_source(self.workflow, used)) and source != name
+        )
+        return list(dict.fromkeys(found))
+
+    def graph(self) -> "nx.DiGraph[str]":
+        """An edge for each link and flow variable, but for those that would close a cycle."""
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        graph.add_nodes_from(self.ports)
+        graph.add_edges_from((wire.source.node, wire.target.node) for wire in self.wires)
+        graph.add_edges_from((source, target) for source, target in self.flows)
+        while not nx.is_directed_acyclic_graph(graph):
+            graph.remove_edge(*nx.find_cycle(graph)[-1][:2])
+        return graph
 
     def sockets(self, node_id: str, is_output: bool) -> list[Socket]:
         return [Socket(node_id, name, is_output) for name in self.ports[node_id].side(is_output)]

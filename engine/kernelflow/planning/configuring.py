@@ -15,7 +15,7 @@ from kernelflow.table import Schema
 def configure(node: Node, specs: Specs) -> Specs:
     """The node's output specs, given all of its input specs. Raises `NodeError`."""
     for name, port in node.inputs.items():
-        if not isinstance(specs[name], port.type.spec):
+        if name in specs and not isinstance(specs[name], port.type.spec):
             raise NodeError(
                 f"Input '{name}' takes a {port.type.title}, but is given something else. "
                 "Connect another output to it."

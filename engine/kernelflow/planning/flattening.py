@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from kernelflow.components.loading import component_class, component_file, inner_workflow
+from kernelflow.components.loading import class_of, component_class, component_file, inner_workflow
 from kernelflow.components.nodes import VALUE, Component, ComponentInput
 from kernelflow.errors import NodeError, Problem
 from kernelflow.node import Node
+from kernelflow.placeholder import Placeholder
 from kernelflow.registry import node_class
 from kernelflow.workflow import Link, NodeEntry, Workflow
 from kernelflow.workflow_format import format_problems
@@ -41,6 +42,9 @@ class FlatWorkflow:
     component_files: set[Path] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
     nodes_in_components: int = 0
+
+    def is_placeholder(self, node_id: str) -> bool:
+        return issubclass(self.classes.get(node_id, Node), Placeholder)
 
     def problem(self, message: str, node_id: str, *at: str) -> Problem:
         """A problem of a node, placed in the file that the node is written in."""
@@ -92,7 +96,9 @@ def _add_class(flat: FlatWorkflow, node_id: str, open_files: tuple[Path, ...]) -
         return
     if entry.workflow is not None:
         raise NodeError("Only a node with 'type: component' can have a 'workflow'.")
-    flat.classes[node_id] = found
+    flat.classes[node_id] = class_of(flat.scopes[scope], name)
+    if found is Placeholder and entry.settings.get("frozen"):
+        flat.nodes[node_id] = replace(entry, inputs={})  # Frozen data waits for nothing.
     if found is ComponentInput and scope and (outer := flat.nodes[scope].inputs.get(name)):
         flat.nodes[node_id] = replace(entry, inputs={VALUE: Link(*outer)})
 

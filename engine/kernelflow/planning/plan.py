@@ -87,7 +87,8 @@ class Plan:
         node = self.steps[str(step.held_by)].node
         assert isinstance(node, Placeholder)
         who = "this" if step.held_by == step.id else f"'{step.held_by}'"
-        return f"Not run, because {who} is a placeholder for {node.original_name}. {node.reason}".strip()
+        cause = f"Not run, because {who} is a placeholder for {node.original_name}."
+        return f"{cause} {node.reason}".strip()
 
     def step(self, node_id: str) -> Step:
         """The step of a node that a user named."""

@@ -14,6 +14,7 @@ from kernelflow.planning.flattening import TOP, FlatWorkflow, flat_id, scope_of
 from kernelflow.planning.overrides import Overrides
 from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.settings.editing import with_setting
+from kernelflow.settings.hints import Verbatim
 from kernelflow.settings.messages import explain
 from kernelflow.variables import leading_variable, references, substitute
 
@@ -53,7 +54,7 @@ class Resolver:
         inherited = self.awaited(scope) if scope else {}
         found: dict[str, set[MetricId]] = {}
         for path, value in self.written(node_id).items():
-            for name in references(value):
+            for name in () if self._is_verbatim(node_id, path) else references(value):
                 metric = self._metric_named(scope, name)
                 if used := ({metric} if metric else inherited.get(name)):
                     found.setdefault(path[0], set()).update(used)
@@ -63,6 +64,10 @@ class Resolver:
         """The file's settings and then the overrides, by path, with their `${…}` unfilled."""
         in_file = (((name,), value) for name, value in self.flat.nodes[node_id].settings.items())
         return dict([*in_file, *self.overrides.settings.get(node_id, {}).items()])
+
+    def _is_verbatim(self, node_id: str, path: tuple[str, ...]) -> bool:
+        setting = describe_settings(self.flat.classes.get(node_id, Node)).get(path[0])
+        return setting is not None and setting.hint(Verbatim) is not None
 
     def _metric_named(self, scope: str, name: str) -> MetricId | None:
         node_name, dot, metric = name.partition(".")
@@ -76,6 +81,9 @@ class Resolver:
         scope, problems, filled = scope_of(node_id), [], {}
         variables = self._variables(scope)
         for path, value in self.written(node_id).items():
+            if self._is_verbatim(node_id, path):
+                filled[path] = value
+                continue
             try:
                 filled[path] = substitute(value, variables | self._metrics_in(scope, value))
             except NodeError as error:

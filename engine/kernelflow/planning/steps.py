@@ -10,6 +10,7 @@ from kernelflow.components.nodes import Component, ComponentInput
 from kernelflow.errors import Problem, WorkflowError
 from kernelflow.loop_nodes import LoopEnd, LoopStart
 from kernelflow.node import Node, Specs
+from kernelflow.placeholder import Placeholder
 from kernelflow.planning.configuring import as_problem, configure, input_digests
 from kernelflow.planning.loops import Loop
 from kernelflow.planning.plan import Plan, Step
@@ -70,6 +71,7 @@ class StepMaker:
             step = replace(step, node=self._resolver.node(node_id))
         except WorkflowError as error:
             return replace(step, problems=(*step.problems, *error.problems))
+        step = replace(step, held_by=self._holder(step))
         declared = describe_settings(step.node_class)
         step = self._configured(step, all(declared[name].kind in _HARMLESS for name in awaited))
         written = self._resolver.written(node_id)
@@ -78,6 +80,12 @@ class StepMaker:
             for name, metrics in awaited.items()
         ]
         return replace(step, key=self._key(step, pending))
+
+    def _holder(self, step: Step) -> str | None:
+        if isinstance(step.node, Placeholder) and step.node.frozen is None:
+            return step.id
+        before = (self._steps[name].held_by for name in self.plan.graph.predecessors(step.id))
+        return next(filter(None, before), None)
 
     def _specs(self, sources: Mapping[str, tuple[str, str]]) -> Specs:
         return {
@@ -103,7 +111,7 @@ class StepMaker:
     def _is_connected(step: Step, node: Node) -> bool:
         if isinstance(node, ComponentInput) and "/" in step.id:
             return bool(step.inputs)
-        return step.inputs.keys() == node.inputs.keys()
+        return isinstance(node, Placeholder) or step.inputs.keys() == node.inputs.keys()
 
     def _key(self, step: Step, pending: object) -> str | None:
         node = step.node
@@ -111,6 +119,7 @@ class StepMaker:
         if (
             not node
             or step.problems
+            or step.held_by
             or None in before.values()
             or not self._is_connected(step, node)
         ):
@@ -153,8 +162,10 @@ class StepMaker:
         self._steps[loop.end] = replace(end, key=key)
         shown = start.show if isinstance(start, LoopStart) else None
         for member in loop.members - {loop.end}:
-            inner = key and content_key(key, shown, member)
-            self._steps[member] = replace(self._steps[member], key=inner)
+            # Its own key tells which iteration an inner loop shows.
+            inner = key and content_key(key, shown, member, self._steps[member].key)
+            held_by = self._steps[member].held_by or end.held_by
+            self._steps[member] = replace(self._steps[member], key=inner, held_by=held_by)
 
     def _use_real_specs(self, node_id: str) -> None:
         step = self._steps[node_id]

@@ -39,6 +39,7 @@ def wire(flat: FlatWorkflow, awaited: Mapping[str, set[str]]) -> Wiring:
         elif name in wiring.inputs[scope]:  # Any fault of this link is the component's.
             wiring.inputs[node_id][VALUE] = wiring.inputs[scope][name]
     wiring.problems.extend(_break_cycles(flat, wiring))
+    _bypass_skipped_components(flat, wiring)
     wiring.sources = wiring.inputs | {
         scope: _results(flat, scope, wiring) for scope in flat.scopes if scope
     }
@@ -79,7 +80,8 @@ def _connect(flat: FlatWorkflow, node_id: str, wiring: Wiring) -> Iterator[Probl
     scope, _, name = node_id.rpartition("/")
     siblings, target = flat.scopes[scope].nodes, flat.classes[node_id]
     entry = siblings[name]
-    for port, link in entry.inputs.items():
+    for port in flat.nodes[node_id].inputs:
+        link = entry.inputs[port]
         source = flat.classes.get(flat_id(scope, link.node))
         reason: str | None = None
         if port not in target.inputs:
@@ -92,6 +94,8 @@ def _connect(flat: FlatWorkflow, node_id: str, wiring: Wiring) -> Iterator[Probl
             wiring.inputs[node_id][port] = resolve_output(flat.nodes[node_id].inputs[port], source)
         if reason:
             yield flat.problem(reason, node_id, "inputs", port)
+    if flat.is_placeholder(node_id):
+        return
     # A misspelt input or key has been reported already; the gap that it leaves is no second fault.
     if entry.inputs.keys() <= target.inputs.keys() and not entry.unread:
         for port, wanted in target.inputs.items():
@@ -104,6 +108,19 @@ def _results(flat: FlatWorkflow, component: str, wiring: Wiring) -> dict[str, Ou
     ports = boundary(flat.scopes[component], ComponentOutput)
     fed = {port: wiring.inputs.get(flat_id(component, port), {}) for port in ports}
     return {port: inputs[VALUE] for port, inputs in fed.items() if inputs}
+
+
+def _bypass_skipped_components(flat: FlatWorkflow, wiring: Wiring) -> None:
+    """A placeholder keeps its component from finishing, but must not hold up all its outputs."""
+    placeholders = list(filter(flat.is_placeholder, flat.nodes))
+    after = {name for layer in nx.bfs_layers(wiring.graph, placeholders) for name in layer}
+    results = {scope: _results(flat, scope, wiring) for scope in after & flat.scopes.keys()}
+    for node_id, inputs in wiring.inputs.items():
+        for port, source in inputs.items():
+            while inner := results.get(source.node, {}).get(source.port):
+                wiring.graph.remove_edges_from([(source.node, node_id)])
+                wiring.graph.add_edge(inner.node, node_id)
+                inputs[port] = source = inner
 
 
 def _break_cycles(flat: FlatWorkflow, wiring: Wiring) -> Iterator[Problem]:

@@ -80,7 +80,7 @@ def not_run(plan: Plan, step: Step, state: State, reason: str) -> NodeResult:
 def _refused(plan: Plan, step: Step, reason: str) -> NodeResult:
     if step.problems:
         return NodeResult(step.type, State.FAILED, problems=step.problems)
-    return not_run(plan, step, State.SKIPPED, reason)
+    return not_run(plan, step, State.SKIPPED, plan.why_held(step) if step.held_by else reason)
 
 
 def because_of(node_id: str) -> str:

@@ -69,6 +69,8 @@ class Execution(QObject):
         step = self.planner.step(node_id)
         if step and step.problems:
             return status.misconfigured(step, self._document.workflow.nodes[node_id])
+        if step and step.held_by:
+            return status.held(step, self.planner.plan.why_held(step))
         if step is None or step.key is None:
             return status.CHECKING if self.planner.busy else status.WAITING
         product, run = self._cache.get(step.key), self._run

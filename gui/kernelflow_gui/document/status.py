@@ -49,6 +49,12 @@ def running(fraction: float) -> Status:
     return Status(Light.RUNNING, f"{fraction:.0%}", "Running…", progress=fraction)
 
 
+def held(step: Step, reason: str) -> Status:
+    if step.held_by == step.id:
+        return Status(Light.NOT_CONFIGURED, "Placeholder", reason, Tone.WARNING)
+    return Status(Light.NOT_CONFIGURED, "Held up by a placeholder", reason)
+
+
 def failed(message: str) -> Status:
     return Status(Light.FAILED, _first_sentence(message), message, Tone.ERROR)
 

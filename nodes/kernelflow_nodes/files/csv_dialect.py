@@ -60,9 +60,21 @@ class Dialect:
     quote: str = '"'
     # Whether a space follows every delimiter, as in `a, b, c`.
     spaced: bool = False
+    comment: str = ""
 
     def rows(self, lines: Iterable[str]) -> Iterator[Row]:
         """Each row with the line it starts on. Raises `FileError` for a quote left open."""
+        line = 1
+        comments: set[int] = set()
+
+        def without_comments(texts: Iterable[str]) -> Iterator[str]:
+            for number, text in enumerate(texts, 1):
+                # Within a quoted text, a line goes on with the row before it.
+                if number == line and text.startswith(self.comment):
+                    comments.add(number)
+                yield "" if number in comments else text
+
+        lines = without_comments(lines) if self.comment else lines
         reader = csv.reader(
             map(str.strip, lines) if self.delimiter == " " else lines,
             delimiter=self.delimiter,
@@ -71,10 +83,10 @@ class Dialect:
             skipinitialspace=self.spaced or self.delimiter == " ",
             strict=True,
         )
-        line = 1
         try:
             for cells in reader:
-                yield Row(line, cells)
+                if cells or line not in comments:
+                    yield Row(line, cells)
                 line = reader.line_num + 1
         except csv.Error as error:
             raise FileError(
@@ -109,14 +121,15 @@ def open_bytes(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         raise FileError(f"{path.name} is not a whole gzip file: {error}.", "path") from error
 
 
-def detect_dialect(text: str, delimiter: str | None, quote: str) -> Dialect:
+def detect_dialect(text: str, delimiter: str | None, quote: str, comment: str = "") -> Dialect:
     lines = list(islice(io.StringIO(text, newline=""), _LINES_TRIED))
+    lines = [line for line in lines if not (comment and line.startswith(comment))]
     head = "".join(lines)
     delimiter = delimiter or excel_delimiter(head) or _best_delimiter(head, quote)
     table_lines = [line for line in lines if delimiter in line and line.strip(delimiter + " \r\n")]
     unquoted = re.sub(f"{re.escape(quote)}.*?{re.escape(quote)}", "x", "".join(table_lines))
     tight = re.search(f"{re.escape(delimiter)}[^ \r\n{re.escape(delimiter)}]", unquoted)
-    return Dialect(delimiter, quote, spaced=bool(table_lines) and not tight)
+    return Dialect(delimiter, quote, bool(table_lines) and not tight, comment)
 
 
 def excel_delimiter(text: str) -> str | None:

@@ -17,6 +17,7 @@ SAMPLE_BYTES = 2**22
 class CsvChoices(Choices):
     delimiter: str | None
     quote: str
+    comment: str
     encoding: str | None
 
 
@@ -33,7 +34,7 @@ def detect_layout(path: Path, choices: CsvChoices) -> Layout:
 @lru_cache(maxsize=256)
 def _detect(path: Path, choices: CsvChoices, _content: str) -> Layout:
     text, encoding = _read_sample(path, choices.encoding)
-    dialect = detect_dialect(text, choices.delimiter, choices.quote)
+    dialect = detect_dialect(text, choices.delimiter, choices.quote, choices.comment)
     rows = dialect.sample(text, SAMPLE_CELLS)[1 if excel_delimiter(text) else 0 :]
     table = find_table(rows, choices, path.name, dialect.delimiter)
     return Layout(**vars(table), encoding=encoding, dialect=dialect)

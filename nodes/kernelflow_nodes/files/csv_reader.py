@@ -91,6 +91,12 @@ class CsvReader(Node):
     quote: Annotated[str, Advanced()] = Field(
         default='"', max_length=1, description="The character around text that holds a delimiter."
     )
+    comment: Annotated[str, Advanced()] = Field(
+        default="", description="Leave out the lines that start with this, such as #."
+    )
+    trim: Annotated[bool, Advanced()] = Field(
+        default=False, description="Remove the spaces around each text, as KNIME does."
+    )
     short_rows: Annotated[bool, Advanced()] = Field(
         default=False, description="Accept rows that end early, with their last cells missing."
     )
@@ -142,6 +148,8 @@ class CsvReader(Node):
             short_rows=self.short_rows,
             skip_empty_rows=self.skip_empty_rows,
         )
+        for name in frame.select_dtypes("str") if self.trim else ():
+            frame[name] = frame[name].str.strip()
         return table_of(frame, layout)
 
 

@@ -1,5 +1,6 @@
 """The X-Partitioner node."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,19 +12,24 @@ from kernelflow.extend import (
     Automatic,
     ColumnOf,
     Context,
+    Metrics,
     NodeError,
     NodeInfo,
     Outputs,
     Port,
+    ReadsFile,
     Schema,
     ShowWhen,
     Specs,
+    Summary,
     Table,
 )
+from kernelflow.files import file_digest
 from kernelflow.loop_nodes import Iteration, LoopStart
 from kernelflow_ml.arrays import Indices
 from kernelflow_nodes.checks import last_text_column, require_rows
 from kernelflow_nodes.loops.folds import linear_folds, random_folds, stratified_folds
+from kernelflow_nodes.prepare import pinning
 
 
 class XPartitioner(LoopStart):
@@ -45,6 +51,7 @@ class XPartitioner(LoopStart):
         "train": Port(TABLE, "The rows of the other folds."),
         "test": Port(TABLE, "The rows of this fold."),
     }
+    metrics = pinning.METRICS
     end_type = "x_aggregator"
 
     folds: Annotated[int, ShowWhen("sampling", ("random", "stratified", "linear"))] = Field(
@@ -63,6 +70,12 @@ class XPartitioner(LoopStart):
     ] = Field(default=None, title="Class column", description="The classes whose shares to keep.")
     seed: Annotated[int, ShowWhen("sampling", ("random", "stratified"))] = Field(
         default=42, description="The same seed gives the same folds every time."
+    )
+    pinned: Annotated[Path | None, ReadsFile(), Automatic("none, so the folds are drawn")] = Field(
+        default=None,
+        title="Pinned rows",
+        description="A file that settles the folds, as a KNIME import writes it: a header, then "
+        "each row's fold, counted from 1.",
     )
     show: Annotated[int | None, Automatic("the last")] = Field(
         default=None,
@@ -85,6 +98,8 @@ class XPartitioner(LoopStart):
         if self.column is not None and self.sampling != "stratified":
             context.warn("'column' has no effect unless 'sampling' is stratified.")
         folds, dealing = self._deal(context, table, count), self.model_dump(exclude={"show"})
+        if self.pinned:
+            dealing["pinned"] = file_digest(self.pinned)
         return [
             Iteration(f"fold {fold + 1}", identity=(dealing, fold), data=(folds, fold))
             for fold in range(count)
@@ -92,12 +107,27 @@ class XPartitioner(LoopStart):
 
     def execute(self, context: Context, table: Table) -> Outputs:
         folds, fold = context.iteration.data
+        if self.pinned:
+            context.record(pinned=True)
         return {"train": table.take(folds != fold), "test": table.take(folds == fold)}
+
+    @classmethod
+    def summarize(cls, outputs: Outputs, metrics: Metrics) -> Summary | None:
+        return pinning.pinned_summary(metrics)
 
     def _class_column(self, schema: Schema) -> str:
         return self.column or last_text_column(schema, "column")
 
     def _deal(self, context: Context, table: Table, count: int) -> Indices:
+        if self.pinned:
+            folds = pinning.read_pins(self.pinned, len(table), [str(n + 1) for n in range(count)])
+            if (filled := len(np.unique(folds))) < count:
+                raise NodeError(
+                    f"{self.pinned.name} pins the rows to {counted(filled, 'fold')}, not "
+                    f"{count:,}. Remove 'pinned' for the settings to count.",
+                    "pinned",
+                )
+            return folds
         match self.sampling:
             case "random":
                 return random_folds(len(table), count, self.seed)

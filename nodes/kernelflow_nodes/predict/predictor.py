@@ -66,6 +66,9 @@ class Predictor(Node):
     prediction_column: Annotated[str | None, Advanced(), Automatic("Prediction (TARGET)")] = Field(
         default=None, description="Another name for the column of predictions."
     )
+    probability_suffix: Annotated[str, Advanced()] = Field(
+        default="", description="Added to the names of the columns of probabilities."
+    )
     memory_mb: MemoryMb = DEFAULT_MEMORY_MB
 
     def configure(self, model: PredictiveSpec, table: Schema) -> Specs:
@@ -118,7 +121,9 @@ class Predictor(Node):
         columns = dict(zip(_appended_columns(spec, table.schema), found.appended, strict=True))
         if spec.predicts:
             column = self._column(spec, table.schema)
-            columns |= _score_columns(found, column, table.schema) | {column: found.values}
+            columns |= _score_columns(found, column, table.schema, self.probability_suffix) | {
+                column: found.values
+            }
         values = {one.name: spread(by_row) for one, by_row in columns.items()}
         return {"table": table.with_columns(values, columns)}
 
@@ -135,18 +140,20 @@ def _appended_columns(model: PredictiveSpec, table: Schema) -> list[Column]:
     return [Column(unique_name(name, table), ColumnType.NUMBER) for name in model.appends]
 
 
-def _score_columns(found: Predictions, prediction: Column, table: Schema) -> dict[Column, Any]:
+def _score_columns(
+    found: Predictions, prediction: Column, table: Schema, suffix: str
+) -> dict[Column, Any]:
     """Each class's decision values and probabilities, marked so that scorers find them."""
 
-    def column(prefix: str, label: str) -> Column:
-        name = unique_name(f"{prefix} ({prediction.predicts}={label})", table)
+    def column(prefix: str, label: str, suffix: str = "") -> Column:
+        name = unique_name(f"{prefix} ({prediction.predicts}={label}){suffix}", table)
         return Column(name, ColumnType.NUMBER, backs=prediction.name)
 
     return {
         replace(column("Decision", label), decision_for=label): values
         for label, values in found.decision_values.items()
     } | {
-        replace(column("P", label), probability_of=label): values
+        replace(column("P", label, suffix), probability_of=label): values
         for label, values in found.probabilities.items()
     }
 

@@ -1,6 +1,7 @@
 """The Partitioner node."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
@@ -13,16 +14,21 @@ from kernelflow.extend import (
     ColumnOf,
     Context,
     InsteadOf,
+    Metrics,
     Node,
     NodeInfo,
     Outputs,
     Port,
+    ReadsFile,
     Schema,
     ShowWhen,
     Specs,
+    Summary,
     Table,
 )
+from kernelflow_ml.arrays import Mask
 from kernelflow_nodes.checks import last_text_column, require_rows
+from kernelflow_nodes.prepare import pinning
 from kernelflow_nodes.prepare.sampling import linear_rows, random_rows, stratified_rows
 
 
@@ -41,6 +47,7 @@ class Partitioner(Node):
     )
     inputs = {"table": Port(TABLE, "The rows to split.")}
     outputs = {"train": Port(TABLE, "The rows picked."), "test": Port(TABLE, "The other rows.")}
+    metrics = pinning.METRICS
 
     fraction: float = Field(
         default=0.7, ge=0, le=1, description="The share of rows to train on, rounded down."
@@ -62,6 +69,12 @@ class Partitioner(Node):
     seed: Annotated[int, ShowWhen("sampling", ("random", "stratified"))] = Field(
         default=42, description="The same seed picks the same rows every time."
     )
+    pinned: Annotated[Path | None, ReadsFile(), Automatic("none, so the rows are drawn")] = Field(
+        default=None,
+        title="Pinned rows",
+        description="A file that settles the split, as a KNIME import writes it: a header, then "
+        "train or test for each row.",
+    )
 
     def configure(self, table: Schema) -> Specs:
         if self.sampling == "stratified" and table.complete:
@@ -75,13 +88,31 @@ class Partitioner(Node):
             context.warn(f"{count:,} rows were asked for, but the table has only {len(table):,}.")
             count = len(table)
         in_train = np.zeros(len(table), dtype=bool)
-        in_train[self._pick(table, count)] = True
+        if self.pinned:
+            in_train = self._pinned_rows(context, self.pinned, len(table), count)
+        else:
+            in_train[self._pick(table, count)] = True
         parts = {"train": table.take(in_train), "test": table.take(~in_train)}
         if self.column is not None and self.sampling != "stratified":
             context.warn("'column' has no effect unless 'sampling' is stratified.")
         for name, part in parts.items():
             self._review(context, name, part, table)
         return parts
+
+    @classmethod
+    def summarize(cls, outputs: Outputs, metrics: Metrics) -> Summary | None:
+        return pinning.pinned_summary(metrics)
+
+    @staticmethod
+    def _pinned_rows(context: Context, path: Path, total: int, wanted: int) -> Mask:
+        in_train: Mask = pinning.read_pins(path, total, ["train", "test"]) == 0
+        if in_train.sum() != wanted:
+            context.warn(
+                f"{path.name} pins {in_train.sum():,} rows to train on, not the {wanted:,} that "
+                "the settings ask for. Remove 'pinned' for the settings to count."
+            )
+        context.record(pinned=True)
+        return in_train
 
     def _class_column(self, schema: Schema) -> str:
         return self.column or last_text_column(schema, "column")

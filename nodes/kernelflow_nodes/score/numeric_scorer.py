@@ -1,7 +1,7 @@
 """The Numeric Scorer node."""
 
 import math
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -57,6 +57,9 @@ class NumericScorer(Node):
         "mae": "The mean absolute error.",
         "rows": "The number of rows scored.",
         "missing": "The number of rows that lack the true value or the prediction.",
+        "knime_r2": "R² in KNIME, if `knime_score` has it.",
+        "knime_rmse": "The RMSE in KNIME, if `knime_score` has it.",
+        "knime_mae": "The MAE in KNIME, if `knime_score` has it.",
     }
 
     actual: Annotated[str | None, NUMBERS, Automatic("the predictor's target")] = Field(
@@ -67,6 +70,11 @@ class NumericScorer(Node):
     )
     predictors: Annotated[int, Advanced()] = Field(
         default=0, ge=0, description="The number of features, for the adjusted R²."
+    )
+    knime_score: Annotated[dict[Literal["r2", "rmse", "mae"], float] | None, Advanced()] = Field(
+        default=None,
+        title="KNIME's score",
+        description="Shown beside this node's score, like {r2: 0.8, rmse: 2.5}.",
     )
 
     def configure(self, table: Schema) -> Specs:
@@ -85,6 +93,7 @@ class NumericScorer(Node):
             rmse=figures["root mean squared error"],
             mae=figures["mean absolute error"],
         )
+        context.record(**{f"knime_{name}": n for name, n in (self.knime_score or {}).items()})
         return {"statistics": Table(pd.DataFrame(figures.items(), columns=_STATISTICS.names()))}
 
     @classmethod
@@ -92,6 +101,11 @@ class NumericScorer(Node):
         figures: Any = metrics
         r2 = "undefined" if math.isnan(figures["r2"]) else f"{figures['r2']:.4f}"
         facts = {"RMSE": f"{figures['rmse']:.5g}", "MAE": f"{figures['mae']:.5g}"}
+        for name in ("rmse", "mae"):
+            if f"knime_{name}" in figures:
+                facts[name.upper()] += f" (KNIME: {figures[f'knime_{name}']:.5g})"
+        if "knime_r2" in figures:
+            r2 += f" (KNIME: {figures['knime_r2']:.4f})"
         if figures["missing"]:
             facts["Not scored"] = f"{figures['missing']:,}"
         return Summary(f"R² {r2} on {counted(figures['rows'], 'row')}", facts)

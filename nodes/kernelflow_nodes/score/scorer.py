@@ -86,6 +86,8 @@ class Scorer(Node):
         "balanced_accuracy": "The mean of the classes' recalls, so rare classes count as much.",
         "macro_f1": "The mean of the classes' F-measures, with 0 for a class that is never hit.",
         "log_loss": "The mean of −ln p of the true class, if there are probabilities.",
+        "knime_correct": "The number correct in KNIME, if `knime_score` is set.",
+        "knime_rows": "The number of rows that KNIME scored, if `knime_score` is set.",
     }
 
     actual: Annotated[str | None, ColumnOf(), Automatic("the predictor's target")] = Field(
@@ -96,6 +98,12 @@ class Scorer(Node):
     )
     class_order: Annotated[Literal["sorted", "first_appearance"], Advanced()] = Field(
         default="sorted", description="The order of the classes. KNIME's is first appearance."
+    )
+    knime_score: Annotated[dict[Literal["correct", "rows"], int] | None, Advanced()] = Field(
+        default=None,
+        min_length=2,
+        title="KNIME's score",
+        description="Shown beside this node's score, like {correct: 27, rows: 30}.",
     )
 
     def configure(self, table: Schema) -> Specs:
@@ -121,6 +129,7 @@ class Scorer(Node):
             context.record(
                 log_loss=log_loss(probabilities, codes_of(as_texts(truth), list(by_class)))
             )
+        context.record(**{f"knime_{name}": n for name, n in (self.knime_score or {}).items()})
         labels = [str(label) for label in classes]
         return {
             "confusion_matrix": _matrix_table(matrix, labels),
@@ -143,6 +152,8 @@ class Scorer(Node):
         if figures["missing"]:
             facts["Not scored"] = f"{figures['missing']:,}"
         headline = f"{figures['correct']:,} of {figures['rows']:,} correct"
+        if "knime_rows" in figures:
+            headline += f" (KNIME: {figures['knime_correct']:,} of {figures['knime_rows']:,})"
         return Summary(headline, facts, {"Confusion matrix": matrix})
 
     def rows_in_cell(self, table: Table, row: int, column: int) -> Table:

@@ -1,0 +1,1 @@
+"""Importing KNIME workflows: `importer.import_workflow` is the way in."""

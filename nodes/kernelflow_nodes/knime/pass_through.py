@@ -1,0 +1,21 @@
+"""The Pass Through node."""
+
+from kernelflow.extend import TABLE, Context, Node, NodeInfo, Outputs, Port, Schema, Specs, Table
+
+
+class PassThrough(Node):
+    """Hands its table on unchanged.
+
+    In an imported workflow it stands for a node that changes no cell, such as KNIME's Color
+    Manager. It can be deleted.
+    """
+
+    info = NodeInfo("Pass Through", "Imported", "arrow-right", ("KNIME", "color manager", "no-op"))
+    inputs = {"table": Port(TABLE, "Any rows.")}
+    outputs = {"table": Port(TABLE, "The same rows.")}
+
+    def configure(self, table: Schema) -> Specs:
+        return {"table": table}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        return {"table": table}
