@@ -106,7 +106,8 @@ class Table:
         `origins` identify each row across the whole workflow, even where row ids are given anew,
         so that a scorer can tell rows that a learner has seen. Without them the rows count as new.
         """
-        if frame.columns.has_duplicates:
+        names = frame.columns.tolist()
+        if len(set(names)) < len(names):
             repeated = listing(frame.columns[frame.columns.duplicated()].unique())
             raise NodeError(f"The table would have two columns named {repeated}. Rename one.")
         # pandas copies on write, so a shallow copy is enough to keep later changes out.
@@ -114,7 +115,7 @@ class Table:
         self.origins = origins
         known = {column.name: column for column in like}
         columns = []
-        for name, dtype in zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True):
+        for name, dtype in zip(names, frame.dtypes.tolist(), strict=True):
             kind = ColumnType.of(dtype)
             column = known.get(name) or Column(str(name), kind)
             columns.append(column if column.type == kind else replace(column, type=kind))
@@ -149,9 +150,17 @@ class Table:
     def column(self, name: str) -> "pd.Series[Any]":
         return self._frame[name]
 
+    def columns(self, names: Sequence[str]) -> pd.DataFrame:
+        # By position, because pandas takes a millisecond to look up a list of names.
+        places = {column.name: place for place, column in enumerate(self.schema)}
+        wanted = [places[name] for name in names]
+        if wanted and wanted == list(range(wanted[0], wanted[-1] + 1)):
+            return self._frame.iloc[:, wanted[0] : wanted[-1] + 1]  # Which copies nothing.
+        return self._frame.take(wanted, axis=1)
+
     def numbers(self, names: Sequence[str]) -> NDArray[np.float64]:
         """These columns as a matrix, with NaN for a missing cell."""
-        return self._frame[list(names)].to_numpy(dtype=np.float64, na_value=np.nan)
+        return self.columns(names).to_numpy(dtype=np.float64, na_value=np.nan)
 
     def take(self, rows: NDArray[Any]) -> "Table":
         """The rows at these positions, or where this mask is true."""
@@ -167,7 +176,9 @@ class Table:
         # In one block for each type, which makes taking rows many times faster.
         new = pd.DataFrame(dict(values), index=self._frame.index)
         replaced = [name for name in values if name in self.schema]
-        frame = pd.concat([self._frame.drop(columns=replaced), new], axis=1)
+        frame = pd.concat(
+            [self._frame.drop(columns=replaced) if replaced else self._frame, new], axis=1
+        )
         order = list(dict.fromkeys([*self.schema.names(), *values]))
         return self.with_frame(frame[order] if replaced else frame, like)
 

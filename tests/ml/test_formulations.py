@@ -53,6 +53,7 @@ class Case:
         assert fit.converged
         assert gap_of(beta) <= TOLERANCE
         assert abs(fit.objective) == pytest.approx(abs(objective_of(beta)), rel=1e-5, abs=1e-9)
+        np.testing.assert_allclose(fit.decisions, decisions[fit.support], 1e-3, TOLERANCE)
         assert np.ptp(decisions - self.matrix @ beta) < 1e-5 * (1 + abs(decisions).max())
         if not self.kernel.is_positive_semidefinite:
             return

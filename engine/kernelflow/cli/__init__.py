@@ -1,5 +1,6 @@
 """The `kernelflow` command."""
 
+import gc
 import os
 import sys
 from enum import IntEnum
@@ -14,8 +15,12 @@ class Status(IntEnum):
 
 def main() -> None:
     try:
+        gc.disable()
         from kernelflow.cli.app import build_app
 
+        # What the imports made stays to the end, so that searching it for garbage only costs time.
+        gc.freeze()
+        gc.enable()
         build_app()(prog_name="kernelflow")
     except (KeyboardInterrupt, SystemExit) as stop:
         if isinstance(stop, SystemExit) and stop.code != Status.INTERRUPTED:

@@ -70,4 +70,4 @@ def plan_iteration(plan: Plan, loop: Loop, iteration: Iteration) -> Plan:
         steps={**plan.steps, loop.start: replace(start, key=key)},
     )
     inside = [node_id for node_id in plan.steps if node_id in loop.members - {loop.start}]
-    return replace(plan, steps=StepMaker(plan).make(inside))
+    return replace(plan, steps=StepMaker(plan, with_specs=False).make(inside))

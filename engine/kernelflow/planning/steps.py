@@ -35,6 +35,8 @@ class StepMaker:
     problems: Mapping[str | None, Sequence[Problem]] = field(default_factory=dict)
     # Its results supply the specs that are unknown until a node has run.
     cache: Cache | None = None
+    # An iteration does without specs: it runs at once, and running configures each node anyway.
+    with_specs: bool = True
 
     def __post_init__(self) -> None:
         self._steps = dict(self.plan.steps)
@@ -100,7 +102,7 @@ class StepMaker:
         try:
             step = replace(step, digests=input_digests(node))
             known = all(spec is not None for spec in step.input_specs.values())
-            if settings_known and known and self._is_connected(step, node):
+            if self.with_specs and settings_known and known and self._is_connected(step, node):
                 step = replace(step, output_specs=configure(node, step.input_specs))
         except Exception as error:
             problem = as_problem(self.plan.flat, step.id, error)

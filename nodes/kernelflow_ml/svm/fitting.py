@@ -32,6 +32,7 @@ class Fit(Generic[Model]):
     converged: bool  # Whether `gap` is within the tolerance.
     gap: float  # The worst KKT gap of any machine.
     at_bound: Mask  # For each of `coefficients.data`.
+    decisions: Floats  # Likewise: its machine's value at its vector, to the tolerance plus 0.1%.
     weight_norms: Floats  # Each machine's ‖w‖; NaN if an indefinite kernel makes ‖w‖² negative.
 
 
@@ -175,6 +176,7 @@ def _gather(
         converged=gap <= tolerance,
         gap=gap,
         at_bound=np.concatenate([m.at_bound for m in found]),
+        decisions=np.concatenate([m.decisions for m in found]),
         weight_norms=np.sqrt(
             np.where(squares >= 0, squares, 0.0 if kernel.is_positive_semidefinite else np.nan)
         ),

@@ -22,6 +22,7 @@ class Machine:
     rows: Indices
     coefficients: Floats
     at_bound: Mask
+    decisions: Floats  # Its own values at its support vectors.
     bias: float
     squared_norm: float
     objective: float
@@ -137,7 +138,8 @@ def svr(
     )
     # The gap has the units of y. A target of tiny numbers would pass for fitted at the start.
     machine = _machine(problem, trainer.solve(problem, tolerance * min(centred.std() or 1.0, 1.0)))
-    machine = _by_row(replace(machine, bias=machine.bias + middle), limits)
+    machine = replace(machine, bias=machine.bias + middle, decisions=machine.decisions + middle)
+    machine = _by_row(machine, limits)
     if nu is not None and machine.gap > tolerance:
         # If the tube has no width, what ν leaves over sits in pairs of variables that cancel, and
         # costs precision. The same solution is then that of ε = 0, which has no such pairs.
@@ -171,13 +173,15 @@ def _fill(limits: Floats, total: float) -> Floats:
 def _machine(problem: Problem, found: Solution) -> Machine:
     state = found.state
     (used,) = state.beta.nonzero()
-    beta = state.beta[used]
+    beta, bias = state.beta[used], sum(found.levels) / len(found.levels)
+    unbiased = problem.target[used] - state.residual[used]
     return Machine(
         rows=problem.rows[used],
         coefficients=beta,
         at_bound=(beta == state.lower[used]) | (beta == state.upper[used]),
-        bias=sum(found.levels) / len(found.levels),
-        squared_norm=float(beta @ (problem.target[used] - state.residual[used])),
+        decisions=unbiased + bias,
+        bias=bias,
+        squared_norm=float(beta @ unbiased),
         objective=state.objective(problem.target),
         gap=found.gap,
     )
@@ -188,4 +192,12 @@ def _by_row(machine: Machine, limits: Floats) -> Machine:
     coefficients = np.bincount(machine.rows, machine.coefficients).astype(float)
     (rows,) = coefficients.nonzero()
     at_bound = np.abs(coefficients[rows]) >= limits[rows]
-    return replace(machine, rows=rows, coefficients=coefficients[rows], at_bound=at_bound)
+    decisions = np.empty(len(coefficients))
+    decisions[machine.rows] = machine.decisions
+    return replace(
+        machine,
+        rows=rows,
+        coefficients=coefficients[rows],
+        at_bound=at_bound,
+        decisions=decisions[rows],
+    )

@@ -21,7 +21,11 @@ _NEGLIGIBLE = 1e-3
 
 
 def warn_of_ids(context: Context, table: Table, features: Sequence[str]) -> None:
-    whole = set(table.to_pandas().select_dtypes("integer")) if len(table) >= 20 else set()
+    whole = {
+        name
+        for name, kind in zip(table.schema.names(), table.to_pandas().dtypes, strict=True)
+        if kind.kind == "i" and len(table) >= 20
+    }
 
     def is_id(name: str) -> bool:
         if _ID_NAME.fullmatch(name):
@@ -73,7 +77,8 @@ def warn_of_narrow_kernel(context: Context, x: Floats, support_count: int, kerne
 def cosines(values: Floats, own_left: Floats, own_right: Floats) -> Floats:
     """|K(x, z)| / √(K(x, x) K(z, z)): from 0 for no likeness to 1, on any kernel's scale."""
     sizes = np.outer(np.sqrt(np.abs(own_left)), np.sqrt(np.abs(own_right)))
-    return np.divide(np.abs(values), sizes, out=np.zeros_like(values), where=sizes > 0)
+    shares: Floats = np.divide(np.abs(values), sizes, out=np.zeros_like(values), where=sizes > 0)
+    return shares
 
 
 def how_to_widen(kernel: Kernel) -> str:

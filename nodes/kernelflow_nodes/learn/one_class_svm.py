@@ -25,7 +25,7 @@ from kernelflow_ml.svm import Machines, fit_one_class
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn import svm_fitting
-from kernelflow_nodes.learn.support_vectors import own_decisions, support_schema, support_table
+from kernelflow_nodes.learn.support_vectors import support_schema, support_table
 from kernelflow_nodes.learn.svm_model import SvmModel
 from kernelflow_nodes.learn.training import INPUTS, Features, Roles, WeightColumn, training_set
 from kernelflow_nodes.predict.predictive_model import Predictions, PredictiveSpec, Request
@@ -105,7 +105,7 @@ class OneClassSvm(Node):
             )
         svm_fitting.review(context, training, fit)
         model = OneClassModel.of(_spec(table.schema, roles), training.basis, fit, fit.model)
-        margins = own_decisions(fit.model, training.resources)
+        margins = fit.decisions
         vectors = support_table(training.table, roles, fit, model, margins, np.maximum(-margins, 0))
         return {"model": model, "support_vectors": vectors}
 

@@ -9,12 +9,9 @@ import pandas as pd
 from kernelflow.extend import Column, ColumnType, Schema, Table
 from kernelflow.names import unique_name
 from kernelflow_ml.arrays import Floats
-from kernelflow_ml.resources import Resources
-from kernelflow_ml.svm import Fit, Machines
+from kernelflow_ml.svm import Fit
 from kernelflow_nodes.learn.svm_model import SvmModel
 from kernelflow_nodes.learn.training import Roles
-
-_DECISIONS_AT_ONCE = 2**21
 
 
 def support_schema(schema: Schema, roles: Roles) -> Schema:
@@ -34,7 +31,7 @@ def support_table(
 ) -> Table:
     coefficients = model.coefficients
     rows = fit.support[coefficients.indices]
-    data = table.to_pandas()[_data_columns(roles)].iloc[rows].reset_index(drop=True)
+    data = table.columns(_data_columns(roles)).iloc[rows].reset_index(drop=True)
     own = [
         pd.array(model.machine_names, dtype="str").take(coefficients.row_numbers()),
         table.row_ids[rows],
@@ -48,20 +45,6 @@ def support_table(
     schema = support_schema(table.schema, roles)
     described = pd.DataFrame(dict(zip(schema.names(), own, strict=False)))
     return Table(pd.concat([described, data], axis=1), schema)
-
-
-def own_decisions(machines: Machines, resources: Resources) -> Floats:
-    """For each coefficient, its machine's decision value at its vector."""
-    # The fit has reported its progress; this must only stay open to being cancelled.
-    quiet = replace(resources, progress=lambda _: resources.progress(1.0))
-    vectors, numbers = machines.coefficients.indices, machines.coefficients.row_numbers()
-    values = np.empty(len(vectors))
-    step = max(_DECISIONS_AT_ONCE // len(machines.biases), 1)
-    for start in range(0, len(machines.vectors), step):
-        decisions = machines.decide(machines.vectors[start : start + step], quiet)
-        inside = (vectors >= start) & (vectors < start + step)
-        values[inside] = decisions[vectors[inside] - start, numbers[inside]]
-    return values
 
 
 def _data_columns(roles: Roles) -> list[str]:

@@ -28,7 +28,7 @@ from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn import svm_fitting
 from kernelflow_nodes.learn.classes import Classes, ClassWeights, classes_of
-from kernelflow_nodes.learn.support_vectors import own_decisions, support_schema, support_table
+from kernelflow_nodes.learn.support_vectors import support_schema, support_table
 from kernelflow_nodes.learn.svm_classifier import SvmClassifier
 from kernelflow_nodes.learn.training import (
     INPUTS,
@@ -116,7 +116,7 @@ class SvmLearner(Node):
         own_fields = classes.labels, self.multiclass, fit.model.platt
         spec = _spec(table.schema, roles)
         model = SvmClassifier.of(spec, training.basis, fit, machines, *own_fields)
-        margins = np.sign(machines.coefficients.data) * own_decisions(machines, training.resources)
+        margins = np.sign(machines.coefficients.data) * fit.decisions
         slack = np.maximum(1 - margins, 0)
         vectors = support_table(training.table, roles, fit, model, margins, slack)
         return {"model": model, "support_vectors": vectors}

@@ -24,7 +24,7 @@ from kernelflow_nodes.checks import finite_numbers
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn import svm_fitting
-from kernelflow_nodes.learn.support_vectors import own_decisions, support_schema, support_table
+from kernelflow_nodes.learn.support_vectors import support_schema, support_table
 from kernelflow_nodes.learn.svm_model import SvmModel
 from kernelflow_nodes.learn.training import (
     INPUTS,
@@ -126,7 +126,7 @@ class SvrLearner(Node):
             )
         model = SvmRegressor.of(roles.spec(table.schema), training.basis, fit, fit.model)
         targets = y[fit.support[fit.model.coefficients.indices]]
-        distances = np.abs(targets - own_decisions(fit.model, training.resources))
+        distances = np.abs(targets - fit.decisions)
         slack = np.maximum(distances - self._tube(distances, fit.at_bound), 0)
         vectors = support_table(training.table, roles, fit, model, distances, slack)
         return {"model": model, "support_vectors": vectors}

@@ -135,10 +135,11 @@ class Roles:
         probabilities: bool = False,
     ) -> PredictiveSpec:
         """Of the model. A learner without a target says what its model predicts."""
+        target = target or schema[str(self.target)]
         return PredictiveSpec(
             self.features,
             tuple(name for name in self.features if schema[name].normalized),
-            target or schema[str(self.target)],
+            Column(target.name, target.type, normalized=target.normalized),
             decision_values,
             probabilities,
             self.text_features,
@@ -179,7 +180,7 @@ def training_set(context: Context, table: Table, roles: Roles, memory_mb: int) -
 
 def _complete_rows(context: Context, table: Table, roles: Roles) -> Table:
     used = [*roles.features, *(name for name in (roles.target, roles.weight) if name)]
-    missing: Any = table.to_pandas()[used].isna().to_numpy()
+    missing: Any = table.columns(used).isna().to_numpy()
     if missing.any():
         incomplete = missing.any(axis=1)
         gaps = [name for name, gap in zip(used, missing.any(axis=0), strict=True) if gap]
