@@ -39,6 +39,9 @@ class View:
     draw: Callable[["Figure", Scene], None]
     # Whether the picture is the point of its node, and so comes before the outputs.
     primary: bool = False
+    # A quicker way from a drawn figure to that of another scene, for when a slider is dragged. It
+    # may change titles and what is inside the axes. If more must change, it returns False instead.
+    renew: Callable[["Figure", Scene], bool] | None = None
 
 
 def link_rows(points: "Collection", rows: Table) -> None:

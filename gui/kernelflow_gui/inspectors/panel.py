@@ -192,7 +192,7 @@ class OutputsPanel(QWidget):
             plot.show_outdated()
             if self._renewing:
                 return plot
-        self._waiting.show_status(self._step, port, self._status)
+        self._waiting.show_status(self._step, port, self._status, self._renewing)
         return self._waiting
 
     def _view_of(self, port: str, execution: Execution) -> View:

@@ -38,11 +38,11 @@ class WaitingView(QWidget):
         message = column(None, self.status, self._note, button, None, spacing=8)
         self.setLayout(column(self.grid, holding(message, (24, 0, 24, 8)), spacing=0))
 
-    def show_status(self, step: Step | None, port: str, status: str) -> None:
+    def show_status(self, step: Step | None, port: str, status: str, busy: bool = False) -> None:
         spec = step.output_specs.get(port) if step else None
         schema = spec if isinstance(spec, Schema) else None
         self.status.setText(status or "Select a node to see its outputs.")
-        self.execute_button.setVisible(step is not None and step.key is not None)
+        self.execute_button.setVisible(step is not None and step.key is not None and not busy)
         self.grid.setVisible(schema is not None)
         self._note.say(_about_other_columns(schema) if schema else "")
         if schema is not None and schema != self._schema:

@@ -24,7 +24,7 @@ from kernelflow.extend import (
 from kernelflow.names import unique_name
 from kernelflow_nodes.learn.svm_classifier import SvmClassifier
 from kernelflow_nodes.plots import points, probing
-from kernelflow_nodes.plots.regions import draw_boundary
+from kernelflow_nodes.plots.regions import draw_boundary, renew_boundary
 from kernelflow_nodes.predict.predictive_model import (
     PREDICTIVE_MODEL,
     PredictiveModel,
@@ -64,12 +64,16 @@ class DecisionBoundary(Node):
         "y": "The feature along the vertical axis.",
         "slice": "Where the other features are held, if there are any.",
     }
-    views = {"plot": View("The classes' regions and margins.", draw_boundary, primary=True)}
+    views = {
+        "plot": View(
+            "The classes' regions and margins.", draw_boundary, primary=True, renew=renew_boundary
+        )
+    }
 
     x: _Feature = Field(default=None, description="The feature along the horizontal axis.")
     y: _Feature = Field(default=None, description="The feature along the vertical axis.")
     resolution: Annotated[int, Advanced()] = Field(
-        default=120, ge=10, le=1000, description="How many points are predicted along each axis."
+        default=100, ge=10, le=1000, description="How many points are predicted along each axis."
     )
     max_points: points.MaxPoints = points.DEFAULT_MAX_POINTS
 
@@ -133,6 +137,8 @@ class DecisionBoundary(Node):
 
 def _separation(table: Table, features: list[str], classes: str) -> "pd.Series[float]":
     """The share of each feature's variance that lies between the classes."""
-    frame = pd.DataFrame(table.numbers(features), columns=features)
-    means = frame.groupby(pd.factorize(table.column(classes))[0]).transform("mean")
-    return (means.var() / frame.var()).fillna(0)
+    values, codes = table.numbers(features), pd.factorize(table.column(classes))[0]
+    values = values - values.mean(axis=0)
+    parts = (values[codes == code] for code in np.unique(codes))
+    between = sum(len(part) * part.mean(axis=0) ** 2 for part in parts)
+    return pd.Series(between / np.maximum((values**2).sum(axis=0), 1e-300), features)

@@ -90,7 +90,7 @@ def draw_points(axes: "Axes", table: Table, x: Any, y: Any, groups: Sequence[Gro
 def draw_rings(axes: "Axes", x: Any, y: Any, among: int) -> Legend:
     """Ring the support vectors."""
     size = point_size(among)
-    style: Any = {"facecolors": "none", "edgecolors": ink(), "linewidths": 0.3 + size / 50}
+    style: Any = {"facecolors": "none", "edgecolors": ink(), "linewidths": size / 36}
     return [(axes.scatter(x, y, 3.2 * size, zorder=4, **style), "Support vector")]
 
 

@@ -43,9 +43,9 @@ METRICS = {
 def drawable(context: Context, table: Table, names: Sequence[str]) -> Table:
     """The rows that have a finite value in each of these columns."""
     require_rows(table)
-    frame = table.to_pandas()[list(dict.fromkeys(names))]
-    absent = frame.isna().to_numpy() | frame.isin([np.inf, -np.inf]).to_numpy(dtype=bool)
-    gaps, where = absent.any(axis=1), listing(frame.columns[absent.any(axis=0)])
+    absent = {name: _absent(table, name) for name in names}
+    gaps = np.any([np.zeros(len(table), bool), *absent.values()], axis=0)
+    where = listing([name for name, cells in absent.items() if cells.any()])
     if gaps.all():
         raise NodeError(
             f"Every row has a missing or infinite value in {where}. Fill in the cells, or choose "
@@ -104,4 +104,10 @@ def require_few_classes(table: Table, name: str, setting: str | None = None) -> 
 
 
 def floats(table: Table, name: str) -> NDArray[np.float64]:
-    return table.numbers([name])[:, 0]
+    return table.column(name).to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def _absent(table: Table, name: str) -> NDArray[np.bool_]:
+    if table.schema[name].type is ColumnType.NUMBER:
+        return ~np.isfinite(floats(table, name))
+    return table.column(name).isna().to_numpy()

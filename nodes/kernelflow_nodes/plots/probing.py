@@ -14,6 +14,7 @@ from kernelflow_ml.svm.classifier import sides_of
 from kernelflow_nodes.learn.kernel_model import KernelModel
 from kernelflow_nodes.learn.svm_classifier import SvmClassifier
 from kernelflow_nodes.learn.svm_model import SvmModel
+from kernelflow_nodes.plots.points import floats
 from kernelflow_nodes.predict.predictive_model import PredictiveModel, PredictiveSpec
 from kernelflow_nodes.predict.predictor import Predictor
 
@@ -68,7 +69,7 @@ def predict(
     added = [column for column in found.schema if column.name not in features.schema]
     prediction = next(column.name for column in added if column.predicts)
     return found.column(prediction), {
-        column.decision_for: found.numbers([column.name])[:, 0]
+        column.decision_for: floats(found, column.name)
         for column in added
         if column.decision_for is not None
     }

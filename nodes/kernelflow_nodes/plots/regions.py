@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from kernelflow.extend import Scene, Table
-from kernelflow_nodes.labels import Label, codes_of, distinct_labels
+from kernelflow.extend import Scene
+from kernelflow_nodes.labels import codes_of, distinct_labels
 from kernelflow_nodes.learn.svm_classifier import SvmClassifier
 from kernelflow_nodes.plots import drawing, points, probing
 
@@ -15,80 +15,119 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MARGIN: Any = {"linestyle": (0, (4, 2.5)), "linewidth": 1.1}
-_OWN_BOUNDARY: Any = {"linestyle": (0, (1, 2)), "linewidth": 1.1}
+_SURROUNDINGS = "_kernelflow_surroundings"
+# The score at which each kind of line runs, and its dashes.
+_LINES = {"Margin": (1, (0, (4, 2.5))), "Class vs rest": (0, (0, (1, 2)))}
+
+
+def draw_boundary(figure: "Figure", scene: Scene) -> None:
+    from matplotlib.lines import Line2D
+
+    plane, axes = _Plane(scene), figure.subplots()
+    axes.set(xlabel=plane.x, xlim=plane.across[[0, -1]], ylabel=plane.y, ylim=plane.up[[0, -1]])
+    vars(axes)[_SURROUNDINGS] = plane.surroundings
+    legend = plane.draw_rows(axes)
+    for name in plane.lines:
+        legend.append((Line2D([], [], color=drawing.ink(), ls=_LINES[name][1], lw=1.1), name))
+    legend += plane.draw_model(axes)
+    drawing.add_legend(axes, legend, plane.colored_by)
+
+
+def renew_boundary(figure: "Figure", scene: Scene) -> bool:
+    plane, axes = _Plane(scene), figure.axes[0]
+    if plane.surroundings != vars(axes)[_SURROUNDINGS]:
+        return False
+    for artist in (*axes.collections, *axes.patches, *axes.texts):
+        artist.remove()
+    plane.draw_rows(axes)
+    plane.draw_model(axes)
+    return True
 
 
 class _Plane:
-    """The node's grid, with each column as a square array."""
+    """An executed Decision Boundary, with each column of its grid as a square array."""
 
-    def __init__(self, grid: Table, classes: list[Label]) -> None:
-        x, y, prediction, *scores = grid.schema.names()
-        side = math.isqrt(len(grid))
-        self.x, self.y = grid.numbers([x, y]).T.reshape(2, side, side)
-        self.codes = codes_of(grid.column(prediction), classes).reshape(side, side)
-        self.scores = grid.numbers(scores).T.reshape(len(scores), side, side)
+    def __init__(self, scene: Scene) -> None:
+        model, table, grid = scene.inputs["model"], scene.outputs["table"], scene.outputs["grid"]
+        self.model, self.table = model, table
+        self.x, self.y, prediction, *scores = grid.schema.names()
+        side, target = math.isqrt(len(grid)), model.spec.target.name
+        self.across = points.floats(grid, self.x)[:side]
+        self.up = points.floats(grid, self.y)[::side]
+        self.scores = [points.floats(grid, name).reshape(side, side) for name in scores]
+        self.colored_by = target if target in table.schema else table.schema.names()[-1]
+        codes, predicted = pd.factorize(grid.column(prediction))
+        named = pd.Series([*predicted, *table.column(self.colored_by).unique()])
+        known = getattr(model, "classes", ())
+        self.classes = list(dict.fromkeys([*known, *distinct_labels(named, "sorted")]))
+        self.codes = codes_of(pd.Series(predicted), self.classes)[codes].reshape(side, side)
+        self.ringed = probing.support_mask(model, table)
+        self.notes = [*filter(None, [scene.metrics["slice"]]), *points.row_notes(scene.metrics)]
+        self.lines = []
+        if isinstance(model, SvmClassifier):
+            against_rest = len(model.classes) > 2 and model.multiclass == "one_vs_rest"
+            self.lines = list(_LINES)[: 1 + against_rest]
 
-    def lead(self) -> Any:
+    @property
+    def surroundings(self) -> object:
+        """All that the axes and the legend depend on."""
+        limits = *self.across[[0, -1]], *self.up[[0, -1]]
+        legend = self.colored_by, self.classes, self.lines, self.ringed.any()
+        return self.x, self.y, limits, legend, self.notes, len(self.table), type(self.model)
+
+    def draw_rows(self, axes: "Axes") -> drawing.Legend:
+        groups = list(drawing.groups_of(self.table, self.colored_by, self.classes))
+        return drawing.draw_points(axes, self.table, *self._places(), groups)
+
+    def draw_model(self, axes: "Axes") -> drawing.Legend:
+        lead, present = self._lead(), np.unique(self.codes)
+        for code in present:
+            inside = self._contours(np.where(self.codes == code, lead, -lead))
+            shade = drawing.color_of(code), 0.17
+            _add_path(axes, inside.filled(0, np.inf), facecolor=shade, linewidth=0)
+            if code != present[-1]:  # The last region's edges are its neighbours'.
+                _add_line(axes, inside.lines(0), drawing.ink(), "-")
+        for code, score in enumerate(self.scores):
+            for level, dashes in (_LINES[name] for name in self.lines):
+                _add_line(axes, self._contours(score).lines(level), drawing.color_of(code), dashes)
+        drawing.add_title(axes, self._title(), self.notes)
+        if not self.ringed.any():
+            return []
+        x, y = self._places()
+        return drawing.draw_rings(axes, x[self.ringed], y[self.ringed], len(self.table))
+
+    def _places(self) -> tuple[Any, Any]:
+        return points.floats(self.table, self.x), points.floats(self.table, self.y)
+
+    def _lead(self) -> Any:
         """How clearly the prediction wins. It places the boundary between the grid's points."""
         if len(self.scores) > 1:
             second, first = np.sort(self.scores, axis=0)[-2:]
             return first - second + 1e-12
-        return np.abs(self.scores[0]) + 1e-12 if len(self.scores) else np.ones(self.codes.shape)
+        return np.abs(self.scores[0]) + 1e-12 if self.scores else np.ones(self.codes.shape)
 
-    def trace(self, axes: "Axes", values: Any, level: float, color: Any, style: Any) -> None:
-        if values.min() < level < values.max():
-            lines = axes.contour(self.x, self.y, values, [level], colors=[color], zorder=2)
-            lines.set(**style)
+    def _contours(self, values: Any) -> Any:
+        """What `Axes.contour` uses itself, without its costly colour maps."""
+        from contourpy import contour_generator
 
+        whole = {"line_type": "ChunkCombinedCode", "fill_type": "ChunkCombinedCode"}
+        return contour_generator(self.across, self.up, values, **whole)  # type: ignore[arg-type]
 
-def draw_boundary(figure: "Figure", scene: Scene) -> None:
-    model, table, grid = scene.inputs["model"], scene.outputs["table"], scene.outputs["grid"]
-    x, y, prediction = grid.schema.names()[:3]
-    target = model.spec.target.name
-    colored_by = target if target in table.schema else table.schema.names()[-1]
-    named = [grid.column(prediction).drop_duplicates(), table.column(colored_by)]
-    known = list(model.classes) if isinstance(model, SvmClassifier) else []
-    classes = list(dict.fromkeys([*known, *distinct_labels(pd.concat(named), "sorted")]))
-    axes, plane = figure.subplots(), _Plane(grid, classes)
-    places = points.floats(table, x), points.floats(table, y)
-    groups = list(drawing.groups_of(table, colored_by, classes))
-    legend = drawing.draw_points(axes, table, *places, groups)
-    _draw_regions(axes, plane)
-    if isinstance(model, SvmClassifier):
-        legend += _draw_margins(axes, plane, model)
-    if (ringed := probing.support_mask(model, table)).any():
-        legend += drawing.draw_rings(axes, places[0][ringed], places[1][ringed], len(table))
-    axes.set(xlabel=x, xlim=plane.x[0, [0, -1]], ylabel=y, ylim=plane.y[[0, -1], 0])
-    drawing.add_legend(axes, legend, colored_by)
-    notes = [scene.metrics["slice"] or "", *points.row_notes(scene.metrics)]
-    drawing.add_title(axes, _title(model), list(filter(None, notes)))
+    def _title(self) -> str:
+        model, title = self.model, probing.headline(self.model)
+        if isinstance(model, SvmClassifier) and len(model.classes) == 2 and model.weight_norms[0]:
+            title += f", margin {2 / model.weight_norms[0]:.3g} wide"
+        return title
 
 
-def _draw_regions(axes: "Axes", plane: _Plane) -> None:
-    lead, present = plane.lead(), np.unique(plane.codes)
-    for code in present:
-        inside = np.where(plane.codes == code, lead, -lead)
-        color = drawing.color_of(code)
-        axes.contourf(plane.x, plane.y, inside, [0, np.inf], colors=[color], alpha=0.17, zorder=1)
-        if code != present[-1]:  # The last region's edges are its neighbours'.
-            plane.trace(axes, inside, 0, drawing.ink(), {"linewidth": 1.2})
+def _add_line(axes: "Axes", contour: Any, color: Any, dashes: Any) -> None:
+    _add_path(axes, contour, fill=False, edgecolor=color, linestyle=dashes, lw=1.15, zorder=2)
 
 
-def _draw_margins(axes: "Axes", plane: _Plane, model: SvmClassifier) -> drawing.Legend:
-    from matplotlib.lines import Line2D
+def _add_path(axes: "Axes", contour: Any, **style: Any) -> None:
+    from matplotlib.patches import PathPatch
+    from matplotlib.path import Path
 
-    lines = [("Margin", 1, _MARGIN)]
-    if len(model.classes) > 2 and model.multiclass == "one_vs_rest":
-        lines.append(("Class vs rest", 0, _OWN_BOUNDARY))
-    for _, level, style in lines:
-        for code, score in enumerate(plane.scores):
-            plane.trace(axes, score, level, drawing.color_of(code), style)
-    return [(Line2D([], [], color=drawing.ink(), **style), name) for name, _, style in lines]
-
-
-def _title(model: Any) -> str:
-    title = probing.headline(model)
-    if isinstance(model, SvmClassifier) and len(model.classes) == 2 and model.weight_norms[0] > 0:
-        title += f", margin {2 / model.weight_norms[0]:.3g} wide"
-    return title
+    (vertices,), (codes,) = contour
+    if vertices is not None:
+        axes.add_artist(PathPatch(Path(vertices, codes), **style))

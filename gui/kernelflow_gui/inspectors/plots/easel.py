@@ -37,18 +37,16 @@ class Easel:
         self._figure: Any = None
         self._drawn: tuple[Scene, Sheet] | None = None
         self._home: dict[int, Limits] = {}
+        self._backdrop: tuple[object, Any] = (None, None)
         self._layout: tuple[object, list[Any]] = (None, [])
 
     def paint(self, scene: Scene, sheet: Sheet, zoom: Mapping[int, Limits]) -> Picture:
         with plot_style(sheet.theme.text, sheet.theme.surface):
-            if self._drawn is None or self._drawn[0] is not scene or self._drawn[1] != sheet:
-                self._drawn = None
+            drawn, self._drawn = self._drawn, None
+            if not (drawn and drawn[1] == sheet and (drawn[0] is scene or self._renew(scene))):
                 self._draw(scene, sheet)
-                self._drawn = scene, sheet
-            for number, home in self._home.items():
-                left, right, bottom, top = zoom.get(number, home)
-                self._figure.axes[number].set(xlim=(left, right), ylim=(bottom, top))
-            self._figure.canvas.draw()
+            self._drawn = scene, sheet
+            self._render({**self._home, **zoom})
             return self._picture(sheet)
 
     def read(self, x: float, y: float) -> str:
@@ -72,6 +70,26 @@ class Easel:
                     lines.append(f"{name or 'Value'}: {values[0]:.4g}")
             return "\n".join(lines)
 
+    def _renew(self, scene: Scene) -> bool:
+        return self.view.renew is not None and self.view.renew(self._figure, scene)
+
+    def _render(self, limits: dict[int, Limits]) -> None:
+        """Ticks, labels and legend cost most. A view that can be renewed keeps their pixels."""
+        figure, canvas = self._figure, self._figure.canvas
+        contents = [one for axes in figure.axes for one in _contents(axes) if self.view.renew]
+        if self._backdrop[0] == limits and self.view.renew:
+            canvas.restore_region(self._backdrop[1])
+        else:
+            for number in self._home:
+                left, right, bottom, top = limits[number]
+                figure.axes[number].set(xlim=(left, right), ylim=(bottom, top))
+            for artist in contents:
+                artist.set_animated(True)  # The figure then leaves it out.
+            canvas.draw()
+            self._backdrop = limits, canvas.copy_from_bbox(figure.bbox)
+        for artist in contents:
+            figure.draw_artist(artist)
+
     def _draw(self, scene: Scene, sheet: Sheet) -> None:
         from matplotlib.backends.backend_agg import FigureCanvasAgg
         from matplotlib.figure import Figure
@@ -79,6 +97,7 @@ class Easel:
         inches = sheet.width / sheet.dpi, sheet.height / sheet.dpi
         figure = self._figure = Figure(inches, sheet.dpi * sheet.sharpness, layout="constrained")
         FigureCanvasAgg(figure)
+        self._backdrop = None, None
         self.view.draw(figure, scene)
         self._lay_out(sheet)
         self._home = {
@@ -116,6 +135,12 @@ class Easel:
             points += _points(axes, to_window, area)
         labels = (f"{axes.get_xlabel()}, {axes.get_ylabel()}" for axes in self._figure.axes)
         return Picture(image, tuple(frames), tuple(points), tuple(labels))
+
+
+def _contents(axes: Any) -> list[Any]:
+    around = axes.patch, axes.xaxis, axes.yaxis, axes.get_legend()
+    inner = (artist for artist in axes.get_children() if artist not in around)
+    return sorted(inner, key=lambda artist: artist.get_zorder())
 
 
 def _points(axes: Any, to_window: Any, area: QRectF) -> Iterator[Points]:
