@@ -54,11 +54,11 @@ class Cache:
         with self._lock:
             return self._makers.setdefault(key, threading.Lock())
 
-    def discard(self, keys: Iterable[str | None]) -> None:
+    def discard(self, keys: Iterable[str | None], *, on_disk: bool = True) -> None:
         for key in filter(None, keys):
             with self._lock:
                 self._drop(key)
-            if self.disk:
+            if on_disk and self.disk:
                 self.disk.discard(key)
 
     def pin(self, keys: Iterable[str | None]) -> None:

@@ -58,19 +58,30 @@ class DiskCache:
         with suppress(OSError):
             self._path(key).unlink()
 
+    def clear(self) -> int:
+        """Delete every entry, and return how many bytes that freed. Raises `OSError`."""
+        entries = self._entries() if self.folder.exists() else []
+        for _, _, path in entries:
+            path.unlink(missing_ok=True)
+        return sum(size for _, size, _ in entries)
+
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}.zip"
 
-    def _sweep(self) -> None:
-        """Delete the longest unused entries until the rest fit the budget."""
-        self._unswept = 0
+    def _entries(self) -> list[tuple[float, int, Path]]:
+        """Each with the time of its last use, and its size."""
         entries = []
         for path in self.folder.iterdir():
             with suppress(FileNotFoundError):  # Another run may be sweeping too.
                 if _ENTRY.fullmatch(path.name):
                     entries.append((path.stat().st_mtime, path.stat().st_size, path))
+        return entries
+
+    def _sweep(self) -> None:
+        """Delete the longest unused entries until the rest fit the budget."""
+        self._unswept = 0
         total = 0
-        for _, size, path in sorted(entries, reverse=True):
+        for _, size, path in sorted(self._entries(), reverse=True):
             total += size
             if total > self._budget:
                 path.unlink(missing_ok=True)

@@ -12,6 +12,7 @@ import networkx as nx
 from kernelflow.components.loading import class_of
 from kernelflow.errors import NodeError
 from kernelflow.planning.wiring import link_graph, mismatch
+from kernelflow.renaming import follow_ids
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.editing import with_setting
 from kernelflow.workflow import Link, NodeEntry, Workflow
@@ -48,7 +49,8 @@ def remove_nodes(workflow: Workflow, node_ids: Iterable[str]) -> Workflow:
 
 
 def rename_node(workflow: Workflow, old: str, new: str) -> Workflow:
-    """Give a node another id, which must be free. Its links follow."""
+    """Give a node another id, which must be free. Links, `${old.…}` and ranges follow."""
+    workflow = follow_ids(workflow, {old: new})
 
     def relinked(entry: NodeEntry) -> NodeEntry:
         inputs = {

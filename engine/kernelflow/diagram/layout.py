@@ -8,6 +8,8 @@ import networkx as nx
 
 from kernelflow.diagram.grid import ABOVE, COLUMN, GRID, ROW, free_spot, snapped
 from kernelflow.diagram.layers import Cell, Edge, Layers
+from kernelflow.diagram.packing import packed, row_heights
+from kernelflow.diagram.regions import regions_of
 from kernelflow.diagram.wires import Diagram
 from kernelflow.workflow import Point, Workflow
 
@@ -32,7 +34,9 @@ def positions_of(workflow: Workflow) -> dict[str, Point]:
 
 def arrange(workflow: Workflow) -> dict[str, Point]:
     """A fresh place for every node. Unconnected parts go one below the other, under any notes."""
-    graph, edges = _acyclic(Diagram(workflow))
+    diagram = Diagram(workflow)
+    graph, regions = diagram.graph(), regions_of(diagram)
+    edges = [edge for edge in _edges(diagram) if graph.has_edge(str(edge.left), str(edge.right))]
     bottoms = [note.position[1] + note.size[1] + ABOVE + GRID for note in workflow.annotations]
     top = snapped((0, max(bottoms, default=0)))[1]
     parts = list(nx.weakly_connected_components(graph))
@@ -50,26 +54,28 @@ def arrange(workflow: Workflow) -> dict[str, Point]:
     for index, part in enumerate(graphs):
         layers = Layers(part, edges_of[index])
         rows = _rows(layers)
-        # A row of nothing but links closes up, since they find a lane between the others.
-        level = {row: rank for rank, row in enumerate(sorted({rows[name] for name in part}))}
-        for column, cells in enumerate(layers.columns):
-            for name in (cell for cell in cells if isinstance(cell, str)):
-                positions[name] = (column * COLUMN, top + level[rows[name]] * ROW)
-        top = max(positions[name][1] for name in part) + ROW
+        columns = {
+            cell: column
+            for column, cells in enumerate(layers.columns)
+            for cell in cells
+            if isinstance(cell, str)
+        }
+        level = packed({name: rows[name] for name in columns}, columns, regions)
+        heights = row_heights(level, regions)
+        positions |= {
+            name: (columns[name] * COLUMN, top + heights[level[name]]) for name in columns
+        }
+        top = max(positions[name][1] for name in part) + ROW + (GRID if regions else 0)
     return positions
 
 
-def _acyclic(diagram: Diagram) -> tuple["nx.DiGraph[str]", list[Edge]]:
-    graph: nx.DiGraph[str] = nx.DiGraph()
-    graph.add_nodes_from(diagram.ports)
-    graph.add_edges_from((wire.source.node, wire.target.node) for wire in diagram.wires)
-    while not nx.is_directed_acyclic_graph(graph):
-        graph.remove_edge(*nx.find_cycle(graph)[-1][:2])
-    return graph, [
+def _edges(diagram: Diagram) -> list[Edge]:
+    wires = [
         Edge(source.node, target.node, diagram.index(source), diagram.index(target))
         for source, target in diagram.wires
-        if graph.has_edge(source.node, target.node)
     ]
+    # A flow variable joins the tops of its nodes, above their first ports.
+    return wires + [Edge(source, target, -1, -1) for source, target in diagram.flows]
 
 
 def _rows(layers: Layers) -> dict[Cell, int]:

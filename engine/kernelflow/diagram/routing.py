@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 
-from kernelflow.diagram.grid import ABOVE, BELOW, COLUMN, HALF_WIDTH, PORT_REACH
+from kernelflow.diagram.grid import ABOVE, BELOW, COLUMN, HALF_WIDTH, PORT_REACH, TILE
 from kernelflow.workflow import Point
 
 # The room that a link takes to change its height.
@@ -37,6 +37,13 @@ class Router:
             if not any(y - ABOVE < lane < y + BELOW for y in heights)
         )
         return [start, (left, lane), (right, lane), end]
+
+    def route_flow(self, source: Point, target: Point) -> list[Point]:
+        """A flow variable leads between the top corners of the nodes with these centres."""
+        lift = TILE / 2 - 3
+        return self.route(
+            (source[0] + PORT_REACH, source[1] - lift), (target[0] - PORT_REACH, target[1] - lift)
+        )
 
 
 def curve_handles(start: Point, end: Point) -> tuple[Point, Point]:

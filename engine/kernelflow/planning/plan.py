@@ -1,7 +1,7 @@
 """A workflow made ready to run."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import networkx as nx
 
@@ -63,6 +63,12 @@ class Plan:
     @property
     def graph(self) -> "nx.DiGraph[str]":
         return self.wiring.graph
+
+    def showing(self, workflow: Workflow) -> "Plan":
+        """This plan, for a workflow that differs only in positions, labels and the like."""
+        nodes = {**self.flat.nodes, **workflow.nodes}
+        scopes = {**self.flat.scopes, TOP: workflow}
+        return replace(self, flat=replace(self.flat, scopes=scopes, nodes=nodes))
 
     def needed_for(self, targets: Iterable[str] | None) -> list[str]:
         """These nodes, or all, and what they need, in running order. Loops count whole."""

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from kernelflow.diagram.colors import category_color, note_color
+from kernelflow.diagram.colors import FLOW_COLOR, LOOP_COLOR, category_color, note_color
 from kernelflow.diagram.grid import ABOVE, BELOW, HALF_WIDTH, PORT_REACH, port_offset
 from kernelflow.diagram.layout import positions_of
+from kernelflow.diagram.regions import boxes_of, regions_of
 from kernelflow.diagram.routing import Router, curve_handles
 from kernelflow.diagram.wires import Diagram, Socket
 from kernelflow.ports import TABLE
@@ -26,6 +27,8 @@ class Picture:
     nodes: list[dict[str, object]]
     links: list[dict[str, object]]
     notes: list[dict[str, object]]
+    regions: list[dict[str, object]]
+    flows: list[dict[str, object]]
 
 
 def picture_of(workflow: Workflow, results: Mapping[str, NodeResult]) -> Picture:
@@ -75,7 +78,17 @@ def picture_of(workflow: Workflow, results: Mapping[str, NodeResult]) -> Picture
         }
         for note in workflow.annotations
     ]
-    corners = [point for route in routes for point in route]
+    boxes = boxes_of(regions_of(diagram), centres)
+    regions: list[dict[str, object]] = [
+        {"box": box, "title": region.title, "color": LOOP_COLOR} for region, box in boxes.items()
+    ]
+    flow_routes = [router.route_flow(centres[one], centres[other]) for one, other in diagram.flows]
+    flows: list[dict[str, object]] = [
+        {"path": _path(route), "ends": (route[0], route[-1]), "color": FLOW_COLOR}
+        for route in flow_routes
+    ]
+    corners = [point for route in routes + flow_routes for point in route]
+    corners += [corner for box in boxes.values() for corner in (box[:2], box[2:])]
     for x, y in centres.values():
         corners += [(x - HALF_WIDTH, y - ABOVE - 12), (x + HALF_WIDTH, y + BELOW - 12)]
     for note in workflow.annotations:
@@ -83,7 +96,7 @@ def picture_of(workflow: Workflow, results: Mapping[str, NodeResult]) -> Picture
             note.position,
             (note.position[0] + note.size[0], note.position[1] + note.size[1]),
         ]
-    return Picture(_around(corners), nodes, links, notes)
+    return Picture(_around(corners), nodes, links, notes, regions, flows)
 
 
 def _lines(text: str, width: float, most: int | None = None) -> list[str]:

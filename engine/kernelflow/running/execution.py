@@ -9,8 +9,9 @@ from kernelflow.cache import Product
 from kernelflow.components.nodes import Component
 from kernelflow.errors import FileError, WorkflowError
 from kernelflow.loop_nodes import LoopStart
-from kernelflow.node import Context, Node, Outputs
+from kernelflow.node import Context, Metrics, Node, Outputs
 from kernelflow.planning.configuring import as_problem, configure, input_digests
+from kernelflow.planning.outputs import OutputId
 from kernelflow.planning.plan import Plan, Step
 from kernelflow.planning.resolving import Resolver
 from kernelflow.planning.steps import content_key
@@ -39,7 +40,9 @@ def final_node(plan: Plan, step: Step, results: Results) -> Node:
 def execute_step(plan: Plan, step: Step, results: Results, context: Context) -> NodeResult:
     """Run a node on the results before it. Whatever goes wrong becomes a failed result."""
     inputs = inputs_of(plan, step, results)
-    context.input_metrics = {name: results[node].metrics for name, (node, _) in step.inputs.items()}
+    context.input_metrics = {
+        name: _metrics_behind(plan, source, results) for name, source in step.inputs.items()
+    }
 
     def work() -> Outputs:
         node = final_node(plan, step, results)
@@ -60,6 +63,16 @@ def execute_step(plan: Plan, step: Step, results: Results, context: Context) -> 
         return outputs
 
     return attempt(plan, step, context, work)
+
+
+def _metrics_behind(plan: Plan, source: OutputId, results: Results) -> Metrics:
+    """The metrics of the node that made an output, which may be inside a component."""
+    while source.node in plan.flat.scopes:
+        inner = plan.wiring.sources[source.node][source.port]
+        if inner.node not in results:
+            break
+        source = inner
+    return results[source.node].metrics
 
 
 def attempt(plan: Plan, step: Step, context: Context, work: Callable[[], Outputs]) -> NodeResult:
