@@ -28,10 +28,15 @@ def execute_all(user):
 def gate(monkeypatch):
     """Learners wait at 50% until this is set."""
     opened, execute = threading.Event(), SvmLearner.execute
+    opened.waiting = []
 
     def held(self, context, table):
-        while not opened.wait(0.005):
-            context.progress(0.5)
+        opened.waiting.append(self)
+        try:
+            while not opened.wait(0.005):
+                context.progress(0.5)
+        finally:
+            opened.waiting.remove(self)
         return execute(self, context, table)
 
     monkeypatch.setattr(SvmLearner, "execute", held)
@@ -109,6 +114,7 @@ def test_cancelling_one_branch_lets_the_other_finish(iris, gate):
     set_penalty(iris, 2)
     start_and_hold(iris)
     iris.press("F9")
+    iris.qtbot.waitUntil(lambda: len(gate.waiting) == 1)
     gate.set()
     iris.wait()
     assert iris.lights(Light.READY) == {"learn_2"}

@@ -31,7 +31,7 @@ class User:
         self.window = MainWindow()
         self.window.set_size(1366, 768)
         self.window.show()
-        self._activate()
+        self.activate()
 
     def leave(self):
         for editor in self.window.editors:
@@ -172,9 +172,9 @@ class User:
         yield asked
         timer.stop()
         assert not waiting
-        self._activate()
+        self.activate()
 
-    def _activate(self):
+    def activate(self):
         self.window.activateWindow()
         self.qtbot.waitUntil(self.window.isActiveWindow)
 

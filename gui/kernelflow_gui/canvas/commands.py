@@ -1,6 +1,8 @@
 """The edits that menus, keys and gestures make. Each is one step of the history."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,13 +12,17 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from kernelflow import edits
 from kernelflow.diagram.grid import COLUMN, GRID, free_spot, snapped
 from kernelflow.diagram.layout import arrange
+from kernelflow.diagram.regions import Region
 from kernelflow.diagram.wires import Socket, Wire
 from kernelflow.errors import WorkflowError, listing
+from kernelflow.loop_nodes import LoopStart
 from kernelflow.workflow import Annotation, NodeEntry, Point, Workflow
 from kernelflow_gui.canvas.scene import Scene
 from kernelflow_gui.document.document import Change
 from kernelflow_gui.editing import clipboard, selection, wiring
+from kernelflow_gui.editing.expanding import file_reference
 from kernelflow_gui.editing.paths import written_path
+from kernelflow_gui.editing.scopes import is_component, rename_at
 from kernelflow_gui.editing.search import library, reader_for
 from kernelflow_gui.editing.selection import Selection
 
@@ -42,8 +48,10 @@ class Commands(QObject):
         into: Wire | None = None,
         settings: Mapping[str, Any] | None = None,
     ) -> None:
-        node_id = edits.free_id(self._document.workflow.nodes, type_name)
+        node_id = edits.free_id(self._document.shown.nodes, type_name)
         entry = NodeEntry(type_name, settings=settings or {}, position=self.aligned(at))
+        if is_component(entry):
+            entry = replace(entry, workflow=Workflow())
 
         def change(workflow: Workflow) -> Workflow:
             workflow = edits.put_node(workflow, node_id, entry)
@@ -52,12 +60,35 @@ class Commands(QObject):
             return wiring.attach(workflow, node_id, attach_to) if attach_to else workflow
 
         self._add(change, f"Add {library()[type_name].info.title}")
+        if issubclass(node := library()[type_name], LoopStart):
+            end = library()[node.end_type].info.title
+            self.said.emit(f"Add the nodes that are to repeat after it, and last the {end}.")
+
+    def end_loop(self, region: Region) -> None:
+        """Add the end that a loop lacks, after the last of its nodes that gives a table."""
+        diagram, positions = self._scene.diagram, self._document.positions
+        end_type = self._scene.loops.end_type(region)
+        fitting = [
+            sockets
+            for name in sorted(region.members, key=positions.__getitem__)
+            if wiring.can_attach(
+                diagram, library()[end_type], sockets := diagram.sockets(name, True)
+            )
+        ]
+        self.add_beside(end_type, fitting[-1], positions[region.start])
+
+    def add_component(self, file: Path, at: Point) -> None:
+        workflow = self._document.shown
+        node_id = edits.free_id(workflow.nodes, re.sub(r"\W+", "_", file.stem))
+        spot = free_spot(self.aligned(at), self._document.positions.values())
+        entry = NodeEntry("component", position=spot, workflow=file_reference(file, workflow))
+        self._add(partial(edits.put_node, node_id=node_id, entry=entry), "Add Component")
 
     def add_beside(self, type_name: str, sockets: Sequence[Socket], fallback: Point) -> None:
         """Add a node after the one that has these outputs, or with none at `fallback`."""
         positions = self._document.positions
         if sockets and wiring.can_attach(self._scene.diagram, library()[type_name], sockets):
-            draft = edits.put_node(self._document.workflow, "", NodeEntry(type_name))
+            draft = edits.put_node(self._document.shown, "", NodeEntry(type_name))
             links = wiring.attach(draft, "", sockets).nodes[""].inputs.values()
             feeders = [positions[link.node] for link in links] or [positions[sockets[0].node]]
             fallback = (max(x for x, _ in feeders) + COLUMN, min(y for _, y in feeders))
@@ -67,7 +98,7 @@ class Commands(QObject):
 
     def add_reader(self, file: Path, at: Point) -> None:
         if reader := reader_for(file):
-            settings = {reader[1]: written_path(file, self._document.workflow)}
+            settings = {reader[1]: written_path(file, self._document.shown)}
             spot = free_spot(self.aligned(at), self._document.positions.values())
             self.add_node(reader[0], spot, settings=settings)
         else:
@@ -118,24 +149,26 @@ class Commands(QObject):
 
     def set_id(self, old: str, new: str) -> None:
         new = new.strip()
-        if not new or set(new) & set(".="):
-            self.said.emit("An id cannot be empty or contain '.' or '='.")
-        elif new not in self._document.workflow.nodes:
-            self._document.edit(partial(edits.rename_node, old=old, new=new), "Change id")
-            self._scene.select(Selection.of(new))
+        if not new or set(new) & set("./="):
+            self.said.emit("An id cannot be empty or contain '.', '/' or '='.")
+        elif new not in self._document.shown.nodes:
+            if self._document.may_edit():
+                change = partial(rename_at, scope=self._document.scope, old=old, new=new)
+                self._document.edit_whole(change, "Change id")
+                self._scene.select(Selection.of(new))
         elif new != old:
             self.said.emit(f"Another node has the id '{new}'.")
 
     def arrange(self) -> None:
-        positions = arrange(self._document.workflow)
+        positions = arrange(self._document.shown)
         self._document.edit(partial(selection.place, positions=positions), "Arrange")
 
     def copied_text(self) -> str:
-        return clipboard.copied_text(self._document.workflow, self._scene.selection)
+        return clipboard.copied_text(self._document.shown, self._scene.selection)
 
     def paste(self, text: str, at: Point | None) -> None:
         """Paste with its top left at `at`, or else below all that is there."""
-        workflow = self._document.workflow
+        workflow = self._document.shown
         try:
             part = clipboard.pasted_part(text, workflow)
         except WorkflowError as error:
@@ -153,7 +186,7 @@ class Commands(QObject):
     def duplicate(self) -> None:
         """The copies keep their inputs, ready to try other settings on the same data."""
         chosen = self._scene.selection
-        part = clipboard.excerpt(self._document.workflow, chosen)
+        part = clipboard.excerpt(self._document.shown, chosen)
         box, everything = self._scene.bounds(chosen), self._scene.bounds()
         others = [node.sceneBoundingRect() for node in self._scene.nodes.values()]
         drop = box.height() + GRID
@@ -163,7 +196,7 @@ class Commands(QObject):
 
     def _add(self, change: Change, text: str) -> None:
         """Make an edit, and select what it adds."""
-        before = Selection.everything(self._document.workflow)
+        before = Selection.everything(self._document.shown)
         self._document.edit(change, text)
-        self._scene.select(Selection.everything(self._document.workflow) ^ before)
+        self._scene.select(Selection.everything(self._document.shown) ^ before)
         self.added.emit()

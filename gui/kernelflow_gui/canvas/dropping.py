@@ -1,4 +1,4 @@
-"""What may be dropped on the canvas: a node from the library, data files and workflows."""
+"""What may be dropped on the canvas: a node from the library, data files, workflows, components."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -6,8 +6,12 @@ from typing import TYPE_CHECKING
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QDropEvent
 
+from kernelflow.components.loading import boundary
+from kernelflow.components.nodes import ComponentInput, ComponentOutput
 from kernelflow.diagram.grid import GRID
 from kernelflow.diagram.wires import Wire
+from kernelflow.errors import WorkflowError
+from kernelflow.workflow_file import read_workflow
 from kernelflow_gui.canvas.geometry import as_point
 from kernelflow_gui.canvas.node_list import NODE_MIME_TYPE
 from kernelflow_gui.canvas.picking import wire_at
@@ -48,10 +52,21 @@ def drop(view: "CanvasView", event: QDropEvent) -> None:
     if type_name := _node_type(event):
         view.commands.add_node(type_name, at, into=_link_to_enter(view, event))
     for file in dropped_files(event):
-        if file.suffix.lower() in WORKFLOW_SUFFIXES:
+        if file.suffix.lower() in WORKFLOW_SUFFIXES and _is_component_file(file):
+            view.commands.add_component(file, at)
+        elif file.suffix.lower() in WORKFLOW_SUFFIXES:
             view.open_requested.emit(file)
         else:
             view.commands.add_reader(file, at)
+
+
+def _is_component_file(file: Path) -> bool:
+    """A workflow with ports is meant to be a node. Any other is opened."""
+    try:
+        inner = read_workflow(file)
+    except WorkflowError:
+        return False
+    return bool(boundary(inner, ComponentInput) or boundary(inner, ComponentOutput))
 
 
 def _node_type(event: QDropEvent) -> str | None:

@@ -51,7 +51,9 @@ def port_shape(port: Port | None) -> QPainterPath:
     if port is None:
         shape.addEllipse(QPointF(), 5, 5)
     else:
-        corners = _corners_by_type().get(port.type.title, _SQUARE)
+        # The usual types must not wait for the library, which loads after the first paint.
+        title = port.type.title
+        corners = _PORT_CORNERS.get(title) or _corners_by_type().get(title, _SQUARE)
         shape.addPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
         shape.closeSubpath()
     return shape
@@ -62,7 +64,7 @@ def _corners_by_type() -> dict[str, Sequence[Point]]:
     """The other types of output share out the spare shapes."""
     titles = {port.type.title for node in library().values() for port in node.outputs.values()}
     others = sorted(titles - {*_PORT_CORNERS, ANY_MODEL.title})
-    return dict(zip(others, cycle(_SPARE_CORNERS))) | _PORT_CORNERS
+    return dict(zip(others, cycle(_SPARE_CORNERS)))
 
 
 def link_path(points: Sequence[Point]) -> QPainterPath:

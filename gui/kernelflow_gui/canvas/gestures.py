@@ -123,7 +123,7 @@ class DrawLink(Gesture):
         super().__init__(view, origin)
         self._lifted = self.scene.diagram.wire_into(socket)
         self._start = self._lifted.source if self._lifted else socket
-        self._refusals = refusals(self.scene.document.workflow, self._start)
+        self._refusals = refusals(self.scene.document.shown, self._start)
         self._line = overlay(style.pen(current_theme().accent, 2))
         self.scene.addItem(self._line)
         self._show_lifted(False)

@@ -14,7 +14,8 @@ from kernelflow_gui.canvas import geometry, style
 from kernelflow_gui.canvas.node_painting import DETAIL_ZOOM, NodeLook, paint_node
 from kernelflow_gui.theme import Theme, current_theme
 
-NOTE_LAYER, LINK_LAYER, LABEL_LAYER, NODE_LAYER, SELECTED_LAYER, GESTURE_LAYER = range(6)
+NOTE_LAYER, REGION_LAYER, LINK_LAYER, LABEL_LAYER = range(4)
+NODE_LAYER, SELECTED_LAYER, GESTURE_LAYER = range(4, 7)
 NOTE_PADDING = 12
 NOTE_GRIP = 18
 
@@ -77,10 +78,11 @@ class LinkItem(QGraphicsPathItem):
                 pen.setDashPattern([2, 3])
             self.setPen(pen)
 
-    def passes(self, point: QPointF, within: float) -> bool:
-        stroker = QPainterPathStroker()
-        stroker.setWidth(2 * within)
-        return stroker.createStroke(self.path()).contains(point)
+
+def passes(line: QGraphicsPathItem, point: QPointF, within: float) -> bool:
+    stroker = QPainterPathStroker()
+    stroker.setWidth(2 * within)
+    return stroker.createStroke(line.path()).contains(point)
 
 
 class RowCount(PaintedItem):

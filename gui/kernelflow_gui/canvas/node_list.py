@@ -72,6 +72,9 @@ class NodeList(QFrame):
         self.rows.setAccessibleName("Nodes")
         self.rows.setIconSize(QSize(ICON_SIZE, ICON_SIZE))
         self.rows.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.rows.setWordWrap(True)
+        self.rows.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.rows.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.footer = label(role="muted")
         self.footer.setWordWrap(True)
         self.footer.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -85,7 +88,10 @@ class NodeList(QFrame):
         self.field.returnPressed.connect(self.choose)
         QObject.installEventFilter(self.field, self)
         self.rows.currentRowChanged.connect(self.describe)
-        self._fill("")
+
+    def fill(self) -> None:
+        """List the nodes, which imports them all if that has not been done."""
+        self._fill(self.field.text())
 
     def types(self) -> list[str]:
         items = (self.rows.item(row) for row in range(self.rows.count()))

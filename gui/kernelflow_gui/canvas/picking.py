@@ -4,8 +4,9 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF
 
 from kernelflow.diagram.wires import Socket, Wire
 from kernelflow.errors import counted
+from kernelflow.renaming import metric_source, names_used
 from kernelflow_gui.canvas.geometry import BOUNDS, GRIP_BOX, PORT_GRIP, TILE_BOX
-from kernelflow_gui.canvas.items import LinkItem, NodeItem
+from kernelflow_gui.canvas.items import LinkItem, NodeItem, passes
 from kernelflow_gui.canvas.scene import Scene
 from kernelflow_gui.editing.selection import Selection
 from kernelflow_gui.plain_text import tooltip
@@ -41,7 +42,7 @@ def socket_at(scene: Scene, point: QPointF) -> Socket | None:
 def wire_at(scene: Scene, point: QPointF, within: float = LINK_GRIP) -> Wire | None:
     area = QRectF(point.x() - within, point.y() - within, 2 * within, 2 * within)
     links = (item for item in scene.items(area) if isinstance(item, LinkItem))
-    return next((link.wire for link in links if link.passes(point, within)), None)
+    return next((link.wire for link in links if passes(link, point, within)), None)
 
 
 def note_at(scene: Scene, point: QPointF) -> int | None:
@@ -55,9 +56,11 @@ def note_at(scene: Scene, point: QPointF) -> int | None:
 
 
 def thing_at(scene: Scene, point: QPointF) -> Selection:
-    """The topmost node, link or note there, or an empty selection."""
+    """The topmost node, loop's heading, link or note there, or an empty selection."""
     if (node := node_at(scene, point)) is not None:
         return Selection.of(node)
+    if heading := scene.loops.control_at(point):
+        return Selection(heading[0].members)
     if wire := wire_at(scene, point):
         return Selection(wires=frozenset([wire]))
     note = note_at(scene, point)
@@ -77,11 +80,23 @@ def tooltip_at(scene: Scene, point: QPointF) -> str:
     if socket := socket_at(scene, point):
         return _port_tooltip(scene, socket)
     if (name := node_at(scene, point, BOUNDS)) is not None:
-        look, entry = scene.nodes[name].look, scene.document.workflow.nodes[name]
+        look, entry = scene.nodes[name].look, scene.document.shown.nodes[name]
         state = f"{name} · {look.status.light.value}"
         return tooltip(look.title, state, entry.description, look.status.detail)
+    if heading := scene.loops.control_at(point):
+        return tooltip(heading[0].title, heading[1].value)
     wire = wire_at(scene, point)
-    return _port_tooltip(scene, wire.source) if wire else ""
+    return _port_tooltip(scene, wire.source) if wire else _flow_tooltip(scene, point)
+
+
+def _flow_tooltip(scene: Scene, point: QPointF) -> str:
+    workflow = scene.document.shown
+    for (source, target), item in scene.loops.flows.items():
+        if passes(item, point, LINK_GRIP):
+            used = sorted(names_used(workflow.nodes[target]))
+            names = [name for name in used if metric_source(workflow, name) == source]
+            return tooltip("Flow variables", f"The settings of '{target}' use:", "\n".join(names))
+    return ""
 
 
 def _port_tooltip(scene: Scene, socket: Socket) -> str:

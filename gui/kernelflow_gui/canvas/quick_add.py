@@ -20,6 +20,7 @@ class QuickAdd(NodeList):
     def __init__(self, canvas: QWidget, at: QPoint, allowed: Callable[[str], bool]) -> None:
         window = canvas.window()
         super().__init__(window, allowed)
+        self.fill()
         self._canvas = canvas
         self.setObjectName("quick-add")
         self.rows.setFocusPolicy(Qt.FocusPolicy.NoFocus)

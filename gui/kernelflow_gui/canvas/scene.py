@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from PyQt6.QtCore import QRectF, pyqtSignal
 from PyQt6.QtWidgets import QGraphicsItem, QGraphicsScene
 
+from kernelflow.components.nodes import ComponentInput, ComponentOutput
 from kernelflow.diagram.routing import Router
 from kernelflow.diagram.wires import Diagram, Wire
 from kernelflow.ports import TABLE
 from kernelflow_gui.canvas import style
 from kernelflow_gui.canvas.geometry import as_point
 from kernelflow_gui.canvas.items import LinkItem, NodeItem, NoteItem
+from kernelflow_gui.canvas.loops import Loops
 from kernelflow_gui.canvas.node_painting import NodeLook
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.execution import Execution
@@ -33,9 +35,11 @@ class Scene(QGraphicsScene):
         self.nodes: dict[str, NodeItem] = {}
         self.links: dict[Wire, LinkItem] = {}
         self.notes: list[NoteItem] = []
+        self.loops = Loops(self)
         self._marked: Wire | None = None
         self.mirror()
         document.changed.connect(self.mirror)
+        document.entered.connect(self._deselect)
         execution.changed.connect(self.show_statuses)
 
     @property
@@ -43,10 +47,11 @@ class Scene(QGraphicsScene):
         return not self.nodes and not self.notes
 
     def mirror(self) -> None:
-        self.diagram = Diagram(self.document.workflow)
+        self.diagram = Diagram(self.document.shown)
         self._mirror_nodes()
         self._mirror_links()
         self._mirror_notes()
+        self.loops.mirror()
         self.reroute(self.links)
         old = self.selection
         notes = frozenset(index for index in old.notes if index < len(self.notes))
@@ -75,25 +80,33 @@ class Scene(QGraphicsScene):
 
     def show_statuses(self) -> None:
         # The execution hears of an edit first, and may speak before the items have followed.
-        if self.nodes.keys() == self.document.workflow.nodes.keys():
+        if self.nodes.keys() == self.document.shown.nodes.keys():
             for name, node in self.nodes.items():
-                node.change(status=self.execution.status(name))
+                node.change(status=self.execution.status(self.document.plan_id(name)))
             self._dress_links()
+            self.loops.show_statuses()
 
     def reroute(self, wires: Iterable[Wire]) -> None:
-        router = Router(as_point(node.pos()) for node in self.nodes.values())
+        """Lead these links again, and have regions and flow variables follow their nodes."""
+        centres = {name: as_point(node.pos()) for name, node in self.nodes.items()}
+        router = Router(centres.values())
+        self.loops.follow(centres, router)
         for wire in wires:
             start, end = (as_point(self.nodes[s.node].socket_position(s)) for s in wire)
             self.links[wire].lead(router.route(start, end, any(map(self.diagram.index, wire))))
 
     def restyle(self) -> None:
         self._dress_links()
+        for region in self.loops.regions.values():
+            region.restyle()
         for item in self.items():
             item.update()
 
     def bounds(self, selection: Selection | None = None) -> QRectF:
         """What the selected nodes and notes cover; by default, everything."""
         items: list[QGraphicsItem] = [*self.nodes.values(), *self.notes, *self.links.values()]
+        for region in self.loops.regions.values():
+            items += [region, region.heading]
         if selection is not None:
             items = [self.nodes[name] for name in selection.nodes]
             items += [self.notes[index] for index in selection.notes]
@@ -102,8 +115,11 @@ class Scene(QGraphicsScene):
             box |= item.sceneBoundingRect()
         return box
 
+    def _deselect(self) -> None:
+        self.select(Selection())
+
     def _mirror_nodes(self) -> None:
-        entries = self.document.workflow.nodes
+        entries = self.document.shown.nodes
         for name in self.nodes.keys() - entries.keys():
             self.removeItem(self.nodes.pop(name))
         for name, entry in entries.items():
@@ -113,8 +129,11 @@ class Scene(QGraphicsScene):
                 self.nodes[name] = NodeItem(NodeLook(name, kind, node, ports))
                 self.addItem(self.nodes[name])
             subtitle = kind if entry.label else "" if name == entry.type else name
+            title = entry.label or kind
+            if node in (ComponentInput, ComponentOutput) and not entry.label:
+                title, subtitle = name, kind  # Its id is the name of the port.
             item = self.nodes[name]
-            item.change(title=entry.label or kind, subtitle=subtitle, node_class=node, ports=ports)
+            item.change(title=title, subtitle=subtitle, node_class=node, ports=ports)
             item.setPos(*self.document.positions[name])
 
     def _mirror_links(self) -> None:
@@ -129,7 +148,7 @@ class Scene(QGraphicsScene):
                 self.addItem(link.label)
 
     def _mirror_notes(self) -> None:
-        notes = self.document.workflow.annotations
+        notes = self.document.shown.annotations
         while len(self.notes) > len(notes):
             self.removeItem(self.notes.pop())
         while len(self.notes) < len(notes):

@@ -53,6 +53,10 @@ def paint_tile(painter: QPainter, box: QRectF, node: type[Node] | None) -> None:
     paint_glyph(painter, node.info.icon if node else "help", box.center(), size, "#ffffff")
 
 
+def loop_text_color(theme: Theme) -> str:
+    return "#e0b944" if theme.dark else "#806000"
+
+
 def model_color(theme: Theme) -> str:
     """Of the ports and links that carry a model."""
     return "#a996ff" if theme.dark else "#6d55e0"

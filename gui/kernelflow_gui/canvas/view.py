@@ -24,10 +24,12 @@ from kernelflow_gui.canvas import dropping, gestures, picking
 from kernelflow_gui.canvas.commands import Commands
 from kernelflow_gui.canvas.geometry import TITLE_BOX
 from kernelflow_gui.canvas.gestures import Gesture
+from kernelflow_gui.canvas.loop_items import Control
 from kernelflow_gui.canvas.overlays import Hint
 from kernelflow_gui.canvas.prompts import Prompts
 from kernelflow_gui.canvas.scene import Scene
 from kernelflow_gui.canvas.viewport import Viewport
+from kernelflow_gui.editing.scopes import is_component
 from kernelflow_gui.editing.selection import Selection
 
 ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
@@ -43,6 +45,7 @@ class CanvasView(Viewport):
     # Sent before a press changes the selection.
     pressed = pyqtSignal(arguments=[])
     configure_requested = pyqtSignal(arguments=[])
+    component_opened = pyqtSignal(arguments=[])
     port_clicked = pyqtSignal(str, arguments=["port"])
     menu_requested = pyqtSignal(QPoint, arguments=["at"])
     open_requested = pyqtSignal(Path, arguments=["path"])
@@ -64,6 +67,7 @@ class CanvasView(Viewport):
         self.setMouseTracking(True)
         self.commands.added.connect(self._reveal_selection)
         scene.document.changed.connect(self._on_edit)
+        scene.document.entered.connect(self.fit)
 
     @property
     def is_pressed(self) -> bool:
@@ -87,8 +91,22 @@ class CanvasView(Viewport):
         point = self.mapToScene(event.pos())
         if event.button() == Qt.MouseButton.MiddleButton or self._space_held:
             self._press = (event.pos(), partial(gestures.Pan, self, point))
-        elif event.button() == Qt.MouseButton.LeftButton:
+        elif event.button() == Qt.MouseButton.LeftButton and not self._press_control(point):
             self._press = (event.pos(), self._grab(point, bool(event.modifiers() & ADDING)))
+
+    def _press_control(self, point: QPointF) -> bool:
+        """Work the button of a loop's heading, if there is one here."""
+        loops = self.canvas.loops
+        match loops.control_at(point):
+            case region, Control.PREVIOUS | Control.NEXT as control:
+                loops.step(region, 1 if control is Control.NEXT else -1)
+            case region, Control.CANCEL:
+                self.canvas.execution.cancel([self.canvas.document.plan_id(region.start)])
+            case region, Control.FINISH:
+                self.commands.end_loop(region)
+            case _:
+                return False
+        return True
 
     def _grab(self, point: QPointF, adding: bool) -> Callable[[], Gesture]:
         """Select what was pressed, and say which gesture a drag from here would be."""
@@ -142,12 +160,15 @@ class CanvasView(Viewport):
     def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
         assert event
         point = self.mapToScene(event.pos())
-        if event.button() != Qt.MouseButton.LeftButton or event.modifiers() & ADDING:
+        is_plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers() & ADDING
+        if not is_plain or self.canvas.loops.control_at(point):
             self.mousePressEvent(event)
             return
         self.canvas.select(thing := picking.thing_at(self.canvas, point))
         if thing.notes or picking.node_at(self.canvas, point, TITLE_BOX):
             self.prompts.rename()
+        elif thing.only_node and is_component(self.canvas.document.shown.nodes[thing.only_node]):
+            self.component_opened.emit()
         elif thing.nodes:
             self.configure_requested.emit()
         elif thing.wires:

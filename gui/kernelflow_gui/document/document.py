@@ -2,19 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtGui import QUndoCommand, QUndoStack
 
 from kernelflow.diagram.layout import positions_of
+from kernelflow.errors import NodeError
 from kernelflow.examples import examples_folder
+from kernelflow.planning.flattening import TOP, flat_id, scope_of
 from kernelflow.workflow import Workflow
 from kernelflow.workflow_file import read_workflow, workflow_text, write_workflow
 from kernelflow.workflow_format import to_data
 from kernelflow.yaml_text.patching import lost_comments, same
 from kernelflow_gui.document.watching import stamp
 from kernelflow_gui.editing.paths import relocate, write_into
+from kernelflow_gui.editing.scopes import change_at, first_in_a_file, workflow_at
 from kernelflow_gui.editing.selection import place
 
 Change = Callable[[Workflow], Workflow]
@@ -25,14 +29,21 @@ def is_example(path: Path) -> bool:
 
 
 class Document(QObject):
-    """`file` is where Save writes. An example has none, though its workflow has a path."""
+    """`file` is where Save writes. An example has none, though its workflow has a path.
+
+    `workflow` is the whole. The canvas has `shown`, which is the component `scope` or the whole.
+    """
 
     changed = pyqtSignal(arguments=[])
     saved = pyqtSignal(arguments=[])
+    # Follows `changed` when the canvas has gone into a component, or out of one.
+    entered = pyqtSignal(arguments=[])
+    refused = pyqtSignal(str, arguments=["reason"])
 
     def __init__(self, workflow: Workflow, file: Path | None = None) -> None:
         super().__init__()
-        self.workflow = workflow
+        self.workflow = self.shown = workflow
+        self.scope = TOP
         self.positions = positions_of(workflow)
         self.file = file
         self.history = QUndoStack(self)
@@ -60,15 +71,46 @@ class Document(QObject):
     def changed_on_disk(self) -> bool:
         return self.file is not None and stamp(self.file) != self.stamp
 
+    @property
+    def outside_file(self) -> tuple[str, Path] | None:
+        """If what is shown is written in another file, the component that names it, and it."""
+        return first_in_a_file(self.workflow, self.scope)
+
+    def plan_id(self, node_id: str) -> str:
+        """The id in the plan of a node that is shown."""
+        return flat_id(self.scope, node_id)
+
+    def enter(self, scope: str) -> None:
+        """Show a component, or with `TOP` the whole. Raises `NodeError`."""
+        workflow_at(self.workflow, scope)
+        self.show(self.workflow, scope)
+
+    def may_edit(self) -> bool:
+        """If not, `refused` has said why."""
+        if outside := self.outside_file:
+            cure = "Open that file to change it everywhere, or embed a copy to change it here."
+            self.refused.emit(f"This component is in {outside[1].name}. {cure}")
+        return outside is None
+
     def edit(self, change: Change, text: str, drag: int = -1) -> None:
         """Make one undoable edit. `text` completes "Undo …". Those of one `drag` are one."""
-        before = self.workflow
+        before = self.shown
         after = change(before)
         if _shape(after) != _shape(before):
             # Nodes that were laid out automatically must not jump about under the user's hands.
             after = change(place(before, self.positions))
-        if after != before or not same(to_data(after), to_data(before)):
-            self.history.push(_Edit(self, before, after, text, drag))
+        if _differ(before, after) and self.may_edit():
+            whole = change_at(self.workflow, self.scope, lambda _: after)
+            self.history.push(_Edit(self, self.workflow, whole, text, drag))
+        elif self.outside_file:
+            self.changed.emit()  # The canvas and the form take back what they had shown of it.
+
+    def edit_whole(self, change: Change, text: str) -> None:
+        """Make an edit that reaches beyond the component that is shown."""
+        before = self.workflow
+        if not self.outside_file:
+            before = change_at(before, self.scope, partial(place, positions=self.positions))
+        self.history.push(_Edit(self, self.workflow, change(before), text))
 
     def comments_lost_by_saving(self) -> list[str]:
         if "#" not in self._saved_text:
@@ -91,14 +133,18 @@ class Document(QObject):
         self.history.push(_Edit(self, self.workflow, read_workflow(self.file), "Reload"))
         self._note_saved()
 
-    def show(self, workflow: Workflow) -> None:
+    def show(self, workflow: Workflow, scope: str | None = None) -> None:
         """Make `workflow` the present value, with no entry in the history."""
         if self.file and workflow.path != self.file:  # It dates from before a Save As.
             workflow = relocate(workflow, self.file)
-        if _shape(workflow) != _shape(self.workflow):
-            self.positions = positions_of(workflow)
-        self.workflow = workflow
+        scope, shown = _nearest(workflow, self.scope if scope is None else scope)
+        if _shape(shown) != _shape(self.shown):
+            self.positions = positions_of(shown)
+        moved = scope != self.scope
+        self.workflow, self.shown, self.scope = workflow, shown, scope
         self.changed.emit()
+        if moved:
+            self.entered.emit()
 
     def _note_saved(self) -> None:
         self.stamp = stamp(self.file) if self.file else None
@@ -115,6 +161,8 @@ class _Edit(QUndoCommand):
         super().__init__(text)
         self._document, self._before, self._after = document, before, after
         self._drag = drag
+        # Undo goes back to where the edit was made, so that it is seen.
+        self._scope = document.scope
 
     def id(self) -> int:
         """Qt merges neighbours with the same id, unless it is -1."""
@@ -126,10 +174,22 @@ class _Edit(QUndoCommand):
         return True
 
     def undo(self) -> None:
-        self._document.show(self._before)
+        self._document.show(self._before, self._scope)
 
     def redo(self) -> None:
-        self._document.show(self._after)
+        self._document.show(self._after, self._scope)
+
+
+def _nearest(workflow: Workflow, scope: str) -> tuple[str, Workflow]:
+    """The component `scope` or, if that is gone, the nearest one around it."""
+    try:
+        return scope, workflow_at(workflow, scope)
+    except NodeError:
+        return _nearest(workflow, scope_of(scope))
+
+
+def _differ(one: Workflow, other: Workflow) -> bool:
+    return one != other or not same(to_data(one), to_data(other))
 
 
 def _shape(workflow: Workflow) -> object:

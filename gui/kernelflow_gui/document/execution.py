@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
 from kernelflow.cache import Cache, Product
+from kernelflow.disk_cache import DiskCache
 from kernelflow.errors import counted
 from kernelflow.node import Writer
 from kernelflow.planning.plan import Step
@@ -12,6 +13,7 @@ from kernelflow.ports import Payload
 from kernelflow.running.events import Event, Finished, Progressed
 from kernelflow.running.results import State
 from kernelflow_gui.document import status
+from kernelflow_gui.document.caching import Afresh, cache_folder
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.planning import Planner
 from kernelflow_gui.document.run import Run
@@ -21,16 +23,24 @@ REFRESH_MILLISECONDS = 30
 
 
 class Execution(QObject):
-    """A node is executed while its key is in the cache, so no edit needs to reset anything."""
+    """A node is executed while its key is in the cache, so no edit needs to reset anything.
+
+    Nodes go by their ids in the plan, where one inside a component is `component/node`.
+    """
 
     changed = pyqtSignal(arguments=[])
     said = pyqtSignal(str, arguments=["text"])
+    # A run has ended, and some of its nodes were cancelled.
+    stopped = pyqtSignal(arguments=[])
+    cache_failed = pyqtSignal(str, arguments=["reason"])
 
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.live = False
-        self._document = document
-        self._cache = Cache()
+        self._disk = DiskCache(cache_folder())
+        self._cache = Cache(disk=self._disk)
+        # The ends of the loops that were reset, and have not been executed since.
+        self._reset_loops: set[str] = set()
         self._run: Run | None = None
         self._requested: set[str] = set()
         self._keys: set[str | None] = set()
@@ -65,10 +75,25 @@ class Execution(QObject):
             if (product := self.product(source.node))
         }
 
+    def is_harmless(self, node_id: str) -> bool:
+        """Files are written only when the user asks. A component runs all that is in it."""
+        inside = self.planner.plan.flat.scopes.get(node_id)
+        step = self.planner.plan.steps.get(node_id)
+        names = inside.nodes if inside else ()
+        writes = step is not None and isinstance(step.node, Writer)
+        return not writes and all(self.is_harmless(f"{node_id}/{name}") for name in names)
+
     def status(self, node_id: str) -> Status:
+        """A component's sums up those of the nodes inside."""
+        own, inner = self.own_status(node_id), self.planner.plan.flat.scopes.get(node_id)
+        if inner is None or own is status.CHECKING or self.planner.plan.steps[node_id].problems:
+            return own
+        return status.summed_up(own, {one: self.status(f"{node_id}/{one}") for one in inner.nodes})
+
+    def own_status(self, node_id: str) -> Status:
         step = self.planner.step(node_id)
         if step and step.problems:
-            return status.misconfigured(step, self._document.workflow.nodes[node_id])
+            return status.misconfigured(step, self.planner.plan.flat.nodes[node_id])
         if step and step.held_by:
             return status.held(step, self.planner.plan.why_held(step))
         if step is None or step.key is None:
@@ -102,7 +127,8 @@ class Execution(QObject):
         """Forget the results of these nodes and of those after them."""
         affected = self.planner.with_descendants(set(node_ids))
         keys = self._keys_of(affected)
-        self._cache.discard(keys)
+        self._reset_loops |= affected & self.planner.plan.loops.keys()
+        self.planner.forget(keys)
         self._outcomes = {key: kept for key, kept in self._outcomes.items() if key not in keys}
         self.cancel(affected)
 
@@ -124,9 +150,8 @@ class Execution(QObject):
     def _on_planned(self) -> None:
         steps = self.planner.plan.steps.values()
         if self.live:
-            # Files are written only when the user asks.
             new = [s for s in steps if s.key and s.key not in self._keys]
-            self._requested.update(s.id for s in new if not isinstance(s.node, Writer))
+            self._requested.update(s.id for s in new if self.is_harmless(s.id))
         self._keys = {step.key for step in steps}
         self._outcomes = {key: kept for key, kept in self._outcomes.items() if key in self._keys}
         if self._run:
@@ -142,7 +167,8 @@ class Execution(QObject):
         targets = [name for name in needed if plan.steps[name].key]
         for key in self._keys_of(set(targets)):
             self._outcomes.pop(key, None)
-        self._run = Run(plan, targets, self._cache)
+        afresh = self._reset_loops.intersection(targets)
+        self._run = Run(plan, targets, Afresh(self._cache, self._keys) if afresh else self._cache)
         self._run.reported.connect(self._on_event)
         self._run.ended.connect(self._on_ended)
         self._run.start()
@@ -153,6 +179,8 @@ class Execution(QObject):
             return
         if isinstance(event, Finished):
             run.pending.discard(key)
+            if event.result.product:
+                self._reset_loops.discard(event.step.id)
             if event.result.state is State.FAILED:
                 run.failures += 1
                 messages = [problem.message for problem in event.result.problems]
@@ -169,6 +197,11 @@ class Execution(QObject):
         if run := self._run:
             self._run = None
             self.said.emit(self._verdict(run))
+            if run.stopped:
+                self.stopped.emit()
+            if complaint := self._disk.complaint:
+                self._disk.complaint = None
+                self.cache_failed.emit(complaint)
             self.planner.refresh()  # Results tell columns that were unknown before.
             self.changed.emit()
 

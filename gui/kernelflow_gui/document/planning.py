@@ -10,9 +10,10 @@ from kernelflow.cache import Cache
 from kernelflow.planning.plan import Plan, Step
 from kernelflow.planning.planner import make_plan
 from kernelflow.settings.hints import ReadsFile
-from kernelflow.workflow import Workflow
+from kernelflow.workflow import NodeEntry, Workflow
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.watching import FileWatch
+from kernelflow_gui.editing.scopes import entry_at
 
 # Most plans take less than this, and waiting for them spares the canvas a flicker.
 PATIENCE_SECONDS = 0.02
@@ -47,16 +48,19 @@ class Planner(QObject):
         """The node's step. If an edit has outdated it, it has no key, and so no result."""
         step = self.plan.steps.get(node_id)
         if step and node_id in self._outdated:
-            entry = self._document.workflow.nodes.get(node_id)
+            entry = entry_at(self._document.workflow, node_id)
             same_type = entry is not None and entry.type == step.type
             return replace(step, key=None, problems=()) if same_type else None
         return step
 
     def with_descendants(self, node_ids: set[str]) -> set[str]:
-        """A loop stands or falls as a whole."""
+        """A loop stands or falls as a whole, and so does a component that is named."""
+        inside = tuple(f"{name}/" for name in node_ids & self.plan.flat.scopes.keys())
+        node_ids = node_ids | {name for name in self.plan.steps if name.startswith(inside)}
         known = node_ids & self.plan.steps.keys()
         after = node_ids.union(*nx.bfs_layers(self.plan.graph, list(known)))
-        return after.union(*(loop.members for end, loop in self.plan.loops.items() if end in after))
+        loops = (loop.members for end, loop in self.plan.loops.items() if end in after)
+        return after.union(*loops)
 
     def follow_document(self) -> None:
         workflow = self._document.workflow
@@ -76,22 +80,43 @@ class Planner(QObject):
         self._future = self._thread.submit(make_plan, self._asked_for, cache=self._cache)
         self._future.add_done_callback(lambda future: self._done.emit(future))
 
+    def forget(self, keys: set[str | None]) -> None:
+        """Discard results: from memory at once, and from disk before the next plan is made."""
+        self._cache.discard(keys, on_disk=False)
+        self._thread.submit(self._cache.discard, keys)
+        self.refresh()
+
     def close(self) -> None:
+        if self._future:
+            self._future.cancel()
         self._future = None
         self._data_files.watch([])
-        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._thread.shutdown(wait=False)
 
     def _receive(self, future: Future[Plan]) -> None:
         if future is not self._future:
             return
         self._future = None
-        self.plan, self._outdated = future.result(), set()
+        before, self.plan, self._outdated = self.plan, future.result(), set()
         steps = self.plan.steps.values()
         self._cache.pin(step.key for step in steps)
         read = {file for step in steps if step.node for file in step.node.paths(ReadsFile).values()}
         self._data_files.watch(read | self.plan.flat.component_files)
+        if _from_files(before) != _from_files(self.plan):
+            self._document.show(self._document.workflow)  # Its components have other contents.
         self.planned.emit()
         self.changed.emit()
+
+
+def _from_files(plan: Plan) -> list[Workflow]:
+    return [inner for inner in plan.flat.scopes.values() if inner.path != plan.workflow.path]
+
+
+def _essence(entry: NodeEntry) -> NodeEntry:
+    if isinstance(inner := entry.workflow, Workflow):
+        nodes = {name: _essence(one) for name, one in inner.nodes.items()}
+        entry = replace(entry, workflow=replace(inner, nodes=nodes, annotations=()))
+    return replace(entry, label="", description="", position=None)
 
 
 def _differing(old: Workflow, new: Workflow) -> set[str]:
@@ -103,7 +128,7 @@ def _differing(old: Workflow, new: Workflow) -> set[str]:
     def meaning(workflow: Workflow, name: str) -> object:
         entry = workflow.nodes.get(name)
         # By repr, because 1 equals 1.0 and true, which a text setting tells apart.
-        return entry and repr(replace(entry, label="", description="", position=None))
+        return entry and repr(_essence(entry))
 
     return {
         name

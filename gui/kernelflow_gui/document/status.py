@@ -1,6 +1,7 @@
 """What a node's traffic light shows, and the words that go with it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from kernelflow.cache import Product
@@ -37,6 +38,11 @@ class Status:
     progress: float = 0.0
     # The row count of each table, by output port.
     rows: tuple[tuple[str, int], ...] = ()
+
+    @property
+    def trouble(self) -> str:
+        """The error or the warnings, without the line that tells of the execution."""
+        return self.detail.partition("\n")[2] if self.light is Light.DONE else self.detail
 
 
 CHECKING = Status(Light.NOT_CONFIGURED, detail="Checking the settings…")
@@ -87,6 +93,36 @@ def misconfigured(step: Step, entry: NodeEntry) -> Status:
     if len(steps_left) >= len(step.problems):
         return Status(Light.NOT_CONFIGURED, steps_left[0], detail)
     return Status(Light.NOT_CONFIGURED, _first_sentence(detail), detail, Tone.ERROR)
+
+
+def summed_up(own: Status, inside: Mapping[str, Status]) -> Status:
+    """A component's status, from that of its own step and those of the nodes in it."""
+
+    def named(tone: Tone) -> str:
+        toned = ((name, one) for name, one in inside.items() if one.tone is tone)
+        return "\n".join(f"'{name}': {one.trouble}" for name, one in toned)
+
+    lights = {one.light for one in inside.values()}
+    if Light.RUNNING in lights or (own.light is Light.QUEUED and Light.DONE in lights):
+        shares = [1.0 if one.light is Light.DONE else one.progress for one in inside.values()]
+        return running(sum(shares) / len(shares))
+    if own.light is Light.QUEUED:
+        return own
+    if errors := named(Tone.ERROR):
+        light = Light.FAILED if Light.FAILED in lights else Light.NOT_CONFIGURED
+        return Status(light, _first_sentence(errors), errors, Tone.ERROR)
+    if own.light is not Light.DONE:
+        unfinished = (
+            Status(one.light, f"'{name}': {one.caption}", f"'{name}': {one.detail}", one.tone)
+            for name, one in inside.items()
+            if one.light is Light.NOT_CONFIGURED and one.caption
+        )
+        return next(unfinished, own)
+    if warnings := named(Tone.WARNING):
+        caption = _first_sentence(warnings)
+        return replace(own, caption=caption, detail=f"Executed.\n{warnings}", tone=Tone.WARNING)
+    headlines = [one.caption for one in inside.values() if one.caption]
+    return replace(own, caption=headlines[-1] if headlines else "", detail="Executed.")
 
 
 def _first_sentence(message: str) -> str:

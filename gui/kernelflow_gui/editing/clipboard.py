@@ -5,6 +5,7 @@ from dataclasses import replace
 from kernelflow import edits
 from kernelflow.diagram.grid import ABOVE, HALF_WIDTH, snapped
 from kernelflow.diagram.layout import positions_of
+from kernelflow.renaming import follow_ids, names_used
 from kernelflow.workflow import Point, Workflow
 from kernelflow.workflow_file import parse_workflow, workflow_text
 from kernelflow_gui.editing.paths import relocate
@@ -15,9 +16,9 @@ def excerpt(workflow: Workflow, selection: Selection) -> Workflow:
     """The selected part, with the variables that it uses. Its links to the rest remain."""
     workflow = place(workflow, positions_of(workflow))
     nodes = {name: entry for name, entry in workflow.nodes.items() if name in selection.nodes}
-    settings = str([entry.settings for entry in nodes.values()])
+    used = {name for entry in nodes.values() for name in names_used(entry)}
     return Workflow(
-        variables={k: v for k, v in workflow.variables.items() if f"${{{k}}}" in settings},
+        variables={k: v for k, v in workflow.variables.items() if k in used},
         nodes=nodes,
         annotations=tuple(workflow.annotations[index] for index in sorted(selection.notes)),
         path=workflow.path,
@@ -54,7 +55,7 @@ def merge(workflow: Workflow, part: Workflow, offset: Point) -> Workflow:
         ids[name] = edits.free_id(taken, name) if name in workflow.nodes else name
         taken.add(ids[name])
     nodes = dict(workflow.nodes)
-    for name, entry in part.nodes.items():
+    for name, entry in follow_ids(part, ids).nodes.items():
         inputs = {
             port: link._replace(node=ids.get(link.node, link.node))
             for port, link in entry.inputs.items()

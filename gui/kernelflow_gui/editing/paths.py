@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from kernelflow import edits
-from kernelflow.diagram.wires import known_class
 from kernelflow.errors import NodeError
+from kernelflow.renaming import known_class
 from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.settings.hints import WritesFile
 from kernelflow.variables import bound_variable, escape, substitute
@@ -90,6 +90,11 @@ def _path_settings(workflow: Workflow) -> Iterator[tuple[str, Setting, str]]:
                 text = entry.settings.get(name)
                 if setting.kind is Kind.PATH and text and isinstance(text, str):
                     yield node_id, setting, text
+        if isinstance(entry.workflow, Workflow):  # A component hands its settings on as variables.
+            inside = {bound_variable(text): one for _, one, text in _path_settings(entry.workflow)}
+            for name, text in entry.settings.items():
+                if name in inside and text and isinstance(text, str):
+                    yield node_id, replace(inside[name], name=name), text
 
 
 def _spelt(absolute: str, folder: Path | None) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from kernelflow.diagram.colors import NOTE_COLORS
 from kernelflow_gui.canvas.viewport import ZOOM_STEP
+from kernelflow_gui.editing.tuning import is_learner
 from kernelflow_gui.window import dialogs
 from kernelflow_gui.window.editor import Editor
 
@@ -78,7 +79,7 @@ def is_open(window: "MainWindow") -> bool:
 
 
 def has_nodes(editor: Editor) -> bool:
-    return bool(editor.document.workflow.nodes)
+    return bool(editor.document.shown.nodes)
 
 
 def nodes_selected(editor: Editor) -> bool:
@@ -91,6 +92,30 @@ def things_selected(editor: Editor) -> bool:
 
 def one_selected(editor: Editor) -> bool:
     return editor.selection.only_node is not None
+
+
+def learner_selected(editor: Editor) -> bool:
+    return is_learner(editor.scene.diagram.classes.get(editor.selection.only_node or ""))
+
+
+def tune(editor: Editor) -> None:
+    from kernelflow_gui.window.tune_dialog import ask_and_tune
+
+    ask_and_tune(editor)
+
+
+def component_selected(editor: Editor) -> bool:
+    return editor.components.selected is not None
+
+
+def iteration(title: str, step: int, keys: str) -> Action:
+    return editing(
+        title,
+        lambda e: e.scene.loops.step(e.scene.loops.steppable(), step),
+        keys,
+        when=lambda e: e.scene.loops.steppable(),
+        on_canvas=True,
+    )
 
 
 def is_running(editor: Editor) -> bool:
@@ -107,6 +132,7 @@ ACTIONS: dict[str, Action] = {
     "save_as": filing("Save &As…", lambda w, e: w.files.save_as(e), "Ctrl+Shift+S"),
     "export_svg": filing("Export as S&VG…", lambda w, e: w.files.export(e, "svg")),
     "export_png": filing("Export as &PNG…", lambda w, e: w.files.export(e, "png")),
+    "report": filing("Write Repor&t…", lambda w, e: w.files.report(e), "Ctrl+R"),
     "close": filing("&Close", lambda w, e: w.files.close(e), "Ctrl+W"),
     "quit": Action("&Quit", lambda w: w.close(), "Ctrl+Q"),
 
@@ -151,14 +177,31 @@ ACTIONS: dict[str, Action] = {
         when=lambda e: one_selected(e) or e.selection.notes),
     "change_id": editing(
         "Change &Id", lambda e: e.view.prompts.change_id(), "Shift+F2", when=one_selected),
+    "tune": editing("&Tune…", tune, "Ctrl+U", when=learner_selected),
+
+    "collapse": editing(
+        "Co&llapse into Component", lambda e: e.components.collapse(), "Ctrl+G",
+        when=nodes_selected),
+    "expand": editing(
+        "E&xpand Component", lambda e: e.components.expand(), "Ctrl+Shift+G",
+        when=component_selected),
+    "enter": editing(
+        "&Open Component", lambda e: e.components.open(), "Ctrl+Down",
+        when=component_selected, on_canvas=True),
+    "leave": editing(
+        "L&eave Component", lambda e: e.components.leave(), "Ctrl+Up",
+        when=lambda e: e.document.scope, on_canvas=True),
+    "save_component": editing(
+        "Save Com&ponent As…", lambda e: e.components.save(), when=component_selected),
+    "add_component": editing("Add Component from &File…", lambda e: e.components.browse()),
 
     "execute": editing(
-        "&Execute", lambda e: e.execution.execute(e.selection.nodes), "F7", "play-outline",
+        "&Execute", lambda e: e.execution.execute(e.selected_ids), "F7", "play-outline",
         nodes_selected),
     "reset": editing(
-        "&Reset", lambda e: e.execution.reset(e.selection.nodes), "F8", "restore", nodes_selected),
+        "&Reset", lambda e: e.execution.reset(e.selected_ids), "F8", "restore", nodes_selected),
     "cancel": editing(
-        "&Cancel", lambda e: e.execution.cancel(e.selection.nodes or e.node_ids), "F9",
+        "&Cancel", lambda e: e.execution.cancel(e.selected_ids or e.node_ids), "F9",
         "stop-circle-outline", is_running),
     "execute_all": editing(
         "Execute &All", lambda e: e.execution.execute(e.node_ids), "Shift+F7", "play", has_nodes),
@@ -169,6 +212,9 @@ ACTIONS: dict[str, Action] = {
     "live": Action(
         "&Live Mode", lambda w: w.toggle_live(), "Ctrl+F7",
         "lightning-bolt-outline", is_open, lambda w: w.editor and w.editor.execution.live),
+    "next_iteration": iteration("Show Ne&xt Iteration", 1, "]"),
+    "previous_iteration": iteration("Show &Previous Iteration", -1, "["),
+    "clear_cache": Action("Clear Stored Res&ults…", lambda w: w.files.clear_cache()),
 
     "zoom_in": editing("Zoom &In", lambda e: e.view.zoom_by(ZOOM_STEP), "Ctrl++; Ctrl+=", "plus"),
     "zoom_out": editing("Zoom &Out", lambda e: e.view.zoom_by(1 / ZOOM_STEP), "Ctrl+-", "minus"),
@@ -193,18 +239,26 @@ SUBMENUS = {
     "Theme": ("&Theme", "theme_system theme_light theme_dark"),
 }
 MENUS = {
-    "&File": "new open Recent start_page - save save_as - export_svg export_png - close quit",
+    "&File": "new open Recent start_page - save save_as - export_svg export_png report - close quit",
     "&Edit": "undo redo - cut copy paste duplicate delete - select_all next_node previous_node"
     " - annotate Color - arrange snap",
-    "&Node": "quick_add search - configure view - rename change_id",
-    "&Run": "execute reset cancel - execute_all reset_all cancel_all - live",
+    "&Node": "quick_add search - configure view tune - rename change_id"
+    " - collapse expand enter leave save_component add_component",
+    "&Run": "execute reset cancel - execute_all reset_all cancel_all - live"
+    " - next_iteration previous_iteration - clear_cache",
     "&View": "zoom_in zoom_out actual_size fit - library outputs settings - next_tab previous_tab"
     " - Theme",
     "&Help": "about",
 }
 NODE_MENU = (
-    "configure execute cancel reset view - quick_add rename change_id - cut copy duplicate delete"
+    "enter configure tune execute cancel reset view - quick_add rename change_id"
+    " - collapse expand save_component - cut copy duplicate delete"
 )
+# A context menu leaves these out where they do not apply.
+SPECIAL = ("enter", "tune", "expand", "save_component", "leave")
 LINK_MENU = "quick_add delete"
 NOTE_MENU = "rename Color - cut copy duplicate delete"
-CANVAS_MENU = "quick_add annotate paste - execute_all reset_all - select_all arrange fit"
+CANVAS_MENU = (
+    "leave quick_add add_component annotate paste - execute_all reset_all"
+    " - select_all arrange fit"
+)

@@ -38,9 +38,9 @@ def about(parent: QWidget) -> None:
     box.exec()
 
 
-def files_to_open(parent: QWidget, folder: Path) -> list[Path]:
+def files_to_open(parent: QWidget, folder: Path, title: str = "Open workflow") -> list[Path]:
     filters = f"{WORKFLOWS};;All files (*)"
-    names, _ = QFileDialog.getOpenFileNames(parent, "Open workflow", str(folder), filters)
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(folder), filters)
     return [Path(name) for name in names]
 
 

@@ -1,9 +1,10 @@
 """One tab: a document with its results, its canvas and its notices."""
 
+from functools import partial
 from pathlib import Path
 
-from PyQt6.QtCore import pyqtSignal
-from PyQt6.QtGui import QGuiApplication
+from PyQt6.QtCore import QUrl, pyqtSignal
+from PyQt6.QtGui import QDesktopServices, QGuiApplication
 from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
 from kernelflow.errors import WorkflowError
@@ -13,8 +14,10 @@ from kernelflow_gui.canvas.view import CanvasView
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.execution import Execution
 from kernelflow_gui.document.recovery import Autosave
+from kernelflow_gui.document.reporting import Reporter
 from kernelflow_gui.document.watching import FileWatch
 from kernelflow_gui.editing.selection import Selection
+from kernelflow_gui.window.components import Breadcrumb, Components
 from kernelflow_gui.window.notices import Notices
 
 
@@ -32,12 +35,17 @@ class Editor(QWidget):
         self.commands = self.view.commands
         self.notices = Notices()
         self.autosave = Autosave(document)
+        self.components = Components(self)
+        self.breadcrumb = Breadcrumb(self)
+        self.reporter = Reporter(document, self.execution)
         self._own_file = FileWatch()
         self._faults = ""
+        self._told_of_cache = False
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.notices)
+        layout.addWidget(self.breadcrumb)
         layout.addWidget(self.view, 1)
         QWidget.setFocusProxy(self, self.view)
 
@@ -48,7 +56,13 @@ class Editor(QWidget):
         document.saved.connect(self._on_saved)
         self.execution.said.connect(self.said)
         self.execution.planner.planned.connect(self._show_faults)
+        self.execution.cache_failed.connect(self._on_cache_failed)
         self.commands.said.connect(self.said)
+        self.view.component_opened.connect(self.components.open)
+        document.refused.connect(partial(self.notices.post, "component"))
+        document.entered.connect(partial(self.notices.withdraw, "component"))
+        self.reporter.written.connect(self._offer_report)
+        self.reporter.failed.connect(partial(self.notices.post, "report"))
         self.autosave.failed.connect(self.notices.warn)
         self._own_file.changed.connect(self._on_file_changed)
         self._on_saved()
@@ -62,12 +76,18 @@ class Editor(QWidget):
     def node_ids(self) -> list[str]:
         return list(self.document.workflow.nodes)
 
+    @property
+    def selected_ids(self) -> list[str]:
+        """The selected nodes, by their ids in the plan."""
+        return [self.document.plan_id(name) for name in self.selection.nodes]
+
     def select_all(self) -> None:
-        self.scene.select(Selection.everything(self.document.workflow))
+        self.scene.select(Selection.everything(self.document.shown))
 
     def select_next(self, step: int) -> None:
         """Walk the nodes in running order, for those who work without a mouse."""
-        order = [name for name in self.execution.planner.plan.steps if name in self.scene.nodes]
+        shown = {self.document.plan_id(name): name for name in self.scene.nodes}
+        order = [shown[name] for name in self.execution.planner.plan.steps if name in shown]
         current = self.selection.only_node
         if order:
             index = order.index(current) + step if current in order else min(step, 0)
@@ -94,8 +114,18 @@ class Editor(QWidget):
     def shut_down(self) -> None:
         self.blockSignals(True)
         self._own_file.watch([])
+        self.reporter.close()
         self.execution.close()
         self.autosave.close()
+
+    def _offer_report(self, path: Path) -> None:
+        show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(str(path)))
+        self.notices.post("report", f"The report is in {path}.", {"Open in Browser": show})
+
+    def _on_cache_failed(self, reason: str) -> None:
+        if not self._told_of_cache:
+            self._told_of_cache = True
+            self.notices.post("cache", f"{reason} They last only until this tab is closed.")
 
     def _on_saved(self) -> None:
         self._own_file.watch([self.document.file] if self.document.file else [])
@@ -128,7 +158,8 @@ class Editor(QWidget):
         """Those that have no node on the canvas to appear at."""
         problems = self.execution.planner.plan.problems
         nodes = self.document.workflow.nodes
-        faults = "\n".join(str(problem) for problem in problems if problem.node not in nodes)
+        homeless = (one for one in problems if (one.node or "").partition("/")[0] not in nodes)
+        faults = "\n".join(map(str, homeless))
         if faults != self._faults:
             self._faults = faults
             self.notices.withdraw("faults")

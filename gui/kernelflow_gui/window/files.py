@@ -4,13 +4,16 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kernelflow.disk_cache import DiskCache
 from kernelflow.errors import WorkflowError, counted
 from kernelflow.workflow import Workflow
 from kernelflow_gui.canvas.dropping import WORKFLOW_SUFFIXES
 from kernelflow_gui.canvas.export import export_picture
+from kernelflow_gui.document.caching import cache_folder
 from kernelflow_gui.document.document import Document, is_example
 from kernelflow_gui.document.recovery import Draft, abandoned_drafts, discard_drafts
 from kernelflow_gui.editing.search import reader_for
+from kernelflow_gui.parts.background import Job
 from kernelflow_gui.window import dialogs
 from kernelflow_gui.window.editor import Editor
 
@@ -23,6 +26,10 @@ SHOWN_COMMENTS = 8
 class Files:
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
+        self._clearing = Job(window)
+        self._clearing.failed.connect(
+            lambda why: window.notices.warn(f"Cannot clear {cache_folder()}. {why}")
+        )
 
     def new(self) -> Editor:
         return self._window.add_editor(Document(Workflow()))
@@ -86,6 +93,27 @@ class Files:
                 editor.notices.warn(f"Cannot write {path}: {error.strerror}.")
             else:
                 self._window.say(f"Exported {path}.")
+
+    def report(self, editor: Editor) -> None:
+        suggestion = self._folder() / f"{_stem(editor.document)}.html"
+        suffixes = {"Web pages (*.html)": "html"}
+        if path := dialogs.file_to_write(self._window, "Write report", suggestion, suffixes):
+            if path.suffix.lower() in (".html", ".htm"):
+                self._window.say("Preparing the report…")
+                editor.notices.withdraw("report")
+                editor.reporter.write(path)
+            else:
+                editor.notices.post("report", "A report is a web page. End its name in .html.")
+
+    def clear_cache(self) -> None:
+        window, folder = self._window, cache_folder()
+
+        def tell(freed: int) -> None:
+            window.say(f"Deleted {freed / 2**20:,.1f} MiB of stored results.")
+
+        text = f"Delete the results of all workflows from {folder}?\n\nOpen tabs keep theirs."
+        if dialogs.ask(window, text, ["Delete"]):
+            self._clearing.start(DiskCache(folder).clear, tell)
 
     def may_close(self, editor: Editor) -> bool:
         self._window.bench.commit_pending()

@@ -2,8 +2,8 @@
 
 from typing import cast
 
-from PyQt6.QtCore import QByteArray, QSignalBlocker, QSize, Qt
-from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PyQt6.QtCore import QByteArray, QSignalBlocker, QSize, Qt, QTimer
+from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PyQt6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
 from kernelflow_gui.canvas.dropping import accept_as_copy, dropped_files
@@ -43,6 +43,7 @@ class MainWindow(QMainWindow):
         self._restore_layout()
         self.refresh()
         self.files.offer_recovery()
+        self._painted = False
 
     @property
     def editor(self) -> Editor | None:
@@ -127,6 +128,12 @@ class MainWindow(QMainWindow):
         self.preferences.setValue("snap", not self.preferences.snap)
         for editor in self.editors:
             editor.commands.snap = self.preferences.snap
+
+    def paintEvent(self, a0: QPaintEvent | None) -> None:
+        super().paintEvent(a0)
+        if not self._painted:
+            self._painted = True
+            QTimer.singleShot(0, self.bench.load_library)
 
     def closeEvent(self, a0: QCloseEvent | None) -> None:
         assert a0

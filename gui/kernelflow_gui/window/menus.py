@@ -51,7 +51,9 @@ class Menus:
             (chosen.wires, actions.LINK_MENU),
             (chosen.notes, actions.NOTE_MENU),
         )
-        menu = self._menu("", next((names for some, names in kinds if some), actions.CANVAS_MENU))
+        listed = next((names for some, names in kinds if some), actions.CANVAS_MENU).split()
+        absent = [name for name in actions.SPECIAL if not self.actions[name].isEnabled()]
+        menu = self._menu("", " ".join(name for name in listed if name not in absent))
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(at)
 

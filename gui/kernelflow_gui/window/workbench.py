@@ -1,6 +1,7 @@
 """The panels around the canvas, which every tab shares."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PyQt6.QtCore import Qt, QTimer
@@ -9,11 +10,13 @@ from PyQt6.QtWidgets import QAbstractItemView, QSplitter, QStackedWidget
 from kernelflow.planning.plan import Step
 from kernelflow_gui.canvas.node_list import NodeList
 from kernelflow_gui.document.document import Change
+from kernelflow_gui.editing.search import library
 from kernelflow_gui.forms.pacing import Pacer
 from kernelflow_gui.forms.panel import SettingsPanel
 from kernelflow_gui.inspectors.following import NodeWindow, show_step
 from kernelflow_gui.inspectors.panel import OutputsPanel
 from kernelflow_gui.inspectors.plots.picture import Origins
+from kernelflow_gui.parts.background import Job
 from kernelflow_gui.window.editor import Editor
 
 WIDTHS = (222, 822, 320)
@@ -48,6 +51,8 @@ class Workbench(QSplitter):
         self._turn = QTimer(self)
         self._turn.setSingleShot(True)
         self._turn.timeout.connect(self._take_turn)
+        # Importing every node takes a while, so the window does not wait for it.
+        self._loading = Job(self)
         self.library.chosen.connect(self._add_node)
         self.library.rows.itemActivated.connect(self.library.choose)
         self.settings.edited.connect(self._edit)
@@ -56,6 +61,9 @@ class Workbench(QSplitter):
         self.outputs.execute_requested.connect(self._execute)
         self.outputs.window_requested.connect(self.open_window)
         self.outputs.picked.connect(self._share_selection)
+
+    def load_library(self) -> None:
+        self._loading.start(library, lambda _: self.library.fill())
 
     def show_editor(self, editor: Editor | None) -> None:
         self.commit_pending()
@@ -135,12 +143,19 @@ class Workbench(QSplitter):
 
     def _selected_step(self) -> Step | None:
         name = self.editor.selection.only_node if self.editor else None
-        return self.editor.execution.planner.step(name) if self.editor and name else None
+        return (
+            self.editor.execution.planner.step(self.editor.document.plan_id(name))
+            if self.editor and name
+            else None
+        )
 
     def _show_settings(self) -> None:
         if self.editor:
             page = self.settings.page
-            self.settings.show_node(self.editor.document.workflow, self._selected_step())
+            step = self._selected_step()
+            # The form knows the node by its id in the component that is shown.
+            step = step and replace(step, id=step.id.rpartition("/")[2])
+            self.settings.show_node(self.editor.document.shown, step)
             if self.settings.page is not page:  # Painting the new page gets a turn of its own.
                 self.settings.setUpdatesEnabled(False)
                 self._outdated.insert(0, partial(self.settings.setUpdatesEnabled, True))
@@ -164,4 +179,4 @@ class Workbench(QSplitter):
     def _execute(self) -> None:
         self.commit_pending()
         if self.editor:
-            self.editor.execution.execute(self.editor.selection.nodes)
+            self.editor.execution.execute(self.editor.selected_ids)

@@ -1,0 +1,37 @@
+"""Where the canvas keeps results between one start and the next."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from PyQt6.QtCore import QStandardPaths
+
+from kernelflow.cache import Cache, Product
+
+
+def cache_folder() -> Path:
+    if home := os.environ.get("KERNELFLOW_HOME"):
+        return Path(home, "cache")
+    caches = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericCacheLocation)
+    return Path(caches, "kernelflow")
+
+
+class Afresh(Cache):
+    """A cache as one run sees it after a loop was reset: without the iterations of earlier runs.
+
+    Their keys are known only as the loop runs, so that Reset could not discard them.
+    """
+
+    def __init__(self, cache: Cache, trusted: Iterable[str | None]) -> None:
+        super().__init__()
+        self._cache, self._trusted = cache, set(trusted)
+
+    def get(self, key: str | None) -> Product | None:
+        return self._cache.get(key) if key in self._trusted else None
+
+    def fetch(self, key: str | None) -> Product | None:
+        return self._cache.fetch(key) if key in self._trusted else None
+
+    def put(self, key: str, product: Product, *, lasting: bool = True) -> None:
+        self._cache.put(key, product, lasting=lasting)
+        self._trusted.add(key)

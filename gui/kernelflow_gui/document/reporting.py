@@ -1,0 +1,66 @@
+"""Writing a document's report, once all that can be executed has been."""
+
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtCore import QObject, pyqtSignal
+
+from kernelflow.planning.plan import Plan, Step
+from kernelflow.running.results import NodeResult, State
+from kernelflow.running.units import not_run
+from kernelflow_gui.document.document import Document
+from kernelflow_gui.document.execution import Execution
+from kernelflow_gui.document.status import Light
+from kernelflow_gui.parts.background import Job
+
+
+class Reporter(QObject):
+    written = pyqtSignal(Path, arguments=["path"])
+    failed = pyqtSignal(str, arguments=["text"])
+
+    def __init__(self, document: Document, execution: Execution) -> None:
+        super().__init__()
+        self._document, self._execution = document, execution
+        self._wanted: Path | None = None
+        self._job = Job(self)
+        self._job.failed.connect(lambda why: self.failed.emit(f"Cannot write the report. {why}"))
+        execution.changed.connect(self._write_when_ready)
+        execution.stopped.connect(self._give_up)
+
+    def write(self, path: Path) -> None:
+        execution, nodes = self._execution, self._document.workflow.nodes
+        if missing := [name for name in nodes if execution.product(name) is None]:
+            execution.execute(missing)
+        self._wanted = path
+        self._write_when_ready()
+
+    def close(self) -> None:
+        self._wanted = None
+        self._job.cancel()
+
+    def _give_up(self) -> None:
+        if self._wanted:
+            self._wanted = None
+            self.failed.emit("The report was not written, because the run was stopped.")
+
+    def _write_when_ready(self) -> None:
+        planner = self._execution.planner
+        if (path := self._wanted) and not (self._execution.running or planner.busy):
+            self._wanted = None
+            plan = planner.plan.showing(self._document.workflow)
+            results = {name: self._result(plan, step) for name, step in plan.steps.items()}
+            self._job.start(partial(_write, plan, results, path), self.written.emit)
+
+    def _result(self, plan: Plan, step: Step) -> NodeResult:
+        if product := self._execution.product(step.id):
+            return NodeResult(step.type, State.EXECUTED, product.seconds, product)
+        status = self._execution.own_status(step.id)
+        failed = step.problems or status.light is Light.FAILED
+        return not_run(plan, step, State.FAILED if failed else State.SKIPPED, status.detail)
+
+
+def _write(plan: Plan, results: dict[str, NodeResult], path: Path) -> Path:
+    from kernelflow.report.page import write_report
+
+    write_report(plan, results, path)
+    return path

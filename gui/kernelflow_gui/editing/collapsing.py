@@ -1,0 +1,135 @@
+"""Collapsing some nodes into a component."""
+
+import re
+from collections.abc import Set
+from dataclasses import replace
+
+import networkx as nx
+
+from kernelflow import edits
+from kernelflow.components.loading import component_class
+from kernelflow.components.nodes import VALUE, ComponentInput, ComponentOutput
+from kernelflow.diagram.grid import COLUMN, free_spot, snapped
+from kernelflow.diagram.layout import positions_of
+from kernelflow.diagram.regions import regions_of
+from kernelflow.diagram.wires import Diagram, Socket
+from kernelflow.errors import NodeError, listing
+from kernelflow.renaming import follow_ids, metric_source, names_used, with_references
+from kernelflow.variables import reference
+from kernelflow.workflow import Link, NodeEntry, Point, Workflow
+from kernelflow_gui.editing.selection import Selection, place
+
+
+def collapse(workflow: Workflow, chosen: Selection, node_id: str) -> Workflow:
+    """Put one component, `node_id`, in place of the selection. Raises `NodeError` with why not."""
+    workflow = place(workflow, positions_of(workflow))
+    diagram = Diagram(workflow)
+    _check(diagram, chosen.nodes)
+    inside = {name: entry for name, entry in workflow.nodes.items() if name in chosen.nodes}
+    notes = workflow.annotations
+    inner = Workflow(nodes=inside, annotations=tuple(notes[i] for i in sorted(chosen.notes)))
+    inner, settings = _with_variables(inner, workflow)
+    inner, inputs = _with_inputs(inner, diagram, chosen.nodes)
+    inner, outputs = _with_outputs(inner, diagram, chosen.nodes)
+    component_class(inner)
+    at = min(entry.position or (0, 0) for entry in inside.values())
+    component = NodeEntry(
+        "component", inputs=inputs, settings=settings, position=snapped(at), workflow=inner
+    )
+
+    outer = follow_ids(workflow, {name: f"{node_id}/{name}" for name in inside})
+    for target, port in outputs.items():
+        outer = edits.connect(outer, Link(node_id, port), target.node, target.port)
+    # It takes the place in the file of the first node that it replaces.
+    nodes = {
+        node_id if name in inside else name: component if name in inside else entry
+        for name, entry in outer.nodes.items()
+    }
+    kept = tuple(note for index, note in enumerate(notes) if index not in chosen.notes)
+    return replace(outer, nodes=nodes, annotations=kept)
+
+
+def _check(diagram: Diagram, chosen: Set[str]) -> None:
+    if ports := [n for n in chosen if diagram.classes[n] in (ComponentInput, ComponentOutput)]:
+        raise NodeError(f"A component's own ports must stay. Leave out {listing(sorted(ports))}.")
+    graph = diagram.graph()
+    after, before = (
+        set[str]().union(*nx.bfs_layers(one, list(chosen))) for one in (graph, graph.reverse())
+    )
+    if between := sorted(after & before - chosen):
+        raise NodeError(
+            f"The way between the selected nodes leads through {listing(between)}, so the "
+            "component would feed itself. Select those nodes too."
+        )
+    for region in regions_of(diagram):
+        body = region.members - {region.start, region.end}
+        if chosen & region.members and not (region.members <= chosen or chosen <= body):
+            raise NodeError(
+                f"The selection cuts through the loop that begins at '{region.start}'. Select the "
+                "whole loop, or only nodes between its start and its end."
+            )
+
+
+def _with_variables(inner: Workflow, outer: Workflow) -> tuple[Workflow, dict[str, str]]:
+    """What the nodes use from outside becomes a variable, which the component's settings fill."""
+    used = {name for entry in inner.nodes.values() for name in names_used(entry)}
+    variables = {name: value for name, value in outer.variables.items() if name in used}
+    names = {name: name for name in variables}
+    for name in sorted(used):
+        if (source := metric_source(outer, name)) and source not in inner.nodes:
+            wanted = re.sub(r"\W+", "_", f"{source}_{name.rpartition('.')[2]}")
+            names[name] = edits.free_id(variables, wanted)
+            variables[names[name]] = None
+    nodes = {
+        node_id: with_references(entry, lambda name: reference(names.get(name, name)))
+        for node_id, entry in inner.nodes.items()
+    }
+    settings = {inside: reference(outside) for outside, inside in names.items()}
+    return replace(inner, nodes=nodes, variables=variables), settings
+
+
+def _with_inputs(
+    inner: Workflow, diagram: Diagram, chosen: Set[str]
+) -> tuple[Workflow, dict[str, Link]]:
+    """One input for each output outside that feeds the nodes, and the link that is to feed it."""
+    left = min(x for x, _ in _centres(inner)) - COLUMN
+    ports: dict[Socket, str] = {}
+    links = {}
+    for source, target in diagram.wires:
+        if target.node in chosen and source.node not in chosen:
+            if source not in ports:
+                inner, ports[source] = _with_port(inner, "component_input", source, target, left)
+                links[ports[source]] = diagram.workflow.nodes[target.node].inputs[target.port]
+            inner = edits.connect(inner, Link(ports[source]), target.node, target.port)
+    in_order = {name: inner.nodes[name] for name in (*links, *inner.nodes)}
+    return replace(inner, nodes=in_order), links
+
+
+def _with_outputs(
+    inner: Workflow, diagram: Diagram, chosen: Set[str]
+) -> tuple[Workflow, dict[Socket, str]]:
+    """One output for each that feeds a node outside, and which of them each such input takes."""
+    right = max(x for x, _ in _centres(inner)) + COLUMN
+    ports: dict[Socket, str] = {}
+    taken = {}
+    for source, target in diagram.wires:
+        if source.node in chosen and target.node not in chosen:
+            if source not in ports:
+                inner, ports[source] = _with_port(inner, "component_output", source, source, right)
+                link = diagram.workflow.nodes[target.node].inputs[target.port]
+                inner = edits.connect(inner, link, ports[source], VALUE)
+            taken[target] = ports[source]
+    return inner, taken
+
+
+def _with_port(
+    inner: Workflow, type_name: str, source: Socket, beside: Socket, x: float
+) -> tuple[Workflow, str]:
+    name = edits.free_id(inner.nodes, source.port or VALUE)
+    _, y = inner.nodes[beside.node].position or (0, 0)
+    entry = NodeEntry(type_name, position=free_spot((x, y), _centres(inner)))
+    return edits.put_node(inner, name, entry), name
+
+
+def _centres(workflow: Workflow) -> list[Point]:
+    return [entry.position for entry in workflow.nodes.values() if entry.position]

@@ -1,0 +1,132 @@
+"""Putting a component's nodes in its place, and moving it between a file and the workflow."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from kernelflow import edits
+from kernelflow.components.loading import boundary, component_file, inner_workflow
+from kernelflow.components.nodes import VALUE, ComponentInput, ComponentOutput
+from kernelflow.diagram.grid import COLUMN, overlap
+from kernelflow.diagram.layout import positions_of
+from kernelflow.renaming import follow_ids, metric_source, with_range_names, with_references
+from kernelflow.variables import bound_variable, reference, references, substitute
+from kernelflow.workflow import Link, NodeEntry, Workflow
+from kernelflow_gui.editing.paths import relocate, written_path
+from kernelflow_gui.editing.selection import Selection, move, place
+
+
+def embed(workflow: Workflow, node_id: str) -> Workflow:
+    """Write a component in the workflow itself, in place of its file. Raises `NodeError`."""
+    inner = inner_workflow(workflow, node_id)
+    if component_file(workflow, node_id):
+        inner = relocate(inner, workflow.path)
+    return edits.change_node(workflow, node_id, workflow=replace(inner, path=None, source=None))
+
+
+def as_file(workflow: Workflow, node_id: str, path: Path) -> Workflow:
+    """What a file at `path` must hold to be this component. Raises `NodeError`."""
+    inner = inner_workflow(workflow, node_id)
+    name = inner.name or workflow.nodes[node_id].label
+    source = inner.source if component_file(workflow, node_id) else None
+    return relocate(replace(inner, name=name, source=source), path)
+
+
+def file_reference(file: Path, workflow: Workflow) -> str:
+    """What a component's `workflow` must say to name `file`."""
+    return str(substitute(written_path(file, workflow), {}))
+
+
+def expand(workflow: Workflow, node_id: str) -> Workflow:
+    """Put a component's nodes in its place, under new ids if need be. Raises `NodeError`."""
+    workflow = embed(place(workflow, positions_of(workflow)), node_id)
+    inner = inner_workflow(workflow, node_id)
+    inner = place(inner, positions_of(inner))
+    ports = {*boundary(inner, ComponentInput), *boundary(inner, ComponentOutput)}
+    ids = expanded_ids(workflow, node_id)
+    for old, new in ids.items():
+        inner = edits.rename_node(inner, old, new) if old != new else inner
+    workflow, inner, bound = _hand_over_variables(workflow, inner, node_id)
+    outside = {f"{node_id}/{old}": new for old, new in ids.items()}
+    workflow = follow_ids(workflow, outside | {f"{node_id}.{v}": to for v, to in bound.items()})
+    component = workflow.nodes[node_id]
+
+    def from_inside(link: Link) -> Link | None:
+        return component.inputs.get(link.node) if link.node in ports else link
+
+    def from_outside(link: Link) -> Link | None:
+        if link.node != node_id:
+            return link
+        port = link.port or next(iter(boundary(inner, ComponentOutput)), "")
+        fed_by = inner.nodes.get(port, NodeEntry()).inputs.get(VALUE) if port in ports else None
+        return fed_by and from_inside(fed_by)
+
+    workflow, inner = _make_room(workflow, inner, node_id, ports)
+    nodes: dict[str, NodeEntry] = {}
+    for name, entry in workflow.nodes.items():
+        if name == node_id:
+            nodes |= {new: _relinked(inner.nodes[new], from_inside) for new in ids.values()}
+        else:
+            nodes[name] = _relinked(entry, from_outside)
+    return replace(workflow, nodes=nodes, annotations=workflow.annotations + inner.annotations)
+
+
+def expanded_ids(workflow: Workflow, node_id: str) -> dict[str, str]:
+    """The id that each node of a component has once it is expanded."""
+    inner = inner_workflow(workflow, node_id)
+    ports = {*boundary(inner, ComponentInput), *boundary(inner, ComponentOutput)}
+    taken, ids = {*workflow.nodes, *inner.nodes}, {}
+    for name in (name for name in inner.nodes if name not in ports):
+        ids[name] = edits.free_id(taken, name) if name in workflow.nodes else name
+        taken.add(ids[name])
+    return ids
+
+
+def _relinked(entry: NodeEntry, new: Callable[[Link], Link | None]) -> NodeEntry:
+    return replace(
+        entry, inputs={port: to for port, old in entry.inputs.items() if (to := new(old))}
+    )
+
+
+def _hand_over_variables(
+    workflow: Workflow, inner: Workflow, node_id: str
+) -> tuple[Workflow, Workflow, dict[str, str]]:
+    """A variable with a plain value moves to the workflow. Also gives each one's name out there."""
+    given, variables = workflow.nodes[node_id].settings, dict(workflow.variables)
+    written: dict[str, Any] = {}
+    for name, default in inner.variables.items():
+        if references(value := given.get(name)):
+            written[name] = value
+        else:
+            new = edits.free_id(variables, name)
+            variables[new] = default if value is None else substitute(value, {})
+            written[name] = reference(new)
+    bound = {name: to for name, value in written.items() if (to := bound_variable(value))}
+
+    def outside(name: str) -> Any:
+        if metric_source(inner, name):  # The best value of a variable is named for it.
+            source, _, metric = name.partition(".")
+            return reference(f"{source}.{bound.get(metric, metric)}")
+        return written.get(name, reference(name))
+
+    nodes = {
+        name: with_range_names(with_references(entry, outside), lambda old: bound.get(old, old))
+        for name, entry in inner.nodes.items()
+    }
+    return replace(workflow, variables=variables), replace(inner, nodes=nodes), bound
+
+
+def _make_room(
+    workflow: Workflow, inner: Workflow, node_id: str, ports: set[str]
+) -> tuple[Workflow, Workflow]:
+    """The first node goes where the component was, and what is in the way moves right."""
+    others, own = positions_of(workflow), positions_of(inner)
+    x, y = others.pop(node_id)
+    first = min((at for name, at in own.items() if name not in ports), default=(x, y))
+    inner = move(inner, Selection.everything(inner), (x - first[0], y - first[1]))
+    own = {name: at for name, at in positions_of(inner).items() if name not in ports}
+    if in_the_way := [at[0] for at in others.values() if any(overlap(at, o) for o in own.values())]:
+        pushed = Selection.of(*(name for name, at in others.items() if at[0] >= min(in_the_way)))
+        workflow = move(workflow, pushed, (max(own.values())[0] + COLUMN - min(in_the_way), 0))
+    return workflow, inner
