@@ -89,7 +89,7 @@ def test_a_path_is_relative_to_the_file_that_it_is_written_in(folder):
 
 def test_leakage_is_seen_through_a_component(folder):
     result = run_yaml(folder, OUTER.replace("split.test", "split.train"))
-    assert "'classify/learn' saw 105" in result["score"].warnings[1]
+    assert "'classify/learn' saw 105" in result["score"].warnings[0]
 
 
 @pytest.mark.parametrize(

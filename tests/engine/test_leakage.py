@@ -24,17 +24,17 @@ def test_normalizing_before_the_split_names_the_normalizer(examples):
     assert "behind the Partitioner's train output" in warning
 
 
-def test_scoring_the_training_rows_names_every_node_that_saw_them(examples):
+def test_scoring_the_training_rows_names_the_learner(examples):
     path = edited_iris(examples, ("table: normalize_test}", "table: normalize}"))
-    normalizer, learner = leaks(kernelflow.load(path).run())
-    assert "'normalize' saw 105" in normalizer
-    assert "'learn' saw 105" in learner
+    (warning,) = leaks(kernelflow.load(path).run())
+    assert "'learn' saw 105 of the 105" in warning
+    assert "predict its test part" in warning
 
 
 def test_a_second_reader_of_the_same_file_is_no_way_round(examples):
     again = "  again: {type: csv_reader, settings: {path: data/iris.csv}}\n  score:"
     path = edited_iris(examples, ("split.test", "again"), ("  score:", again))
-    assert "'learn' saw 105 of the 150" in leaks(kernelflow.load(path).run())[1]
+    assert "'learn' saw 105 of the 150" in leaks(kernelflow.load(path).run())[0]
 
 
 def test_rows_of_another_file_are_new_whatever_their_ids(examples):
@@ -64,7 +64,7 @@ def test_a_normalizer_before_the_loop_leaks_into_every_fold(examples):
 
 def test_a_leak_inside_the_loop_is_told_at_its_end(examples):
     result = run_yaml(examples, CROSS_VALIDATION.replace("folds.test", "folds.train"))
-    assert "In fold 1 and 3 more: Leakage: 'learn' saw" in result["pool"].warnings[1]
+    assert "In fold 1 and 3 more: Leakage: 'learn' saw" in result["pool"].warnings[0]
 
 
 def test_scoring_rows_that_the_search_chose_on_names_the_search(examples):

@@ -185,6 +185,7 @@ def test_unscaled_columns_are_named_and_the_fit_ends(table, kernel, column):
         (IRIS.assign(note="x"), {"target": "species"}, "not used as features: 'note'"),
         (IRIS.assign(Id=range(150)), {}, "looks like a row id: 'Id'"),
         (IRIS.replace({"species": {"virginica": "Setosa "}}), {}, "differ only in letter case"),
+        (IRIS.iloc[:50, :4], {"target": "petal_width"}, "holds decimals"),
         (IRIS, {"kernel": {"sigma": 0.01}}, "The kernel is so narrow"),
     ],
 )

@@ -9,6 +9,7 @@ import pandas as pd
 from kernelflow.errors import counted
 from kernelflow.loop_nodes import LoopStart
 from kernelflow.planning.plan import Plan, Step
+from kernelflow.ports import TABLE
 from kernelflow.running.results import NodeResult
 from kernelflow.table import Table
 
@@ -24,23 +25,37 @@ def with_origins(table: Table, key: str) -> Table:
 def leakage_warnings(
     plan: Plan, step: Step, scored: Table, results: Mapping[str, NodeResult]
 ) -> Iterator[str]:
-    for learner in [plan.steps[name] for name in plan.steps if name in step.learners]:
-        product = results[learner.id].product
-        if product and product.rows_seen is not None and scored.origins is not None:
-            shared = int(pd.Index(scored.origins).isin(product.rows_seen).sum())
-            if shared:
-                yield (
-                    f"Leakage: '{learner.id}' saw {shared:,} of the "
-                    f"{counted(len(scored), 'scored row')} while it was fitted, so the score may "
-                    f"be too good. {_cure(plan, learner, step)}"
-                )
+    shared = {
+        name: _rows_shared(results[name], scored) for name in plan.steps if name in step.learners
+    }
+    by_model = max((count for name, count in shared.items() if _is_model(plan, name)), default=0)
+    for name, count in shared.items():
+        # Where the training rows are scored, that a normalizer saw them too is no second mistake.
+        if count and (_is_model(plan, name) or count > by_model):
+            yield (
+                f"Leakage: '{name}' saw {count:,} of the {counted(len(scored), 'scored row')} "
+                "while it was fitted, so the score may be too good. "
+                + _cure(plan, plan.steps[name], step)
+            )
+
+
+def _rows_shared(learner: NodeResult, scored: Table) -> int:
+    seen = learner.product.rows_seen if learner.product else None
+    if seen is None or scored.origins is None:
+        return 0
+    return int(pd.Index(scored.origins).isin(seen).sum())
+
+
+def _is_model(plan: Plan, node_id: str) -> bool:
+    """Whether the node is a learner proper, and not a step that prepares rows for one."""
+    return next(iter(plan.flat.classes[node_id].outputs.values())).type is not TABLE
 
 
 def _cure(plan: Plan, learner: Step, scorer: Step) -> str:
     assert learner.node is not None
     if isinstance(learner.node, LoopStart):
         return "Search on the train part of a Partitioner, and score its test part."
-    if "table" not in learner.node.outputs:
+    if _is_model(plan, learner.id):
         return (
             "Split the rows with a Partitioner: train on its train part, and predict its test part."
         )
@@ -51,6 +66,6 @@ def _cure(plan: Plan, learner: Step, scorer: Step) -> str:
     )
     splitter = "X-Partitioner" if folded else "Partitioner"
     return (
-        f"Move '{learner.id}' behind the {splitter}'s train output, and give its model to a "
-        f"{learner.node.info.title} (Apply) on the test output."
+        f"Move '{learner.id}' behind the {splitter}'s train output, and apply its model to the "
+        "test output."
     )

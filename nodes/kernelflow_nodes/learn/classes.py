@@ -82,6 +82,11 @@ def classes_of(context: Context, target: "pd.Series[Any]", order: ClassOrder) ->
             f"rows, too many to be classes{limit}. {cure}.",
             "target",
         )
+    if len(labels) > 2 and any(isinstance(label, float) for label in labels):
+        context.warn(
+            f"The target '{target.name}' holds decimals, and each of its {len(labels)} values "
+            "counts as a class. To predict a quantity, use the SVR Learner."
+        )
     warn_of_lookalikes(context, labels)
     return Classes(tuple(labels), codes_of(target, labels))
 
