@@ -54,7 +54,7 @@ def _refusal(setting: Setting, message: str) -> PydanticCustomError:
 
 def _tidied_items(setting: Setting, value: Any) -> Any:
     # This is what remains of a list after a path has named an item that it lacks.
-    if isinstance(value, Mapping) and value and all(str(key).isdigit() for key in value):
+    if isinstance(value, Mapping) and "0" in value:
         message = f"'{setting.name}' has no item {list(value)[-1]}. Its items count from 0."
         raise _refusal(setting, message)
     if not isinstance(value, list | tuple):

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, ForwardRef, Literal, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -79,6 +79,8 @@ def fold(word: str) -> str:
 @cache
 def describe_settings(owner: type[BaseModel]) -> Mapping[str, Setting]:
     """The settings of a node or a variant, in the order declared; a variant's `type` is not one."""
+    if any(isinstance(field.annotation, ForwardRef) for field in owner.model_fields.values()):
+        owner.model_rebuild()  # A variant that holds its own kind has to name it in quotes.
     fields = {name: field for name, field in owner.model_fields.items() if name != "type"}
     pairs = [
         {name, hint.setting}

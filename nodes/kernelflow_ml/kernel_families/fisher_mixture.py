@@ -79,7 +79,8 @@ def whitening(mixture: Mixture, x: Floats, resources: Resources) -> Floats:
         values, vectors = np.linalg.eigh(information)
     # The weights sum to 1, so that I is always singular.
     informative = values > 1e-10 * values[-1]
-    return vectors[:, informative] / np.sqrt(values[informative])
+    white: Floats = vectors[:, informative] / np.sqrt(values[informative])
+    return white
 
 
 def mixture_features(mixture: Mixture, white: Floats, x: Floats, resources: Resources) -> Floats:
@@ -96,7 +97,7 @@ def mixture_features(mixture: Mixture, white: Floats, x: Floats, resources: Reso
 def _far_apart(x: Floats, count: int, seed: int) -> Floats:
     """Rows drawn in turn, each with odds of its squared distance from those before it."""
     random = np.random.default_rng(seed)
-    chosen = [random.integers(len(x))]
+    chosen = [int(random.integers(len(x)))]
     distances = np.full(len(x), np.inf)
     while len(chosen) < count:
         distances = np.minimum(distances, ((x - x[chosen[-1]]) ** 2).sum(axis=1))

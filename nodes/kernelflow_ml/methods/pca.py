@@ -50,7 +50,7 @@ def fit_components(
     found = int((values > rounding_level(np.append(values, size), len(x))).sum())
     if found < count:
         raise FitError(
-            f"The Gram matrix has {found} positive eigenvalues, too few for {count} components. "
+            f"Each component needs a positive eigenvalue, and the Gram matrix has only {found}. "
             "Lower 'components', or use a more flexible kernel."
         )
     vectors = vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(count)])

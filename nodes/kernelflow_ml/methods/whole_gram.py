@@ -84,7 +84,7 @@ def eigenvalues_of(kernel: Kernel, x: Floats, resources: Resources) -> tuple[Flo
     require_matrices(resources, len(x), 2)
     with algebra_team(resources) as team:
         gram = gram_matrix(kernel, x, team, 0.3)
-        return gram, eigvalsh(gram, check_finite=False)[::-1]
+        return gram, eigvalsh(gram, check_finite=False)[::-1].astype(np.float64)
 
 
 def rounding_level(eigenvalues: Floats, rows: int) -> float:

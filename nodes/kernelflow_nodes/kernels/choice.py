@@ -132,10 +132,6 @@ KernelChoice = Annotated[
     Field(discriminator="type", description="How the likeness of two rows is measured."),
 ]
 
-# Only now can their fields say what they hold.
-for _composed in (Sum, Product, Multiple):
-    _composed.model_rebuild()
-
 
 def arrays_under(prefix: str, arrays: Learnt) -> Learnt:
     return {key.removeprefix(prefix): one for key, one in arrays.items() if key.startswith(prefix)}

@@ -114,12 +114,15 @@ class MachineModel(KernelModel):
         """Predict, given the machines and the new rows in the same terms."""
 
     def to_state(self) -> dict[str, Any]:
-        """These names are part of the model files' format."""
-        return super().to_state() | {
+        """These names, in this order, are part of the model files' format."""
+        state = super().to_state()
+        row_ids = state.pop("row_ids")
+        return state | {
             "coefficient_starts": self.coefficients.indptr.astype(np.int64),
             "coefficient_vectors": self.coefficients.indices.astype(np.int64),
             "coefficients": self.coefficients.data,
             "biases": self.biases,
+            "row_ids": row_ids,
         }
 
     @classmethod

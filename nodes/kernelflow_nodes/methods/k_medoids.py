@@ -56,7 +56,7 @@ class MedoidsModel(KernelModel):
 
     def describe(self) -> Summary:
         medoids = self.basis.rows.to_pandas()
-        medoids.insert(0, unique_name(_CLUSTER.name, medoids.columns), self.names)
+        medoids.insert(0, unique_name(_CLUSTER.name, medoids.columns), list(self.names))
         return replace(super().describe(), tables={"Medoids": Table(medoids)})
 
 

@@ -117,10 +117,13 @@ class GramMatrix(Node):
 
     @classmethod
     def summarize(cls, outputs: Outputs, metrics: Metrics) -> Summary:
-        verdict = "Positive" if metrics["positive_semidefinite"] else "Not positive"
-        return Summary(
-            f"{verdict} semi-definite; smallest eigenvalue {metrics['min_eigenvalue']:.3g}"
+        lowest = f"smallest eigenvalue {metrics['min_eigenvalue']:.3g}"
+        if not metrics["positive_semidefinite"]:
+            return Summary(f"Not positive semi-definite: {lowest}")
+        rounded = (
+            ", which is 0 but for rounding" if float(metrics["min_eigenvalue"] or 0) < 0 else ""
         )
+        return Summary(f"Positive semi-definite: {lowest}{rounded}")
 
     def _roles(self, schema: Schema) -> Roles:
         roles = Roles.assign(schema, self.kernel, self.features, spared=self.keep)

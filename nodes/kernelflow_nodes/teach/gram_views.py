@@ -30,7 +30,8 @@ def draw_heat_map(figure: "Figure", scene: Scene) -> None:
     )
     axes = figure.subplots()
     image = axes.imshow(gram, vmax=reach, interpolation="nearest", **colors)
-    ticks = np.arange(len(ids))[:: -(-len(ids) // _MOST_LABELLED)]
+    every = next(gap for gap in (1, 2, 5, 10, 20, 50, 100) if len(ids) <= gap * _MOST_LABELLED)
+    ticks = np.arange(0, len(ids), every)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks(ticks, map(str, ids[ticks]))
     if len(ids) <= _MOST_LABELLED:

@@ -35,7 +35,9 @@ class Bench:
 
     def row(self, *path):
         row = self.panel.page.form.rows[path[0]]
-        return row.editor.form.rows[path[1]] if path[1:] else row
+        for name in path[1:]:
+            row = row.editor.form.rows[name]
+        return row
 
     @property
     def settings(self):
@@ -110,13 +112,42 @@ def test_a_number_stays_as_typed_and_displaces_its_rival(bench, typed):
 def test_another_kernel_brings_its_own_parameters_and_formula(bench):
     bench.select("learn")
     editor = bench.row("kernel").editor
-    QTest.keyClick(editor.dropdown, Qt.Key.Key_P)
+    QTest.keyClicks(editor.dropdown, "Po")
     assert list(editor.form.rows) == ["power", "bias", "gamma"]
     assert "power" in editor.formula.text()
     type_in(bench.row("kernel", "power").editor.input, "-1")
     assert "more than 0" in bench.row("kernel", "power").error.text()
     click(bench.row("kernel", "power").reset_button)
     assert bench.settings["kernel"] == {"type": "polynomial"}
+
+
+def test_a_sum_of_kernels_is_built_and_taken_apart(bench):
+    bench.select("learn")
+    assert "columns" not in bench.row("kernel").editor.form.rows
+    dropdown = bench.row("kernel").editor.dropdown
+    click(dropdown)
+    QTest.keyClicks(dropdown.view(), "Sum")
+    QTest.keyClick(dropdown.view(), Qt.Key.Key_Return)
+    assert bench.settings["kernel"] == {"type": "sum", "parts": [{"type": "rbf", "sigma": 0.5}]}
+    click(bench.row("kernel", "parts").editor.add_button)
+    second = ("kernel", "parts", "1")
+    QTest.keyClicks(bench.row(*second).editor.dropdown, "Ma")
+    type_in(bench.row(*second, "nu").editor.input, "-1")
+    assert "more than 0" in bench.row(*second, "nu").error.text()
+    assert not bench.row("kernel", "parts").error.text()
+    QApplication.processEvents()
+    assert bench.row(*second, "columns").isVisibleTo(bench.panel)
+    type_in(bench.row(*second, "nu").editor.input, "2.5")
+    click(bench.row("kernel", "parts", "0").reset_button)
+    assert bench.settings["kernel"] == {"type": "sum", "parts": [{"type": "matern", "nu": 2.5}]}
+
+
+def test_a_part_s_setting_that_is_bound_changes_its_variable(bench):
+    kernel = {"type": "sum", "parts": ["linear", {"type": "rbf", "sigma": "${penalty}"}]}
+    bench.workflow = edits.set_setting(bench.workflow, "learn", ["kernel"], kernel)
+    bench.select("learn")
+    type_in(bench.row("kernel", "parts", "1", "sigma").editor.input, "3")
+    assert (bench.settings["kernel"], bench.workflow.variables["penalty"]) == (kernel, 3)
 
 
 def test_half_typed_text_survives_a_refresh_and_stays_with_its_node(bench):
