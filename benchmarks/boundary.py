@@ -34,7 +34,7 @@ BOUNDARY = """\
 
 def wait_until(done: Callable[[], object]) -> None:
     while not done():
-        pause(1)
+        pause(2)
 
 
 def place(track: Track, share: float) -> QPoint:

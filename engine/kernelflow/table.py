@@ -47,6 +47,8 @@ class Column:
     backs: str | None = None
     probability_of: str | None = None
     decision_for: str | None = None
+    # Whether it applies to some rows only, so that an empty cell is not a missing value.
+    partial: bool = False
 
 
 @dataclass(frozen=True)

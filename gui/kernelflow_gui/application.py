@@ -17,6 +17,7 @@ from kernelflow.files import replacing
 from kernelflow_gui.command import QT_LIBRARIES
 from kernelflow_gui.document.status import Light
 from kernelflow_gui.editing.selection import Selection
+from kernelflow_gui.parts.background import Job
 from kernelflow_gui.window.editor import Editor
 from kernelflow_gui.window.main_window import MainWindow
 
@@ -96,6 +97,8 @@ def photograph(workflow: Path | None, picture: Path) -> bool:
         editor.scene.select(Selection.of(*list(editor.execution.planner.plan.steps)[-1:]))
         lights = {editor.execution.status(name).light for name in editor.node_ids}
     pause(300)  # The panels fill themselves in the background.
+    while any(job.busy for job in window.findChildren(Job)):
+        pause(20)
     try:
         with replacing(picture) as draft:
             draft.touch()  # Qt would not say why it cannot write.

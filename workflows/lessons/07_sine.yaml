@@ -1,5 +1,5 @@
 format: 1
-name: 7. The sine example and its kernel components
+name: 7. The sine and its kernel components
 description: >-
   An RBF kernel finds sin(x1 · x2) without being told of it, and Kernel PCA shows where.
 nodes:

@@ -1,7 +1,7 @@
 format: 1
-name: 10. DNA promoters with string and Fisher kernels
+name: 10. String and Fisher kernels on DNA
 description: >-
-  An SVM reads DNA: no numeric features, only a measure of how alike two sequences are.
+  An SVM finds promoters with no numeric features, only a likeness between sequences.
 nodes:
   read:
     type: csv_reader
@@ -60,8 +60,8 @@ annotations:
     size: [380, 130]
     color: blue
   - text: >-
-      Over ten folds the spectrum kernel gets 93% right, and the Fisher kernel 95%. With 106 rows,
-      that gap is too small to rank them.
+      Over ten folds the spectrum kernel gets 93.4% right, and the Fisher kernel 95.5%. With 106
+      rows, that gap is too small to rank them.
     position: [-460, 63]
     size: [380, 80]
     color: yellow

@@ -1,7 +1,7 @@
 format: 1
 name: 11. A graph kernel
 description: >-
-  Alcohols and ethers have the same atoms. The Weisfeiler-Lehman kernel sees how they are joined.
+  Alcohols and ethers have the same atoms. A graph kernel sees how they are joined.
 nodes:
   molecules:
     type: table_creator

@@ -64,6 +64,11 @@ class Slider:
 
 
 @dataclass(frozen=True)
+class ValuesToTry:
+    """The setting maps the names of other nodes' settings to lists or ranges of values."""
+
+
+@dataclass(frozen=True)
 class Advanced:
     """Few users need the setting, so that a form folds it away."""
 

@@ -6,12 +6,13 @@ from functools import partial
 from PyQt6.QtWidgets import QWidget
 
 from kernelflow.settings.description import Kind, Setting
-from kernelflow.settings.hints import Advanced, Slider
+from kernelflow.settings.hints import Advanced, Slider, ValuesToTry
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.editors.base import Editor
 from kernelflow_gui.forms.editors.choice import ChoiceEditor, SwitchEditor
 from kernelflow_gui.forms.editors.columns import ColumnEditor, ColumnsEditor
 from kernelflow_gui.forms.editors.parts import PartsEditor
+from kernelflow_gui.forms.editors.ranges import RangesEditor
 from kernelflow_gui.forms.editors.slider import SliderEditor
 from kernelflow_gui.forms.editors.text import PathEditor, TextEditor
 from kernelflow_gui.forms.editors.variant import VariantEditor
@@ -96,6 +97,8 @@ class Form(QWidget):
             return PartsEditor(setting, partial(Form, submit=self._submit))
         if setting.kind is Kind.BOOLEAN and setting.default is not None:
             return SwitchEditor(setting)
+        if setting.hint(ValuesToTry):
+            return RangesEditor()
         if scale := setting.hint(Slider):
             return SliderEditor(setting, scale)
         return _EDITORS.get(setting.kind, TextEditor)(setting)

@@ -17,6 +17,7 @@ from kernelflow_gui.forms.editors.base import Editor
 from kernelflow_gui.forms.editors.choice import SwitchEditor
 from kernelflow_gui.forms.field import Field, Group
 from kernelflow_gui.forms.inputs import commit_inputs
+from kernelflow_gui.forms.searching import search_note
 from kernelflow_gui.forms.spelling import spell
 from kernelflow_gui.parts.layouts import column, row
 from kernelflow_gui.parts.widgets import (
@@ -145,4 +146,4 @@ def _note(field: Field) -> str:
         users = changes.users_of(field.group.workflow, field.variable)
         if others := [name for name in users if name != field.group.step.id]:
             return f"A change here also affects {listing(others)}."
-    return ""
+    return search_note(field)

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from kernelflow.errors import suggest
+from kernelflow.settings.hints import ValuesToTry
 
 MAX_TRIALS = 10_000
 # A drawn value this close to an end of its range, as a share of the range, is on the edge.
@@ -107,4 +108,4 @@ def _all_valid(ranges: dict[str, Any]) -> dict[str, Any]:
     return ranges
 
 
-Ranges = Annotated[dict[str, Any], AfterValidator(_all_valid)]
+Ranges = Annotated[dict[str, Any], AfterValidator(_all_valid), ValuesToTry()]

@@ -52,7 +52,7 @@ _ROW_HEADING = "Actual \\ Predicted"
 _STATISTICS = Schema(
     (
         Column("Class", ColumnType.TEXT),
-        *(Column(name, ColumnType.NUMBER) for name in (*COUNTS, *RATES, *OVERALL)),
+        *(Column(name, ColumnType.NUMBER, partial=True) for name in (*COUNTS, *RATES, *OVERALL)),
     )
 )
 
@@ -183,4 +183,4 @@ def _statistics_table(matrix: Counts, labels: list[str], overall: tuple[float, f
     by_class = pd.DataFrame({"Class": labels, **class_statistics(matrix)})
     last = pd.DataFrame([{"Class": "Overall", **dict(zip(OVERALL, overall, strict=True))}])
     counted_rows = by_class.astype(dict.fromkeys(COUNTS, "Int64"))
-    return Table(pd.concat([counted_rows, last], ignore_index=True))
+    return Table(pd.concat([counted_rows, last], ignore_index=True), _STATISTICS)

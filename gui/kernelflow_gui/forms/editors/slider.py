@@ -88,7 +88,11 @@ class SliderEditor(TextEditor):
             return  # The workflow lags behind the hand.
         super().show_field(field)
         value = field.effective
-        displaced = any(field.group.written.get(one) is not None for one in field.setting.rivals)
+        displaced = [
+            one for one in field.setting.rivals if field.group.written.get(one) is not None
+        ]
+        if displaced:  # The usual words would not fit beside the slider.
+            self.input.setPlaceholderText(f"From {displaced[0].rpartition('_')[2]}")
         self.track.engaged = isinstance(value, int | float) and not displaced
         self.track.setValue(self._position(value) if self.track.engaged else _STEPS // 2)
         # A reference to another node's result needs the room, and is not to be lost by a slip.

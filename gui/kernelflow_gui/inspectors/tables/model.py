@@ -57,7 +57,9 @@ class TableModel(QAbstractTableModel):
 
     def text(self, row: int, column: int) -> str:
         value = self.value(row, column)
-        return MISSING if value is None else short_text(value, self._decimals[column])
+        if value is None:
+            return "" if self.table.schema.columns[column].partial else MISSING
+        return short_text(value, self._decimals[column])
 
     def data(self, index: QModelIndex, role: int = Role.DisplayRole) -> Any:
         row, column = index.row(), index.column()

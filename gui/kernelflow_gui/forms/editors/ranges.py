@@ -1,0 +1,137 @@
+"""The editor for the values that a search tries: a row for each setting."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from PyQt6.QtCore import pyqtSignal
+from PyQt6.QtWidgets import QWidget
+
+from kernelflow.settings.description import Kind
+from kernelflow_gui.forms.editors.base import Editor
+from kernelflow_gui.forms.field import Field
+from kernelflow_gui.forms.inputs import Dropdown, LineInput, commit_inputs
+from kernelflow_gui.forms.searching import variable_settings
+from kernelflow_gui.forms.spelling import parse, spell
+from kernelflow_gui.parts.layouts import column, holding, row
+from kernelflow_gui.parts.widgets import IconButton, Line, Paragraph, Rule, discard
+
+_KINDS = {"list": "A list of values", "linear": "Even steps", "log": "Steps on a log scale"}
+_BOUNDS = {"from": "", "to": "", "steps": "5"}
+
+
+class RangesEditor(Editor):
+    def __init__(self) -> None:
+        super().__init__()
+        self._ranges: dict[str, Any] = {}
+        self._unused: dict[str, Any] = {}
+        self.rows: list[RangeRow] = []
+        self.add_button = IconButton("plus", "Vary another setting", "accent")
+        self.add_button.set_caption("Vary a Setting")
+        self.add_button.clicked.connect(self._add)
+        self._hint = Paragraph(role="muted")
+        self._list = column(spacing=12)
+        self.setLayout(column(self._list, row(self.add_button, None), self._hint, spacing=6))
+        QWidget.setFocusProxy(self, self.add_button)
+
+    def show_field(self, field: Field) -> None:
+        self._ranges = dict(field.value) if isinstance(field.value, Mapping) else {}
+        offers = variable_settings(field.group.workflow, field.group.step.id)
+        self._unused = {name: one for name, one in offers.items() if name not in self._ranges}
+        while len(self.rows) > len(self._ranges):
+            discard(self.rows.pop())
+        while len(self.rows) < len(self._ranges):
+            self.rows.append(RangeRow())
+            self.rows[-1].changed.connect(partial(self._replace, len(self.rows) - 1))
+            self._list.addWidget(self.rows[-1])
+        for one, (name, values) in zip(self.rows, self._ranges.items(), strict=True):
+            one.show_range(name, values, self._unused)
+        self.add_button.setEnabled(bool(self._unused))
+        self._hint.say("" if offers else "Connect the nodes whose settings are to be varied.")
+
+    def _add(self) -> None:
+        commit_inputs(self)
+        self._replace(len(self._ranges), dict([next(iter(self._unused.items()))]))
+
+    def _replace(self, place: int, by: dict[str, Any]) -> None:
+        entries = list(self._ranges.items())
+        entries[place : place + 1] = by.items()
+        self._ranges = dict(entries)
+        self.changed.emit(self._ranges or None)
+
+
+class RangeRow(QWidget):
+    # The setting and its values, or nothing to remove the row.
+    changed = pyqtSignal(object, arguments=["entry"])
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._name = ""
+        self._values: Any = None
+        self._others: Mapping[str, Any] = {}
+        self.setting, self.kind = Dropdown(), Dropdown()
+        self.setting.setAccessibleName("Setting to vary")
+        self.setting.textActivated.connect(self._choose)
+        self.kind.setAccessibleName("Kind of range")
+        self.kind.addItems(_KINDS.values())
+        self.kind.activated.connect(self._convert)
+        self.remove_button = IconButton("trash-can-outline", "Stop varying this setting")
+        self.remove_button.clicked.connect(lambda: self.changed.emit({}))
+        self.listed = LineInput("1, 10, 100")
+        self.listed.setAccessibleName("Values")
+        self.listed.committed.connect(lambda text: self._set(parse(f"[{text.strip('[ ]')}]")))
+        self.bounds = {key: LineInput(default) for key, default in _BOUNDS.items()}
+        for key, entry in self.bounds.items():
+            entry.setAccessibleName(key.capitalize())
+            entry.committed.connect(partial(self._set_bound, key))
+        titled = (
+            column(Line(key.capitalize(), "muted"), one, spacing=1)
+            for key, one in self.bounds.items()
+        )
+        self._span = holding(row(*titled))
+        details = row(Rule(vertical=True), column(self.kind, self.listed, self._span), spacing=10)
+        self.setLayout(
+            column(row(self.setting, self.remove_button), holding(details, (4, 0, 0, 0)))
+        )
+
+    def show_range(self, name: str, values: Any, others: Mapping[str, Any]) -> None:
+        if name != self._name or others.keys() != self._others.keys():
+            self.setting.clear()
+            self.setting.addItems([name, *others])
+        self._name, self._values, self._others = name, values, others
+        is_span = isinstance(values, Mapping)
+        self.kind.setCurrentIndex(is_span + (is_span and values.get("scale") == "log"))
+        self.listed.setVisible(not is_span)
+        self._span.setVisible(is_span)
+        if is_span:
+            for key, entry in self.bounds.items():
+                entry.show_text(spell(values.get(key)))
+        else:
+            self.listed.show_text(
+                spell(values)[1:-1] if isinstance(values, list) else spell(values)
+            )
+
+    def _choose(self, name: str) -> None:
+        if name != self._name:
+            self.changed.emit({name: self._others[name]})
+
+    def _convert(self, index: int) -> None:
+        """The ends stay, as a list or as a range."""
+        kind, old = list(_KINDS)[index], self._values
+        if isinstance(old, Mapping):
+            span = {key: value for key, value in old.items() if key != "scale"}
+        elif kind == "list":
+            return
+        else:
+            numbers = [one for one in old if type(one) in (int, float)] or [1, 10]
+            span = {"from": min(numbers), "to": max(numbers), "steps": max(len(numbers), 2)}
+        ends = [span[key] for key in ("from", "to") if key in span]
+        self._set({"list": ends, "linear": span, "log": span | {"scale": "log"}}[kind])
+
+    def _set_bound(self, key: str, text: str) -> None:
+        span = {**self._values, key: parse(text, Kind.NUMBER)}
+        self._set({name: value for name, value in span.items() if value is not None})
+
+    def _set(self, values: Any) -> None:
+        self._values = values
+        self.changed.emit({self._name: values})

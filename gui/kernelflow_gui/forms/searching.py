@@ -1,0 +1,80 @@
+"""What a form needs to know of the searches in a workflow."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import networkx as nx
+
+from kernelflow.errors import NodeError, listing
+from kernelflow.registry import node_class
+from kernelflow.settings.description import Kind, Setting, describe_settings
+from kernelflow.settings.hints import Advanced, Slider
+from kernelflow.variables import bound_variable
+from kernelflow.workflow import Workflow
+from kernelflow_gui.forms.field import Field
+
+_START, _END = "parameter_search_start", "parameter_search_end"
+
+
+def variable_settings(workflow: Workflow, start: str) -> dict[str, Any]:
+    """The settings in a search's loop, and the variables, each with values worth trying."""
+    found: dict[str, Any] = {}
+    for node_id in _members(workflow, start):
+        entry = workflow.nodes[node_id]
+        with suppress(NodeError):
+            found |= _offers(node_id, describe_settings(node_class(entry.type)), entry.settings)
+    # What has a slider matters most.
+    ordered = dict(sorted(found.items(), key=lambda offer: not isinstance(offer[1], dict)))
+    return ordered | {name: [value] for name, value in workflow.variables.items()}
+
+
+def search_note(field: Field) -> str:
+    """How a search, or another node's result, decides this setting."""
+    workflow, name = field.group.workflow, ".".join((field.group.step.id, *field.path))
+    source, _, metric = (bound_variable(field.written) or "").partition(".")
+    if metric and source in workflow.nodes:
+        if workflow.nodes[source].type == _END and "." in metric:
+            return f"The best value that '{source}' finds for\n{metric}."
+        return f"The metric '{metric}' of '{source}', once that has run."
+    searches = [
+        node_id
+        for node_id, entry in workflow.nodes.items()
+        if entry.type == _START
+        and isinstance(ranges := entry.settings.get("ranges"), Mapping)
+        and name in ranges
+    ]
+    return f"Each trial of {listing(searches)} sets this anew." if searches else ""
+
+
+def _members(workflow: Workflow, start: str) -> list[str]:
+    """The nodes after the start and, once the loop has an end, before that."""
+    graph = nx.DiGraph(
+        (link.node, name) for name, one in workflow.nodes.items() for link in one.inputs.values()
+    )
+    after = nx.descendants(graph, start) if start in graph else set()
+    ends = [name for name in after if workflow.nodes[name].type == _END]
+    inside = after & {name for end in ends for name in nx.ancestors(graph, end)} if ends else after
+    return [name for name in workflow.nodes if name in inside]
+
+
+def _offers(
+    prefix: str, declared: Mapping[str, Setting], written: Any
+) -> Iterator[tuple[str, Any]]:
+    for name, setting in declared.items():
+        path, value = f"{prefix}.{name}", written.get(name) if isinstance(written, dict) else None
+        if slider := setting.hint(Slider):
+            span: dict[str, Any] = {"from": slider.low, "to": slider.high}
+            span |= {"scale": "log"} if slider.log else {}
+            yield path, span | ({"integer": True} if setting.kind is Kind.INTEGER else {})
+        elif setting.hint(Advanced):
+            continue
+        elif setting.kind is Kind.VARIANT:
+            yield path, [setting.variant_name(value)]
+            yield from _offers(path, setting.nested(value), value)
+        elif setting.kind is Kind.CHOICE:
+            yield path, list(setting.choices)
+        elif setting.kind is Kind.BOOLEAN:
+            yield path, [False, True]
+        elif setting.kind in (Kind.NUMBER, Kind.INTEGER):
+            yield path, [next(one for one in (value, setting.default, 1) if one is not None)]
