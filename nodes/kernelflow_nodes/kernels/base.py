@@ -74,6 +74,9 @@ class Offer:
 class KernelSettings(Variant):
     """The first line of a subclass's docstring is its formula."""
 
+    # Declared here so that it comes first wherever a kernel is written out.
+    type: str
+
     @abstractmethod
     def placed(self, offer: Offer, at: str) -> Self:
         """The same, with every column named and checked. `at` is this setting's path."""
