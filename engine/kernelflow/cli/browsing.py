@@ -71,4 +71,5 @@ def examples(
     except OSError as error:
         raise invalid_call(f"Cannot copy the examples to {folder}: {error.strerror}.") from error
     say(f"Copied {len(names)} workflows and their data to {folder}. Try:")
-    say(f"  kernelflow edit {folder / 'iris_svm.yaml'}")
+    first = folder / "iris_svm.yaml"
+    say(f'  kernelflow edit "{first}"')
