@@ -40,7 +40,7 @@ class View:
     # Whether the picture is the point of its node, and so comes before the outputs.
     primary: bool = False
     # A quicker way from a drawn figure to that of another scene, for when a slider is dragged. It
-    # may change titles and what is inside the axes. If more must change, it returns False instead.
+    # may change titles, lines, patches and collections. If more must change, it returns False.
     renew: Callable[["Figure", Scene], bool] | None = None
 
 

@@ -1,11 +1,11 @@
 """Executing a document's nodes, and knowing how each of them stands."""
 
+import threading
 from collections.abc import Iterable
 
 from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
 from kernelflow.cache import Cache, Product
-from kernelflow.disk_cache import DiskCache
 from kernelflow.errors import counted
 from kernelflow.node import Writer
 from kernelflow.planning.plan import Step
@@ -15,6 +15,7 @@ from kernelflow.running.results import State
 from kernelflow_gui.document import status
 from kernelflow_gui.document.caching import Afresh, cache_folder
 from kernelflow_gui.document.document import Document
+from kernelflow_gui.document.pausing import PausableDisk
 from kernelflow_gui.document.planning import Planner
 from kernelflow_gui.document.run import Run
 from kernelflow_gui.document.status import Status
@@ -37,7 +38,7 @@ class Execution(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.live = False
-        self._disk = DiskCache(cache_folder())
+        self._disk = PausableDisk(cache_folder())
         self._cache = Cache(disk=self._disk)
         # The ends of the loops that were reset, and have not been executed since.
         self._reset_loops: set[str] = set()
@@ -131,6 +132,13 @@ class Execution(QObject):
         self.planner.forget(keys)
         self._outcomes = {key: kept for key, kept in self._outcomes.items() if key not in keys}
         self.cancel(affected)
+
+    def set_dragging(self, dragging: bool) -> None:
+        """While a slider is dragged, results stay off the disk."""
+        if dragging:
+            self._disk.paused = True
+        else:
+            threading.Thread(target=self._disk.resume, args=(self._keys,)).start()
 
     def toggle_live(self) -> None:
         self.live = not self.live

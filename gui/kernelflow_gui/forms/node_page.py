@@ -26,7 +26,8 @@ class NodePage(QWidget):
         node = step.node_class
         self.title, self._id = Line(role="heading"), Line(role="muted")
         self.problems = Paragraph(role="error")
-        self.form, self.preview = Form(_group(workflow, step), submit), Preview()
+        self.form = Form(_group(workflow, step), submit)
+        self.preview = Preview() if node and not node.inputs else None
         self.description = TextInput("Why this node is here, for whoever reads the workflow", 3)
         self.description.committed.connect(self._describe)
         self._note = Section("Description")
@@ -37,9 +38,9 @@ class NodePage(QWidget):
             paragraphs(node)[0] if node else "Its settings are kept as they are written.", "muted"
         )
         heading = column(row(sign, self.title, None, self._id, spacing=8), purpose, spacing=6)
-        layout = column(
-            heading, self.problems, Rule(), self.form, self.preview, self._note, spacing=10
-        )
+        previews = [self.preview] if self.preview else []
+        parts = (heading, self.problems, Rule(), self.form, *previews, self._note)
+        layout = column(*parts, spacing=10)
         if node:
             help_section = Section("Help")
             help_section.body.addWidget(Help(node))
@@ -58,7 +59,8 @@ class NodePage(QWidget):
         self.problems.say("\n\n".join(general))
         self.form.show_group(group)
         self.form.setVisible(bool(placed))
-        self.preview.show_step(step)
+        if self.preview:
+            self.preview.show_step(step)
         self.description.show_text(entry.description)
 
     def _describe(self, text: str) -> None:

@@ -51,6 +51,7 @@ class SettingsPanel(QWidget):
         super().__init__()
         self.page: NodePage | WorkflowPage | None = None
         self._subject: Subject | None = None
+        self._prepared: tuple[Subject, NodePage] | None = None
         self._content = column()
         self.scroll_area = scrolling(holding(self._content, (14, 12, 14, 14)))
         self.hint = Paragraph(role="muted")
@@ -60,13 +61,23 @@ class SettingsPanel(QWidget):
         application = cast(QApplication, QApplication.instance())
         application.focusChanged.connect(self._explain_focused)
 
+    def prepare(self, workflow: Workflow, step: Step | None) -> None:
+        """Build a node's page ahead of `show_node`, so that the work comes in two shorter parts."""
+        if step and step.id in workflow.nodes:
+            subject = Subject.of(workflow, step)
+            if subject != self._subject:
+                self._prepared = subject, NodePage(workflow, step, partial(self._submit, subject))
+
     def show_node(self, workflow: Workflow, step: Step | None) -> None:
         """Show a node, or with None the workflow. The same subject is refreshed in place."""
         if step and step.id not in workflow.nodes:
             step = None
         subject = Subject.of(workflow, step)
         left = self.page if subject != self._subject else None
-        if subject != self._subject:
+        prepared, self._prepared = self._prepared, None
+        if subject != self._subject and prepared and prepared[0] == subject:
+            self._subject, self.page = prepared
+        elif subject != self._subject:
             submit = partial(self._submit, subject)
             self._subject = subject
             self.page = NodePage(workflow, step, submit) if step else WorkflowPage(submit)

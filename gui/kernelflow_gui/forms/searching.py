@@ -1,6 +1,6 @@
 """What a form needs to know of the searches in a workflow."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -17,15 +17,18 @@ from kernelflow_gui.forms.field import Field
 _START, _END = "parameter_search_start", "parameter_search_end"
 
 
-def variable_settings(workflow: Workflow, start: str) -> dict[str, Any]:
+def variable_settings(workflow: Workflow, start: str, varied: Container[str]) -> dict[str, Any]:
     """The settings in a search's loop, and the variables, each with values worth trying."""
     found: dict[str, Any] = {}
     for node_id in _members(workflow, start):
         entry = workflow.nodes[node_id]
         with suppress(NodeError):
-            found |= _offers(node_id, describe_settings(node_class(entry.type)), entry.settings)
+            declared = describe_settings(node_class(entry.type))
+            found |= _offers(node_id, declared, entry.settings, varied)
     # What has a slider matters most.
-    ordered = dict(sorted(found.items(), key=lambda offer: not isinstance(offer[1], dict)))
+    ordered = dict(
+        sorted(found.items(), key=lambda one: (not isinstance(one[1], dict), one[0].count(".")))
+    )
     return ordered | {name: [value] for name, value in workflow.variables.items()}
 
 
@@ -59,10 +62,12 @@ def _members(workflow: Workflow, start: str) -> list[str]:
 
 
 def _offers(
-    prefix: str, declared: Mapping[str, Setting], written: Any
+    prefix: str, declared: Mapping[str, Setting], written: Any, varied: Container[str]
 ) -> Iterator[tuple[str, Any]]:
     for name, setting in declared.items():
         path, value = f"{prefix}.{name}", written.get(name) if isinstance(written, dict) else None
+        if any(f"{prefix}.{rival}" in varied for rival in setting.rivals):
+            continue
         if slider := setting.hint(Slider):
             span: dict[str, Any] = {"from": slider.low, "to": slider.high}
             span |= {"scale": "log"} if slider.log else {}
@@ -71,7 +76,7 @@ def _offers(
             continue
         elif setting.kind is Kind.VARIANT:
             yield path, [setting.variant_name(value)]
-            yield from _offers(path, setting.nested(value), value)
+            yield from _offers(path, setting.nested(value), value, varied)
         elif setting.kind is Kind.CHOICE:
             yield path, list(setting.choices)
         elif setting.kind is Kind.BOOLEAN:

@@ -37,7 +37,7 @@ class NodeWindow(OutputsPanel):
 
     def __init__(self, parent: QWidget, execution: Execution, node_id: str) -> None:
         super().__init__()
-        self.setParent(parent, Qt.WindowType.Window)
+        QWidget.setParent(self, parent, Qt.WindowType.Window)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.execution, self.node_id = execution, node_id
         execution.changed.connect(self.follow)

@@ -11,6 +11,7 @@ from kernelflow.planning.plan import Step
 from kernelflow_gui.canvas.node_list import NodeList
 from kernelflow_gui.document.document import Change
 from kernelflow_gui.editing.search import library
+from kernelflow_gui.forms.changes import Drag
 from kernelflow_gui.forms.pacing import Pacer
 from kernelflow_gui.forms.panel import SettingsPanel
 from kernelflow_gui.inspectors.following import NodeWindow, show_step
@@ -48,6 +49,7 @@ class Workbench(QSplitter):
         self.canvases.setMinimumSize(240, 110)
 
         self._outdated: list[Callable[[], None]] = []
+        self._pressed = False
         self._turn = QTimer(self)
         self._turn.setSingleShot(True)
         self._turn.timeout.connect(self._take_turn)
@@ -57,7 +59,7 @@ class Workbench(QSplitter):
         self.library.rows.itemActivated.connect(self.library.choose)
         self.settings.edited.connect(self._edit)
         self._pacer = Pacer(self, self._edit, self._has_caught_up)
-        self.settings.dragged.connect(self._pacer.take)
+        self.settings.dragged.connect(self._drag)
         self.outputs.execute_requested.connect(self._execute)
         self.outputs.window_requested.connect(self.open_window)
         self.outputs.picked.connect(self._share_selection)
@@ -85,7 +87,7 @@ class Workbench(QSplitter):
 
     def refresh_soon(self) -> None:
         """Building a panel takes a while, so they take turns, and wait for a drag to end."""
-        for show in (self._show_outputs, self._show_settings):
+        for show in (self._show_outputs, self._prepare_settings, self._show_settings):
             if show not in self._outdated:
                 self._outdated.append(show)
         if not self._turn.isActive():
@@ -136,26 +138,31 @@ class Workbench(QSplitter):
         return not working and self._show_outputs not in self._outdated
 
     def _take_turn(self) -> None:
-        if not (self.editor and self.editor.view.is_pressed):
+        # The turn just after a drag is left to the edit that ends it.
+        waited, self._pressed = self._pressed, bool(self.editor and self.editor.view.is_pressed)
+        if not (waited or self._pressed):
             self._outdated.pop(0)()
         if self._outdated:
             self._turn.start(TURN_MILLISECONDS)
 
     def _selected_step(self) -> Step | None:
-        name = self.editor.selection.only_node if self.editor else None
-        return (
-            self.editor.execution.planner.step(self.editor.document.plan_id(name))
-            if self.editor and name
-            else None
-        )
+        if self.editor and (name := self.editor.selection.only_node):
+            return self.editor.execution.planner.step(self.editor.document.plan_id(name))
+        return None
+
+    def _step_for_form(self) -> Step | None:
+        """The form knows a node by its id in the component that is shown."""
+        step = self._selected_step()
+        return step and replace(step, id=step.id.rpartition("/")[2])
+
+    def _prepare_settings(self) -> None:
+        if self.editor:
+            self.settings.prepare(self.editor.document.shown, self._step_for_form())
 
     def _show_settings(self) -> None:
         if self.editor:
             page = self.settings.page
-            step = self._selected_step()
-            # The form knows the node by its id in the component that is shown.
-            step = step and replace(step, id=step.id.rpartition("/")[2])
-            self.settings.show_node(self.editor.document.shown, step)
+            self.settings.show_node(self.editor.document.shown, self._step_for_form())
             if self.settings.page is not page:  # Painting the new page gets a turn of its own.
                 self.settings.setUpdatesEnabled(False)
                 self._outdated.insert(0, partial(self.settings.setUpdatesEnabled, True))
@@ -175,6 +182,11 @@ class Workbench(QSplitter):
     def _edit(self, change: Change, text: str, drag: int = -1) -> None:
         if self.editor:
             self.editor.document.edit(change, text, drag)
+
+    def _drag(self, change: Change, text: str, drag: Drag) -> None:
+        if self.editor:
+            self.editor.execution.set_dragging(not drag.ended)
+        self._pacer.take(change, text, drag)
 
     def _execute(self) -> None:
         self.commit_pending()

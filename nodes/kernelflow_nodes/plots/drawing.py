@@ -96,15 +96,25 @@ def draw_rings(axes: "Axes", x: Any, y: Any, among: int) -> Legend:
 
 def add_title(axes: "Axes", title: str, notes: Sequence[str] = ()) -> None:
     """A title, and in smaller type below it what the reader must know."""
-    figure: Any = axes.figure
-    width = max(int((figure.get_figwidth() - 0.7) * _NOTE_LETTERS_PER_INCH), 20)
-    lines = textwrap.wrap(" ".join(notes), width)
-    axes.set_title(textwrap.fill(title, int(0.8 * width)), y=1, pad=6 + 10 * len(lines), size=10)
+    lines = textwrap.wrap(" ".join(notes), _letters_across(axes))
     if lines:
         place: Any = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
         note = axes.annotate("\n".join(lines), (0, 1), (0, 3), size=8, alpha=0.75, **place)
         # The title's padding makes the room; a long note must not squeeze the axes sideways.
         note.set_in_layout(False)
+    retitle(axes, title)
+
+
+def retitle(axes: "Axes", title: str) -> None:
+    """Set the title, above any note."""
+    lines = sum(note.get_text().count("\n") + 1 for note in axes.texts)
+    wrapped = textwrap.fill(title, int(0.9 * _letters_across(axes)))
+    axes.set_title(wrapped, y=1, pad=6 + 10 * lines, size=10)
+
+
+def _letters_across(axes: "Axes") -> int:
+    figure: Any = axes.figure
+    return max(int((figure.get_figwidth() - 0.7) * _NOTE_LETTERS_PER_INCH), 20)
 
 
 def add_legend(axes: "Axes", legend: Legend, title: str | None = None) -> None:

@@ -48,7 +48,8 @@ def _draw(figure: "Figure", scene: Scene) -> None:
         link_rows(axes.scatter(along, values, s=0), table)
         legend.append((line, name))
     if x and table.schema[x].type is ColumnType.DATE:
-        axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
+        concise = ConciseDateFormatter(axes.xaxis.get_major_locator())  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_formatter(concise)
     elif along.dtype.kind in "iu":
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     if len(names) > 1:

@@ -145,6 +145,6 @@ def support_mask(model: PredictiveModel, table: Table) -> NDArray[np.bool_]:
     mask: NDArray[np.bool_] = places >= 0
     # A row from another source may have the same id.
     names = [name for name in model.spec.features if name not in model.spec.text_features]
-    vectors = model.basis.rows.numbers(names)[places[mask]]
+    vectors = model.basis.rows.numbers(tuple(names))[places[mask]]
     mask[mask] = np.isclose(table.numbers(names)[mask], vectors).all(axis=1)
     return mask

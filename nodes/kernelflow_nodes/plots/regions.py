@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from kernelflow.extend import Scene
+from kernelflow.extend import Scene, link_rows
 from kernelflow_nodes.labels import codes_of, distinct_labels
 from kernelflow_nodes.learn.svm_classifier import SvmClassifier
 from kernelflow_nodes.plots import drawing, points, probing
@@ -26,10 +26,14 @@ def draw_boundary(figure: "Figure", scene: Scene) -> None:
     plane, axes = _Plane(scene), figure.subplots()
     axes.set(xlabel=plane.x, xlim=plane.across[[0, -1]], ylabel=plane.y, ylim=plane.up[[0, -1]])
     vars(axes)[_SURROUNDINGS] = plane.surroundings
-    legend = plane.draw_rows(axes)
+    x, y = plane.places.T
+    legend = drawing.draw_points(axes, plane.table, x, y, plane.groups)
     for name in plane.lines:
         legend.append((Line2D([], [], color=drawing.ink(), ls=_LINES[name][1], lw=1.1), name))
-    legend += plane.draw_model(axes)
+    if plane.ringed.any():
+        legend += drawing.draw_rings(axes, x[plane.ringed], y[plane.ringed], len(plane.table))
+    plane.draw_contours(axes)
+    drawing.add_title(axes, plane.title, plane.notes)
     drawing.add_legend(axes, legend, plane.colored_by)
 
 
@@ -37,10 +41,14 @@ def renew_boundary(figure: "Figure", scene: Scene) -> bool:
     plane, axes = _Plane(scene), figure.axes[0]
     if plane.surroundings != vars(axes)[_SURROUNDINGS]:
         return False
-    for artist in (*axes.collections, *axes.patches, *axes.texts):
-        artist.remove()
-    plane.draw_rows(axes)
-    plane.draw_model(axes)
+    for points_of_class, group in zip(axes.collections, plane.groups, strict=False):
+        link_rows(points_of_class, plane.table.take(group.rows))
+    if plane.ringed.any():
+        axes.collections[-1].set_offsets(plane.places[plane.ringed])
+    for contour in list(axes.patches):
+        contour.remove()
+    plane.draw_contours(axes)
+    drawing.retitle(axes, plane.title)
     return True
 
 
@@ -61,6 +69,8 @@ class _Plane:
         known = getattr(model, "classes", ())
         self.classes = list(dict.fromkeys([*known, *distinct_labels(named, "sorted")]))
         self.codes = codes_of(pd.Series(predicted), self.classes)[codes].reshape(side, side)
+        self.groups = list(drawing.groups_of(table, self.colored_by, self.classes))
+        self.places = table.numbers([self.x, self.y])
         self.ringed = probing.support_mask(model, table)
         self.notes = [*filter(None, [scene.metrics["slice"]]), *points.row_notes(scene.metrics)]
         self.lines = []
@@ -70,16 +80,13 @@ class _Plane:
 
     @property
     def surroundings(self) -> object:
-        """All that the axes and the legend depend on."""
+        """All that the axes, the legend and the points depend on."""
         limits = *self.across[[0, -1]], *self.up[[0, -1]]
         legend = self.colored_by, self.classes, self.lines, self.ringed.any()
-        return self.x, self.y, limits, legend, self.notes, len(self.table), type(self.model)
+        rows = self.places.tobytes(), [group.rows.tobytes() for group in self.groups]
+        return self.x, self.y, limits, legend, self.notes, rows
 
-    def draw_rows(self, axes: "Axes") -> drawing.Legend:
-        groups = list(drawing.groups_of(self.table, self.colored_by, self.classes))
-        return drawing.draw_points(axes, self.table, *self._places(), groups)
-
-    def draw_model(self, axes: "Axes") -> drawing.Legend:
+    def draw_contours(self, axes: "Axes") -> None:
         lead, present = self._lead(), np.unique(self.codes)
         for code in present:
             inside = self._contours(np.where(self.codes == code, lead, -lead))
@@ -90,14 +97,6 @@ class _Plane:
         for code, score in enumerate(self.scores):
             for level, dashes in (_LINES[name] for name in self.lines):
                 _add_line(axes, self._contours(score).lines(level), drawing.color_of(code), dashes)
-        drawing.add_title(axes, self._title(), self.notes)
-        if not self.ringed.any():
-            return []
-        x, y = self._places()
-        return drawing.draw_rings(axes, x[self.ringed], y[self.ringed], len(self.table))
-
-    def _places(self) -> tuple[Any, Any]:
-        return points.floats(self.table, self.x), points.floats(self.table, self.y)
 
     def _lead(self) -> Any:
         """How clearly the prediction wins. It places the boundary between the grid's points."""
@@ -113,7 +112,8 @@ class _Plane:
         whole = {"line_type": "ChunkCombinedCode", "fill_type": "ChunkCombinedCode"}
         return contour_generator(self.across, self.up, values, **whole)  # type: ignore[arg-type]
 
-    def _title(self) -> str:
+    @property
+    def title(self) -> str:
         model, title = self.model, probing.headline(self.model)
         if isinstance(model, SvmClassifier) and len(model.classes) == 2 and model.weight_norms[0]:
             title += f", margin {2 / model.weight_norms[0]:.3g} wide"

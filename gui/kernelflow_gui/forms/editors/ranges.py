@@ -15,6 +15,7 @@ from kernelflow_gui.forms.searching import variable_settings
 from kernelflow_gui.forms.spelling import parse, spell
 from kernelflow_gui.parts.layouts import column, holding, row
 from kernelflow_gui.parts.widgets import IconButton, Line, Paragraph, Rule, discard
+from kernelflow_nodes.loops.ranges import is_number
 
 _KINDS = {"list": "A list of values", "linear": "Even steps", "log": "Steps on a log scale"}
 _BOUNDS = {"from": "", "to": "", "steps": "5"}
@@ -36,7 +37,7 @@ class RangesEditor(Editor):
 
     def show_field(self, field: Field) -> None:
         self._ranges = dict(field.value) if isinstance(field.value, Mapping) else {}
-        offers = variable_settings(field.group.workflow, field.group.step.id)
+        offers = variable_settings(field.group.workflow, field.group.step.id, self._ranges)
         self._unused = {name: one for name, one in offers.items() if name not in self._ranges}
         while len(self.rows) > len(self._ranges):
             discard(self.rows.pop())
@@ -123,7 +124,7 @@ class RangeRow(QWidget):
         elif kind == "list":
             return
         else:
-            numbers = [one for one in old if type(one) in (int, float)] or [1, 10]
+            numbers = [*filter(is_number, old if isinstance(old, list) else ())] or [1, 10]
             span = {"from": min(numbers), "to": max(numbers), "steps": max(len(numbers), 2)}
         ends = [span[key] for key in ("from", "to") if key in span]
         self._set({"list": ends, "linear": span, "log": span | {"scale": "log"}}[kind])

@@ -58,7 +58,8 @@ class Easel:
             if self._drawn is None:
                 return ""
             scale, figure = self._drawn[1].sharpness, self._figure
-            event = MouseEvent("hover", figure.canvas, x * scale, figure.bbox.height - y * scale)
+            pixel = round(x * scale), round(figure.bbox.height - y * scale)
+            event = MouseEvent("hover", figure.canvas, *pixel)
             axes: Any = event.inaxes
             if axes is None:
                 return ""
@@ -138,7 +139,7 @@ class Easel:
 
 
 def _contents(axes: Any) -> list[Any]:
-    around = axes.patch, axes.xaxis, axes.yaxis, axes.get_legend()
+    around = axes.patch, axes.xaxis, axes.yaxis, axes.get_legend(), *axes.texts
     inner = (artist for artist in axes.get_children() if artist not in around)
     return sorted(inner, key=lambda artist: artist.get_zorder())
 

@@ -87,7 +87,8 @@ class Picture:
 
 def inside(pixels: NDArray[np.float64], area: QRectF) -> NDArray[np.bool_]:
     x, y = pixels.T
-    return (area.left() <= x) & (x <= area.right()) & (area.top() <= y) & (y <= area.bottom())
+    within: NDArray[np.bool_] = (area.left() <= x) & (x <= area.right())
+    return within & (area.top() <= y) & (y <= area.bottom())
 
 
 def describe_row(rows: Table) -> str:

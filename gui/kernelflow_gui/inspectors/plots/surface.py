@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PyQt6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, pyqtSignal
+from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PyQt6.QtWidgets import QApplication, QToolTip, QWidget
 
@@ -24,6 +24,7 @@ from kernelflow_gui.theme import current_theme
 # A wider figure would flatten what it shows.
 _WIDEST_RATIO = 2.6
 _ZOOM_PER_NOTCH = 1.25
+_SELECTING_KEYS = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 _REDRAWING_EVENTS = (
     QEvent.Type.Resize,
     QEvent.Type.Show,
@@ -52,7 +53,7 @@ class Surface(QWidget):
         self._zoom: dict[int, Limits] = {}
         self._selected = NO_ROWS
         self._press: tuple[QPointF, Frame] | None = None
-        self._dragged, self._band = False, QRectF()
+        self._dragged, self._banding, self._band = False, False, QRectF()
         self._drawing, self._reading = Job(self, eager=True), Job(self, eager=True)
         self._drawing.failed.connect(self._show_failure)
         self.setMouseTracking(True)
@@ -105,7 +106,7 @@ class Surface(QWidget):
     def wheelEvent(self, event: QWheelEvent | None) -> None:
         assert event
         place = event.position() - self._corner()
-        if self.picture and (frame := self.picture.frame_at(place)):
+        if self.picture and (frame := self.picture.frame_at(place)) and event.angleDelta().y():
             share = _ZOOM_PER_NOTCH ** (-event.angleDelta().y() / 120)
             # The picture may lag behind the wheel, so start from the limits last asked for.
             area = frame.area_of(self._zoom.get(frame.number))
@@ -118,6 +119,7 @@ class Surface(QWidget):
         place = event.position() - self._corner()
         frame = self.picture and self.picture.frame_at(place)
         self._press, self._dragged = (place, frame) if frame else None, False
+        self._banding = self.selecting or bool(event.modifiers() & _SELECTING_KEYS)
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         assert event
@@ -128,8 +130,7 @@ class Surface(QWidget):
         start, frame = self._press
         if not self._dragged and (place - start).manhattanLength() < 4:
             return
-        shift = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        if not self._band.isNull() or (not self._dragged and (self.selecting or shift)):
+        if self._banding:
             self._band = QRectF(start, place).normalized().adjusted(0, 0, 1, 1)
             self.update()
         else:
@@ -212,8 +213,7 @@ class Surface(QWidget):
     def _tell(self, place: QPointF) -> None:
         def say(text: str) -> None:
             at = self.mapToGlobal((place + self._corner()).toPoint())
-            # A new text replaces the last at once; the area hides it when the pointer leaves.
-            QToolTip.showText(at, tooltip(text), self, QRect(self.rect()))
+            QToolTip.showText(at, tooltip(text), self, self.rect())
 
         self._reading.cancel()
         if self.picture is None or QApplication.mouseButtons() != Qt.MouseButton.NoButton:

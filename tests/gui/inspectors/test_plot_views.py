@@ -1,0 +1,170 @@
+"""Views and sliders in the real window."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PyQt6.QtCore import QPoint, QPointF, Qt
+from PyQt6.QtGui import QColor, QWheelEvent
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QApplication, QToolTip
+
+from kernelflow.views import Scene, View
+from kernelflow_gui.inspectors.following import NodeWindow
+from kernelflow_gui.inspectors.plots.easel import Easel, Sheet
+from kernelflow_gui.inspectors.plots.surface import Surface
+from kernelflow_gui.theme import DARK
+from tests.gui.user import LEFT, PLAIN, SHIFT
+
+
+@pytest.fixture
+def margins(user, tmp_path):
+    """The lesson on margins, live, with the soft boundary in a window of its own."""
+    user.open(tmp_path / "lessons" / "02_margins.yaml")
+    user.press("Ctrl+F7")
+    user.wait()
+    user.click("soft_boundary")
+    outputs = user.window.bench.outputs
+    user.qtbot.waitUntil(lambda: hasattr(outputs.view, "surface"))
+    QTest.mouseClick(outputs.view.window_button, LEFT)
+    user.popup = user.window.findChild(NodeWindow)
+    user.surface = user.popup.view.surface
+    drawn(user)
+    return user
+
+
+def drawn(user):
+    user.wait()
+    user.qtbot.waitUntil(lambda: user.surface.is_current and not user.surface.busy, timeout=30_000)
+    return user.surface.picture
+
+
+def limits(user):
+    (frame,) = drawn(user).frames
+    return np.array(frame.limits_of(frame.area))
+
+
+def hover(widget, place):
+    QTest.mouseMove(widget.window().windowHandle(), widget.mapTo(widget.window(), place))
+
+
+def penalty_row(user):
+    user.click("soft")
+    user.window.bench.refresh()
+    QApplication.processEvents()
+    return user.window.bench.settings.page.form.rows["overlap_penalty"].editor
+
+
+def test_the_wheel_zooms_a_drag_pans_and_a_double_click_resets(margins):
+    surface, home = margins.surface, limits(margins)
+    centre = surface.picture.frames[0].area.center()
+    for _ in range(2):
+        wheel = QWheelEvent(
+            centre, centre, QPoint(), QPoint(0, 120), Qt.MouseButton.NoButton, PLAIN,
+            Qt.ScrollPhase.NoScrollPhase, False,
+        )  # fmt: skip
+        QApplication.sendEvent(surface, wheel)
+    zoomed = limits(margins)
+    assert np.diff(zoomed)[::2] == pytest.approx(np.diff(home)[::2] / 1.25**2)
+    QTest.mousePress(surface, LEFT, pos=centre.toPoint())
+    QTest.mouseMove(surface, centre.toPoint() + QPoint(60, 0))
+    QTest.mouseRelease(surface, LEFT, pos=centre.toPoint() + QPoint(60, 0))
+    step = 60 * (zoomed[1] - zoomed[0]) / surface.picture.frames[0].area.width()
+    assert limits(margins) == pytest.approx(zoomed - [step, step, 0, 0])
+    QTest.mouseDClick(surface, LEFT, pos=centre.toPoint())
+    assert limits(margins) == pytest.approx(home)
+
+
+def test_hovering_tells_the_row_or_the_place(margins):
+    surface = margins.surface
+    points = surface.picture.points[0]
+    hover(surface, QPointF(*points.pixels[0]).toPoint())
+    margins.qtbot.waitUntil(lambda: f"Row {points.rows.row_ids[0]}\n" in QToolTip.text())
+    hover(surface, surface.picture.frames[0].area.topLeft().toPoint() + QPoint(3, 3))
+    margins.qtbot.waitUntil(lambda: "Row" not in QToolTip.text() and "x2: " in QToolTip.text())
+
+
+def test_points_selected_in_a_plot_are_selected_in_any_table(margins):
+    surface = margins.surface
+    (frame,) = surface.picture.frames
+    start = frame.area.topLeft().toPoint() + QPoint(2, 2)
+    end = QPoint(int(frame.area.center().x()), int(frame.area.bottom()))
+    QTest.mousePress(surface, LEFT, SHIFT, start)
+    QTest.mouseMove(surface, end)
+    QTest.mouseRelease(surface, LEFT, SHIFT, end)
+    margins.click("points")
+    outputs = margins.window.bench.outputs
+    margins.qtbot.waitUntil(lambda: hasattr(outputs.view, "browser"))
+    grid = outputs.view.browser.grid
+    left = grid.cells.table.column("x1") < limits(margins)[:2].mean()
+    assert 10 < left.sum() < 50
+    assert {one.row() for one in grid.selectionModel().selectedRows()} == set(left.index[left])
+    QTest.mouseClick(outputs.selection_button, LEFT)
+    assert not grid.selectedIndexes()
+
+
+def test_a_drag_redraws_on_the_way_and_is_one_undo_step(margins):
+    track, surface = penalty_row(margins).track, margins.surface
+    before, pictures = margins.text, [surface.picture.image]
+    QTest.mousePress(track, LEFT, pos=QPoint(0, 10))
+    for x in (track.width() // 3, track.width()):
+        assert not surface.is_current
+        assert margins.popup.view.surface is surface
+        assert surface.picture is not None
+        pictures.append(drawn(margins).image)
+        QTest.mouseMove(track, QPoint(x, 10))
+        margins.qtbot.waitUntil(lambda: not surface.is_current)
+    QTest.mouseRelease(track, LEFT, pos=QPoint(x, 10))
+    assert margins.workflow.nodes["soft"].settings["overlap_penalty"] == 1000
+    assert pictures[0] != pictures[1] != pictures[2] != drawn(margins).image
+    margins.editor.document.history.undo()
+    assert margins.text == before
+    # Renewed in place, it is the very picture that was first drawn whole.
+    assert drawn(margins).image == pictures[0]
+
+
+def test_without_live_mode_an_edit_takes_the_old_picture_away(margins):
+    editor = penalty_row(margins)
+    margins.window.toggle_live()
+    margins.wait()
+    QTest.keyClick(editor.track, Qt.Key.Key_PageUp)
+    margins.wait()
+    assert not margins.surface.isVisible()
+    QTest.mouseClick(margins.popup.view.execute_button, LEFT)
+    drawn(margins)
+    assert margins.surface.isVisible()
+
+
+@pytest.mark.parametrize(("name", "mark"), [("a.png", b"PNG"), ("a.svg", b"<svg")])
+def test_a_plot_is_exported(margins, tmp_path, name, mark):
+    with margins.answering(tmp_path / name):
+        QTest.mouseClick(margins.popup.view.export_button, LEFT)
+    margins.qtbot.waitUntil((tmp_path / name).exists, timeout=30_000)
+    assert mark in (tmp_path / name).read_bytes()
+
+
+def test_any_view_wears_the_theme_is_sharp_and_can_be_read(qapp):
+    easel = Easel(View("", lambda figure, _: figure.subplots().pcolormesh([[1, 2], [3, 4]])))
+    picture = easel.paint(Scene(None, {}, {}, {}), Sheet(500, 300, 2.0, DARK), {})
+    assert (picture.image.width(), picture.image.devicePixelRatio()) == (1000, 2)
+    assert picture.image.pixelColor(0, 0) == QColor(DARK.surface)
+    corner = picture.frames[0].area.topLeft()
+    assert easel.read(corner.x() + 5, corner.y() + 5).endswith("Value: 3")
+
+
+def test_a_view_that_fails_says_why(qtbot):
+    surface = Surface(View("", lambda *_: 1 / 0))
+    qtbot.addWidget(surface)
+    surface.show()
+    surface.show_scene(Scene(None, {}, {}, {}))
+    qtbot.waitUntil(lambda: "ZeroDivisionError" in surface.message, timeout=30_000)
+
+
+def test_neither_the_window_nor_the_library_imports_matplotlib():
+    script = (
+        "import sys, kernelflow_gui.application, kernelflow_gui.editing.search as search\n"
+        "search.library()\n"
+        "assert 'matplotlib' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
