@@ -7,7 +7,7 @@ nodes:
     type: data_generator
     label: Two blobs
     settings: {shape: blobs, rows: 60, noise: 0.45}
-    position: [0, 105]
+    position: [0, 87]
   hard:
     type: svm_learner
     label: Hard margin
@@ -18,7 +18,7 @@ nodes:
     type: decision_boundary
     label: Its street
     inputs: {model: hard, table: points}
-    position: [320, 35]
+    position: [320, 0]
   soft:
     type: svm_learner
     label: Soft margin
@@ -29,7 +29,7 @@ nodes:
     type: decision_boundary
     label: Its street
     inputs: {model: soft, table: points}
-    position: [320, 210]
+    position: [320, 175]
 annotations:
   - text: >-
       Of all separating lines, an SVM takes the one with the widest margin. A hard margin allows
@@ -39,7 +39,7 @@ annotations:
     size: [380, 100]
     color: blue
   - text: >-
-      The hard margin is 0.77 wide and rests on 2 support vectors, the ringed rows. With C = 0.1
+      The hard margin is 0.765 wide and rests on 2 support vectors, the ringed rows. With C = 0.1
       it is 1.73 wide and rests on 18, so no single row decides.
     position: [-460, 50]
     size: [380, 80]

@@ -38,7 +38,7 @@ nodes:
     position: [480, 175]
 annotations:
   - text: >-
-      No line separates two circles. But map each point to (x1², x2², √2 x1 x2), and a plane does.
+      No line separates two circles. But map each point to (x₁², x₂², √2 x₁x₂), and a plane does.
       The inner product of two mapped points is just (x·z)², so a kernel gets there without making
       the new columns.
     position: [-460, -95]

@@ -7,7 +7,7 @@ nodes:
     type: csv_reader
     label: Iris
     settings: {path: ../data/iris.csv}
-    position: [0, 105]
+    position: [0, 87]
   rest:
     type: svm_learner
     label: One-vs-rest
@@ -22,7 +22,7 @@ nodes:
     type: decision_boundary
     label: Its regions
     inputs: {model: rest, table: read}
-    position: [320, 35]
+    position: [320, 0]
   pairs:
     type: svm_learner
     label: One-vs-one
@@ -37,7 +37,7 @@ nodes:
     type: decision_boundary
     label: Its regions
     inputs: {model: pairs, table: read}
-    position: [320, 210]
+    position: [320, 175]
 annotations:
   - text: >-
       An SVM knows two classes. For more, one-vs-rest trains a machine for each class, and the

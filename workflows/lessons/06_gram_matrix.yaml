@@ -40,9 +40,9 @@ annotations:
     size: [380, 100]
     color: blue
   - text: >-
-      Rows 0 and 6 nearly coincide, so their entry is 0.998. Rows 0 and 9 lie far apart: 0.121.
-      Point at the scatter plot's rows to find them. The eigenvalues fall fast, and all are
-      positive.
+      Select the Gram matrix, and press F10 to enlarge its heat map. Rows 0 and 6 nearly coincide,
+      so their entry is 0.998. Rows 0 and 9 lie far apart: 0.121. The eigenvalues fall fast, and
+      all are positive.
     position: [-460, 50]
     size: [380, 100]
     color: yellow

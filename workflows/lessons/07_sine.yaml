@@ -1,7 +1,7 @@
 format: 1
 name: 7. The sine and its kernel components
 description: >-
-  An RBF kernel finds sin(x1 · x2) without being told of it, and Kernel PCA shows where.
+  An RBF kernel finds sin(x₁x₂) without being told of it, and Kernel PCA shows where.
 nodes:
   points:
     type: data_generator
@@ -54,8 +54,8 @@ nodes:
     position: [640, 245]
 annotations:
   - text: >-
-      Here y is 1 with a probability that rises with sin(x1 · x2). Even knowing that, no rule gets
-      more than 77.4% right on average. The SVM is told only x1 and x2.
+      Here y is 1 with a probability that rises with sin(x₁x₂). Even knowing that, no rule gets
+      more than 77.4% right on average. The SVM is told only x₁ and x₂.
     position: [-460, -95]
     size: [380, 80]
     color: blue

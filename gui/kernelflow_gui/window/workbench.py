@@ -16,7 +16,7 @@ from kernelflow_gui.forms.pacing import Pacer
 from kernelflow_gui.forms.panel import SettingsPanel
 from kernelflow_gui.inspectors.following import NodeWindow, show_step
 from kernelflow_gui.inspectors.panel import OutputsPanel
-from kernelflow_gui.inspectors.plots.picture import Origins
+from kernelflow_gui.inspectors.plots.picture import NO_ROWS, Origins
 from kernelflow_gui.parts.background import Job
 from kernelflow_gui.window.editor import Editor
 
@@ -69,6 +69,8 @@ class Workbench(QSplitter):
 
     def show_editor(self, editor: Editor | None) -> None:
         self.commit_pending()
+        if editor is not self.editor:
+            self._share_selection(NO_ROWS)
         self.editor = editor
         if editor:
             self.canvases.setCurrentWidget(editor)

@@ -22,7 +22,7 @@ from kernelflow_gui.parts.widgets import tooltip
 from kernelflow_gui.theme import current_theme
 
 # A wider figure would flatten what it shows.
-_WIDEST_RATIO = 2.6
+_WIDEST_RATIO = 2.2
 _ZOOM_PER_NOTCH = 1.25
 _SELECTING_KEYS = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 _REDRAWING_EVENTS = (
