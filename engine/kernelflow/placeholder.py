@@ -89,6 +89,6 @@ def ports_named(settings: Mapping[str, Any], setting: str) -> tuple[tuple[str, P
     names = map(str, given if isinstance(given, list | tuple) else [given])
     kinds = {"table": TABLE, "model": ANY_MODEL}
     return tuple(
-        (name, Port(kinds.get(name[:5], ANYTHING), "A port of the original node."))
+        (name, Port(kinds.get(name[:5], ANYTHING), "A port of the original node.", optional=True))
         for name in names
     )

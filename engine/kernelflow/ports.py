@@ -72,3 +72,5 @@ ANYTHING = PortType("table or model", object)
 class Port:
     type: PortType
     description: str
+    # An input that may stay unconnected. The node then gets no argument for it.
+    optional: bool = False

@@ -174,11 +174,9 @@ def _show_messages(plan: Plan, result: RunResult, debug: bool) -> None:
 
 
 def _show_placeholders(plan: Plan, node_ids: Iterable[str]) -> None:
-    held = [plan.steps[name] for name in node_ids if plan.steps[name].held_by]
-    if placeholders := [step.id for step in held if step.held_by == step.id]:
+    if placeholders := [name for name in node_ids if plan.steps[name].held_by == name]:
         message = (
-            f"The run is incomplete, with {counted(len(held), 'node')} skipped because of "
-            f"{counted(len(placeholders), 'placeholder')}: {listing(placeholders)}. Replace each, "
-            "or delete it with the nodes that depend on it."
+            f"A run skips {counted(len(placeholders), 'placeholder')} and whatever depends on "
+            f"them, and so does not count as done: {listing(placeholders)}. Replace or delete them."
         )
         complain("warning", str(plan.workflow.problem(message)))

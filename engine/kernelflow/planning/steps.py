@@ -113,7 +113,7 @@ class StepMaker:
     def _is_connected(step: Step, node: Node) -> bool:
         if isinstance(node, ComponentInput) and "/" in step.id:
             return bool(step.inputs)
-        return isinstance(node, Placeholder) or step.inputs.keys() == node.inputs.keys()
+        return all(name in step.inputs or port.optional for name, port in node.inputs.items())
 
     def _key(self, step: Step, pending: object) -> str | None:
         node = step.node

@@ -94,12 +94,10 @@ def _connect(flat: FlatWorkflow, node_id: str, wiring: Wiring) -> Iterator[Probl
             wiring.inputs[node_id][port] = resolve_output(flat.nodes[node_id].inputs[port], source)
         if reason:
             yield flat.problem(reason, node_id, "inputs", port)
-    if flat.is_placeholder(node_id):
-        return
     # A misspelt input or key has been reported already; the gap that it leaves is no second fault.
     if entry.inputs.keys() <= target.inputs.keys() and not entry.unread:
         for port, wanted in target.inputs.items():
-            if port not in entry.inputs:
+            if port not in entry.inputs and not wanted.optional:
                 message = f"Input '{port}' is not connected. Connect a {wanted.type.title} to it."
                 yield flat.problem(message, node_id, "inputs")
 

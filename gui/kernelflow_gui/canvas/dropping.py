@@ -22,11 +22,16 @@ if TYPE_CHECKING:
     from kernelflow_gui.canvas.view import CanvasView
 
 WORKFLOW_SUFFIXES = (".yaml", ".yml", ".json")
+KNIME_SUFFIXES = (".knwf", ".knime")
 
 
 def dropped_files(event: QDropEvent) -> list[Path]:
     data = event.mimeData()
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()] if data else []
+
+
+def is_knime_workflow(path: Path) -> bool:
+    return path.suffix.lower() in KNIME_SUFFIXES or (path / "workflow.knime").is_file()
 
 
 def accept_as_copy(event: QDropEvent) -> None:
@@ -54,7 +59,7 @@ def drop(view: "CanvasView", event: QDropEvent) -> None:
     for file in dropped_files(event):
         if file.suffix.lower() in WORKFLOW_SUFFIXES and _is_component_file(file):
             view.commands.add_component(file, at)
-        elif file.suffix.lower() in WORKFLOW_SUFFIXES:
+        elif file.suffix.lower() in WORKFLOW_SUFFIXES or is_knime_workflow(file):
             view.open_requested.emit(file)
         else:
             view.commands.add_reader(file, at)

@@ -85,7 +85,7 @@ def misconfigured(step: Step, entry: NodeEntry) -> Status:
     steps_left = []
     if node := step.node_class:
         for name, port in node.inputs.items():
-            if name not in entry.inputs:
+            if name not in entry.inputs and not port.optional:
                 steps_left.append(f"Connect a {port.type.title}")
         for name, setting in describe_settings(node).items():
             if setting.required and entry.settings.get(name) is None:

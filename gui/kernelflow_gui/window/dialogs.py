@@ -39,7 +39,7 @@ def about(parent: QWidget) -> None:
 
 
 def files_to_open(parent: QWidget, folder: Path, title: str = "Open workflow") -> list[Path]:
-    filters = f"{WORKFLOWS};;All files (*)"
+    filters = "Workflows (*.yaml *.yml *.json *.knwf workflow.knime);;All files (*)"
     names, _ = QFileDialog.getOpenFileNames(parent, title, str(folder), filters)
     return [Path(name) for name in names]
 

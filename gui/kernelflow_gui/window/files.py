@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kernelflow.disk_cache import DiskCache
-from kernelflow.errors import WorkflowError, counted
+from kernelflow.errors import Problem, WorkflowError, counted
 from kernelflow.workflow import Workflow
-from kernelflow_gui.canvas.dropping import WORKFLOW_SUFFIXES
+from kernelflow_gui.canvas.dropping import WORKFLOW_SUFFIXES, is_knime_workflow
 from kernelflow_gui.canvas.export import export_picture
 from kernelflow_gui.document.caching import cache_folder
 from kernelflow_gui.document.document import Document, is_example
@@ -16,6 +16,7 @@ from kernelflow_gui.editing.search import reader_for
 from kernelflow_gui.parts.background import Job
 from kernelflow_gui.window import dialogs
 from kernelflow_gui.window.editor import Editor
+from kernelflow_gui.window.importing import ReportDialog, import_knime
 
 if TYPE_CHECKING:
     from kernelflow_gui.window.main_window import MainWindow
@@ -40,12 +41,19 @@ class Files:
 
     def open(self, path: Path) -> None:
         try:
-            self.load(path)
+            if not is_knime_workflow(path):
+                self.load(path)
+            elif report := import_knime(self._window, path):
+                self.load(report.workflow)
+                ReportDialog(self._window, report).show()
         except WorkflowError as error:
             self._window.notices.warn(str(error))
 
     def load(self, path: Path) -> Editor:
         """Show a workflow, or start one that reads a data file. Raises `WorkflowError`."""
+        if is_knime_workflow(path):
+            message = "This is a KNIME workflow. Use File > Open, or `kernelflow import` first."
+            raise WorkflowError([Problem(message, path)])
         if path.suffix.lower() not in WORKFLOW_SUFFIXES and path.is_file() and reader_for(path):
             fresh = self.new()
             fresh.commands.add_reader(path, (0, 0))

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kernelflow.extend import Column, ColumnType, Context, Model, ModelSpec, PortType
+from kernelflow.extend import Column, ColumnType, Context, Model, ModelSpec, PortType, Schema
 from kernelflow_ml.resources import Resources
 from kernelflow_nodes.kernels.rows import Rows
 
@@ -27,6 +27,10 @@ class PredictiveSpec(ModelSpec):
     # Numeric columns that it gives besides a prediction or, unless it `predicts`, instead of one.
     appends: tuple[str, ...] = ()
     predicts: bool = True
+
+    def for_table(self, table: Schema) -> "PredictiveSpec":
+        """Some models take whichever of a family of features the table has."""
+        return self
 
     def to_state(self) -> dict[str, Any]:
         unusual = {

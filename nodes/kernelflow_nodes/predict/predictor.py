@@ -72,6 +72,7 @@ class Predictor(Node):
     memory_mb: MemoryMb = DEFAULT_MEMORY_MB
 
     def configure(self, model: PredictiveSpec, table: Schema) -> Specs:
+        model = model.for_table(table)
         absent = [name for name in model.features if name not in table]
         if len(absent) > 1 and table.complete:
             raise NodeError(
@@ -95,7 +96,7 @@ class Predictor(Node):
 
     def execute(self, context: Context, model: PredictiveModel, table: Table) -> Outputs:
         require_rows(table)
-        spec = model.spec
+        spec = model.spec.for_table(table.schema)
         _compare_scaling(context, spec, table.schema)
         rows = Rows.of(table, spec.features, spec.text_features)
         whole = ~np.isnan(rows.values).any(axis=1)

@@ -1,0 +1,1 @@
+"""Other tools' files for models and data: PMML and LIBSVM."""

@@ -1,0 +1,197 @@
+"""SVMs that were read from other tools' files, where they behave unlike those that we train."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from kernelflow.extend import Column, ColumnType, Context, Schema, Summary
+from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.resources import Resources
+from kernelflow_ml.svm import Machines, Multiclass, voting
+from kernelflow_nodes.kernels.rows import Rows
+from kernelflow_nodes.labels import Label, label_array
+from kernelflow_nodes.learn.svm_classifier import SvmClassifier
+from kernelflow_nodes.learn.svm_model import SvmModel
+from kernelflow_nodes.learn.svr_learner import SvmRegressor
+from kernelflow_nodes.predict.predictive_model import (
+    Predictions,
+    PredictiveModel,
+    PredictiveSpec,
+    Request,
+)
+
+# A model file's vectors are sparse, and ours are not.
+MAX_VECTOR_CELLS = 200_000_000
+
+
+@dataclass(frozen=True)
+class Machine:
+    """Σ coefficients · K(x, the vectors at these places) + bias"""
+
+    places: Indices
+    coefficients: Floats
+    bias: float
+
+    def times(self, factor: float, plus: float = 0.0) -> "Machine":
+        return Machine(self.places, factor * self.coefficients, factor * self.bias + plus)
+
+
+def build_svm(
+    spec: PredictiveSpec,
+    kernel: Mapping[str, Any],
+    vectors: Floats,
+    machines: Sequence[Machine],
+    classes: Sequence[Label] | None = None,
+    multiclass: Multiclass = "one_vs_one",
+    platt: Floats | None = None,
+) -> SvmModel:
+    """A classifier, or without `classes` a regressor. Raises `ValueError` if the parts clash."""
+    state = {
+        **spec.to_state(),
+        "kernel": dict(kernel),
+        "vectors": vectors,
+        "row_ids": np.arange(len(vectors)),
+        "coefficient_starts": np.cumsum([0, *(len(one.places) for one in machines)]),
+        "coefficient_vectors": np.concatenate([one.places for one in machines]),
+        "coefficients": np.concatenate([one.coefficients for one in machines]),
+        "biases": np.array([one.bias for one in machines]),
+        "weight_norms": np.full(len(machines), np.nan),
+        "converged": True,
+        "classes": classes,
+        "multiclass": multiclass,
+        "platt": platt,
+    }
+    return _from_state(state)
+
+
+def spec_for(
+    features: Sequence[str], target: str, classes: Sequence[Label] | None
+) -> PredictiveSpec:
+    kinds = {str: ColumnType.TEXT, bool: ColumnType.BOOLEAN}
+    kind = kinds.get(type(classes[0]), ColumnType.NUMBER) if classes else ColumnType.NUMBER
+    return PredictiveSpec(tuple(features), (), Column(target, kind), bool(classes), bool(classes))
+
+
+def _from_state(state: Mapping[str, Any]) -> SvmModel:
+    if state.get("classes") is None:
+        return SvmRegressor.from_state(state)
+    by_votes = state["multiclass"] == "one_vs_one" and len(state["classes"]) > 2
+    return (VotingClassifier if by_votes else SvmClassifier).from_state(state)
+
+
+@dataclass(frozen=True, eq=False)
+class VotingClassifier(SvmClassifier):
+    """Of classes with equally many votes the first wins, where ours asks the decision values."""
+
+    def decide(
+        self,
+        context: Context,
+        machines: Machines,
+        x: Floats,
+        request: Request,
+        resources: Resources,
+    ) -> Predictions:
+        if self.platt is not None:
+            return super().decide(context, machines, x, request, resources)
+        decisions = machines.decide(x, resources).T
+        votes = voting.tally(decisions > 0, decisions <= 0, len(self.classes))
+        chosen = label_array(self.classes).take(votes.argmax(axis=0))
+        if not (request.decision_values or request.probabilities):
+            return Predictions(chosen)
+        return replace(super().decide(context, machines, x, request, resources), values=chosen)
+
+
+@dataclass(frozen=True, eq=False)
+class WrappedSvm(PredictiveModel):
+    svm: SvmModel
+
+    @property
+    def nbytes(self) -> int:
+        return self.svm.nbytes
+
+    def describe(self) -> Summary:
+        return self.svm.describe()
+
+    def to_state(self) -> dict[str, Any]:
+        return self.svm.to_state()
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any], **own_fields: Any) -> Self:
+        return cls(_from_state(state), **own_fields)
+
+
+@dataclass(frozen=True, eq=False)
+class ScaledSvm(WrappedSvm):
+    """It takes raw rows, and turns each feature into `scale * x + shift` by itself."""
+
+    scales: Floats
+    shifts: Floats
+
+    @property
+    def spec(self) -> PredictiveSpec:
+        return self.svm.spec
+
+    def predict(
+        self, context: Context, rows: Rows, request: Request, resources: Resources
+    ) -> Predictions:
+        scaled = replace(rows, values=rows.values * self.scales + self.shifts)
+        return self.svm.predict(context, scaled, request, resources)
+
+    def describe(self) -> Summary:
+        summary = super().describe()
+        return replace(summary, facts={**summary.facts, "Normalizer": "included; give it raw rows"})
+
+    def to_state(self) -> dict[str, Any]:
+        return super().to_state() | {"scales": self.scales, "shifts": self.shifts}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any], **own_fields: Any) -> Self:
+        width = len(state["features"])
+        own = {name: state[name].astype(float).reshape(width) for name in ("scales", "shifts")}
+        return super().from_state(state, **own)
+
+
+def numbered_features(count: int, first: int = 1) -> list[str]:
+    return [f"x{number}" for number in range(first, first + count)]
+
+
+@dataclass(frozen=True)
+class NumberedSpec(PredictiveSpec):
+    """A sparse file does not say how many features it has, so a model takes a table's x1, x2, …."""
+
+    def for_table(self, table: Schema) -> PredictiveSpec:
+        numbers = [int(name[1:]) for name in table.names() if re.fullmatch(r"x[0-9]{1,7}", name)]
+        if not numbers:
+            return self
+        first = min(*numbers, 1)
+        return replace(self, features=tuple(numbered_features(max(numbers) - first + 1, first)))
+
+
+@dataclass(frozen=True, eq=False)
+class NumberedSvm(WrappedSvm):
+    """A feature that only the model or only the rows have is zero in the other."""
+
+    @property
+    def spec(self) -> PredictiveSpec:
+        return NumberedSpec(**vars(self.svm.spec))
+
+    def predict(
+        self, context: Context, rows: Rows, request: Request, resources: Resources
+    ) -> Predictions:
+        own = self.svm.basis.rows
+        names = tuple(dict.fromkeys([*own.names, *rows.names]))
+        widened = {"features": names, "vectors": _widened(own, names).values}
+        svm = self.svm if names == own.names else _from_state(self.svm.to_state() | widened)
+        return svm.predict(context, _widened(rows, names), request, resources)
+
+
+def _widened(rows: Rows, names: tuple[str, ...]) -> Rows:
+    if rows.names == names:
+        return rows
+    places = {name: place for place, name in enumerate(names)}
+    values = np.zeros((len(rows), len(names)))
+    values[:, [places[name] for name in rows.names]] = rows.values
+    return replace(rows, names=names, values=values)

@@ -1,0 +1,218 @@
+"""From a KNIME workflow to ours, node after node in running order."""
+
+import re
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from kernelflow.components.nodes import VALUE
+from kernelflow.diagram.grid import COLUMN
+from kernelflow.planning.flattening import flat_id
+from kernelflow.workflow import Link, NodeEntry, Point, Workflow
+from kernelflow_nodes.knime.data_files import DataFiles
+from kernelflow_nodes.knime.entries import (
+    Entries,
+    counterpart,
+    linked_by_variables,
+    placeholder,
+    port_names,
+    used_inputs,
+)
+from kernelflow_nodes.knime.errors import UnsupportedError
+from kernelflow_nodes.knime.graph import BOUNDARY, VARIABLES, End, KnimeNode, KnimeWorkflow
+from kernelflow_nodes.knime.job import Feed, Job, Ports, Rows
+from kernelflow_nodes.knime.layout import Layout, text_of
+from kernelflow_nodes.knime.report import Outcome
+from kernelflow_nodes.knime.stored_tables import StoredTables
+from kernelflow_nodes.knime.translations import translation_of
+from kernelflow_nodes.knime.translations.scoring import stored_score
+
+_LONGEST_ID = 34
+_LONGEST_LABEL = 40
+# What a translation trips over where a list holds other things than KNIME puts there.
+_OTHER_SHAPE = (AttributeError, TypeError, ValueError, LookupError, OverflowError)
+
+
+@dataclass
+class Converter:
+    files: DataFiles
+    tables: StoredTables
+    # The nodes that must become placeholders, by our id, each with the reason.
+    refused: Mapping[str, str]
+    outcomes: list[Outcome] = field(default_factory=list)
+
+    def convert(self, workflow: KnimeWorkflow) -> Workflow:
+        return _Level(self, workflow, "", {}).convert()
+
+
+class _Level:
+    """The outermost workflow, or the inside of one metanode or component."""
+
+    def __init__(
+        self, converter: Converter, workflow: KnimeWorkflow, scope: str, outer: Mapping[int, Feed]
+    ) -> None:
+        self._converter, self._workflow, self._scope = converter, workflow, scope
+        self.input_names = port_names({port: feed.kind for port, feed in outer.items()})
+        self.results: dict[int, Feed] = {}
+        self._nodes = {name: NodeEntry("component_input") for name in self.input_names.values()}
+        self._places: dict[str, Point] = {}
+        self._open_loops: dict[int, int] = {}
+        self._feeds = {
+            End(BOUNDARY, port): replace(feed, link=Link(self.input_names[port]))
+            for port, feed in outer.items()
+        }
+
+    def convert(self) -> Workflow:
+        for node in self._workflow.nodes.values():
+            name = _id_of(node)
+            entries = self._nested(node, name) if node.inner else self._single(node, name)
+            entries.nodes[name] = _labelled(entries.nodes[name], node)
+            self._nodes |= entries.nodes
+            self._places |= dict.fromkeys(entries.nodes, node.position)
+            self._feeds |= {End(node.id, port): feed for port, feed in entries.feeds.items()}
+        self._link_variables()
+        self._add_boundary()
+        # Those that KNIME had keep their places, and those that we added make way.
+        in_order = sorted(self._places, key=lambda name: not name[-1].isdigit())
+        layout = Layout({name: self._places[name] for name in in_order})
+        positions, config = layout.positions(), self._workflow.config
+        return Workflow(
+            description=config.text("customDescription", "").strip(),
+            nodes={id_: replace(one, position=positions[id_]) for id_, one in self._nodes.items()},
+            annotations=tuple(map(layout.annotation, config.parts("annotations"))),
+        )
+
+    def _feeds_of(self, node: int) -> dict[int, Feed]:
+        return {
+            target.port: self._feeds[source]
+            for source, target in sorted(self._workflow.connections, key=lambda link: link.target)
+            if target.node == node and target.port != VARIABLES and source in self._feeds
+        }
+
+    def _used_outputs(self, node: int) -> dict[int, str]:
+        return {
+            source.port: "value"
+            for source, target in self._workflow.connections
+            if source.node == node and VARIABLES not in (source.port, target.port)
+        }
+
+    def _nested(self, node: KnimeNode, name: str) -> Entries:
+        assert node.inner is not None
+        feeds = self._feeds_of(node.id)
+        level = _Level(self._converter, node.inner, flat_id(self._scope, name), feeds)
+        inner = replace(level.convert(), name=node.name)
+        links = {own: feeds[port].link for port, own in level.input_names.items()}
+        results = {
+            port: replace(feed, link=Link(name, feed.link.node))
+            for port, feed in level.results.items()
+        }
+        return Entries({name: NodeEntry("component", inputs=links, workflow=inner)}, results)
+
+    def _single(self, node: KnimeNode, name: str) -> Entries:
+        job, used = self._job(node, name), self._used_outputs(node.id)
+        try:
+            entries = counterpart(job, name, self._translate(job, used))
+            outcome = Outcome(job.id, tuple(part.type for part in job.parts))
+        except UnsupportedError as error:
+            job = self._job(node, name)
+            job.note(str(error))
+            entries = placeholder(job, name, str(error), used)
+            frozen = any("frozen" in entry.settings for entry in entries.nodes.values())
+            outcome = Outcome(job.id, is_frozen=frozen)
+        score = stored_score(job)
+        self._converter.outcomes.append(
+            replace(outcome, notes=tuple(job.notes), score=score, doubts=job.rows.doubts)
+        )
+        return entries
+
+    def _job(self, node: KnimeNode, name: str) -> Job:
+        feeds = self._feeds_of(node.id)
+        rows = _combined(list(feeds.values()))
+        # A loop's body may hang on its start by flow variables alone.
+        controlling = [
+            self._open_loops.get(source.node, 0)
+            for source, target in self._workflow.connections
+            if target == End(node.id, VARIABLES)
+        ]
+        loops = max(max([rows.open_loops, *controlling]) + node.loop_change, 0)
+        self._open_loops[node.id] = loops
+        files, tables = self._converter.files, self._converter.tables
+        node_id = flat_id(self._scope, name)
+        rows = replace(rows, open_loops=loops)
+        return Job(node, node_id, self._workflow, feeds, files, tables, rows)
+
+    def _translate(self, job: Job, used: Mapping[int, str]) -> Ports:
+        if reason := job.node.damage or self._converter.refused.get(job.id):
+            raise UnsupportedError(reason)
+        translation = translation_of(job.node)
+        for tree in ("variables", "view_variables"):
+            for key, part in job.node.config.part(tree).walk():
+                if variable := part.get("used_variable"):
+                    raise UnsupportedError(
+                        f"The flow variable '{variable}' sets its '{key}', so that the stored "
+                        "value is not the one used."
+                    )
+        try:
+            ports = translation(job)
+        except _OTHER_SHAPE as error:
+            raise UnsupportedError("Its settings are in an unknown layout.") from error
+        if unknown := job.feeds.keys() - {*used_inputs(job), *job.ignored_inputs}:
+            raise UnsupportedError(f"Our counterpart lacks its input {min(unknown)}.")
+        if unknown := used.keys() - ports.keys():
+            raise UnsupportedError(f"Our counterpart lacks its output {min(unknown)}.")
+        return ports
+
+    def _link_variables(self) -> None:
+        """Only between placeholders do flow variables matter, and only there are they shown."""
+        ids = {id_: _id_of(node) for id_, node in self._workflow.nodes.items()}
+        for source, target in self._workflow.connections:
+            giver, taker = ids.get(source.node), ids.get(target.node)
+            if target.port == VARIABLES and giver and taker:
+                self._nodes[giver], self._nodes[taker] = linked_by_variables(
+                    giver, self._nodes[giver], self._nodes[taker]
+                )
+
+    def _add_boundary(self) -> None:
+        feeds = self._feeds_of(BOUNDARY) if self._scope else {}
+        names = port_names(dict.fromkeys(feeds, "result"))
+        for port, name in names.items():
+            self._nodes[name] = NodeEntry("component_output", inputs={VALUE: feeds[port].link})
+            self.results[port] = replace(feeds[port], link=Link(name))
+        inner = dict(self._places) or {"": (0, 0)}
+        left, right = (end(x for x, _ in inner.values()) for end in (min, max))
+        middle = sorted(y for _, y in inner.values())[len(inner) // 2]
+        stored = self._workflow.boundary_positions
+        for name in self.input_names.values():
+            users = (n for n, e in self._nodes.items() if Link(name) in e.inputs.values())
+            beside = min((inner[user] for user in users if user in inner), default=(0, middle))
+            self._places[name] = stored[0] if stored else (left - COLUMN, beside[1])
+        for port, name in names.items():
+            beside = inner.get(feeds[port].link.node, (0, middle))
+            self._places[name] = stored[-1] if stored else (right + COLUMN, beside[1])
+
+
+def _combined(feeds: list[Feed]) -> Rows:
+    """Unless its translation says more, a node hands on the rows of its first table."""
+    first = next((feed.rows for feed in feeds if feed.kind == "table"), Rows())
+    doubts = dict.fromkeys(doubt for feed in feeds for doubt in feed.rows.doubts)
+    loops = max((feed.rows.open_loops for feed in feeds), default=0)
+    return replace(first, doubts=tuple(doubts), open_loops=loops)
+
+
+def _id_of(node: KnimeNode) -> str:
+    """SVM Learner (#5) becomes svm_learner_5."""
+    words = re.findall(r"[^\W_]+", node.name.lower().replace("(deprecated)", ""))
+    whole_words = textwrap.wrap(" ".join(words), _LONGEST_ID) or ["node"]
+    return f"{whole_words[0].replace(' ', '_')}_{node.id}"
+
+
+def _labelled(entry: NodeEntry, node: KnimeNode) -> NodeEntry:
+    """A label is one short line here. A longer one is kept whole as the description."""
+    text = text_of(node.config.part("nodeAnnotation"))
+    label = "" if re.fullmatch(r"Node \d+", text) else " ".join(text.split())
+    whole = text if len(label) > _LONGEST_LABEL else ""
+    description = "\n\n".join(filter(None, [whole, node.config.text("customDescription", "")]))
+    if entry.type == "pass_through" and not label:
+        label = node.name
+    short = f"{label[: _LONGEST_LABEL - 1]}…" if whole else label
+    return replace(entry, label=short, description=description.strip())

@@ -1,0 +1,185 @@
+"""What stands for a KNIME node in our workflow: a node, a component of several, or placeholders."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from kernelflow.components.nodes import VALUE
+from kernelflow.edits import free_id
+from kernelflow.extend import Schema
+from kernelflow.registry import node_class
+from kernelflow.variables import escaped
+from kernelflow.workflow import Link, NodeEntry, Workflow
+from kernelflow_nodes.knime import recovery
+from kernelflow_nodes.knime.errors import UnsupportedError
+from kernelflow_nodes.knime.graph import VARIABLES
+from kernelflow_nodes.knime.job import Feed, Job, Output, Part, Ports
+
+
+@dataclass
+class Entries:
+    # By id. The first stands where the KNIME node stood.
+    nodes: dict[str, NodeEntry]
+    feeds: dict[int, Feed] = field(default_factory=dict)
+
+
+def port_names(kinds: Mapping[int, str]) -> dict[int, str]:
+    """table, table_2, model, …"""
+    seen: Counter[str] = Counter()
+    names = {}
+    for port, kind in sorted(kinds.items()):
+        seen[kind] += 1
+        names[port] = kind if seen[kind] == 1 else f"{kind}_{seen[kind]}"
+    return names
+
+
+def counterpart(job: Job, name: str, ports: Ports) -> Entries:
+    outputs = {number: output for number, output in ports.items() if output}
+    if len(job.parts) == 1:
+        entry = _entry(job.parts[0], {n: feed.link for n, feed in job.feeds.items()}, {})
+        links = {number: _link(name, output) for number, output in outputs.items()}
+    else:
+        entry, names = _component(job, outputs)
+        links = {number: Link(name, names[number]) for number in outputs}
+    held = any(job.feeds[port].is_held for port in job.feeds.keys() - job.ignored_inputs)
+    feeds = {
+        number: Feed(
+            links[number],
+            output.part.specs.get(output.port),
+            job.rows,
+            job.node.port_folder(number),
+            _kind(output),
+            held,
+        )
+        for number, output in outputs.items()
+    }
+    return Entries({name: entry}, feeds)
+
+
+def placeholder(job: Job, name: str, reason: str, used: Mapping[int, str]) -> Entries:
+    """`used` has the kinds of the outputs that are connected, as their users see them."""
+    node = job.node
+    inputs = port_names({port: feed.kind for port, feed in job.feeds.items()})
+    kinds = {**used, **_stored_kinds(job)}
+    outputs = port_names(kinds)
+    original = {"factory": node.factory, **_original(job, "model", "view", "variables")}
+    settings: dict[str, Any] = {
+        "stands_for": node.name,
+        "reason": reason,
+        "input_ports": list(inputs.values()),
+        "output_ports": list(outputs.values()),
+        "original": original,
+    }
+    job.know(id_family=job.id, integers=None, ranks=None)
+    feeds = {
+        port: Feed(Link(name, output), None, job.rows, node.port_folder(port), kinds[port], True)
+        for port, output in outputs.items()
+    }
+    links = {own: job.feeds[port].link for port, own in inputs.items()}
+    entries = Entries({name: NodeEntry("placeholder", inputs=links, settings=settings)}, feeds)
+    # What is stored inside a loop is only its last iteration.
+    if not job.rows.open_loops:
+        _freeze(job, name, entries, outputs if len(outputs) == 1 else used)
+    entries.nodes = {
+        id_: replace(entry, settings={k: v for k, v in entry.settings.items() if v})
+        for id_, entry in entries.nodes.items()
+    }
+    return entries
+
+
+def _freeze(job: Job, name: str, entries: Entries, ports: Iterable[int]) -> None:
+    """A placeholder gives frozen data on its only output. With several, each gets its own."""
+    own = entries.nodes[name]
+    for port in ports:
+        if entries.feeds[port].kind == "model":
+            continue
+        twin = name if len(entries.feeds) == 1 else f"{name}_{entries.feeds[port].link.port}"
+        try:
+            if (stored := job.tables.table(job.node.port_folder(port))) is None:
+                continue
+            path, table = recovery.freeze(job, stored, twin)
+        except UnsupportedError as error:
+            job.note(str(error))
+            continue
+        job.note(f"Frozen data: the table that KNIME stored for it is in {path}.")
+        about = {key: own.settings[key] for key in ("stands_for", "reason")} | {"frozen": path}
+        if twin == name:
+            settings = about | dict(own.settings) | {"output_ports": ["table"]}
+            entries.nodes[name] = replace(own, settings=settings)
+        else:
+            settings = about | {"output_ports": ["table"]}
+            entries.nodes[twin] = NodeEntry("placeholder", settings=settings)
+        rows = replace(job.rows, doubts=(job.id,))
+        entries.feeds[port] = Feed(Link(twin), table.schema, rows, job.node.port_folder(port))
+
+
+def linked_by_variables(
+    name: str, giver: NodeEntry, taker: NodeEntry
+) -> tuple[NodeEntry, NodeEntry]:
+    """Both entries with a link for flow variables, if both are placeholders."""
+    if {giver.type, taker.type} != {"placeholder"} or "frozen" in giver.settings:
+        return giver, taker
+
+    def with_port(entry: NodeEntry, setting: str) -> NodeEntry:
+        ports = list(dict.fromkeys([*entry.settings.get(setting, ()), "variables"]))
+        return replace(entry, settings={**entry.settings, setting: ports})
+
+    taker = replace(taker, inputs={**taker.inputs, "variables": Link(name, "variables")})
+    return with_port(giver, "output_ports"), with_port(taker, "input_ports")
+
+
+def _original(job: Job, *keys: str) -> dict[str, Any]:
+    return {key: part.plain() for key in keys if (part := job.node.config.part(key))}
+
+
+def _stored_kinds(job: Job) -> dict[int, str]:
+    """The outputs that KNIME lists. It names their classes only once the node is configured."""
+    kinds = {}
+    for port in job.node.config.parts("ports"):
+        number = port.get("index")
+        named = str(port.get("port_object_class") or port.get("port_spec_class") or "")
+        if isinstance(number, int) and number > VARIABLES and named and "Inactive" not in named:
+            is_table = named.endswith(("DataTable", "DataTableSpec"))
+            is_other = "Image" in named or "FlowVariable" in named
+            kinds[number] = "table" if is_table else "value" if is_other else "model"
+    return kinds
+
+
+def _entry(part: Part, outer: Mapping[int, Link], names: Mapping[Part, str]) -> NodeEntry:
+    links = {
+        port: outer[source] if isinstance(source, int) else _link(names[source.part], source)
+        for port, source in part.inputs.items()
+    }
+    return NodeEntry(part.type, inputs=links, settings=escaped(part.settings))
+
+
+def _link(name: str, output: Output) -> Link:
+    return Link(name, output.port if len(node_class(output.part.type).outputs) > 1 else None)
+
+
+def _kind(output: Output) -> str:
+    is_table = node_class(output.part.type).outputs[output.port].type.spec is Schema
+    return "table" if is_table else "model"
+
+
+def _component(job: Job, outputs: Mapping[int, Output]) -> tuple[NodeEntry, dict[int, str]]:
+    """Several nodes in the place of one, with the names of its outputs."""
+    inputs = port_names({port: job.feeds[port].kind for port in used_inputs(job)})
+    nodes = {name: NodeEntry("component_input") for name in inputs.values()}
+    outer = {port: Link(name) for port, name in inputs.items()}
+    names: dict[Part, str] = {}
+    for part in job.parts:
+        names[part] = free_id(nodes, part.type)
+        nodes[names[part]] = _entry(part, outer, names)
+    results = port_names(dict.fromkeys(outputs, "result"))
+    for number, output in outputs.items():
+        link = _link(names[output.part], output)
+        nodes[results[number]] = NodeEntry("component_output", inputs={VALUE: link})
+    links = {name: job.feeds[port].link for port, name in inputs.items()}
+    inner = Workflow(name=job.node.name, nodes=nodes)
+    return NodeEntry("component", inputs=links, workflow=inner), results
+
+
+def used_inputs(job: Job) -> Collection[int]:
+    return {one for part in job.parts for one in part.inputs.values() if isinstance(one, int)}

@@ -1,0 +1,147 @@
+"""A KNIME workflow as it is stored: its nodes, their connections, and the workflows inside."""
+
+import posixpath
+import re
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import NamedTuple
+
+import networkx as nx
+
+from kernelflow_nodes.knime.archive import WORKFLOW_FILE, Archive, member
+from kernelflow_nodes.knime.config import Config
+from kernelflow_nodes.knime.errors import ArchiveError, UnsupportedError
+
+MAX_NODES = 2_000
+MAX_NESTING = 15
+# Inside a metanode or a component, the id that stands for its own ports.
+BOUNDARY = -1
+# Ports count from 1 here, on metanodes too. Port 0 carries flow variables.
+VARIABLES = 0
+
+
+class End(NamedTuple):
+    node: int
+    port: int
+
+
+class Connection(NamedTuple):
+    source: End
+    target: End
+
+
+@dataclass(frozen=True)
+class KnimeNode:
+    id: int
+    folder: str
+    position: tuple[float, float]
+    config: Config = field(default_factory=Config)
+    inner: "KnimeWorkflow | None" = None
+    # Why its settings cannot be read.
+    damage: str = ""
+
+    @property
+    def factory(self) -> str:
+        return str(self.config.get("factory") or "")
+
+    @property
+    def factory_name(self) -> str:
+        """Without its package, which changes between versions."""
+        return self.factory.rpartition(".")[2]
+
+    @property
+    def loop_change(self) -> int:
+        """1 if it begins a loop of any kind, and -1 if it ends one."""
+        begins = re.search("LoopStart|XValidatePartitioner|LoopHead", self.factory_name)
+        ends = re.search("LoopEnd|AggregateOutput|LoopTail", self.factory_name)
+        return bool(begins) - bool(ends)
+
+    @property
+    def name(self) -> str:
+        config = self.inner.config if self.inner else self.config
+        from_folder = posixpath.basename(self.folder).rpartition(" (#")[0]
+        return " ".join(str(config.get("name") or from_folder or "Node").split())
+
+    def port_folder(self, port: int) -> str:
+        return posixpath.join(self.folder, f"port_{port}")
+
+
+@dataclass(frozen=True)
+class KnimeWorkflow:
+    config: Config
+    # Each comes after those that feed it.
+    nodes: dict[int, KnimeNode]
+    connections: list[Connection]
+    # Of a component: where its two boundary nodes were, its input first.
+    boundary_positions: tuple[tuple[float, float], ...] = ()
+
+    def all_nodes(self) -> list[KnimeNode]:
+        inside = [node.inner.all_nodes() for node in self.nodes.values() if node.inner]
+        return [*self.nodes.values(), *(node for nodes in inside for node in nodes)]
+
+
+def read_graph(archive: Archive) -> KnimeWorkflow:
+    try:
+        return _Reader(archive).workflow(member(archive.top_folder(), WORKFLOW_FILE), depth=0)
+    except UnsupportedError as error:
+        raise ArchiveError(f"The workflow is damaged. {error} Export it again.") from error
+
+
+class _Reader:
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._counter = count(1)
+
+    def workflow(self, file: str, depth: int, component: Config | None = None) -> KnimeWorkflow:
+        if depth > MAX_NESTING:
+            raise ArchiveError(f"Metanodes are nested more than {MAX_NESTING} deep. Expand some.")
+        config, folder = self._archive.config(file), posixpath.dirname(file)
+        if "nodes" not in config:
+            raise UnsupportedError(f"{file} lists no nodes.")
+        nodes = {one.integer("id"): self._node(one, folder, depth) for one in config.parts("nodes")}
+        # A metanode counts its ports from 0, inside and out. A component has nodes for them.
+        from_zero = {BOUNDARY} | {n.id for n in nodes.values() if "nodes" in n.config}
+        sides = [component.integer(f"virtual-{s}-ID") for s in ("in", "out")] if component else []
+        places = tuple(nodes.pop(side).position for side in sides if side in nodes)
+
+        def end(connection: Config, side: str) -> End:
+            node, port = connection.integer(f"{side}ID"), connection.integer(f"{side}Port")
+            return End(BOUNDARY if node in sides else node, port + (node in from_zero))
+
+        links = [Connection(end(c, "source"), end(c, "dest")) for c in config.parts("connections")]
+        links = [link for link in links if all(e.node in nodes or e.node == BOUNDARY for e in link)]
+        return KnimeWorkflow(config, _in_running_order(nodes, links), links, places)
+
+    def _node(self, listed: Config, folder: str, depth: int) -> KnimeNode:
+        if next(self._counter) > MAX_NODES:
+            raise ArchiveError(f"It has more than {MAX_NODES:,} nodes. Export a part of it.")
+        file = member(folder, listed.text("node_settings_file"))
+        bounds = listed.part("ui_settings/extrainfo.node.bounds")
+        position = bounds.integer("0", 0), bounds.integer("1", 0)
+        node = KnimeNode(listed.integer("id"), posixpath.dirname(file), position)
+        try:
+            if posixpath.basename(file) == WORKFLOW_FILE:
+                inner = self.workflow(file, depth + 1)
+                return replace(node, config=inner.config, inner=inner)
+            config = self._archive.config(file)
+            if "workflow-file" not in config:
+                return replace(node, config=config)
+            inner_file = member(node.folder, config.text("workflow-file"))
+            return replace(node, config=config, inner=self.workflow(inner_file, depth + 1, config))
+        except UnsupportedError as error:
+            is_metanode = listed.get("node_type") == "MetaNode" or file.endswith(WORKFLOW_FILE)
+            stand_in = Config({"nodes": Config()} if is_metanode else {})
+            return replace(node, config=stand_in, damage=f"It is damaged or locked. {error}")
+
+
+def _in_running_order(
+    nodes: dict[int, KnimeNode], connections: list[Connection]
+) -> dict[int, KnimeNode]:
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    graph.add_nodes_from(nodes)
+    graph.add_edges_from((source.node, target.node) for source, target in connections)
+    graph.remove_nodes_from([BOUNDARY])
+    if not nx.is_directed_acyclic_graph(graph):
+        raise UnsupportedError("Its connections form a cycle.")
+    order = nx.lexicographical_topological_sort(graph, lambda id_: nodes[id_].position[::-1])
+    return {id_: nodes[id_] for id_ in order}

@@ -1,0 +1,86 @@
+"""An import from start to end."""
+
+import posixpath
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from kernelflow.errors import Problem, WorkflowError
+from kernelflow.planning.cross_checks import files_read
+from kernelflow.planning.planner import make_plan
+from kernelflow.workflow_file import write_workflow
+from kernelflow_nodes.knime.archive import WORKFLOW_FILE, Archive, open_archive
+from kernelflow_nodes.knime.conversion import Converter
+from kernelflow_nodes.knime.data_files import DataFiles
+from kernelflow_nodes.knime.errors import ArchiveError, UnsupportedError
+from kernelflow_nodes.knime.graph import read_graph
+from kernelflow_nodes.knime.report import Report
+from kernelflow_nodes.knime.stored_tables import StoredTables
+
+WORKFLOW_NAME = "workflow.yaml"
+REPORT_NAME = "import-report.txt"
+
+
+def is_occupied(folder: Path) -> bool:
+    return folder.exists() and (not folder.is_dir() or any(folder.iterdir()))
+
+
+def import_workflow(source: Path, folder: Path, *, overwrite: bool = False) -> Report:
+    """Write the workflow, its data and the report into `folder`. Raises `WorkflowError`.
+
+    Nothing is written there unless all has gone well. With `overwrite`, files of the same names
+    are replaced, and the others stay.
+    """
+    source = source.parent if source.name == WORKFLOW_FILE else source
+    try:
+        if is_occupied(folder) and not overwrite:
+            message = "It exists already. Choose a new folder, or add --overwrite."
+            raise WorkflowError([Problem(message, folder)])
+        with open_archive(source) as archive, TemporaryDirectory() as temporary:
+            draft = Path(temporary)
+            report = _draft(archive, source, draft)
+            (draft / REPORT_NAME).write_text(f"{report}\n", encoding="utf-8")
+            for file in sorted(path for path in draft.rglob("*") if path.is_file()):
+                target = folder / file.relative_to(draft)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.unlink(missing_ok=True)  # A link there must not be followed.
+                shutil.copyfile(file, target)
+    except ArchiveError as error:
+        raise WorkflowError([Problem(str(error), source)]) from error
+    except UnsupportedError as error:
+        message = f"The workflow is damaged. {error} Export it again."
+        raise WorkflowError([Problem(message, source)]) from error
+    except OSError as error:
+        message = f"The import failed: {error.strerror}: {error.filename}."
+        raise WorkflowError([Problem(message, folder)]) from error
+    return replace(report, workflow=folder / WORKFLOW_NAME)
+
+
+def _draft(archive: Archive, source: Path, folder: Path) -> Report:
+    graph, path = read_graph(archive), folder / WORKFLOW_NAME
+    name = graph.config.text("name", "") or posixpath.basename(archive.top_folder())
+    name = name or source.resolve().stem
+    files, tables = DataFiles(archive, source, folder), StoredTables(archive, graph.all_nodes())
+    refused: dict[str, str] = {}
+    # Some faults, such as a loop whose end we lack, show only in the whole. The nodes that have
+    # them become placeholders, so that the rest is valid and runs.
+    while True:
+        converter = Converter(files, tables, refused)
+        workflow = replace(converter.convert(graph), name=name, path=path)
+        plan = make_plan(workflow)
+        faults = {
+            problem.node: f"It would not run here: {problem.message}"
+            for problem in plan.problems
+            if problem.fatal and problem.node and problem.node not in refused
+        }
+        if not faults:
+            break
+        refused |= faults
+    needed = files_read(plan)
+    for file in list(folder.rglob("*")):
+        if file.is_file() and file.resolve() not in needed:
+            file.unlink()
+    write_workflow(workflow, path)
+    held = {step.id for step in plan.steps.values() if step.held_by}
+    return Report(name, path, [replace(one, is_held=one.id in held) for one in converter.outcomes])

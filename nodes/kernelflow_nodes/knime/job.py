@@ -1,0 +1,191 @@
+"""What the translation of one KNIME node works with."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from kernelflow.extend import Advanced, Column, ColumnType, NodeError, ReadsFile, Schema, Specs
+from kernelflow.planning.configuring import configure
+from kernelflow.ports import Spec
+from kernelflow.registry import node_class
+from kernelflow.settings.description import Kind, describe_settings
+from kernelflow.settings.messages import explain
+from kernelflow.workflow import Link
+from kernelflow_nodes.knime.config import Config
+from kernelflow_nodes.knime.data_files import DataFiles
+from kernelflow_nodes.knime.errors import UnsupportedError
+from kernelflow_nodes.knime.graph import KnimeNode, KnimeWorkflow
+from kernelflow_nodes.knime.stored_tables import KnimeColumn, StoredTable, StoredTables
+
+# KNIME's Row0, Row1, … are our 0, 1, ….
+NUMBERED = "numbered"
+
+
+@dataclass(frozen=True)
+class Rows:
+    """What is known of a table in KNIME that our own table does not tell."""
+
+    # Where two tables agree in this, the same id in KNIME is the same id here.
+    id_family: object = NUMBERED
+    ids_have_underscores: bool = False
+    # Where we order the rows differently: each of KNIME's ids with its rank here, if known.
+    ranks: Mapping[str, Any] | None = None
+    # The columns that KNIME types as integers, if known.
+    integers: frozenset[str] | None = None
+    # The reasons why a score from these rows may not be KNIME's.
+    doubts: tuple[str, ...] = ()
+    open_loops: int = 0
+
+
+@dataclass(frozen=True)
+class Feed:
+    """A connection's source, in both workflows."""
+
+    link: Link
+    spec: Spec | None
+    rows: Rows
+    # The archive's folder for what KNIME stored there.
+    stored: str
+    # What a placeholder calls its port for this: table, model or value.
+    kind: str = "table"
+    # Whether it depends on a placeholder that does not run.
+    is_held: bool = False
+
+
+class Output(NamedTuple):
+    part: "Part"
+    port: str
+
+
+@dataclass(eq=False)
+class Part:
+    """One of our nodes. An input is another part's output, or the number of a KNIME port."""
+
+    type: str
+    settings: dict[str, Any]
+    inputs: Mapping[str, "Output | int"]
+    specs: Specs
+
+    def __getitem__(self, port: str) -> Output:
+        return Output(self, port)
+
+    def ports(self, *names: str) -> "Ports":
+        return {number: self[name] for number, name in enumerate(names, 1)}
+
+
+# What stands for each of the KNIME node's outputs. None is one that nothing here needs.
+Ports = Mapping[int, Output | None]
+
+
+@dataclass
+class Job:
+    node: KnimeNode
+    # The node's id in the imported workflow, with the components around it.
+    id: str
+    workflow: KnimeWorkflow
+    feeds: Mapping[int, Feed]
+    files: DataFiles
+    tables: StoredTables
+    rows: Rows
+    parts: list[Part] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    ignored_inputs: set[int] = field(default_factory=set)
+
+    @property
+    def settings(self) -> Config:
+        return self.node.config.part("model")
+
+    def note(self, text: str) -> None:
+        self.notes.append(text)
+
+    def doubt(self, text: str) -> None:
+        """Note a difference that can change the scores after this node."""
+        self.note(text)
+        self.know(doubts=(*self.rows.doubts, self.id))
+
+    def know(self, **facts: Any) -> None:
+        """Change what is known of the rows that come out."""
+        self.rows = replace(self.rows, **facts)
+
+    def feed(self, port: int) -> Feed:
+        if port not in self.feeds:
+            raise UnsupportedError(f"Its input {port} is not connected.")
+        return self.feeds[port]
+
+    def schema(self, source: Output | int = 1) -> Schema | None:
+        """All columns of an input or of a part's output, if they are known before a run."""
+        spec = self._spec(source)
+        if isinstance(spec, Schema) and spec.complete:
+            return spec
+        stored = self.tables.columns(self.feed(source).stored) if isinstance(source, int) else None
+        return schema_of(stored) if stored else None
+
+    def stored(self, folder: str) -> StoredTable | None:
+        with suppress(UnsupportedError):
+            return self.tables.table(folder)
+        return None
+
+    def ids_in_our_order(self, port: int) -> list[str] | None:
+        """KNIME's ids of an input's rows, as our table there has them."""
+        feed = self.feed(port)
+        table, ranks = self.stored(feed.stored), feed.rows.ranks
+        if table is None or len(set(table.ids)) < len(table.ids):
+            return None
+        if ranks is None:
+            return table.ids
+        return sorted(table.ids, key=ranks.__getitem__) if ranks.keys() >= set(table.ids) else None
+
+    def add(self, type_name: str, settings: Mapping[str, Any], **inputs: Output | int) -> Part:
+        """Add one of our nodes. Raises `UnsupportedError` if it could not run like this."""
+        declared = describe_settings(node_class(type_name))
+        given = {
+            name: value
+            for name, value in settings.items()
+            if value is not None
+            and not (declared[name].hint(Advanced) and value == declared[name].default)
+        }
+        self.parts.append(Part(type_name, given, inputs, self.try_out(type_name, given, inputs)))
+        return self.parts[-1]
+
+    def try_out(
+        self, type_name: str, settings: Mapping[str, Any], inputs: Mapping[str, Output | int]
+    ) -> Specs:
+        """The outputs that such a node would have, as far as they are known."""
+        kind = node_class(type_name)
+        specs = {port: self._spec(source) for port, source in inputs.items()}
+        paths = {
+            name: self.files.folder / settings[name]
+            for name, setting in describe_settings(kind).items()
+            if setting.kind is Kind.PATH and name in settings
+        }
+        try:
+            node = kind.model_validate({**settings, **paths})
+            if None in specs.values() or not all(
+                p.exists() for p in node.paths(ReadsFile).values()
+            ):
+                return {}
+            return configure(node, specs)
+        except ValidationError as error:
+            fault = next(iter(explain(kind, error)))[0]
+        except NodeError as error:
+            fault = str(error)
+        raise UnsupportedError(f"Our {kind.info.title} would not run: {fault}")
+
+    def _spec(self, source: Output | int) -> Spec | None:
+        if isinstance(source, int):
+            return self.feed(source).spec
+        return source.part.specs.get(source.port)
+
+
+Translation = Callable[[Job], Ports]
+
+
+def schema_of(columns: list[KnimeColumn]) -> Schema:
+    return Schema(tuple(Column(one.name, one.type or ColumnType.TEXT) for one in columns))
+
+
+def integers_among(columns: list[KnimeColumn]) -> frozenset[str]:
+    return frozenset(name for name, cell in columns if cell in ("IntCell", "LongCell"))

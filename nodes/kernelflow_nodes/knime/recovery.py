@@ -1,0 +1,75 @@
+"""Turning a table that KNIME stored into a file of the imported workflow."""
+
+import csv
+import re
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from kernelflow.errors import listing
+from kernelflow.extend import ColumnType, Table
+from kernelflow_nodes.knime.errors import UnsupportedError
+from kernelflow_nodes.knime.job import NUMBERED, Job, Part, integers_among
+from kernelflow_nodes.knime.stored_tables import StoredTable
+
+
+def reader_of(job: Job, table: StoredTable, file_name: str) -> Part:
+    """A reader for a table whose own file is gone. It is a CSV file, if that loses nothing."""
+    frame, stem = _readable(job, table), PurePosixPath(file_name).stem
+    know_ids(job, table.ids)
+    schema = Table(frame).schema
+    texts = schema.names(ColumnType.TEXT)
+    has_blanks = any((frame[name].str.strip() == "").any() for name in texts)
+    odd_names = any(name != name.strip() or not name for name in schema.names())
+    if has_blanks or odd_names or schema.names(ColumnType.BOOLEAN):
+        path = job.files.path_for("data", f"{stem}.parquet", job.id)
+        frame.to_parquet(job.files.to_write(path), index=False)
+        return job.add("parquet_reader", {"path": path})
+    path = job.files.path_for("data", f"{stem}.csv", job.id)
+    frame.to_csv(job.files.to_write(path), index=False, quoting=csv.QUOTE_NONNUMERIC)
+    settings = {
+        "path": path,
+        "delimiter": "comma",
+        "decimal": ".",
+        "header": True,
+        "encoding": "utf-8",
+        "skip_lines": 0,
+        "missing": [],
+        "column_types": dict.fromkeys(texts, "text"),
+        "skip_empty_rows": not frame.isna().all(axis=1).any(),
+    }
+    return job.add("csv_reader", settings)
+
+
+def freeze(job: Job, table: StoredTable, name: str) -> tuple[str, Table]:
+    """The path of a placeholder's frozen data, and the table in it."""
+    frame = _readable(job, table)
+    numbers = [re.fullmatch(r"Row(0|[1-9][0-9]{0,15})", id_) for id_ in table.ids]
+    know_ids(job, table.ids)
+    if all(numbers) and len(set(table.ids)) == len(table.ids):
+        frame = frame.set_axis(pd.Index([int(one[1]) for one in numbers if one], dtype="int64"))
+        job.know(id_family=NUMBERED)
+    path = job.files.path_for("frozen", f"{name}.parquet", (job.id, name))
+    frame.to_parquet(job.files.to_write(path))
+    return path, Table(frame)
+
+
+def know_ids(job: Job, ids: list[str]) -> None:
+    """For rows that we number from 0, in the order of these ids of KNIME's."""
+    numbered = all(id_ == f"Row{position}" for position, id_ in enumerate(ids))
+    job.know(
+        id_family=NUMBERED if numbered else tuple(ids),
+        ids_have_underscores=any("_" in id_ for id_ in ids),
+        ranks=None,
+    )
+
+
+def _readable(job: Job, table: StoredTable) -> pd.DataFrame:
+    if not len(table.frame.columns):
+        raise UnsupportedError("The stored table has no column of a type that can be read.")
+    if table.unreadable:
+        job.doubt(
+            f"The stored columns {listing(table.unreadable)} cannot be read, and are left out."
+        )
+    job.know(integers=integers_among(table.columns))
+    return table.frame

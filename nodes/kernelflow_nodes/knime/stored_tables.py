@@ -1,0 +1,183 @@
+"""The tables that KNIME keeps at the outputs of executed nodes."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from kernelflow.extend import ColumnType
+from kernelflow_nodes.knime.archive import Archive
+from kernelflow_nodes.knime.config import Config
+from kernelflow_nodes.knime.errors import UnsupportedError
+from kernelflow_nodes.knime.graph import KnimeNode
+from kernelflow_nodes.knime.row_stream import MAX_CELLS, UNREADABLE, read_rows
+
+_DESCRIPTION = "data.xml"
+_MAX_REFERENCES = 100
+_DTYPES = {
+    "DoubleCell": "float64",
+    "IntCell": "Int64",
+    "LongCell": "Int64",
+    "BooleanCell": "boolean",
+    "StringCell": "str",
+}
+
+
+class KnimeColumn(NamedTuple):
+    name: str
+    # The short name of its cells' class, such as IntCell.
+    cell: str
+
+    @property
+    def type(self) -> ColumnType | None:
+        dtype = _DTYPES.get(self.cell)
+        return ColumnType.of(pd.Series(dtype=dtype).dtype) if dtype else None
+
+
+def cell_name(text: str) -> str:
+    """From a class's full name, or a converter's that contains it."""
+    match = re.search(r"\b[A-Z]\w*?Cell", text)
+    return match[0] if match else text
+
+
+def columns_of(spec: Config) -> list[KnimeColumn]:
+    listed = (spec.part(f"column_spec_{i}") for i in range(spec.integer("number_columns", 0)))
+    return [
+        KnimeColumn(one.text("column_name"), cell_name(one.text("column_type/cell_class", "")))
+        for one in listed
+    ]
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    columns: list[KnimeColumn]
+    ids: list[str]
+    cells: list[list[Any]]
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The columns that we can read. The rows are numbered from 0."""
+        readable = {}
+        for (name, cell), cells in zip(self.columns, self.cells, strict=True):
+            if cell in _DTYPES and UNREADABLE not in cells:
+                try:
+                    readable[name] = pd.Series(cells, dtype=_DTYPES[cell])
+                except (ValueError, TypeError):
+                    continue
+        return pd.DataFrame(readable, index=pd.RangeIndex(len(self.ids)))
+
+    @property
+    def unreadable(self) -> list[str]:
+        return [name for name, _ in self.columns if name not in self.frame]
+
+
+class StoredTables:
+    """A table may be stored as a change to others, which it names by their numbers."""
+
+    def __init__(self, archive: Archive, nodes: Iterable[KnimeNode]) -> None:
+        self._archive = archive
+        self._node_folders = {node.folder for node in nodes}
+        self._tables: dict[str, StoredTable] = {}
+
+    def columns(self, folder: str) -> list[KnimeColumn] | None:
+        try:
+            return columns_of(self._archive.config(f"{folder}/spec.xml")) or None
+        except UnsupportedError:
+            return None
+
+    def table(self, folder: str) -> StoredTable | None:
+        """None if nothing is stored there. Raises `UnsupportedError` if it cannot be read."""
+        return self._table(folder, 0) if f"{folder}/{_DESCRIPTION}" in self._archive else None
+
+    @cached_property
+    def _folders(self) -> dict[int, str]:
+        """Deleted nodes leave their folders behind, with numbers that others have now."""
+        folders: dict[int, str] = {}
+        for name in self._archive:
+            match = re.fullmatch(rf"(.*)/(?:port_\d+|internalTables)/(?:.*/)?{_DESCRIPTION}", name)
+            if match and match[1] in self._node_folders:
+                description = self._archive.config(name)
+                if description.get("table_type") != "reference_from_same_node_table":
+                    folders[description.integer("table_ID")] = posixpath.dirname(name)
+        return folders
+
+    def _referred(self, number: int, depth: int) -> StoredTable:
+        if number not in self._folders or depth > _MAX_REFERENCES:
+            raise UnsupportedError("The stored table refers to one that the archive lacks.")
+        return self._table(self._folders[number], depth + 1)
+
+    def _table(self, folder: str, depth: int) -> StoredTable:
+        if folder not in self._tables:
+            columns = self.columns(folder) or []
+            try:
+                ids, cells = self._rows(folder, columns, depth)
+            except (IndexError, TypeError) as error:
+                raise UnsupportedError("The stored table is damaged.") from error
+            if len(cells) != len(columns) or any(len(one) != len(ids) for one in cells):
+                raise UnsupportedError("The stored table is damaged.")
+            self._tables[folder] = StoredTable(columns, ids, cells)
+        return self._tables[folder]
+
+    def _rows(
+        self, folder: str, columns: list[KnimeColumn], depth: int
+    ) -> tuple[list[str], list[list[Any]]]:
+        description = self._archive.config(f"{folder}/{_DESCRIPTION}")
+        meta = description.part("meta_internal")
+        match description.text("table_type").partition("_table")[0]:
+            case "container":
+                return self._container(folder, len(columns), has_ids=True)
+            case "reference_from_same_node":
+                base = self._referred(description.integer("table_ID"), depth)
+                return base.ids, base.cells
+            case "new_spec" | "wrapped":
+                base = self._referred(meta.integer("table_reference_ID"), depth)
+                return base.ids, base.cells
+            case "rearrange_columns":
+                base = self._referred(meta.integer("table_reference_ID"), depth)
+                places, inherited = map(meta.items, ("table_internal_map", "table_internal_flags"))
+                new = inherited.count(False)
+                own = self._container(folder, new, has_ids=False)[1] if new else []
+                pairs = zip(places, inherited, strict=False)
+                return base.ids, [(base.cells if old else own)[place] for place, old in pairs]
+            case "joined":
+                left, right = (
+                    self._referred(meta.integer(f"{side}TableID"), depth)
+                    for side in ("left", "right")
+                )
+                return left.ids, left.cells + right.cells
+            case "concatenate":
+                parts = [self._referred(one, depth) for one in meta.items("table_reference_IDS")]
+                return _stacked(parts, columns)
+        raise UnsupportedError("The table is stored in a format that Kernelflow cannot read.")
+
+    def _container(
+        self, folder: str, width: int, has_ids: bool
+    ) -> tuple[list[str], list[list[Any]]]:
+        zipped = self._archive.inner(f"{folder}/data.zip")
+        meta = zipped.config("meta.xml").part("table.meta.internal")
+        if not meta.text("container.format", "DefaultTableStoreFormat").endswith(
+            "DefaultTableStoreFormat"
+        ):
+            raise UnsupportedError("The table is stored by KNIME's columnar backend.")
+        key = meta.first_key(
+            "table.datacell.classes", "container.format.config/table.datacell.classes"
+        )
+        classes = [one.text("class") for one in meta.parts(key)] or meta.texts(key)
+        return read_rows(zipped.read("data.bin"), list(map(cell_name, classes)), width, has_ids)
+
+
+def _stacked(
+    parts: list[StoredTable], columns: list[KnimeColumn]
+) -> tuple[list[str], list[list[Any]]]:
+    if sum(len(part.ids) for part in parts) * (len(columns) + 1) > MAX_CELLS:
+        raise UnsupportedError(f"The stored table has more than {MAX_CELLS:,} cells.")
+    stacked: list[list[Any]] = [[] for _ in columns]
+    for part in parts:
+        own = {column.name: cells for column, cells in zip(part.columns, part.cells, strict=True)}
+        for column, cells in zip(columns, stacked, strict=True):
+            cells += own.get(column.name) or [None] * len(part.ids)
+    return [id_ for part in parts for id_ in part.ids], stacked

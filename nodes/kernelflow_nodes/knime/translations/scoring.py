@@ -1,0 +1,112 @@
+"""The scorers, with the results that KNIME stored for them, and the ROC Curve."""
+
+import math
+from contextlib import suppress
+
+from kernelflow.extend import ColumnType
+from kernelflow_nodes.knime.errors import UnsupportedError
+from kernelflow_nodes.knime.job import Job, Ports
+from kernelflow_nodes.knime.selection import chosen_column, select
+
+_FIGURES = {"r2": "R^2", "rmse": "root mean squared error", "mae": "mean absolute error"}
+_ORDERS = {0: "first_appearance", 1: "sorted", 2: "sorted", 3: "first_appearance"}
+
+
+def scorer(job: Job) -> Ports:
+    given = job.settings
+    if not given.flag("ignore.missing.values", True):
+        job.note("Rows that lack a value are counted apart here. KNIME would stop at one.")
+    if given.flag("sortingReversed", False):
+        job.note("The order of the classes is not reversed here.")
+    settings = {
+        "actual": given.text("first"),
+        "predicted": given.text("second"),
+        "class_order": given.choice("sortingStrategy", _ORDERS, 0),
+        "knime_score": _counts(job),
+    }
+    if given.text("first").startswith("Prediction ("):
+        job.note("As in KNIME, the predictions are taken for the truth: recall and precision swap.")
+    return job.add("scorer", settings, table=1).ports("confusion_matrix", "statistics")
+
+
+def numeric_scorer(job: Job) -> Ports:
+    given = job.settings
+    settings = {
+        "actual": given.text(given.first_key("reference/columnName", "reference")),
+        "predicted": given.text(given.first_key("predicted/columnName", "predicted")),
+        "predictors": given.integer("number_of_predictors", 0),
+        "knime_score": _errors(job) or None,
+    }
+    return job.add("numeric_scorer", settings, table=1).ports("statistics")
+
+
+def roc_curve(job: Job) -> Ports:
+    """KNIME's node draws several scores at once. Each gets a node of its own here."""
+    view, given = job.node.config.part("view"), job.settings
+    if view:
+        actual = chosen_column(view, "targetColumn")
+        positive = view.text("positiveClassValue")
+        key = view.first_key("predictionColumns", "predictionColumnsV2")
+        scores = select(job, view.part(key), ColumnType.NUMBER).included
+    else:
+        actual, positive = given.text("classColumn"), str(given.cell("positiveClass"))
+        scores = (
+            given.texts("curves") or select(job, given.part("curves"), ColumnType.NUMBER).included
+        )
+    if not scores:
+        raise UnsupportedError("It has no column of scores.")
+    for score in scores:
+        job.add(
+            "roc_curve", {"actual": actual, "positive_class": positive, "score": score}, table=1
+        )
+    return {}
+
+
+def stored_score(job: Job) -> str | None:
+    """In words, if the node is a scorer."""
+    if "Scorer" not in job.node.factory_name:
+        return None
+    if counts := _counts(job):
+        correct, rows = counts["correct"], counts["rows"]
+        return f"{correct:,} of {rows:,} correct ({correct / rows:.1%})"
+    titles = {"r2": "R²", "rmse": "RMSE", "mae": "MAE"}
+    return ", ".join(f"{titles[name]} {x:.5g}" for name, x in _errors(job).items()) or "none stored"
+
+
+def _variable(job: Job, name: str) -> float | None:
+    """A flow variable that the node gave. One that is listed twice starts as a zero."""
+    for variable in reversed(job.node.config.parts("flow_stack")):
+        with suppress(ValueError, TypeError):
+            given = str(variable.get("name"))
+            if given.endswith(name) and not given.endswith(f"adjusted {name}"):
+                value = float(variable.get("value"))
+                return value if math.isfinite(value) else None
+    return None
+
+
+def _counts(job: Job) -> dict[str, int] | None:
+    correct, wrong = (int(_variable(job, name) or 0) for name in ("#Correct", "#False"))
+    if not correct + wrong and (matrix := job.stored(job.node.port_folder(1))):
+        counts = matrix.frame.select_dtypes("integer")
+        if 0 < len(counts) == len(counts.columns) and "Numeric" not in job.node.factory_name:
+            whole = counts.to_numpy(int, na_value=0)
+            correct, wrong = int(whole.trace()), int(whole.sum() - whole.trace())
+    return {"correct": correct, "rows": correct + wrong} if correct + wrong > 0 else None
+
+
+def _errors(job: Job) -> dict[str, float]:
+    if table := job.stored(job.node.port_folder(1)):
+        by_title = dict(zip(table.ids, table.cells[0] if table.cells else (), strict=False))
+        figures = {name: by_title.get(title) for name, title in _FIGURES.items()}
+    elif job.node.config.get("state") == "EXECUTED":
+        figures = {name: _variable(job, title) for name, title in _FIGURES.items()}
+    else:
+        figures = {}
+    return {name: x for name, x in figures.items() if isinstance(x, float) and math.isfinite(x)}
+
+
+FACTORIES = {
+    scorer: "AccuracyScorerNodeFactory AccuracyScorer2NodeFactory",
+    numeric_scorer: "NumericScorerNodeFactory NumericScorer2NodeFactory",
+    roc_curve: "ROCNodeFactory ROCCurveNodeFactory",
+}

@@ -1,0 +1,67 @@
+"""Plots and statistics, and the nodes that only say how rows look."""
+
+from kernelflow.extend import ColumnType
+from kernelflow_nodes.knime.job import Job, Ports
+from kernelflow_nodes.knime.selection import chosen_column, select
+
+
+def appearance(job: Job) -> Ports:
+    """The second output has the colours or shapes, which nothing here needs."""
+    return {1: job.add("pass_through", {}, table=1)["table"], 2: None}
+
+
+def appearance_appender(job: Job) -> Ports:
+    job.ignored_inputs.add(1)
+    return job.add("pass_through", {}, table=2).ports("table")
+
+
+def scatter_plot(job: Job) -> Ports:
+    settings = {}
+    if view := job.node.config.part("view"):
+        settings = {
+            "x": chosen_column(view, "xAxisColumn"),
+            "y": chosen_column(view, "yAxisColumn"),
+        }
+    elif "xCol" in job.settings:
+        settings = {"x": job.settings.text("xCol"), "y": job.settings.text("yCol")}
+    job.add("scatter_plot", settings, table=1)
+    return {}
+
+
+def line_plot(job: Job) -> Ports:
+    settings: dict[str, object] = {}
+    view = job.node.config.part("view")
+    given, x, y = (view, "xAxisColumn", "yAxisColumns") if view else (job.settings, "xCol", "yCols")
+    if y in given or f"{y}V2" in given:
+        lines = select(job, given.part(given.first_key(y, f"{y}V2")), ColumnType.NUMBER).included
+        settings = {"x": chosen_column(given, x) if view or x in given else None, "y": lines}
+    job.add("line_plot", settings, table=1)
+    return {}
+
+
+def histogram(job: Job) -> Ports:
+    view = job.node.config.part("view")
+    settings = {
+        "column": chosen_column(view, "dimension"),
+        "bins": view.integer("nBins", 0) or None,
+    }
+    job.add("histogram", settings, table=1)
+    return {}
+
+
+def statistics(job: Job) -> Ports:
+    """Our tables have other columns than KNIME's, so nothing may depend on them."""
+    job.add("statistics", {}, table=1)
+    return {}
+
+
+FACTORIES = {
+    appearance: "ColorManagerNodeFactory ColorManager2NodeFactory ShapeManagerNodeFactory "
+    "SizeManagerNodeFactory SizeManager2NodeFactory DomainNodeFactory CacheNodeFactory",
+    appearance_appender: "ColorAppenderNodeFactory ColorAppender2NodeFactory "
+    "ShapeAppenderNodeFactory SizeAppenderNodeFactory",
+    scatter_plot: "ScatterPlotNodeFactory ScatterPlotterNodeFactory",
+    line_plot: "LinePlotNodeFactory LinePlotterNodeFactory",
+    histogram: "HistogramNodeFactory",
+    statistics: "ExtendedStatisticsNodeFactory Statistics3NodeFactory",
+}

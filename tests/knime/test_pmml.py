@@ -1,0 +1,155 @@
+"""PMML, against pypmml."""
+
+import shutil
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kernelflow.extend import NodeError
+from tests.support import ROOT, data, knime_reference, run_node
+
+IRIS = data("iris")
+LINE = ROOT / "tests" / "nodes" / "exchange" / "line.pmml"
+KERNELS = [
+    "linear",
+    {"type": "polynomial", "power": 3, "bias": 0.5, "gamma": 0.2},
+    {"type": "rbf", "sigma": 0.7},
+    {"type": "hypertangent", "kappa": 0.3, "delta": -0.2},
+]
+
+
+@pytest.fixture(scope="module")
+def peer():
+    """Scores rows with pypmml."""
+    if not shutil.which("java"):
+        pytest.skip("pypmml needs Java")
+    from pypmml import Model
+
+    def scored(path, rows):
+        model = Model.fromString(path.read_text(encoding="utf-8"))
+        return model.predict(rows[model.inputNames]).iloc[:, 0]
+
+    yield scored
+    Model.close()
+
+
+def predicted(model, rows):
+    return run_node("predictor", model=model, table=rows).table.iloc[:, -1]
+
+
+def read(path):
+    return run_node("pmml_reader", {"path": path}).model
+
+
+@pytest.mark.parametrize("kernel", KERNELS, ids=range(4))
+@pytest.mark.parametrize("task", ["two", "one_vs_rest", "one_vs_one", "numbered", "regression"])
+def test_what_we_write_scores_alike_in_pypmml_and_when_read_back(tmp_path, peer, kernel, task):
+    rows = IRIS[50:] if task == "two" else IRIS
+    if task == "numbered":
+        rows = rows.assign(species=np.repeat([10, 2, 1], 50))
+    fitted = run_node("normalizer", {"exclude": ["species"]}, table=rows)
+    if task == "regression":
+        learner, settings = "svr_learner", {"target": "petal_width"}
+    else:
+        multiclass = task if "vs" in task else "one_vs_rest"
+        learner, settings = "svm_learner", {"target": "species", "multiclass": multiclass}
+    model = run_node(learner, {"kernel": kernel, **settings}, table=fitted.outputs["table"]).model
+    ours, path = predicted(model, fitted.outputs["table"]), tmp_path / "a.pmml"
+    written = run_node("pmml_writer", {"path": path}, model=model, normalizer=fitted.model)
+    assert bool(written.warnings) == (task == "one_vs_one")
+    for other in (peer(path, rows), predicted(read(path), rows)):
+        if task == "regression":
+            np.testing.assert_allclose(other, fitted.model.undo("petal_width", ours), atol=1e-9)
+        else:
+            assert list(other) == list(ours)
+
+
+def test_of_tied_classes_the_first_wins(tmp_path, peer):
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame(random.normal(size=(300, 3)), columns=list("abc"))
+    rows["y"] = random.choice(list("dbca"), 300)
+    model = run_node("svm_learner", {"class_order": "first_appearance"}, table=rows[:100]).model
+    run_node("pmml_writer", {"path": tmp_path / "a.pmml"}, model=model)
+    ours = predicted(read(tmp_path / "a.pmml"), rows)
+    decisions = model.machines.decide(rows[list("abc")].to_numpy())
+    votes = np.zeros((len(rows), 4))
+    for (one, other), values in zip(combinations(range(4), 2), decisions.T, strict=True):
+        votes[np.arange(len(rows)), np.where(values > 0, one, other)] += 1
+    tied = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) > 1
+    assert tied.any()
+    assert list(ours) == [model.classes[code] for code in votes.argmax(axis=1)]
+    # pypmml settles a tie by the order of a hash table.
+    assert list(ours[~tied]) == list(peer(tmp_path / "a.pmml", rows)[~tied])
+
+
+def test_knimes_file_predicts_as_in_pypmml(peer):
+    folder = knime_reference("workflows/iris-wine-course")
+    path, rows = (
+        folder / "Classificaction_Model_SVM.pmml",
+        pd.read_csv(folder / "Iris.csv").dropna(),
+    )
+    ours = predicted(read(path), rows)
+    assert list(ours) == list(peer(path, rows))
+    assert (ours == rows.Species).mean() > 0.8
+
+
+@pytest.mark.parametrize("attributes", ['threshold="0.7"', 'maxWins="true"'])
+def test_the_standards_options(tmp_path, peer, attributes):
+    path, tag = tmp_path / "a.pmml", "<SupportVectorMachineModel "
+    rows = IRIS if "maxWins" in attributes else IRIS[50:]
+    model = run_node("svm_learner", {"multiclass": "one_vs_rest"}, table=rows).model
+    run_node("pmml_writer", {"path": path}, model=model)
+    path.write_text(path.read_text().replace(tag, f"{tag}{attributes} "))
+    ours = predicted(read(path), rows)
+    assert list(ours) == list(peer(path, rows))
+    assert list(ours) != list(predicted(model, rows))
+
+
+def test_weights_and_derived_fields():
+    rows = pd.DataFrame({"x1": [0.5, 4.5], "x2": [1.0, -2.0]})
+    expected = 10 * (2 * (rows.x1 - 0.5) / 4 - 3 * rows.x2 + 0.25) + 1
+    np.testing.assert_allclose(predicted(read(LINE), rows), expected)
+
+
+def test_a_file_without_its_normalizer_says_so_on_both_sides(tmp_path):
+    normalized = run_node("normalizer", table=IRIS).outputs["table"]
+    model = run_node("svm_learner", table=normalized).model
+    written = run_node("pmml_writer", {"path": tmp_path / "a"}, model=model)
+    assert "will need normalized values" in written.warnings
+    assert (
+        "trained on normalized"
+        in run_node("predictor", model=read(tmp_path / "a"), table=IRIS).warnings
+    )
+
+
+@pytest.mark.parametrize(
+    ("learner", "settings", "message"),
+    [
+        ("svm_learner", {"kernel": "matern"}, "PMML has only the linear, polynomial"),
+        ("one_class_svm", {}, "Only SVM classifiers and regressors"),
+    ],
+)
+def test_what_pmml_cannot_express_is_refused(tmp_path, learner, settings, message):
+    model = run_node(learner, settings, table=IRIS).model
+    with pytest.raises(NodeError, match=message):
+        run_node("pmml_writer", {"path": tmp_path / "a"}, model=model)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("SupportVectorMachineModel", "TreeModel", "holds a TreeModel"),
+        ('function="/"', 'function="pow"', "derives 'z' by pow"),
+        ('<FieldRef field="x1"/>', '<FieldRef field="z"/>', "in a circle"),
+        ('<Coefficient value="2"/>', "", "incomplete or damaged"),
+        ("</PMML>", "", "not well-formed"),
+        ("<PMML ", '<!DOCTYPE PMML [<!ENTITY a "b">]><PMML ', "declares XML entities"),
+    ],
+)
+def test_what_cannot_be_read_is_refused(tmp_path, old, new, message):
+    (tmp_path / "a").write_text(LINE.read_text().replace(old, new))
+    with pytest.raises(NodeError, match=message):
+        read(tmp_path / "a")
