@@ -15,7 +15,7 @@ class Product:
     metrics: Metrics
     warnings: tuple[str, ...]
     seconds: float
-    # For a node that learns from rows, their origins.
+    # For a node that learns from rows or scores them, their origins.
     rows_seen: NDArray[np.int64] | None = None
 
     @property

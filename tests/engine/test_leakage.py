@@ -82,3 +82,62 @@ def test_scoring_rows_that_the_search_chose_on_names_the_search(examples):
     )
     (warning,) = leaks(run_yaml(examples, text))
     assert "'grid' saw 45 of the 45" in warning
+
+
+def scored_after(nodes, source, predicted="split.test"):
+    """A learner on a split of `source`, which is one of `nodes` or the iris reader."""
+    return f"""\
+nodes:
+  read: {{type: csv_reader, settings: {{path: data/iris.csv}}}}
+  split: {{type: partitioner, inputs: {{table: {source}}}}}
+  learn: {{type: svm_learner, inputs: {{table: split.train}}}}
+  predict: {{type: predictor, inputs: {{model: learn, table: {predicted}}}}}
+  score: {{type: scorer, inputs: {{table: predict}}}}
+{nodes}"""
+
+
+def test_a_search_that_chose_on_the_test_rows_is_named(examples):
+    nodes = """\
+  grid:
+    type: parameter_search_start
+    inputs: {table: split.train}
+    settings: {ranges: {tried.overlap_penalty: [1, 10]}}
+  tried: {type: svm_learner, inputs: {table: grid}}
+  guess: {type: predictor, inputs: {model: tried, table: split.test}}
+  judge: {type: scorer, inputs: {table: guess}}
+  search: {type: parameter_search_end, inputs: {scores: judge}}
+"""
+    best = {"learn.overlap_penalty": "${search.tried.overlap_penalty}"}
+    (warning,) = leaks(run_yaml(examples, scored_after(nodes, "read"), best))
+    assert "'grid' saw 45 of the 45" in warning
+
+
+def test_a_kernel_pca_before_the_split_is_told_to_move(examples):
+    nodes = "  pca: {type: kernel_pca, inputs: {table: read}}"
+    (warning,) = leaks(run_yaml(examples, scored_after(nodes, "pca.components")))
+    assert "Move 'pca' behind the Partitioner's train output" in warning
+
+
+def test_group_means_that_are_joined_back_leak(examples):
+    nodes = """\
+  means: {type: group_by, inputs: {table: read}, settings: {groups: species}}
+  join: {type: joiner, inputs: {left: read, right: means}}
+"""
+    (warning,) = leaks(run_yaml(examples, scored_after(nodes, "join")))
+    assert "'means' saw 45 of the 45" in warning
+
+
+@pytest.mark.parametrize("sides", ["left: read, right: codes", "left: codes, right: read"])
+def test_a_lookup_table_on_either_side_is_no_leak(examples, sides):
+    nodes = f"""\
+  codes:
+    type: table_creator
+    settings: {{columns: [species, code], rows: [[setosa, 1], [versicolor, 1], [virginica, 2]]}}
+  join: {{type: joiner, inputs: {{{sides}}}}}
+"""
+    assert not leaks(run_yaml(examples, scored_after(nodes, "join")))
+
+
+def test_support_vectors_are_training_rows(examples):
+    (warning,) = leaks(run_yaml(examples, scored_after("", "read", "learn.support_vectors")))
+    assert "'learn' saw" in warning

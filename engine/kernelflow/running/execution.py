@@ -57,7 +57,7 @@ def execute_step(plan: Plan, step: Step, results: Results, context: Context) -> 
         if isinstance(table, Table):
             if node.scores_rows:
                 context.warnings += leakage_warnings(plan, step, table, results)
-            if node.learns_from_rows:
+            if node.learns_from_rows or node.scores_rows:
                 context.rows_seen = table.origins
         context.warnings += _branch_warnings(plan, step)
         return outputs

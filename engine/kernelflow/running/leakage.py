@@ -1,10 +1,11 @@
 """Telling when scored rows helped to fit the model, or a step before it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from kernelflow.errors import counted
 from kernelflow.loop_nodes import LoopStart
@@ -22,20 +23,26 @@ def with_origins(table: Table, key: str) -> Table:
     return Table(table.to_pandas(), table.schema, np.arange(first, first + len(table)))
 
 
+def all_rows_seen(results: Iterable[NodeResult]) -> NDArray[np.int64]:
+    seen = (result.product.rows_seen for result in results if result.product)
+    return pd.unique(np.concatenate([rows for rows in seen if rows is not None]))
+
+
 def leakage_warnings(
     plan: Plan, step: Step, scored: Table, results: Mapping[str, NodeResult]
 ) -> Iterator[str]:
     shared = {
         name: _rows_shared(results[name], scored) for name in plan.steps if name in step.learners
     }
-    by_model = max((count for name, count in shared.items() if _is_model(plan, name)), default=0)
+    models = _final_models(plan, step)
+    by_model = max((shared[name] for name in models), default=0)
     for name, count in shared.items():
         # Where the training rows are scored, that a normalizer saw them too is no second mistake.
-        if count and (_is_model(plan, name) or count > by_model):
+        if count and (name in models or count > by_model):
             yield (
                 f"Leakage: '{name}' saw {count:,} of the {counted(len(scored), 'scored row')} "
                 "while it was fitted, so the score may be too good. "
-                + _cure(plan, plan.steps[name], step)
+                + (_cure_of_model(plan, step) if name in models else _cure(plan, name, step))
             )
 
 
@@ -46,26 +53,33 @@ def _rows_shared(learner: NodeResult, scored: Table) -> int:
     return int(pd.Index(scored.origins).isin(seen).sum())
 
 
-def _is_model(plan: Plan, node_id: str) -> bool:
-    """Whether the node is a learner proper, and not a step that prepares rows for one."""
-    return next(iter(plan.flat.classes[node_id].outputs.values())).type is not TABLE
+def _final_models(plan: Plan, scorer: Step) -> set[str]:
+    """The learners proper, but not one that prepares rows for another, as a kernel PCA does."""
+    models = {name for name in scorer.learners if not _gives_tables(plan, name)[0]}
+    return models.difference(*(plan.steps[name].learners for name in models))
 
 
-def _cure(plan: Plan, learner: Step, scorer: Step) -> str:
-    assert learner.node is not None
-    if isinstance(learner.node, LoopStart):
-        return "Search on the train part of a Partitioner, and score its test part."
-    if _is_model(plan, learner.id):
+def _gives_tables(plan: Plan, node_id: str) -> list[bool]:
+    return [port.type is TABLE for port in plan.flat.classes[node_id].outputs.values()]
+
+
+def _cure_of_model(plan: Plan, scorer: Step) -> str:
+    if scorer.id in plan.loops:
+        return "Train on the X-Partitioner's train output, and predict its test output."
+    return "Split the rows with a Partitioner: train on its train part, and predict its test part."
+
+
+def _cure(plan: Plan, learner: str, scorer: Step) -> str:
+    if isinstance(plan.steps[learner].node, LoopStart):
         return (
-            "Split the rows with a Partitioner: train on its train part, and predict its test part."
+            "Let the search train and score only on the train part of a Partitioner, and keep the "
+            "test part for the final score."
         )
     before = nx.ancestors(plan.graph, scorer.id) | {scorer.id}
     folded = any(
-        end in before and learner.id not in loop.members and plan.flat.classes[end].scores_rows
+        end in before and learner not in loop.members and plan.flat.classes[end].scores_rows
         for end, loop in plan.loops.items()
     )
     splitter = "X-Partitioner" if folded else "Partitioner"
-    return (
-        f"Move '{learner.id}' behind the {splitter}'s train output, and apply its model to the "
-        "test output."
-    )
+    reuse = "join its result" if all(_gives_tables(plan, learner)) else "apply its model"
+    return f"Move '{learner}' behind the {splitter}'s train output, and {reuse} to the test output."

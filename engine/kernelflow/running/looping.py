@@ -14,6 +14,7 @@ from kernelflow.planning.plan import Plan
 from kernelflow.planning.planner import plan_iteration
 from kernelflow.planning.steps import content_key
 from kernelflow.running.execution import Results, attempt, failure, final_node, inputs_of
+from kernelflow.running.leakage import all_rows_seen
 from kernelflow.running.results import NodeResult, State
 from kernelflow.running.rounds import first_failure, inner_warnings, unseen_warnings
 from kernelflow.running.threads import Outcome, Spreader, on_threads
@@ -176,6 +177,9 @@ def _shown(
     opened = results[job.loop.start]
     if product := opened.product:
         product = replace(product, warnings=(*start_warnings, *product.warnings))
+        if product.rows_seen is not None:
+            # A search also chooses on rows that reach its body from the side.
+            product = replace(product, rows_seen=all_rows_seen(results.values()))
         results[job.loop.start] = replace(opened, product=product)
     for name, result in results.items():
         if result.state is State.FAILED:

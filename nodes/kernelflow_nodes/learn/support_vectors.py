@@ -44,7 +44,8 @@ def support_table(
     ]
     schema = support_schema(table.schema, roles)
     described = pd.DataFrame(dict(zip(schema.names(), own, strict=False)))
-    return Table(pd.concat([described, data], axis=1), schema)
+    origins = None if table.origins is None else table.origins[rows]
+    return Table(pd.concat([described, data], axis=1), schema, origins)
 
 
 def _data_columns(roles: Roles) -> list[str]:

@@ -76,6 +76,11 @@ class GroupBy(Node):
     )
     count_rows: bool = Field(default=True, description="Add the column Rows, each group's size.")
 
+    @property
+    def learns_from_rows(self) -> bool:
+        """Joined back to its rows, a group's mean of the target gives their answers away."""
+        return True
+
     def configure(self, table: Schema) -> Specs:
         if not table.complete:
             return {}

@@ -113,6 +113,9 @@ class Joiner(Node):
             frame.index = pd.Index(left.row_ids[from_left])
         origins = None
         if left.origins is not None and right.origins is not None:
+            if _repeats(from_left) and not _repeats(from_right):
+                # The left table is only looked up in, so the rows are those of the right.
+                either = np.where(from_right >= 0, len(left) + from_right, from_left)
             origins = np.concatenate([left.origins, right.origins])[either]
         return {"table": Table(frame, self._columns(left.schema, right.schema), origins)}
 
@@ -186,3 +189,7 @@ class Joiner(Node):
             )
         context.record(rows=len(ones))
         return ones, others
+
+
+def _repeats(positions: Positions) -> bool:
+    return pd.Index(positions[positions >= 0]).has_duplicates
