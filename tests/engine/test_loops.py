@@ -240,3 +240,33 @@ def test_a_mistake_in_a_loop_gets_one_message(examples, old, new, node, words):
 def test_a_misspelt_best_value_is_found_before_the_search_runs(examples):
     with pytest.raises(kernelflow.WorkflowError, match=r"Did you mean 'learn\.overlap_penalty'"):
         run_yaml(examples, SEARCH + FINAL.replace("learn.overlap_penalty", "overlap_penalty"))
+
+
+def left_out_in_turn(folder, learner, targets):
+    rows = [[index // 3 + index / 100, target] for index, target in enumerate(targets)]
+    text = f"""\
+nodes:
+  rows: {{type: table_creator, settings: {{columns: [x, y], rows: {json.dumps(rows)}}}}}
+  folds: {{type: x_partitioner, inputs: {{table: rows}}, settings: {{sampling: leave_one_out}}}}
+  learn: {{type: {learner}, inputs: {{table: folds}}, settings: {{target: y, overlap_penalty: 99}}}}
+  predict: {{type: predictor, inputs: {{model: learn, table: folds.test}}}}
+  pool: {{type: x_aggregator, inputs: {{table: predict}}}}
+"""
+    return run_yaml(folder, text)["pool"]
+
+
+def test_classes_that_are_decimals_get_an_accuracy(tmp_path):
+    pool = left_out_in_turn(tmp_path, "svm_learner", [0.5] * 3 + [1.5] * 3)
+    assert pool.metrics["accuracy"] == 1
+
+
+def test_a_row_without_its_class_is_no_error(tmp_path):
+    pool = left_out_in_turn(tmp_path, "svm_learner", [None, "a", "a", "b", "b", "b"])
+    assert pool.metrics["accuracy"] == 1
+    assert "1 row could not be scored, for lack of 'y' (row 0)" in " ".join(pool.warnings)
+
+
+def test_a_fold_with_nothing_to_score_does_not_lose_the_others(tmp_path):
+    pool = left_out_in_turn(tmp_path, "svr_learner", [None, 1, 1, 2, 2, 2])
+    rows = pool.outputs["table"].to_pandas()
+    assert pool.metrics["rmse"] == pytest.approx((rows["y"] - rows["Prediction (y)"]).abs().mean())

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from kernelflow.errors import counted
 from kernelflow.extend import (
     TABLE,
     Automatic,
@@ -15,6 +16,7 @@ from kernelflow.extend import (
     ColumnType,
     Context,
     Metrics,
+    NodeError,
     NodeInfo,
     Outputs,
     Port,
@@ -26,7 +28,8 @@ from kernelflow.extend import (
 from kernelflow.loop_nodes import LoopEnd, Round
 from kernelflow.names import unique_name
 from kernelflow.table import stack_tables
-from kernelflow_nodes.score.comparing import compared_columns, scorable
+from kernelflow_nodes.checks import require_rows, some_rows
+from kernelflow_nodes.score.comparing import compared_columns
 
 _FOLD = Column("Fold", ColumnType.NUMBER)
 _FOLD_ID = "fold #"
@@ -37,7 +40,7 @@ class XAggregator(LoopEnd):
 
     Every row was predicted once, by a model that had not seen it. Give the pooled rows to a Scorer
     or a Numeric Scorer for the full picture. For classes, a missing prediction counts as an error,
-    as in KNIME.
+    as in KNIME. Rows without the true value are not scored.
     """
 
     info = NodeInfo(
@@ -79,22 +82,24 @@ class XAggregator(LoopEnd):
 
     def execute(self, context: Context, table: Table) -> Outputs:
         actual, predicted = compared_columns(table.schema, self.actual, self.predicted)
-        # A classifier's numeric labels come as integers, a regressor's values never.
-        if table.column(predicted).dtype.kind == "f":
-            truth, guess = (
-                scorable(context, table, actual, predicted).numbers([actual, predicted]).T
-            )
+        require_rows(table)
+        # A regressor's values are plain floats; a classifier's numeric labels have nullable types.
+        numeric = table.column(predicted).dtype == np.float64
+        scored = _complete_rows(context, table, [actual, predicted] if numeric else [actual])
+        size = len(scored) or np.nan
+        if numeric:
+            truth, guess = scored.numbers([actual, predicted]).T
             squared = float(((truth - guess) ** 2).sum())
             row = {
                 "Total squared error": squared,
-                "Mean squared error": squared / len(truth),
-                "Size of Test Set": len(truth),
+                "Mean squared error": squared / size,
+                "Size of Test Set": len(scored),
             }
         else:
-            errors = len(table) - int((table.column(actual) == table.column(predicted)).sum())
+            errors = len(scored) - int((scored.column(actual) == scored.column(predicted)).sum())
             row = {
-                "Error in %": 100 * errors / len(table),
-                "Size of Test Set": len(table),
+                "Error in %": 100 * errors / size,
+                "Size of Test Set": len(scored),
                 "Error Count": errors,
             }
         return {"table": table, "scores": Table(pd.DataFrame([row]))}
@@ -107,6 +112,8 @@ class XAggregator(LoopEnd):
             folds = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
             pooled = pooled.with_columns({unique_name(_FOLD_ID, pooled.schema): folds})
         scores = pd.concat([row.to_pandas() for row in rows], ignore_index=True)
+        if not scores["Size of Test Set"].any():
+            raise NodeError("No row has both the true value and a prediction. Fill in some.")
         scores.insert(0, _FOLD.name, range(1, len(rounds) + 1))
         if "Error Count" in scores:
             name, by_fold = "accuracy", 1 - scores["Error Count"] / scores["Size of Test Set"]
@@ -122,3 +129,16 @@ class XAggregator(LoopEnd):
         else:
             score = f"RMSE {metrics['rmse']:.4g} ± {metrics['rmse_sd']:.2g}"
         return Summary(f"{score} in {metrics['folds']:,} folds")
+
+
+def _complete_rows(context: Context, table: Table, names: list[str]) -> Table:
+    """Possibly none, as when leave-one-out leaves out a row with a gap."""
+    gaps = np.any([table.column(name).isna() for name in names], axis=0)
+    if not gaps.any():
+        return table
+    lack = " or ".join(f"'{name}'" for name in names)
+    context.warn(
+        f"{counted(int(gaps.sum()), 'row')} could not be scored, for lack of {lack} "
+        f"({some_rows(table.row_ids[gaps])})."
+    )
+    return table.take(~gaps)
