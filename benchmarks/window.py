@@ -1,6 +1,6 @@
 """How soon the window is usable, and how long it ever keeps the user waiting.
 
-    python benchmarks/window.py [start] [drag] [table] [fit]
+    python benchmarks/window.py [start] [library] [drag] [table] [fit]
 
 It runs off screen unless QT_QPA_PLATFORM says otherwise; try `xvfb-run` with `xcb`.
 """
@@ -111,6 +111,18 @@ def opened(name: str) -> Iterator[tuple[MainWindow, Editor]]:
     window.close()
 
 
+def library() -> None:
+    """The nodes that the open workflow does not use are imported after the first paint."""
+    window = open_window(Path("iris_svm.yaml"))
+    pause(0)
+    window.repaint()
+    with watching("Loading the library, after the first paint"):
+        while not window.bench.library.types():
+            pause(5)
+    window.remove_editor(window.editors[0])
+    window.close()
+
+
 def drag_node(editor: Editor, node_id: str, steps: int = 40) -> None:
     surface, left = editor.view.viewport(), Qt.MouseButton.LeftButton
     origin = editor.view.mapFromScene(editor.scene.nodes[node_id].pos())
@@ -192,7 +204,9 @@ def fit() -> None:
 
 
 def main() -> None:
-    cases: dict[str, Callable[[], None]] = {one.__name__: one for one in (start, drag, table, fit)}
+    cases: dict[str, Callable[[], None]] = {
+        one.__name__: one for one in (start, library, drag, table, fit)
+    }
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         os.environ["KERNELFLOW_HOME"] = folder

@@ -33,6 +33,18 @@ def show_iris(window: MainWindow, node_id: str) -> None:
     editor.scene.select(Selection.of(node_id))
 
 
+def show_tuning(window: MainWindow) -> None:
+    editor = window.files.load(Path("spam_tuning.yaml"))
+    panels = (window.bench.library, window.bench.outputs, window.bench.settings)
+    for panel in panels:
+        panel.hide()
+    editor.execution.execute(editor.node_ids)
+    take(window, "tuning")
+    for panel in panels:
+        panel.show()
+    window.remove_editor(editor)
+
+
 def main() -> None:
     window = open_window(None)
     window.set_size(1366, 768)
@@ -53,6 +65,7 @@ def main() -> None:
 
     show_iris(window, "score")
     take(window, "canvas")
+    show_tuning(window)
     window.choose_theme("dark")
     show_iris(window, "learn")
     take(window, "canvas-dark")

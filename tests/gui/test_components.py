@@ -114,6 +114,14 @@ def test_working_inside_a_component(collapsed):
     assert not user.editor.document.modified
 
 
+def test_a_default_that_the_component_overrides_is_pointed_out(collapsed):
+    collapsed.double_click("component")
+    collapsed.window.bench.settings.edited.emit(
+        lambda inner: replace(inner, variables={"penalty": 5}), "Set penalty"
+    )
+    assert "only the default of 'penalty'" in collapsed.editor.notices.texts["component"]
+
+
 def test_a_component_shows_the_warnings_inside(iris):
     iris.drag("normalize>table", "predict<table")
     iris.click("predict")

@@ -190,6 +190,20 @@ def test_regions_follow_a_drag(search):
         assert [item.box.bottom - 60 for item in regions] == before
 
 
+def test_a_heading_drags_its_loop_and_escape_puts_it_back(search):
+    def ends():
+        links = search.editor.scene.links.values()
+        return [link.mapToScene(link.path().currentPosition()) for link in links]
+
+    before, (x, y) = ends(), control(search, "folds", Control.TITLE)
+    with search.dragging((x, y), (x, y - 100)):
+        during = ends()
+        search.press("Esc")
+    assert ends() == before != during
+    search.drag((x, y), (x, y - 100))
+    assert ends() == during
+
+
 def test_the_heading_steps_through_folds_and_trials(search):
     def rows():
         return set(search.editor.execution.product("folds").outputs["test"].row_ids)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from kernelflow.diagram.grid import ABOVE, BELOW, HALF_WIDTH
+from kernelflow.diagram.grid import ABOVE, BELOW, COLUMN
 from kernelflow.diagram.wires import Diagram
 from kernelflow.loop_nodes import LoopStart
 from kernelflow.planning.flattening import TOP, FlatWorkflow
@@ -63,7 +63,7 @@ def boxes_of(regions: Sequence[Region], centres: Mapping[str, Point]) -> dict[Re
     boxes: dict[Region, Box] = {}
     for region in regions:
         parts = [
-            Box(x - HALF_WIDTH - 2, y - ABOVE, x + HALF_WIDTH + 2, y + BELOW)
+            Box(x - COLUMN / 2, y - ABOVE, x + COLUMN / 2, y + BELOW)
             for x, y in (centres[name] for name in region.members)
         ]
         parts += [

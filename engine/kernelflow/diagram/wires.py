@@ -8,6 +8,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from kernelflow.components.loading import class_of
+from kernelflow.components.nodes import ComponentInput, ComponentOutput
 from kernelflow.errors import NodeError
 from kernelflow.ports import Port
 from kernelflow.renaming import known_class, metric_source, names_used
@@ -94,6 +95,17 @@ class Diagram:
 
     def port(self, socket: Socket) -> Port | None:
         return self.ports[socket.node].side(socket.is_output)[socket.port]
+
+    def drawn_ports(self, node_id: str) -> Ports:
+        """A component's own port takes anything, but looks like whatever it is linked to."""
+        if self.classes[node_id] not in (ComponentInput, ComponentOutput):
+            return self.ports[node_id]
+        ends = (
+            end for wire in self.wires for own, end in (wire, wire[::-1]) if own.node == node_id
+        )
+        port = next((self.port(end) for end in ends), None)
+        own = self.ports[node_id]
+        return Ports(dict.fromkeys(own.inputs, port), dict.fromkeys(own.outputs, port))
 
     def index(self, socket: Socket) -> int:
         return list(self.ports[socket.node].side(socket.is_output)).index(socket.port)

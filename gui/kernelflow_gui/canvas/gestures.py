@@ -68,12 +68,16 @@ class Move(Gesture):
         items: list[QGraphicsItem] = [self.scene.nodes[name] for name in chosen.nodes]
         items += [self.scene.notes[index] for index in chosen.notes]
         self._starts = [(item, item.pos()) for item in items]
-        self._wires = [w for w in self.scene.links if any(s.node in chosen.nodes for s in w)]
+        held = {wire: sum(end.node in chosen.nodes for end in wire) for wire in self.scene.links}
+        self._wires = [wire for wire, ends in held.items() if ends == 1]
         loose = chosen.only_node if len(chosen) == 1 and not self._wires else None
         self._insertable = self.scene.diagram.classes[loose] if loose else None
         # The item nearest the pointer lands on the grid; the others keep their distance.
         starts = [start for _, start in self._starts]
         self._lead = min(starts, key=lambda start: (start - origin).manhattanLength())
+        # A link between two of the nodes keeps its shape, and need not be led again.
+        carried = [self.scene.links[wire] for wire, ends in held.items() if ends == 2]
+        self._starts += [(item, item.pos()) for link in carried for item in (link, link.label)]
         self._offset = QPointF()
         self._into: Wire | None = None
 

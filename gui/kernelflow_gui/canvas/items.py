@@ -64,8 +64,9 @@ class LinkItem(QGraphicsPathItem):
         self.setZValue(LINK_LAYER)
 
     def lead(self, points: list[Point]) -> None:
-        if points != self._points:
+        if points != self._points or not self.pos().isNull():  # A drag may have carried it.
             self._points = points
+            self.setPos(0, 0)
             self.setPath(geometry.link_path(points))
             middle = len(points) // 2
             self.label.setPos((QPointF(*points[middle - 1]) + QPointF(*points[middle])) / 2)

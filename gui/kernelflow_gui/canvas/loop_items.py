@@ -17,6 +17,8 @@ from kernelflow_gui.theme import Theme, current_theme
 HEIGHT = 26
 PADDING = 10
 TEXT_PIXELS = 13
+# A loop without an end has room for its heading, and shows that more is to come.
+OPEN_WIDTH = 380
 
 
 class Control(Enum):
@@ -100,6 +102,7 @@ class RegionItem(QGraphicsPathItem):
         super().__init__()
         self.heading = Heading()
         self.box: Box | None = None
+        self._least_width = 0 if has_end else OPEN_WIDTH
         self.setZValue(REGION_LAYER)
         pen = style.pen(style.faded(LOOP_COLOR, 0.55), 1.2)
         if not has_end:
@@ -111,6 +114,7 @@ class RegionItem(QGraphicsPathItem):
         self.setBrush(style.faded(LOOP_COLOR, 0.07 if current_theme().dark else 0.06))
 
     def cover(self, box: Box) -> None:
+        box = box._replace(right=max(box.right, box.left + self._least_width))
         if box != self.box:
             self.box, outline = box, QPainterPath()
             outline.addRoundedRect(QRectF(QPointF(*box[:2]), QPointF(*box[2:])), 14, 14)

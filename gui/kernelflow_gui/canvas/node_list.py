@@ -1,5 +1,6 @@
 """A search field over a list of node types: the library and the quick-add list are both one."""
 
+import math
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
@@ -30,7 +31,7 @@ ICON_SIZE = 22
 @cache
 def tile_icon(type_name: str) -> QIcon:
     result = QIcon()
-    for scale in (1, 2, 3):
+    for scale in {math.ceil(screen.devicePixelRatio()) for screen in QApplication.screens()}:
         pixmap = QPixmap(ICON_SIZE * scale, ICON_SIZE * scale)
         pixmap.fill(Qt.GlobalColor.transparent)
         with QPainter(pixmap) as painter:

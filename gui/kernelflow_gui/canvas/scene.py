@@ -123,7 +123,7 @@ class Scene(QGraphicsScene):
         for name in self.nodes.keys() - entries.keys():
             self.removeItem(self.nodes.pop(name))
         for name, entry in entries.items():
-            node, ports = self.diagram.classes[name], self.diagram.ports[name]
+            node, ports = self.diagram.classes[name], self.diagram.drawn_ports(name)
             kind = node.info.title if node else entry.type or "No type"
             if name not in self.nodes:
                 self.nodes[name] = NodeItem(NodeLook(name, kind, node, ports))
@@ -161,8 +161,8 @@ class Scene(QGraphicsScene):
         """A link is dashed until its source has something to send."""
         theme = current_theme()
         for wire, link in self.links.items():
-            status = self.nodes[wire.source.node].look.status
-            port = self.diagram.port(wire.source)
+            look = self.nodes[wire.source.node].look
+            status, port = look.status, look.ports.outputs[wire.source.port]
             color = style.model_color(theme) if port and port.type != TABLE else theme.link
             dashed = status.light is not Light.DONE
             if wire in self.selection.wires or wire == self._marked:

@@ -220,7 +220,9 @@ class CanvasView(Viewport):
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         assert event
         chosen = self.canvas.selection
-        if event.key() == Qt.Key.Key_Space:
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            event.ignore()  # A shortcut that does not apply just now.
+        elif event.key() == Qt.Key.Key_Space:
             self._hold_space(True)
         elif event.key() == Qt.Key.Key_Escape and self._gesture:
             self._abort()

@@ -18,7 +18,7 @@ from kernelflow.workflow_format import to_data
 from kernelflow.yaml_text.patching import lost_comments, same
 from kernelflow_gui.document.watching import stamp
 from kernelflow_gui.editing.paths import relocate, write_into
-from kernelflow_gui.editing.scopes import change_at, first_in_a_file, workflow_at
+from kernelflow_gui.editing.scopes import change_at, entry_at, first_in_a_file, workflow_at
 from kernelflow_gui.editing.selection import place
 
 Change = Callable[[Workflow], Workflow]
@@ -38,7 +38,8 @@ class Document(QObject):
     saved = pyqtSignal(arguments=[])
     # Follows `changed` when the canvas has gone into a component, or out of one.
     entered = pyqtSignal(arguments=[])
-    refused = pyqtSignal(str, arguments=["reason"])
+    # An edit was not made, or will not do what it seems to.
+    objected = pyqtSignal(str, arguments=["reason"])
 
     def __init__(self, workflow: Workflow, file: Path | None = None) -> None:
         super().__init__()
@@ -86,10 +87,10 @@ class Document(QObject):
         self.show(self.workflow, scope)
 
     def may_edit(self) -> bool:
-        """If not, `refused` has said why."""
+        """If not, `objected` has said why."""
         if outside := self.outside_file:
             cure = "Open that file to change it everywhere, or embed a copy to change it here."
-            self.refused.emit(f"This component is in {outside[1].name}. {cure}")
+            self.objected.emit(f"This component is in {outside[1].name}. {cure}")
         return outside is None
 
     def edit(self, change: Change, text: str, drag: int = -1) -> None:
@@ -102,6 +103,7 @@ class Document(QObject):
         if _differ(before, after) and self.may_edit():
             whole = change_at(self.workflow, self.scope, lambda _: after)
             self.history.push(_Edit(self, self.workflow, whole, text, drag))
+            self._tell_of_idle_defaults(before, after)
         elif self.outside_file:
             self.changed.emit()  # The canvas and the form take back what they had shown of it.
 
@@ -145,6 +147,17 @@ class Document(QObject):
         self.changed.emit()
         if moved:
             self.entered.emit()
+
+    def _tell_of_idle_defaults(self, before: Workflow, after: Workflow) -> None:
+        """Inside a component, a variable's value is only the default of its setting."""
+        component = entry_at(self.workflow, self.scope) if self.scope else None
+        for name, value in after.variables.items():
+            given = component and component.settings.get(name) is not None
+            if given and before.variables.get(name, value) != value:
+                self.objected.emit(
+                    f"This changes only the default of '{name}', which the component's node "
+                    "overrides. Leave the component, and change or reset its setting."
+                )
 
     def _note_saved(self) -> None:
         self.stamp = stamp(self.file) if self.file else None

@@ -7,9 +7,9 @@ from typing import Any
 import networkx as nx
 
 from kernelflow import edits
-from kernelflow.diagram.grid import ABOVE, COLUMN, ROW, snapped
+from kernelflow.diagram.grid import ABOVE, BELOW, COLUMN, snapped
 from kernelflow.diagram.layout import arrange, positions_of
-from kernelflow.diagram.regions import regions_of
+from kernelflow.diagram.regions import MARGIN, regions_of
 from kernelflow.diagram.wires import Diagram
 from kernelflow.loop_nodes import LoopEnd, LoopStart
 from kernelflow.node import Node
@@ -177,12 +177,13 @@ def _search_start(tuning: Tuning, learner: str) -> NodeEntry:
 
 
 def _with_block(workflow: Workflow, block: Workflow, source: str, learner: str) -> Workflow:
-    """The block goes under all that is there, and the learner moves on to beyond its end."""
+    """The block goes above all that is there, and the learner moves on to beyond its end."""
     at = positions_of(workflow)
-    bottoms = [y + ROW for _, y in at.values()]
-    bottoms += [note.position[1] + note.size[1] + ABOVE for note in workflow.annotations]
-    corner = snapped((at[source][0] + COLUMN, max(bottoms)))
-    block = move(place(block, arrange(block)), Selection.everything(block), corner)
+    tops = [y - ABOVE for _, y in at.values()] + [one.position[1] for one in workflow.annotations]
+    arranged = arrange(block)
+    height = max(y for _, y in arranged.values()) + BELOW + 2 * MARGIN
+    corner = snapped((at[source][0] + COLUMN, min(tops) - height))
+    block = move(place(block, arranged), Selection.everything(block), corner)
     shift = max(positions_of(block).values())[0] + COLUMN - at[learner][0]
     after = Selection.of(learner, *nx.descendants(Diagram(workflow).graph(), learner))
     workflow = move(workflow, after, (max(shift, 0), 0))

@@ -39,8 +39,9 @@ class NodePage(QWidget):
         )
         heading = column(row(sign, self.title, None, self._id, spacing=8), purpose, spacing=6)
         previews = [self.preview] if self.preview else []
-        parts = (heading, self.problems, Rule(), self.form, *previews, self._note)
-        layout = column(*parts, spacing=10)
+        layout = column(
+            heading, self.problems, Rule(), self.form, *previews, self._note, spacing=10
+        )
         if node:
             help_section = Section("Help")
             help_section.body.addWidget(Help(node))

@@ -239,7 +239,8 @@ SUBMENUS = {
     "Theme": ("&Theme", "theme_system theme_light theme_dark"),
 }
 MENUS = {
-    "&File": "new open Recent start_page - save save_as - export_svg export_png report - close quit",
+    "&File": "new open Recent start_page - save save_as - export_svg export_png report"
+    " - close quit",
     "&Edit": "undo redo - cut copy paste duplicate delete - select_all next_node previous_node"
     " - annotate Color - arrange snap",
     "&Node": "quick_add search - configure view tune - rename change_id"
@@ -259,6 +260,5 @@ SPECIAL = ("enter", "tune", "expand", "save_component", "leave")
 LINK_MENU = "quick_add delete"
 NOTE_MENU = "rename Color - cut copy duplicate delete"
 CANVAS_MENU = (
-    "leave quick_add add_component annotate paste - execute_all reset_all"
-    " - select_all arrange fit"
+    "leave quick_add add_component annotate paste - execute_all reset_all - select_all arrange fit"
 )

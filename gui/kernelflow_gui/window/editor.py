@@ -59,7 +59,7 @@ class Editor(QWidget):
         self.execution.cache_failed.connect(self._on_cache_failed)
         self.commands.said.connect(self.said)
         self.view.component_opened.connect(self.components.open)
-        document.refused.connect(partial(self.notices.post, "component"))
+        document.objected.connect(partial(self.notices.post, "component"))
         document.entered.connect(partial(self.notices.withdraw, "component"))
         self.reporter.written.connect(self._offer_report)
         self.reporter.failed.connect(partial(self.notices.post, "report"))

@@ -126,6 +126,7 @@ class TuneDialog(QDialog):
         self.caution, self.summary = Paragraph(role="warning"), Paragraph(role="muted")
         self.error = Paragraph(role="error")
         self.caution.hide()
+        self.trials.setAccessibleName("Trials")
         self._form = QFormLayout()
         self._form.setHorizontalSpacing(16)
         self._form.setVerticalSpacing(8)
@@ -134,7 +135,7 @@ class TuneDialog(QDialog):
         self._form.addRow("Best by", row(self.judge, None))
         for choice in (self.strategy, self.judge):
             choice.setMinimumWidth(220)
-        heading = column(Line(f"Tune {name}", "heading"), Paragraph(PURPOSE, "muted"), spacing=6)
+        heading = column(Line(f"Tune '{name}'", "heading"), Paragraph(PURPOSE, "muted"), spacing=6)
         parts = (heading, self._ranges(), Rule(), self._form, self.caution, self.error)
         layout = column(*parts, None, self._buttons(), spacing=14)
         layout.setContentsMargins(20, 18, 20, 16)
@@ -212,5 +213,5 @@ def _spin_box(least: int, most: int, value: int) -> QSpinBox:
     box = QSpinBox()
     box.setRange(least, most)
     box.setValue(value)
-    box.setFixedWidth(88)
+    box.setFixedSize(88, QLineEdit().sizeHint().height())
     return box
