@@ -1,7 +1,7 @@
 """Tables and their schemas."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -49,6 +49,8 @@ class Column:
     decision_for: str | None = None
     # Whether it applies to some rows only, so that an empty cell is not a missing value.
     partial: bool = False
+    # Whether missing cells were filled in without the column being named. Only a run can tell.
+    filled: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)

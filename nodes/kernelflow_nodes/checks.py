@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kernelflow.extend import ColumnType, NodeError, Schema, Table
+from kernelflow.extend import Column, ColumnType, Context, NodeError, Schema, Table
 
 
 def require_rows(table: Table) -> None:
@@ -42,3 +42,11 @@ def some_rows(row_ids: NDArray[np.int64]) -> str:
     """'row 7', or 'rows 7, 9, 12, …'."""
     shown = ", ".join(map(str, row_ids[:5])) + (", …" if len(row_ids) > 5 else "")
     return f"row {shown}" if len(row_ids) == 1 else f"rows {shown}"
+
+
+def warn_if_filled(context: Context, target: Column) -> None:
+    if target.filled:
+        context.warn(
+            f"Missing cells of the target '{target.name}' were filled in, so those answers are "
+            "made up. Add it to the Missing Value node's 'exclude'."
+        )

@@ -49,7 +49,8 @@ def test_methods_by_column():
 @pytest.mark.parametrize("labels", [["a", "b", None], [0, 1, np.nan]])
 def test_made_up_labels_are_reported(labels):
     rows = pd.DataFrame({"x": [0.5, np.nan, 1], "y": labels})
-    assert "1 cell of 'y'" in run_node("missing_value", {"text": "fixed"}, table=rows).warnings
+    mended = run_node("missing_value", {"text": "fixed"}, table=rows).outputs["table"]
+    assert "'y' were filled in" in run_node("svm_learner", {"target": "y"}, table=mended).warnings
     spared = run_node("missing_value", {"text": "fixed", "exclude": "y"}, table=rows)
     assert spared.table["y"].hasnans
     assert not spared.warnings
@@ -106,3 +107,21 @@ def test_an_empty_column_costs_a_learner_no_row(tmp_path, reader, write):
     )
     assert result["learn"].outputs["model"].spec.features == tuple(data("iris").columns[:4])
     assert "Empty, and so not used as features: 'notes'" in result["learn"].warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("settings", "warns"), [({}, True), ({"exclude": "y"}, False), ({"values": {"y": 0}}, False)]
+)
+def test_learner_and_scorer_warn_of_a_filled_in_target(settings, warns):
+    rows = pd.DataFrame({"x": [0.1, np.nan, 0.5, 0.9], "y": [1.5, 2.5, np.nan, 4.5]})
+    mended = run_node("missing_value", settings, table=rows).outputs["table"]
+    learnt = run_node("svr_learner", table=mended)
+    predicted = run_node("predictor", model=learnt.model, table=mended).outputs["table"]
+    for node in (learnt, run_node("numeric_scorer", table=predicted)):
+        assert ("target 'y' were filled in" in node.warnings) == warns
+
+
+def test_a_learner_names_the_column_that_has_no_value_left():
+    rows = pd.DataFrame({"x": [0.1, np.nan, 0.5], "z": np.nan, "y": [1.5, 2.5, 4.5]})
+    with pytest.raises(NodeError, match=r"None of the 3 training rows has a value in 'z'\."):
+        run_node("svr_learner", table=rows)

@@ -24,7 +24,7 @@ from kernelflow_ml.arrays import Floats
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm.checks import checked_rows
-from kernelflow_nodes.checks import finite_numbers, require_rows, some_rows
+from kernelflow_nodes.checks import finite_numbers, require_rows, some_rows, warn_if_filled
 from kernelflow_nodes.kernels.base import KernelSettings, Offer
 from kernelflow_nodes.kernels.basis import Basis
 from kernelflow_nodes.kernels.numeric import OnNumbers, OnVectors
@@ -184,6 +184,12 @@ def _complete_rows(context: Context, table: Table, roles: Roles) -> Table:
     if missing.any():
         incomplete = missing.any(axis=1)
         gaps = [name for name, gap in zip(used, missing.any(axis=0), strict=True) if gap]
+        if blank := [name for name, gap in zip(used, missing.all(axis=0), strict=True) if gap]:
+            raise NodeError(
+                f"None of the {counted(len(table), 'training row')} has a value in "
+                f"{listing(blank)}. Fill in such a column, leave it out, or check how the rows "
+                "were filtered or split."
+            )
         if incomplete.all():
             raise NodeError(
                 f"Every row has a missing cell in {listing(gaps)}. Fill them in, or leave such a "
@@ -210,6 +216,8 @@ def _gives_away(column: Column, target: str | None) -> bool:
 
 def _review_columns(context: Context, table: Table, roles: Roles) -> None:
     schema, used = table.schema, set(roles.features)
+    if roles.target:
+        warn_if_filled(context, schema[roles.target])
     if roles.target and schema[roles.target].normalized:
         context.warn(
             f"The target '{roles.target}' went through a normalizer, so predictions will be on "

@@ -28,7 +28,7 @@ from kernelflow.extend import (
 from kernelflow.loop_nodes import LoopEnd, Round
 from kernelflow.names import unique_name
 from kernelflow.table import stack_tables
-from kernelflow_nodes.checks import require_rows, some_rows
+from kernelflow_nodes.checks import require_rows, some_rows, warn_if_filled
 from kernelflow_nodes.score.comparing import compared_columns
 
 _FOLD = Column("Fold", ColumnType.NUMBER)
@@ -83,6 +83,7 @@ class XAggregator(LoopEnd):
     def execute(self, context: Context, table: Table) -> Outputs:
         actual, predicted = compared_columns(table.schema, self.actual, self.predicted)
         require_rows(table)
+        warn_if_filled(context, table.schema[actual])
         # A regressor's values are plain floats; a classifier's numeric labels have nullable types.
         numeric = table.column(predicted).dtype == np.float64
         scored = _complete_rows(context, table, [actual, predicted] if numeric else [actual])

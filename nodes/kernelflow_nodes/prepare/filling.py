@@ -22,8 +22,8 @@ class Fill:
     method: str
     # None if the fitted rows had no value to go by.
     value: Value | None
-    # Whether the column could hold classes, and the user has not said that it is to be filled.
-    doubtful: bool = False
+    # Whether the user asked for this column by name, and so means it even if it is the target.
+    named: bool = False
 
     def applied_to(self, cells: Cells) -> Cells:
         if ColumnType.of(cells.dtype) is not self.type:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from kernelflow.errors import counted, listing
+from kernelflow.errors import listing
 from kernelflow.extend import (
     TABLE,
     Advanced,
@@ -24,7 +24,7 @@ from kernelflow.extend import (
     Specs,
     Table,
 )
-from kernelflow_nodes.cells_by_type import Cells, Value, typed_value
+from kernelflow_nodes.cells_by_type import Value, typed_value
 from kernelflow_nodes.checks import finite_numbers, require_rows
 from kernelflow_nodes.prepare.filling import (
     FILLING,
@@ -37,8 +37,6 @@ from kernelflow_nodes.prepare.filling import (
 )
 
 METRICS = {"filled": "The number of cells filled in.", "removed": "The number of rows removed."}
-# Whole numbers with no more distinct values than this may well be classes.
-_FEW_VALUES = 10
 
 
 class MissingValue(Node):
@@ -46,9 +44,8 @@ class MissingValue(Node):
 
     Fit it on the training rows, and give its model to a Missing Value (Apply) for the test rows.
     By default numbers get their column's mean, and text is kept as it is. Put the target in
-    `exclude`: a filled-in target is a made-up answer. Filling a column that could hold classes
-    gets a warning until you choose the columns. Booleans and dates follow `text`, unless that is
-    fixed.
+    `exclude`: a filled-in target is a made-up answer. Learners and scorers warn of one, unless you
+    named it here. Booleans and dates follow `text`, unless that is fixed.
     """
 
     info = NodeInfo(
@@ -149,8 +146,8 @@ class MissingValue(Node):
         if column.type is ColumnType.NUMBER and method != "fixed":
             finite_numbers(table, [name])
         value = self._fixed_value(column) if method == "fixed" else fit_value(cells, method)
-        chosen = self.columns or self.exclude or name in self.per_column or name in self.values
-        return Fill(name, column.type, method, value, not chosen and _could_be_classes(cells))
+        named = name in (*(self.columns or ()), *self.per_column, *self.values)
+        return Fill(name, column.type, method, value, named)
 
 
 class MissingValueApply(Node):
@@ -188,13 +185,6 @@ def _mended_schema(schema: Schema) -> Schema | None:
     return None if any(column.empty for column in schema) else schema
 
 
-def _could_be_classes(cells: Cells) -> bool:
-    if ColumnType.of(cells.dtype) is not ColumnType.NUMBER:
-        return ColumnType.of(cells.dtype) is not ColumnType.DATE
-    distinct = cells.dropna().unique()
-    return 0 < len(distinct) <= _FEW_VALUES and all(float(one).is_integer() for one in distinct)
-
-
 def _mended(context: Context, model: Filling, table: Table) -> Table:
     required = [name for name in model.required if name in table.schema]
     removed = table.to_pandas()[required].isna().any(axis=1).to_numpy()
@@ -210,13 +200,7 @@ def _mended(context: Context, model: Filling, table: Table) -> Table:
         )
     fills = [fill for fill in fills if fill.value is not None]
     counts = {fill.column: int(table.column(fill.column).isna().sum()) for fill in fills}
-    if doubtful := [fill.column for fill in fills if fill.doubtful]:
-        context.warn(
-            f"Filled in {counted(sum(counts[name] for name in doubtful), 'cell')} of "
-            f"{listing(doubtful)}. If such a column holds the classes, those labels are made up: "
-            "put the target in the Missing Value node's 'exclude'."
-        )
     context.record(filled=sum(counts.values()), removed=int(removed.sum()))
     values = {fill.column: fill.applied_to(table.column(fill.column)) for fill in fills}
-    like = [replace(table.schema[name], empty=False) for name in values]
+    like = [replace(table.schema[f.column], empty=False, filled=not f.named) for f in fills]
     return table.with_columns(values, like) if values else table

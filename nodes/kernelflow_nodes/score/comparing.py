@@ -4,7 +4,7 @@ import numpy as np
 
 from kernelflow.errors import counted
 from kernelflow.extend import Context, NodeError, Schema, Table
-from kernelflow_nodes.checks import require_rows, some_rows
+from kernelflow_nodes.checks import require_rows, some_rows, warn_if_filled
 
 
 def compared_columns(schema: Schema, actual: str | None, predicted: str | None) -> tuple[str, str]:
@@ -38,6 +38,7 @@ def compared_columns(schema: Schema, actual: str | None, predicted: str | None) 
 def scorable(context: Context, table: Table, actual: str, *predicted: str) -> Table:
     """The rows that have the true value and any prediction. Records `rows` and `missing`."""
     require_rows(table)
+    warn_if_filled(context, table.schema[actual])
     unpredicted = np.all([table.column(name).isna() for name in predicted], axis=0)
     gaps = table.column(actual).isna().to_numpy() | unpredicted
     if gaps.all():
