@@ -41,3 +41,9 @@ def test_a_failed_run_still_gets_its_page(examples):
     page = report_of(examples / "iris_svm.yaml", "--set", "split.rows=1", status=1)
     assert "Error in learn." in page
     assert "has a single class" in page
+
+
+def test_a_composed_kernel_shows_no_blank_settings(examples):
+    kernel = "learn.kernel={type: sum, parts: [linear, rbf]}"
+    page = report_of(examples / "iris_svm.yaml", "--set", kernel)
+    assert "parts: [{type: linear}, {type: rbf}]" in page

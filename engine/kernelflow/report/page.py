@@ -122,8 +122,15 @@ def _settings(node: Node, folder: Path) -> Iterator[tuple[str, str, bool]]:
         elif isinstance(value, Path):
             yield name, _short(value, folder), False
         elif value is not None:
-            given = {k: v for k, v in value.items() if v is not None} if setting.variants else value
+            given = _without_blanks(value) if setting.variants else value
             yield name, value if isinstance(value, str) else write_inline(given), by_default
+
+
+def _without_blanks(value: Any) -> Any:
+    """A kernel, and each of its parts, without the settings that are left to the data."""
+    if isinstance(value, dict):
+        return {name: _without_blanks(one) for name, one in value.items() if one is not None}
+    return list(map(_without_blanks, value)) if isinstance(value, list | tuple) else value
 
 
 def _short(path: Path, folder: Path) -> str:
