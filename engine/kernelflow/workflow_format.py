@@ -172,6 +172,8 @@ def is_block(path: tuple[str, ...]) -> bool:
     """Our style: a line for each variable and setting; brackets for links, points and the rest."""
     if path[2:3] == ("workflow",):
         return len(path) == 3 or is_block(path[3:])
+    if path[2:4] == ("settings", "original"):  # A placeholder's, which are many.
+        return len(path) <= 5
     return (
         len(path) == 1 or (len(path) == 2 and path[0] != "variables") or path[2:] == ("settings",)
     )

@@ -147,6 +147,16 @@ def test_what_cannot_be_honoured_becomes_a_placeholder(tmp_path, settings, confi
     assert reason in done.report
 
 
+def test_a_password_is_not_kept(tmp_path):
+    flow = Flow()
+    node = flow.add("DatabaseNodeFactory", {"password": "hunter2"})
+    file = f"{flow.folders[node]}/settings.xml"
+    flow.files[file] = flow.files[file].replace(
+        b'"xstring" value="hunter', b'"xpassword" value="hunter'
+    )
+    assert "hunter2" not in flow.imported(tmp_path).path.read_text()
+
+
 def test_loose_ends_and_flow_variables_leave_the_workflow_valid(tmp_path):
     flow, read = reading(tmp_path, IRIS)
     alone = flow.add("SVMPredictorNodeFactory")

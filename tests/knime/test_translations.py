@@ -362,6 +362,13 @@ def test_joiners(tmp_path, factory, settings):
     }
 
 
+def test_one_to_many_tells_shared_categories_apart_as_knime_does(tmp_path):
+    flow, read = reading(tmp_path, pd.DataFrame({"a": ["N", "Y"], "b": ["Y", "Z"]}))
+    settings = {"columns2Btransformed": by_name(), "removeSources": True}
+    node = flow.add("One2ManyCol2NodeFactory", settings, read)
+    assert list(flow.imported(tmp_path).table(node)) == ["N_a", "Y_a", "Y_b", "Z_b"]
+
+
 def test_row_ids_that_we_do_not_keep_are_not_joined_by_position(tmp_path):
     flow = Flow()
     readers = [flow.add("CSVTableReaderNodeFactory", csv_settings()) for _ in range(2)]

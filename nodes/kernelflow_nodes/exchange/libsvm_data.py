@@ -2,10 +2,11 @@
 
 import gzip
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pydantic import Field
 
 from kernelflow.errors import counted, listing
@@ -80,7 +81,7 @@ class LibsvmReader(Node):
         return {"table": Table(frame)}
 
 
-def whole_if_possible(numbers: Floats) -> "np.ndarray":
+def whole_if_possible(numbers: Floats) -> NDArray[Any]:
     is_whole = (np.abs(numbers) < 2**53).all() and (numbers == numbers.round()).all()
     return numbers.astype(np.int64) if is_whole else numbers
 

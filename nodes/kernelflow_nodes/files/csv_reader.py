@@ -148,8 +148,9 @@ class CsvReader(Node):
             short_rows=self.short_rows,
             skip_empty_rows=self.skip_empty_rows,
         )
-        for name in frame.select_dtypes("str") if self.trim else ():
-            frame[name] = frame[name].str.strip()
+        if self.trim:
+            for name in frame.select_dtypes("str"):
+                frame[name] = frame[name].str.strip()
         return table_of(frame, layout)
 
 

@@ -13,6 +13,7 @@ from kernelflow_nodes.knime.config import Config
 from kernelflow_nodes.knime.errors import ArchiveError, UnsupportedError
 
 MAX_NODES = 2_000
+MAX_CONNECTIONS = 10_000
 MAX_NESTING = 15
 # Inside a metanode or a component, the id that stands for its own ports.
 BOUNDARY = -1
@@ -98,6 +99,8 @@ class _Reader:
         config, folder = self._archive.config(file), posixpath.dirname(file)
         if "nodes" not in config:
             raise UnsupportedError(f"{file} lists no nodes.")
+        if len(config.parts("connections")) > MAX_CONNECTIONS:
+            raise ArchiveError(f"It has more than {MAX_CONNECTIONS:,} connections. Export a part.")
         nodes = {one.integer("id"): self._node(one, folder, depth) for one in config.parts("nodes")}
         # A metanode counts its ports from 0, inside and out. A component has nodes for them.
         from_zero = {BOUNDARY} | {n.id for n in nodes.values() if "nodes" in n.config}

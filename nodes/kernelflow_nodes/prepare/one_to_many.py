@@ -65,7 +65,9 @@ class OneToMany(Node):
         default=100, ge=1, description="A column with more, such as one of names, is not encoded."
     )
     prefix: Annotated[bool, Advanced()] = Field(
-        default=True, description="Name a new column `island=Dream`, rather than just `Dream`."
+        default=True,
+        description="Name a new column `island=Dream`. If off it is `Dream`, as in KNIME, or "
+        "`Dream_island` where columns share a category.",
     )
 
     def configure(self, table: Schema) -> Specs:
@@ -82,9 +84,13 @@ class OneToMany(Node):
             )
         columns: dict[str, dict[str, str]] = {}
         taken = set(table.schema.names())
+        categories = {name: self._categories(context, table, name) for name in names}
+        every = [category for own in categories.values() for category in own]
+        plain = "{category}" if len(set(every)) == len(every) else "{category}_{name}"
+        pattern = "{name}={category}" if self.prefix else plain
         for name in names:
-            for category in self._categories(context, table, name):
-                new = unique_name(f"{name}={category}" if self.prefix else category, taken)
+            for category in categories[name]:
+                new = unique_name(pattern.format(name=name, category=category), taken)
                 columns.setdefault(name, {})[category] = new
                 taken.add(new)
         model = Encoding(columns, self.remove_originals)

@@ -5,7 +5,7 @@ from typing import Any
 
 from kernelflow_nodes.knime.config import Config
 from kernelflow_nodes.knime.errors import UnsupportedError
-from kernelflow_nodes.knime.job import Job, Ports
+from kernelflow_nodes.knime.job import Job, Output, Ports
 from kernelflow_nodes.knime.selection import chosen_column, wildcard_pattern
 
 # The settings of our Row Filter, but for `keep`.
@@ -33,7 +33,7 @@ def row_splitter(job: Job) -> Ports:
     return {1: _filter(job, test, keeps_matching), 2: _filter(job, test, not keeps_matching)}
 
 
-def _filter(job: Job, test: Test, keeps_matching: bool) -> Any:
+def _filter(job: Job, test: Test, keeps_matching: bool) -> Output:
     if "row_number()" in test.get("condition", "") and job.rows.ranks is not None:
         job.doubt("The rows come in another order than in KNIME, so that other ones are kept.")
     settings = test | {"keep": None if keeps_matching else "others"}
