@@ -125,6 +125,9 @@ def _read(archive: zipfile.ZipFile) -> Product:
         if columns is None:
             outputs[port] = load_model(content, port)
         else:
-            like = [Column(**column | {"type": ColumnType(column["type"])}) for column in columns]
+            like = [
+                Column(**one | {"type": ColumnType(one["type"]), "mixes": tuple(one["mixes"])})
+                for one in columns
+            ]
             outputs[port] = Table(pd.read_parquet(content), like, array(f"origins{number}"))
     return Product(outputs, metrics, tuple(warnings), seconds, array("rows_seen"))

@@ -43,6 +43,8 @@ class Column:
     empty: bool = False
     # For a column of zeros and ones that stands for a category, the column of that category.
     encodes: str | None = None
+    # For a feature that mixes others, such as a principal component: those, and what they encode.
+    mixes: tuple[str, ...] = ()
     # For a predictor's scores: their column of predictions, and the class that they speak for.
     backs: str | None = None
     probability_of: str | None = None
@@ -81,6 +83,11 @@ class Schema:
         """Replace the columns of the same name, and append the others."""
         merged = self._by_name | {column.name: column for column in columns}
         return replace(self, columns=tuple(merged.values()))
+
+    def ingredients(self, names: Iterable[str]) -> tuple[str, ...]:
+        """These columns, and those that they were made from."""
+        found = ((name, self[name].encodes, *self[name].mixes) for name in names)
+        return tuple(dict.fromkeys(name for some in found for name in some if name is not None))
 
     def require(self, name: str, *types: ColumnType, setting: str | None = None) -> None:
         """Raise a `NodeError` unless the table has, or may yet get, such a column."""

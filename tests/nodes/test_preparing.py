@@ -125,3 +125,22 @@ def test_a_learner_names_the_column_that_has_no_value_left():
     rows = pd.DataFrame({"x": [0.1, np.nan, 0.5], "z": np.nan, "y": [1.5, 2.5, 4.5]})
     with pytest.raises(NodeError, match=r"None of the 3 training rows has a value in 'z'\."):
         run_node("svr_learner", table=rows)
+
+
+@pytest.mark.parametrize(
+    ("mixer", "port"), [("kernel_pca", "components"), ("polynomial_features", "table")]
+)
+@pytest.mark.parametrize("exclude", [[], ["species"]])
+def test_a_target_that_is_mixed_into_features_is_reported(mixer, port, exclude):
+    rows = data("iris")[::5]
+    encoded = run_node("one_to_many", {"exclude": exclude}, table=rows).outputs["table"]
+    mixed = run_node(mixer, table=encoded).outputs[port]
+    warnings = run_node("svm_learner", table=mixed).warnings
+    assert ("the target 'species' went into" in warnings) == (not exclude)
+
+
+def test_a_gram_matrix_leaves_out_the_encoding_of_a_kept_column():
+    rows = data("iris")[::5]
+    encoded = run_node("one_to_many", table=rows).outputs["table"]
+    plain, after = (run_node("gram_matrix", {"keep": "species"}, table=t) for t in (rows, encoded))
+    pd.testing.assert_frame_equal(after.table, plain.table)

@@ -76,5 +76,6 @@ def renamed(column: Column, new: Callable[[str], str]) -> Column:
         name=new(column.name),
         predicts=column.predicts and new(column.predicts),
         encodes=column.encodes and new(column.encodes),
+        mixes=tuple(map(new, column.mixes)),
         backs=column.backs and new(column.backs),
     )

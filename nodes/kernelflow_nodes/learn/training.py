@@ -109,10 +109,12 @@ class Roles:
         weight: str | None = None,
         spared: Sequence[str] = (),
     ) -> "Roles":
-        """The `spared` columns are features only if they are chosen."""
+        """The `spared` columns, and their encodings, are features only if they are chosen."""
         if features is None:
             names = [
-                name for name in usable_numbers(schema, target) if name not in (weight, *spared)
+                name
+                for name in usable_numbers(schema, target)
+                if name not in (weight, *spared) and schema[name].encodes not in spared
             ]
         else:
             names = list(dict.fromkeys(features))
@@ -227,6 +229,12 @@ def _review_columns(context: Context, table: Table, roles: Roles) -> None:
         context.warn(
             f"Made from the target, and so giving the answer away: {listing(answers)}. Remove "
             "such a column from 'features'."
+        )
+    if mixed := [name for name in roles.features if roles.target in schema[name].mixes]:
+        context.warn(
+            f"Leakage: the target '{roles.target}' went into {listing(mixed)}, which gives the "
+            "answer away. Leave it, and any column made from it, out of the 'features' or "
+            "'columns' of the node that computes them."
         )
     if unread := [name for name in dict.fromkeys(roles.chosen or ()) if name not in used]:
         context.warn(

@@ -102,10 +102,9 @@ class KernelPca(Node):
         if not table.complete:
             return {}
         spec = self._spec(table, self._roles(table))
-        columns = (Column(unique_name(name, table), ColumnType.NUMBER) for name in spec.appends)
         return {
             "model": spec,
-            "components": table.with_columns(columns),
+            "components": table.with_columns(_component_columns(table, spec)),
             "eigenvalues": _EIGENVALUES,
         }
 
@@ -128,14 +127,15 @@ class KernelPca(Node):
             )
         context.record(explained=float(shares.sum()))
         spec = self._spec(table.schema, roles)
-        names = [unique_name(name, table.schema) for name in spec.appends]
+        columns = _component_columns(table.schema, spec)
         listed = (range(1, self.components + 1), found.eigenvalues, shares)
         return {
             "model": ComponentsModel(
                 spec, training.basis, sparse_rows(found.coefficients), found.biases
             ),
             "components": training.table.with_columns(
-                dict(zip(names, found.scores.T, strict=True))
+                {one.name: cells for one, cells in zip(columns, found.scores.T, strict=True)},
+                columns,
             ),
             "eigenvalues": Table(
                 pd.DataFrame(dict(zip(_EIGENVALUES.names(), listed, strict=True)))
@@ -149,3 +149,10 @@ class KernelPca(Node):
         spec = roles.spec(schema, Column("components", ColumnType.NUMBER))
         names = tuple(f"PC{number + 1}" for number in range(self.components))
         return replace(spec, appends=names, predicts=False)
+
+
+def _component_columns(schema: Schema, spec: PredictiveSpec) -> list[Column]:
+    mixes = schema.ingredients(spec.features)
+    return [
+        Column(unique_name(one, schema), ColumnType.NUMBER, mixes=mixes) for one in spec.appends
+    ]

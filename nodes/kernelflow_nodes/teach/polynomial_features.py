@@ -110,7 +110,8 @@ class PolynomialFeatures(Node):
             for term in monomials(len(sources), self.power, self.bias, self.gamma):
                 factors = (sources[n] + f"^{p}" * (p > 1) for n, p in term.powers.items())
                 taken.add(name := unique_name("*".join(factors) or "constant", taken))
-                terms[Column(name, ColumnType.NUMBER, normalized=normalized)] = term
+                mixes = schema.ingredients(sources[n] for n in term.powers)
+                terms[Column(name, ColumnType.NUMBER, normalized=normalized, mixes=mixes)] = term
         except OverflowError as error:
             raise NodeError(_TOO_LARGE, "power") from error
         return terms
