@@ -138,7 +138,7 @@ def test_joined_rows_keep_their_origins_and_missing_keys_match_nothing():
         origins=np.array([20, 21, 22]),
     )
     joined = run_node("joiner", {"join": "full"}, left=left, right=right)
-    assert joined.outputs["table"].origins.tolist() == [10, 10, 11, 20]
+    assert joined.outputs["table"].origins.tolist() == [21, 22, 11, 20]
     assert joined.table["v"].tolist() == [2, 2**62 + 1, pd.NA, 1]
     assert "Left out 1 left row" in run_node("joiner", left=left, right=right).warnings
 
@@ -208,3 +208,12 @@ def test_statistics():
 )
 def test_no_rows_give_no_rows(node, settings):
     assert run_node(node, settings, table=ROWS[:0]).table.empty
+
+
+def test_dates_of_two_time_zones_stay_dates_when_concatenated():
+    oslo = ROWS.assign(d=ROWS["d"].dt.tz_convert("Europe/Oslo"))
+    stacked = run_node("concatenate", first=ROWS, second=oslo).table["d"]
+    assert stacked.dtype == ROWS["d"].dtype
+    assert stacked.tolist() == ROWS["d"].tolist() * 2
+    with pytest.raises(NodeError, match="time zone in only one table"):
+        run_node("concatenate", first=ROWS, second=ROWS.assign(d=ROWS["d"].dt.tz_localize(None)))

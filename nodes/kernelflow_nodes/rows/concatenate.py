@@ -12,6 +12,7 @@ from kernelflow.extend import (
     TABLE,
     Automatic,
     Column,
+    ColumnType,
     Context,
     Node,
     NodeError,
@@ -66,7 +67,7 @@ class Concatenate(Node):
                 "Rename such a column, or set 'columns' to union or intersection."
             )
         parts = [_widened(first, second, schema), _widened(second, first, schema)]
-        return {"table": stack_tables(parts)}
+        return {"table": stack_tables([parts[0], _in_zones_of(*parts)])}
 
     def _schema(self, first: Schema, second: Schema) -> Schema:
         columns = {column.name: column for column in first}
@@ -102,3 +103,18 @@ def _widened(table: Table, other: Table, schema: Schema) -> Table:
         for name in schema.names()
     }
     return table.with_frame(pd.DataFrame(columns), schema)
+
+
+def _in_zones_of(first: Table, second: Table) -> Table:
+    """`second` with the same moments in the time zones of `first`, since a column has only one."""
+    converted = {}
+    for name in first.schema.names(ColumnType.DATE):
+        zone, dates = first.column(name).dt.tz, second.column(name).dt
+        if (zone is None) != (dates.tz is None):
+            raise NodeError(
+                f"The dates in '{name}' have a time zone in only one table. Give both one or "
+                "neither, or convert them with Number to String."
+            )
+        if zone != dates.tz:
+            converted[name] = dates.tz_convert(zone)
+    return second.with_columns(converted) if converted else second
