@@ -270,3 +270,17 @@ def test_a_fold_with_nothing_to_score_does_not_lose_the_others(tmp_path):
     pool = left_out_in_turn(tmp_path, "svr_learner", [None, 1, 1, 2, 2, 2])
     rows = pool.outputs["table"].to_pandas()
     assert pool.metrics["rmse"] == pytest.approx((rows["y"] - rows["Prediction (y)"]).abs().mean())
+
+
+def test_a_search_minimizes_the_distance_from_the_medoids(tmp_path):
+    text = """\
+nodes:
+  rows: {type: data_generator, settings: {rows: 20}}
+  grid:
+    type: parameter_search_start
+    inputs: {table: rows}
+    settings: {ranges: {k.clusters: [2, 4]}}
+  k: {type: kernel_k_medoids, inputs: {table: grid}}
+  end: {type: parameter_search_end, inputs: {scores: k.medoids}, settings: {metric: total_distance}}
+"""
+    assert run_yaml(tmp_path, text)["end"].metrics["k.clusters"] == 4

@@ -202,3 +202,10 @@ def test_a_second_predictor_keeps_the_first_ones_column():
     learnt = learn(TRAIN)
     twice = run_node("predictor", model=learnt.model, table=predict(learnt, TRAIN).outputs["table"])
     assert list(twice.table)[3:] == ["Prediction (y)", "Prediction (y) (#1)"]
+
+
+def test_boolean_classes_take_weights_as_yaml_spells_them():
+    rows = pd.DataFrame({"x": [0, 1, 2, 3], "y": [False, True, False, True]})
+    settings = {"target": "y", "kernel": "linear", "class_weights": {"true": 50}}
+    model = run_node("svm_learner", settings, table=rows).model
+    assert run_node("predictor", model=model, table=rows).table["Prediction (y)"][2]

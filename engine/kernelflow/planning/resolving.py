@@ -132,7 +132,7 @@ class Resolver:
 
     def _problem(self, node_id: str, message: str, path: tuple[str, ...]) -> Problem:
         if any(path[: len(given)] == given for given in self.overrides.settings.get(node_id, {})):
-            message += " (Set for this run, not in the file.)"
+            message += " (Set for this run, by an override or a search.)"
         return self.flat.problem(message, node_id, "settings", *path)
 
 

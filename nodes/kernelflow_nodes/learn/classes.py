@@ -53,10 +53,14 @@ class Classes:
             by_class = len(self.codes) / (len(self.labels) * np.bincount(self.codes))
         else:
             names = [str(label) for label in self.labels]
+            if isinstance(self.labels[0], bool):
+                setting = {name.capitalize(): weight for name, weight in setting.items()}
             for name in setting:
                 if name not in names:
                     hint = suggest(name, names)
-                    raise NodeError(f"There is no class '{name}'. {hint}", "class_weights")
+                    raise NodeError(
+                        f"There is no class '{name}' in the training rows. {hint}", "class_weights"
+                    )
             by_class = np.array([setting.get(name, 1.0) for name in names])
         return by_class[self.codes]
 

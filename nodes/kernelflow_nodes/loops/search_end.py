@@ -33,7 +33,15 @@ from kernelflow_nodes.loops.ranges import is_number
 from kernelflow_nodes.loops.search_start import ParameterSearchStart
 
 _USUAL_METRICS = ("accuracy", "auc", "r2", "rmse")
-_LOWER_IS_BETTER = ("rmse", "mae", "log_loss", "support_vectors", "missing")
+_LOWER_IS_BETTER = (
+    "rmse",
+    "mae",
+    "log_loss",
+    "support_vectors",
+    "missing",
+    "mistakes",
+    "total_distance",
+)
 _TRIAL = Column("Trial", ColumnType.NUMBER)
 
 
