@@ -11,6 +11,7 @@ from kernelflow.extend import (
     TABLE,
     Advanced,
     Automatic,
+    ColumnType,
     Context,
     Node,
     NodeInfo,
@@ -148,10 +149,10 @@ class CsvReader(Node):
             short_rows=self.short_rows,
             skip_empty_rows=self.skip_empty_rows,
         )
-        if self.trim:
-            for name in frame.select_dtypes("str"):
-                frame[name] = frame[name].str.strip()
-        return table_of(frame, layout)
+        table = table_of(frame, layout)
+        texts = table.schema.names(ColumnType.TEXT) if self.trim else []
+        trimmed = {name: table.column(name).str.strip() for name in texts}
+        return table.with_columns(trimmed) if trimmed else table
 
 
 def _detected(layout: Layout) -> dict[str, str | bool]:
