@@ -119,10 +119,12 @@ def _letters_across(axes: "Axes") -> int:
 
 def add_legend(axes: "Axes", legend: Legend, title: str | None = None) -> None:
     """To the right of the axes, where it hides no point."""
+    from matplotlib.collections import PathCollection
+
     figure: Figure = axes.figure  # type: ignore[assignment]
     if entries := [(handle, _short(name)) for handle, name in legend if name]:
         rows = max(int((figure.get_figheight() - 0.8) * _LEGEND_ROWS_PER_INCH), 4)
-        axes.legend(
+        box = axes.legend(
             *zip(*entries, strict=True),
             title=title and _short(title),
             loc="upper left",
@@ -132,6 +134,9 @@ def add_legend(axes: "Axes", legend: Legend, title: str | None = None) -> None:
             labelspacing=0.4,
             ncols=-(-len(entries) // rows),
         )
+        for handle in box.legend_handles:
+            if isinstance(handle, PathCollection):  # However small the points, these must be read.
+                handle.set_sizes(np.maximum(handle.get_sizes(), point_size(1)))
 
 
 def _short(name: str) -> str:

@@ -88,7 +88,8 @@ class Picture:
 def inside(pixels: NDArray[np.float64], area: QRectF) -> NDArray[np.bool_]:
     x, y = pixels.T
     within: NDArray[np.bool_] = (area.left() <= x) & (x <= area.right())
-    return within & (area.top() <= y) & (y <= area.bottom())
+    within &= (area.top() <= y) & (y <= area.bottom())
+    return within
 
 
 def describe_row(rows: Table) -> str:
