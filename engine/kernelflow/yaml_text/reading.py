@@ -136,7 +136,7 @@ class _Reader:
             else:
                 child = found.children[str(len(found.children))] = self._value(event, depth + 1)
             found.end = child.end
-        if found.flow:
+        if found.flow and event.end_mark:
             found.end = event.end_mark.index
         values = {name: child.value for name, child in found.children.items()}
         found.value = _merged(values) if is_mapping else list(values.values())
