@@ -46,6 +46,7 @@ class Column:
     # For a feature that mixes others, such as a principal component: those, and what they encode.
     mixes: tuple[str, ...] = ()
     # For a predictor's scores: their column of predictions, and the class that they speak for.
+    # One that speaks for no class is the predictions' standard deviation.
     backs: str | None = None
     probability_of: str | None = None
     decision_for: str | None = None

@@ -43,3 +43,24 @@ def test_the_one_class_svm_agrees_with_scikit_learn():
     np.testing.assert_allclose(found["Decision (novelty=inlier)"], expected, atol=1e-3)
     assert set(found["Prediction (novelty)"][50:]) == {"outlier"}
     assert (found["Prediction (novelty)"][:50] == "inlier").sum() >= 42
+
+
+def test_the_default_target_is_no_encoded_category():
+    encoded = run_node("one_to_many", table=data("iris")).outputs["table"]
+    assert run_node("svr_learner", table=encoded).model.spec.target.name == "petal_width"
+
+
+def test_normalized_weights_get_a_warning():
+    normalized = run_node("normalizer", {"exclude": "petal_width"}, table=FLOWERS).outputs["table"]
+    learnt = run_node("svr_learner", {"weight_column": "sepal_width"}, table=normalized)
+    assert "weights in 'sepal_width' went through a normalizer" in learnt.warnings
+
+
+def test_a_kriging_deviation_is_denormalized_with_its_prediction():
+    fitted = run_node("normalizer", {"method": "z_score"}, table=FLOWERS)
+    rows = fitted.outputs["table"]
+    model = run_node("kernel_ridge_regression", {"deviation": True}, table=rows).model
+    predicted = run_node("predictor", model=model, table=rows)
+    restored = run_node("denormalizer", model=fitted.model, table=predicted.outputs["table"]).table
+    name = "Deviation (petal_width)"
+    np.testing.assert_allclose(restored[name], predicted.table[name] * Y.std())

@@ -75,11 +75,11 @@ def usable_numbers(schema: Schema, target: str | None = None) -> list[str]:
 
 
 def last_numeric_column(schema: Schema, besides: str | None = None) -> str:
-    """Where a table's numbers to predict usually are."""
+    """Where a table's numbers to predict usually are: before any that nodes have appended."""
     names = [name for name in schema.names(ColumnType.NUMBER) if name != besides]
     if not names:
         raise NodeError("The table has no numeric column to predict.", "target")
-    return names[-1]
+    return ([name for name in names if not _is_derived(schema[name])] or names)[-1]
 
 
 @dataclass(frozen=True)
@@ -211,6 +211,10 @@ def _is_true_probability(column: Column) -> bool:
     return column.probability_of is not None and column.backs is None
 
 
+def _is_derived(column: Column) -> bool:
+    return bool(column.encodes or column.mixes or column.predicts or column.backs)
+
+
 def _gives_away(column: Column, target: str | None) -> bool:
     """Whether One to Many made the column from the target."""
     return target is not None and column.encodes == target
@@ -224,6 +228,11 @@ def _review_columns(context: Context, table: Table, roles: Roles) -> None:
         context.warn(
             f"The target '{roles.target}' went through a normalizer, so predictions will be on "
             "the normalized scale. Add it to the normalizer's 'exclude'."
+        )
+    if roles.weight and schema[roles.weight].normalized:
+        context.warn(
+            f"The weights in '{roles.weight}' went through a normalizer, which changes how much "
+            "each row counts. Add the column to the normalizer's 'exclude'."
         )
     if answers := [name for name in roles.features if _gives_away(schema[name], roles.target)]:
         context.warn(

@@ -89,7 +89,7 @@ class Predictor(Node):
                 raise NodeError(f"This kind of model has no {what}. Turn '{setting}' off.", setting)
         # The classes, and so the names of their columns, are known only once the model is fitted.
         complete = table.complete and not (self.decision_values or self.probabilities)
-        columns = _appended_columns(model, table)
+        columns = self._appended(model, table)
         if model.predicts:
             columns.append(self._column(model, table))
         return {"table": replace(table.with_columns(columns), complete=complete)}
@@ -119,7 +119,7 @@ class Predictor(Node):
             places = np.where(whole, np.cumsum(whole) - 1, -1)
             return pd.api.extensions.take(values, places, allow_fill=True)
 
-        columns = dict(zip(_appended_columns(spec, table.schema), found.appended, strict=True))
+        columns = dict(zip(self._appended(spec, table.schema), found.appended, strict=True))
         if spec.predicts:
             column = self._column(spec, table.schema)
             columns |= _score_columns(found, column, table.schema, self.probability_suffix) | {
@@ -136,9 +136,10 @@ class Predictor(Node):
         name = self.prediction_column or unique_name(f"Prediction ({target.name})", table)
         return replace(target, name=name, predicts=target.name)
 
-
-def _appended_columns(model: PredictiveSpec, table: Schema) -> list[Column]:
-    return [Column(unique_name(name, table), ColumnType.NUMBER) for name in model.appends]
+    def _appended(self, model: PredictiveSpec, table: Schema) -> list[Column]:
+        backs = self._column(model, table).name if model.predicts else None
+        names = (unique_name(name, table) for name in model.appends)
+        return [Column(name, ColumnType.NUMBER, backs=backs) for name in names]
 
 
 def _score_columns(

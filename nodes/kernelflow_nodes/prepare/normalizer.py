@@ -146,7 +146,7 @@ class NormalizerApply(Node):
 class Denormalizer(Node):
     """Turns normalized columns back into their original units.
 
-    Predictions of a normalized column are turned back too.
+    Predictions of a normalized column are turned back too, and so are their deviations.
     """
 
     info = NodeInfo(
@@ -169,6 +169,11 @@ class Denormalizer(Node):
         values = {
             name: model.undo(origin, _values(table, name)) for name, origin in origins.items()
         }
+        for one in table.schema:
+            if one.backs in origins and one.probability_of is None and one.decision_for is None:
+                # A deviation is a width, so the shift does not apply.
+                scale = model.scalings[origins[one.backs]].scale
+                values[one.name] = _values(table, one.name) / abs(scale)
         return {"table": table.with_columns(values, _marked(table.schema, origins, False))}
 
 
