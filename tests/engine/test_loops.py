@@ -16,7 +16,15 @@ from kernelflow.running.runner import run_plan, usable_cores
 from kernelflow.workflow_file import parse_workflow
 from kernelflow_nodes.learn.svm_learner import SvmLearner
 from kernelflow_nodes.loops.x_partitioner import XPartitioner
-from tests.support import CROSS_VALIDATION, SEARCH, data, knime_reference, load_yaml, run_yaml
+from tests.support import (
+    CROSS_VALIDATION,
+    SEARCH,
+    data,
+    knime_reference,
+    load_yaml,
+    run_node,
+    run_yaml,
+)
 
 IRIS = data("iris")
 X, Y = IRIS.iloc[:, :4], IRIS["species"]
@@ -284,3 +292,9 @@ nodes:
   end: {type: parameter_search_end, inputs: {scores: k.medoids}, settings: {metric: total_distance}}
 """
     assert run_yaml(tmp_path, text)["end"].metrics["k.clusters"] == 4
+
+
+def test_an_infinite_true_value_is_refused_as_by_the_numeric_scorer():
+    rows = pd.DataFrame({"y": [1.0, np.inf], "guess": [1.0, 2.0]})
+    with pytest.raises(kernelflow.NodeError, match="infinite"):
+        run_node("x_aggregator", {"actual": "y", "predicted": "guess"}, table=rows)

@@ -28,7 +28,7 @@ from kernelflow.extend import (
 from kernelflow.loop_nodes import LoopEnd, Round
 from kernelflow.names import unique_name
 from kernelflow.table import stack_tables
-from kernelflow_nodes.checks import require_rows, some_rows, warn_if_filled
+from kernelflow_nodes.checks import finite_numbers, require_rows, some_rows, warn_if_filled
 from kernelflow_nodes.score.comparing import compared_columns
 
 _FOLD = Column("Fold", ColumnType.NUMBER)
@@ -89,7 +89,7 @@ class XAggregator(LoopEnd):
         scored = _complete_rows(context, table, [actual, predicted] if numeric else [actual])
         size = len(scored) or np.nan
         if numeric:
-            truth, guess = scored.numbers([actual, predicted]).T
+            truth, guess = finite_numbers(scored, [actual, predicted]).T
             squared = float(((truth - guess) ** 2).sum())
             row = {
                 "Total squared error": squared,
@@ -129,6 +129,7 @@ class XAggregator(LoopEnd):
             score = f"Accuracy {metrics['accuracy']:.1%} ± {metrics['accuracy_sd']:.1%}"
         else:
             score = f"RMSE {metrics['rmse']:.4g} ± {metrics['rmse_sd']:.2g}"
+        score = score.partition(" ± nan")[0]  # A single fold with a score has no spread.
         return Summary(f"{score} in {metrics['folds']:,} folds")
 
 
