@@ -29,7 +29,9 @@ def draw_heat_map(figure: "Figure", scene: Scene) -> None:
         {"cmap": "RdBu_r", "vmin": -reach} if gram.min() < 0 else {"cmap": "viridis", "vmin": 0}
     )
     axes = figure.subplots()
-    image = axes.imshow(gram, vmax=reach, interpolation="nearest", **colors)
+    # Cells that hold a number need their width more than their shape.
+    aspect: Any = "auto" if len(ids) <= _MOST_LABELLED else "equal"
+    image = axes.imshow(gram, vmax=reach, interpolation="nearest", aspect=aspect, **colors)
     every = next(gap for gap in (1, 2, 5, 10, 20, 50, 100) if len(ids) <= gap * _MOST_LABELLED)
     ticks = np.arange(0, len(ids), every)
     for axis in (axes.xaxis, axes.yaxis):
