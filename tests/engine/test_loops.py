@@ -121,7 +121,7 @@ def test_any_iteration_can_be_shown_without_running_it_again(examples, execution
         shown = frame(workflow.run(overrides, only="predict"), "predict")
         assert list(shown.index) == list(pooled.index[pooled["fold #"] == fold])
     assert executions["learn"] == 4
-    assert "only 4 to show" in workflow.run({"folds.show": 5})["folds"].error
+    assert "no number 5 to show" in workflow.run({"folds.show": 5})["folds"].error
 
 
 def test_a_search_shows_its_best_trial(examples):

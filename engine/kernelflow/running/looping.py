@@ -92,7 +92,9 @@ def run_loop(
         assert isinstance(end, LoopEnd)
         iterations = start.iterations(opening, **inputs_of(plan, start_step, results))
         if start.show and start.show > len(iterations):
-            raise NodeError(f"There are only {len(iterations):,} to show.", "show")
+            raise NodeError(
+                f"There is no number {start.show:,} to show. Choose a lower one.", "show"
+            )
         job = LoopJob(plan, loop, _slimmed(plan, loop, results), iterations)
         blamed = end_step
         outcomes = _outcomes(job, end, context, cache, nested, spread)

@@ -2,6 +2,7 @@
 
 import html
 import inspect
+import re
 
 from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtWidgets import QLabel
@@ -31,9 +32,13 @@ class Help(QLabel):
         super().changeEvent(event)
 
 
+def _with_code(text: str) -> str:
+    return re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(text))
+
+
 def _page(node: type[Node]) -> str:
     parts = [
-        f"<p style='margin: 0 0 8px 0'>{html.escape(text)}</p>" for text in paragraphs(node)[1:]
+        f"<p style='margin: 0 0 8px 0'>{_with_code(text)}</p>" for text in paragraphs(node)[1:]
     ]
     lists = {
         "Inputs": {name: port.description for name, port in node.inputs.items()},
@@ -46,7 +51,7 @@ def _page(node: type[Node]) -> str:
             parts.append(f"<p style='margin: 8px 0 3px 0; font-weight: 600'>{heading}</p>")
         parts.extend(
             f"<p style='margin: 0 0 4px 0'>{html.escape(name)}&nbsp; "
-            f"<span style='{muted}'>{html.escape(meaning)}</span></p>"
+            f"<span style='{muted}'>{_with_code(meaning)}</span></p>"
             for name, meaning in entries.items()
         )
     return "".join(parts)

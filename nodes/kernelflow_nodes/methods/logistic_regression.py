@@ -99,7 +99,7 @@ class KernelLogisticRegression(Node):
     target: Annotated[
         str | None,
         ColumnOf(types=(ColumnType.TEXT, ColumnType.NUMBER, ColumnType.BOOLEAN)),
-        Automatic("the last text (Poisson: numeric) column"),
+        Automatic("the last suitable column"),
     ] = Field(default=None, description="The column of classes, or of counts, to predict.")
     features: Features = None
     kernel: KernelChoice = Rbf()

@@ -69,7 +69,7 @@ class GroupBy(Node):
         description="What to compute of each column. The sd and variance are a sample's.",
     )
     columns: Annotated[
-        tuple[str, ...] | None, ColumnOf(), Automatic("all other numeric, unless per column is set")
+        tuple[str, ...] | None, ColumnOf(), Automatic("all numeric, unless per column")
     ] = Field(default=None, description="The columns to compute it of.")
     per_column: Annotated[dict[str, Aggregations], ColumnOf(), Advanced()] = Field(
         default={}, description="Aggregations by column, like {mass: [mean, sd], city: first}."

@@ -79,7 +79,7 @@ class RocCurve(Node):
     score: Annotated[
         str | None,
         ColumnOf(types=(ColumnType.NUMBER,)),
-        Automatic("the predictor's probabilities or decision values"),
+        Automatic("the predictor's scores"),
     ] = Field(default=None, description="A column that is higher for the positive class.")
 
     def configure(self, table: Schema) -> Specs:

@@ -69,7 +69,7 @@ class GramMatrix(Node):
     }
 
     features: Annotated[
-        tuple[str, ...] | None, NUMERIC_COLUMN, Automatic("all numeric columns that are not kept")
+        tuple[str, ...] | None, NUMERIC_COLUMN, Automatic("all other numeric columns")
     ] = Field(default=None, description="The columns to compare the rows by.")
     kernel: KernelChoice = Rbf()
     keep: Annotated[tuple[str, ...], ColumnOf()] = Field(
