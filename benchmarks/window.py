@@ -1,6 +1,6 @@
 """How soon the window is usable, and how long it ever keeps the user waiting.
 
-    python benchmarks/window.py [start] [library] [drag] [table] [fit]
+    python benchmarks/window.py [start] [library] [drag] [table] [fit] [loop]
 
 It runs off screen unless QT_QPA_PLATFORM says otherwise; try `xvfb-run` with `xcb`.
 """
@@ -203,9 +203,22 @@ def fit() -> None:
         print(f"Cancelling that fit: {time.perf_counter() - began:.2f} s (at most 1)")
 
 
+def loop() -> None:
+    with opened("spam_tuning.yaml") as (_, editor):
+        with watching("Dragging a node inside the spam search while that runs"):
+            editor.execution.execute(editor.node_ids)
+            for _ in range(4):
+                drag_node(editor, "normalize_fold_test", steps=10)
+            settle(editor)
+        loops, began = editor.scene.loops, time.perf_counter()
+        loops.step(list(loops.regions)[-1], 1)
+        settle(editor)
+        print(f"Showing its next trial: {time.perf_counter() - began:.2f} s")
+
+
 def main() -> None:
     cases: dict[str, Callable[[], None]] = {
-        one.__name__: one for one in (start, library, drag, table, fit)
+        one.__name__: one for one in (start, library, drag, table, fit, loop)
     }
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):

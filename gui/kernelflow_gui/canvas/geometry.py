@@ -45,6 +45,7 @@ def port_centre(ports: Ports, name: str, is_output: bool) -> QPointF:
     return QPointF(x, port_offset(names.index(name), len(names)))
 
 
+@cache
 def port_shape(port: Port | None) -> QPainterPath:
     """Around the origin. A port of unknown type is round."""
     shape = QPainterPath()

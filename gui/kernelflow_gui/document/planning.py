@@ -71,6 +71,8 @@ class Planner(QObject):
                 self._receive(self._future)
             else:
                 self.changed.emit()
+        else:
+            self._asked_for = workflow  # The next edit need not compare these nodes again.
 
     def refresh(self) -> None:
         """Plan again, as the files and the cache are now."""
