@@ -42,7 +42,9 @@ def search(query: str) -> list[str]:
         ranks = [_rank(word, name, node) for word in words]
         if None not in ranks:
             known = [rank or 0 for rank in ranks]
-            ranked.append((max(known), sum(known), len(node.info.title), name))
+            # A plot that shares a word with a learner, as SVR Tube does, comes after it.
+            is_plot = node.info.category == "Plots"
+            ranked.append((max(known), sum(known), is_plot, len(node.info.title), name))
     ranked.sort()
     return [name for worst, *_, name in ranked if worst < _TYPO or ranked[0][0] == _TYPO]
 
