@@ -172,6 +172,8 @@ class Table:
 
     def numbers(self, names: Sequence[str]) -> NDArray[np.float64]:
         """These columns as a matrix, with NaN for a missing cell."""
+        if len(names) == 1:  # As a series, which pandas gives several times faster.
+            return self._frame[names[0]].to_numpy(dtype=np.float64, na_value=np.nan)[:, None]
         return self.columns(names).to_numpy(dtype=np.float64, na_value=np.nan)
 
     def take(self, rows: NDArray[Any]) -> "Table":
