@@ -180,7 +180,10 @@ def _matrix_table(matrix: Counts, labels: list[str]) -> Table:
 
 
 def _statistics_table(matrix: Counts, labels: list[str], overall: tuple[float, float]) -> Table:
-    by_class = pd.DataFrame({"Class": labels, **class_statistics(matrix)})
-    last = pd.DataFrame([{"Class": "Overall", **dict(zip(OVERALL, overall, strict=True))}])
-    counted_rows = by_class.astype(dict.fromkeys(COUNTS, "Int64"))
-    return Table(pd.concat([counted_rows, last], ignore_index=True), _STATISTICS)
+    columns: dict[str, Any] = {"Class": [*labels, "Overall"]}
+    for name, by_class in class_statistics(matrix).items():
+        cells = [*by_class.tolist(), None]
+        columns[name] = pd.array(cells, "Int64") if name in COUNTS else np.array(cells, float)
+    for name, figure in zip(OVERALL, overall, strict=True):
+        columns[name] = np.append(np.full(len(labels), np.nan), figure)
+    return Table(pd.DataFrame(columns), _STATISTICS)
