@@ -37,7 +37,8 @@ class NodeWindow(OutputsPanel):
 
     def __init__(self, parent: QWidget, execution: Execution, node_id: str) -> None:
         super().__init__()
-        QWidget.setParent(self, parent, Qt.WindowType.Window)
+        # A tool window stays in front while a slider in the main window is dragged.
+        QWidget.setParent(self, parent, Qt.WindowType.Tool)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.execution, self.node_id = execution, node_id
         execution.changed.connect(self.follow)
