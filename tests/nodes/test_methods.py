@@ -82,7 +82,9 @@ def test_logistic_regression_agrees_with_scikit_learn(kernel, classes):
         values, vectors = np.linalg.eigh(rbf_kernel(x, gamma=0.2))
         basis = vectors[:, values > 1e-11] / np.sqrt(values[values > 1e-11])
         x, new = (rbf_kernel(rows, x, gamma=0.2) @ basis for rows in (x, new))
-    oracle = OneVsRestClassifier(LogisticRegression(C=10, solver="newton-cholesky", tol=1e-10))
+    # Features √10 times as large make the penalty 0.1, whose setting scikit-learn has renamed.
+    x, new = x * 10**0.5, new * 10**0.5
+    oracle = OneVsRestClassifier(LogisticRegression(solver="newton-cholesky", tol=1e-10))
     settings = {"kernel": kernel, "penalty": 0.1}
     found = predicted("kernel_logistic_regression", settings, train, probabilities=True)
     expected = oracle.fit(x, train["y"]).predict_proba(new)
@@ -219,7 +221,7 @@ def test_only_blobs_are_split_by_a_line(shape):
     x, y = table[["x1", "x2"]], table["y"]
     assert list(y.value_counts()) == [100, 100]
     assert KNeighborsClassifier().fit(x, y).score(x, y) == 1
-    assert (LogisticRegression(C=100).fit(x, y).score(x, y) == 1) == (shape == "blobs")
+    assert (LogisticRegression().fit(10 * x, y).score(10 * x, y) == 1) == (shape == "blobs")
 
 
 WHOLE_GRAM = [

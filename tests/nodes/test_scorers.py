@@ -22,7 +22,7 @@ def test_the_scorer_agrees_with_scikit_learn():
     )
     np.testing.assert_allclose(
         by_class[["Precision", "Recall", "F-measure"]].T,
-        metrics.precision_recall_fscore_support(truth, guess)[:3],
+        metrics.precision_recall_fscore_support(truth, guess, average=None)[:3],
     )
     assert found.metrics["accuracy"] == metrics.accuracy_score(truth, guess)
     assert found.metrics["cohens_kappa"] == pytest.approx(metrics.cohen_kappa_score(truth, guess))

@@ -10,7 +10,6 @@ from kernelflow.errors import counted
 from kernelflow.extend import (
     TABLE,
     Advanced,
-    Automatic,
     ColumnType,
     Context,
     Node,
@@ -25,10 +24,16 @@ from kernelflow.extend import (
 from kernelflow_nodes.files.csv_dialect import DELIMITER_NAMES, Delimiter
 from kernelflow_nodes.files.csv_layout import CsvChoices, Layout, detect_layout
 from kernelflow_nodes.files.csv_reading import data_rows
+from kernelflow_nodes.files.reader_settings import (
+    DETECTED,
+    PREVIEW_ROWS,
+    ColumnTypes,
+    Header,
+    MissingMarks,
+    RowNumbers,
+    SkipEmptyRows,
+)
 from kernelflow_nodes.files.table_building import build_frame, table_of
-
-DETECTED = Automatic("detected")
-PREVIEW_ROWS = 50
 
 
 class CsvReader(Node):
@@ -65,9 +70,7 @@ class CsvReader(Node):
     decimal: Annotated[Literal[".", ","] | None, DETECTED] = Field(
         default=None, title="Decimal mark", description="The mark in 3.14 or 3,14."
     )
-    header: Annotated[bool | None, DETECTED] = Field(
-        default=None, description="Whether the first row names the columns."
-    )
+    header: Header = None
     thousands: Annotated[Literal[",", ".", ""] | None, DETECTED, Advanced()] = Field(
         default=None, title="Thousands mark", description="The mark in 1,000 or 1.000."
     )
@@ -77,18 +80,9 @@ class CsvReader(Node):
     skip_lines: Annotated[int | None, DETECTED, Advanced()] = Field(
         default=None, ge=0, description="The number of lines above the table, such as a title."
     )
-    row_numbers: Annotated[bool | None, DETECTED, Advanced()] = Field(
-        default=None,
-        description="Whether the first column only numbers the rows, and is to be left out.",
-    )
-    missing: Annotated[tuple[str, ...] | None, DETECTED, Advanced()] = Field(
-        default=None,
-        title="Missing marks",
-        description="The texts, such as NA, that stand for a missing cell. A blank always does.",
-    )
-    column_types: Annotated[dict[str, Literal["number", "text"]], DETECTED, Advanced()] = Field(
-        default={}, description="Types by column name, like {postcode: text, weight: number}."
-    )
+    row_numbers: RowNumbers = None
+    missing: MissingMarks = None
+    column_types: ColumnTypes = {}
     quote: Annotated[str, Advanced()] = Field(
         default='"', max_length=1, description="The character around text that holds a delimiter."
     )
@@ -101,9 +95,7 @@ class CsvReader(Node):
     short_rows: Annotated[bool, Advanced()] = Field(
         default=False, description="Accept rows that end early, with their last cells missing."
     )
-    skip_empty_rows: Annotated[bool, Advanced()] = Field(
-        default=True, description="Leave out rows in which every cell is blank."
-    )
+    skip_empty_rows: SkipEmptyRows = True
 
     @field_validator("encoding")
     @classmethod

@@ -24,7 +24,15 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow_nodes.files.csv_dialect import Row
-from kernelflow_nodes.files.csv_reader import DETECTED, PREVIEW_ROWS
+from kernelflow_nodes.files.reader_settings import (
+    DETECTED,
+    PREVIEW_ROWS,
+    ColumnTypes,
+    Header,
+    MissingMarks,
+    RowNumbers,
+    SkipEmptyRows,
+)
 from kernelflow_nodes.files.sheet_cells import Sheet, read_sheet, with_own_types
 from kernelflow_nodes.files.table_building import build_frame, table_of
 from kernelflow_nodes.files.table_layout import Choices, TableLayout
@@ -59,24 +67,13 @@ class ExcelReader(Node):
     sheet: Annotated[str | None, Automatic("the first that is not empty")] = Field(
         default=None, description="The sheet's name, or its number counted from 1."
     )
-    header: Annotated[bool | None, DETECTED] = Field(
-        default=None, description="Whether the first row names the columns."
-    )
+    header: Header = None
     skip_lines: Annotated[int | None, DETECTED, Advanced()] = Field(
         default=None, ge=0, description="The number of rows above the table, such as a title."
     )
-    row_numbers: Annotated[bool | None, DETECTED, Advanced()] = Field(
-        default=None,
-        description="Whether the first column only numbers the rows, and is to be left out.",
-    )
-    missing: Annotated[tuple[str, ...] | None, DETECTED, Advanced()] = Field(
-        default=None,
-        title="Missing marks",
-        description="The texts, such as NA, that stand for a missing cell. A blank always does.",
-    )
-    column_types: Annotated[dict[str, Literal["number", "text"]], DETECTED, Advanced()] = Field(
-        default={}, description="Types by column name, like {postcode: text, weight: number}."
-    )
+    row_numbers: RowNumbers = None
+    missing: MissingMarks = None
+    column_types: ColumnTypes = {}
     decimal: Annotated[Literal[".", ","] | None, DETECTED, Advanced()] = Field(
         default=None,
         title="Decimal mark",
@@ -87,9 +84,7 @@ class ExcelReader(Node):
         title="Thousands mark",
         description="The mark in 1,000 or 1.000 stored as text.",
     )
-    skip_empty_rows: Annotated[bool, Advanced()] = Field(
-        default=True, description="Leave out rows in which every cell is blank."
-    )
+    skip_empty_rows: SkipEmptyRows = True
 
     def configure(self) -> Specs:
         sheet, layout = self._open()

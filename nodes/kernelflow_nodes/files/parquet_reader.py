@@ -31,7 +31,7 @@ from kernelflow.extend import (
 )
 from kernelflow_nodes.cells_by_type import Cells
 from kernelflow_nodes.files.column_guessing import name_columns
-from kernelflow_nodes.files.csv_reader import PREVIEW_ROWS
+from kernelflow_nodes.files.reader_settings import PREVIEW_ROWS
 
 # A float holds any decimal of this many digits.
 _EXACT_DIGITS = 15
