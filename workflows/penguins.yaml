@@ -1,8 +1,7 @@
 format: 1
 name: Penguins, from a messy table
-description: >-
-  Fill in missing values, encode the text columns and cross-validate.
-  Every fitted step is inside the loop, so that none sees the rows it is tested on.
+description: Fill in missing values, encode the text columns, and cross-validate.
+# Every fitted step is inside the loop, so that none sees the rows it is tested on.
 nodes:
   read:
     type: csv_reader

@@ -1,8 +1,6 @@
 format: 1
 name: Tune the spam filter
-description: >-
-  Search a grid of penalties and kernel widths by cross-validation, refit with the best,
-  and score on rows that the search never saw.
+description: Search a grid by cross-validation, refit with the best values, and score on new rows.
 nodes:
   read:
     type: csv_reader

@@ -89,7 +89,7 @@ def describe_settings(owner: type[BaseModel]) -> Mapping[str, Setting]:
         if isinstance(hint, InsteadOf)
     ]
     # Pydantic lists inherited fields first, but a node's own matter most.
-    names = sorted(fields, key=lambda name: name not in inspect.get_annotations(owner))
+    names = [name for name in inspect.get_annotations(owner) | fields if name in fields]
     return {
         name: _describe(name, fields[name], [one for pair in pairs if name in pair for one in pair])
         for name in names
