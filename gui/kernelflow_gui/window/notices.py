@@ -50,6 +50,7 @@ class Notices(QWidget):
         close.clicked.connect(lambda: self.withdraw(topic))
         row.addWidget(close)
         self._layout.addWidget(bar)
+        bar.show()  # The layout would wait for the next turn of the event loop.
 
     def withdraw(self, topic: str) -> None:
         if bar := self._bars.pop(topic, None):
