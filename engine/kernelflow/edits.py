@@ -7,11 +7,8 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-import networkx as nx
-
 from kernelflow.components.loading import class_of
 from kernelflow.errors import NodeError
-from kernelflow.planning.wiring import link_graph, mismatch
 from kernelflow.renaming import follow_ids
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.editing import with_setting
@@ -71,17 +68,6 @@ def set_setting(workflow: Workflow, node_id: str, path: Sequence[str], value: An
         declared = describe_settings(class_of(workflow, node_id))
     settings = with_setting(entry.settings, declared, path, value)
     return change_node(workflow, node_id, settings=settings)
-
-
-def link_refusal(workflow: Workflow, link: Link, node_id: str, port: str) -> str | None:
-    """Why `link` may not feed this input, or None if it may."""
-    try:
-        source, target = (class_of(workflow, end) for end in (link.node, node_id))
-    except NodeError as error:
-        return str(error)
-    if nx.has_path(link_graph(workflow), node_id, link.node):
-        return "This link would form a cycle: a node cannot feed itself or one before it."
-    return mismatch(link, source, target, port)
 
 
 def connect(workflow: Workflow, link: Link, node_id: str, port: str) -> Workflow:

@@ -10,7 +10,6 @@ from kernelflow.errors import counted, listing
 from kernelflow.extend import (
     TABLE,
     Automatic,
-    ColumnOf,
     Context,
     Metrics,
     NodeError,
@@ -30,6 +29,7 @@ from kernelflow_ml.arrays import Indices
 from kernelflow_nodes.checks import last_text_column, require_rows
 from kernelflow_nodes.loops.folds import linear_folds, random_folds, stratified_folds
 from kernelflow_nodes.prepare import pinning
+from kernelflow_nodes.prepare.strata import ClassColumn, warn_if_unused
 
 
 class XPartitioner(LoopStart):
@@ -62,12 +62,7 @@ class XPartitioner(LoopStart):
         description="At random; at random but keeping each class's share; in consecutive blocks; "
         "or each row a fold of its own.",
     )
-    column: Annotated[
-        str | None,
-        ColumnOf(),
-        ShowWhen("sampling", ("stratified",)),
-        Automatic("the last text column"),
-    ] = Field(default=None, title="Class column", description="The classes whose shares to keep.")
+    column: ClassColumn = None
     seed: Annotated[int, ShowWhen("sampling", ("random", "stratified"))] = Field(
         default=42, description="The same seed gives the same folds every time."
     )
@@ -95,8 +90,7 @@ class XPartitioner(LoopStart):
         if count > len(table):
             rows = counted(len(table), "row")
             raise NodeError(f"{rows} cannot fill {count:,} folds. Use fewer folds.", "folds")
-        if self.column is not None and self.sampling != "stratified":
-            context.warn("'column' has no effect unless 'sampling' is stratified.")
+        warn_if_unused(context, self.column, self.sampling)
         folds, dealing = self._deal(context, table, count), self.model_dump(exclude={"show"})
         if self.pinned:
             dealing["pinned"] = file_digest(self.pinned)

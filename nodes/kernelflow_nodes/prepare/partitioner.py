@@ -11,7 +11,6 @@ from kernelflow.errors import counted, listing
 from kernelflow.extend import (
     TABLE,
     Automatic,
-    ColumnOf,
     Context,
     InsteadOf,
     Metrics,
@@ -30,6 +29,7 @@ from kernelflow_ml.arrays import Mask
 from kernelflow_nodes.checks import last_text_column, require_rows
 from kernelflow_nodes.prepare import pinning
 from kernelflow_nodes.prepare.sampling import linear_rows, random_rows, stratified_rows
+from kernelflow_nodes.prepare.strata import ClassColumn, warn_if_unused
 
 
 class Partitioner(Node):
@@ -60,12 +60,7 @@ class Partitioner(Node):
         description="At random; at random but keeping each class's share; evenly spaced; or from "
         "the top.",
     )
-    column: Annotated[
-        str | None,
-        ColumnOf(),
-        ShowWhen("sampling", ("stratified",)),
-        Automatic("the last text column"),
-    ] = Field(default=None, title="Class column", description="The classes whose shares to keep.")
+    column: ClassColumn = None
     seed: Annotated[int, ShowWhen("sampling", ("random", "stratified"))] = Field(
         default=42, description="The same seed picks the same rows every time."
     )
@@ -93,8 +88,7 @@ class Partitioner(Node):
         else:
             in_train[self._pick(table, count)] = True
         parts = {"train": table.take(in_train), "test": table.take(~in_train)}
-        if self.column is not None and self.sampling != "stratified":
-            context.warn("'column' has no effect unless 'sampling' is stratified.")
+        warn_if_unused(context, self.column, self.sampling)
         for name, part in parts.items():
             self._review(context, name, part, table)
         return parts
