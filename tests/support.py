@@ -1,6 +1,9 @@
 """What tests of every layer need."""
 
+import re
+import sys
 import textwrap
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -98,3 +101,20 @@ SEARCH = (
 
 def command(*arguments):
     return CliRunner().invoke(build_app(), list(map(str, arguments)), catch_exceptions=False)
+
+
+@contextmanager
+def memory_cap(megabytes=500):
+    """Let this process take only so much more memory. Past that, Linux refuses to allocate."""
+    if sys.platform != "linux":
+        yield
+        return
+    import resource
+
+    held = int(re.search(r"VmData:\s+(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    resource.setrlimit(resource.RLIMIT_DATA, (held + megabytes * 2**20, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)
