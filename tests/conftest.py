@@ -1,11 +1,13 @@
 import shutil
+import sys
 from collections import Counter
 
 import pytest
 from hypothesis import settings
 
+from kernelflow import registry
 from kernelflow.running import units
-from tests.support import WORKFLOWS
+from tests.support import WORKFLOWS, blocks
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -30,3 +32,32 @@ def executions(monkeypatch):
 
     monkeypatch.setattr(units, "execute_step", counting)
     return counts
+
+
+@pytest.fixture
+def install_package(tmp_path_factory, monkeypatch):
+    """A function that installs a module `my_nodes` with these entry points, for this test."""
+
+    def forget():
+        sys.modules.pop("my_nodes", None)
+        for remembering in (registry._entry_points, registry.node_class, registry.package_of):
+            remembering.cache_clear()
+
+    def install(source, entry_points):
+        folder = tmp_path_factory.mktemp("site-packages")
+        (folder / "my_nodes.py").write_text(source, encoding="utf-8")
+        (metadata := folder / "my_nodes-1.0.dist-info").mkdir()
+        (metadata / "METADATA").write_text("Name: my-nodes\nVersion: 1.0\n")
+        (metadata / "entry_points.txt").write_text(entry_points)
+        monkeypatch.syspath_prepend(folder)
+        forget()
+
+    yield install
+    forget()
+
+
+@pytest.fixture
+def third_party_node(install_package):
+    """The manual's node, `clipper`, from a package of its own. A node `broken` cannot be loaded."""
+    nodes = "[kernelflow.nodes]\nclipper = my_nodes:Clipper\nbroken = my_nodes:Absent\n"
+    install_package(blocks("docs/extending.md", "python")[0], nodes)

@@ -26,6 +26,12 @@ def data(name):
     return pd.read_csv(WORKFLOWS / "data" / f"{name}.csv")
 
 
+def blocks(page, language):
+    """The code blocks of a page of the manual."""
+    text = (ROOT / page).read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
 def knime_reference(name):
     """Results that KNIME stored. They are other people's files, and so not in this repository."""
     path = ROOT.parent / "shared" / "knime" / name

@@ -2,19 +2,12 @@
 
 import re
 import runpy
-import subprocess
-import sys
-import textwrap
 
 import pytest
 
-from tests.support import ROOT, run_yaml
+from tests.support import ROOT, blocks, run_yaml
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
 WHOLE_WORKFLOWS = [
@@ -37,23 +30,6 @@ def test_the_python_example_runs(examples, monkeypatch, capsys):
     monkeypatch.chdir(examples)
     exec(blocks(ROOT / "docs" / "command-line.md", "python")[0], {})
     assert 0.9 < float(capsys.readouterr().out) <= 1
-
-
-def test_the_manuals_node_works_from_a_package_of_its_own(examples):
-    (examples / "my_package.py").write_text(blocks(ROOT / "docs" / "architecture.md", "python")[0])
-    (metadata := examples / "my_package-1.0.dist-info").mkdir()
-    (metadata / "METADATA").write_text("Name: my-package\nVersion: 1.0\n")
-    (metadata / "entry_points.txt").write_text("[kernelflow.nodes]\nclipper = my_package:Clipper\n")
-    workflow = """
-        nodes:
-          read: {type: csv_reader, settings: {path: data/iris.csv}}
-          clip: {type: clipper, inputs: {table: read}, settings: {column: sepal_length}}
-    """
-    (examples / "w.yaml").write_text(textwrap.dedent(workflow))
-    command = [sys.executable, "-m", "kernelflow", "inspect", "w.yaml", "clip"]
-    command += ["--set", "clip.ceiling=4.25"]
-    done = subprocess.run(command, cwd=examples, capture_output=True, text=True, check=True)
-    assert done.stdout.count("4.25") == 10
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
