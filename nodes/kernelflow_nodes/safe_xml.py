@@ -7,6 +7,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import XMLParser
 
 MAX_DEPTH = 50
+MAX_TAGS = 4_000_000
 
 
 class XmlError(Exception):
@@ -36,6 +37,10 @@ class _Builder(TreeBuilder):
 
 
 def parse_xml(content: bytes) -> Element:
+    if not content:
+        raise XmlError("is empty")
+    if content.count(b"<") > MAX_TAGS:
+        raise UnsafeXmlError(f"has more than {MAX_TAGS:,} tags")
     parser = XMLParser(target=_Builder())
     try:
         parser.feed(content)

@@ -1,14 +1,19 @@
 """PMML, against pypmml."""
 
 import shutil
+from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from kernelflow.extend import NodeError
-from tests.support import ROOT, data, knime_reference, run_node
+from kernelflow_nodes.exchange.foreign_models import Machine, build_svm
+from tests.knime.damage import FINITE, ODD_TEXTS, damaged_bytes, damaged_xml
+from tests.support import ROOT, data, knime_reference, memory_cap, run_node
 
 IRIS = data("iris")
 LINE = ROOT / "tests" / "nodes" / "exchange" / "line.pmml"
@@ -145,11 +150,66 @@ def test_what_pmml_cannot_express_is_refused(tmp_path, learner, settings, messag
         ('function="/"', 'function="pow"', "derives 'z' by pow"),
         ('<FieldRef field="x1"/>', '<FieldRef field="z"/>', "in a circle"),
         ('<Coefficient value="2"/>', "", "incomplete or damaged"),
+        ("<Constant>4", "<Constant>0", "incomplete or damaged"),
+        ('functionName="regression"', "", "fails at 'functionName'"),
+        ("<Header/>", "<a>" * 51, "nested more than 50 deep"),
+        ("<Header/>", "<" * 4_000_000, "more than 4,000,000 tags"),
         ("</PMML>", "", "not well-formed"),
         ("<PMML ", '<!DOCTYPE PMML [<!ENTITY a "b">]><PMML ', "declares XML entities"),
     ],
+    ids=lambda text: text[:30],
 )
 def test_what_cannot_be_read_is_refused(tmp_path, old, new, message):
     (tmp_path / "a").write_text(LINE.read_text().replace(old, new))
-    with pytest.raises(NodeError, match=message):
+    with memory_cap(200), pytest.raises(NodeError, match=message):
         read(tmp_path / "a")
+
+
+def written_and_read(model, folder):
+    run_node("pmml_writer", {"path": folder / "my modèle.pmml"}, model=model)
+    return read(folder / "my modèle.pmml")
+
+
+NAMES = st.sampled_from(
+    [*ODD_TEXTS, " a\tb\r\n", "&amp;\"'", "数据😀", "007", "x" * 5000]
+) | st.text(st.characters(exclude_categories=("Cc", "Cs", "Cn")), min_size=1)
+CLASSES = st.one_of(
+    st.lists(kind, min_size=2, max_size=4, unique=True)
+    for kind in (NAMES, st.booleans(), st.integers(-(2**62), 2**62), st.floats(0.01, 0.99))
+)
+
+
+@given(st.lists(NAMES, min_size=3, max_size=3, unique=True), st.none() | CLASSES, st.data())
+def test_any_names_and_numbers_come_back_exactly(tmp_path_factory, names, classes, choice):
+    def numbers(*shape):
+        size = int(np.prod(shape))
+        return np.reshape(choice.draw(st.lists(FINITE, min_size=size, max_size=size)), shape)
+
+    count = len(classes) if classes and classes[2:] else 1
+    machines = [Machine(np.arange(2), numbers(2), bias) for bias in numbers(count)]
+    kernel = {"type": "rbf", "gamma": choice.draw(st.floats(1e-9, 1e9))}
+    multiclass = "one_vs_rest" if count > 1 else "one_vs_one"
+    model = build_svm(
+        names[1:], names[0], kernel, numbers(2, 2) % 1e9, machines, classes, multiclass
+    )
+    again = written_and_read(model, tmp_path_factory.getbasetemp())
+    assert again.spec == model.spec
+    np.testing.assert_equal(again.to_state(), model.to_state())
+
+
+@pytest.fixture(scope="module")
+def documents(tmp_path_factory):
+    path, fitted = tmp_path_factory.mktemp("pmml") / "a", run_node("normalizer", table=IRIS[::25])
+    model = run_node("svm_learner", {"features": list(IRIS)[:2]}, table=fitted.table).model
+    run_node("pmml_writer", {"path": path}, model=model, normalizer=fitted.model)
+    return st.sampled_from([path.read_bytes().replace(b"\n", b""), LINE.read_bytes()])
+
+
+@settings(max_examples=400)
+@given(choice=st.data())
+def test_damage_gives_a_model_or_a_clear_error(tmp_path_factory, documents, choice):
+    content = choice.draw(documents)
+    path = tmp_path_factory.mktemp("damaged") / "a.pmml"
+    path.write_bytes(choice.draw(damaged_xml(content) | damaged_bytes(content)))
+    with suppress(NodeError):
+        assert read(path).spec.features

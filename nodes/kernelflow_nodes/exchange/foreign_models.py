@@ -7,10 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from kernelflow.extend import Column, ColumnType, Context, Schema, Summary
+from kernelflow.extend import Context, Schema, Summary
 from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Machines, Multiclass, voting
+from kernelflow_nodes.exchange.sizes import MAX_FEATURES, check_size
 from kernelflow_nodes.kernels.rows import Rows
 from kernelflow_nodes.labels import Label, label_array
 from kernelflow_nodes.learn.svm_classifier import SvmClassifier
@@ -22,9 +23,9 @@ from kernelflow_nodes.predict.predictive_model import (
     PredictiveSpec,
     Request,
 )
+from kernelflow_nodes.saved import State, require_fit, saved_names, saved_numbers, saved_value
 
-# A model file's vectors are sparse, and ours are not.
-MAX_VECTOR_CELLS = 200_000_000
+_NUMBERED = re.compile("x(0|[1-9][0-9]{0,8})")
 
 
 @dataclass(frozen=True)
@@ -40,17 +41,23 @@ class Machine:
 
 
 def build_svm(
-    spec: PredictiveSpec,
+    features: Sequence[str],
+    target: str,
     kernel: Mapping[str, Any],
     vectors: Floats,
     machines: Sequence[Machine],
     classes: Sequence[Label] | None = None,
     multiclass: Multiclass = "one_vs_one",
+    *,
     platt: Floats | None = None,
+    normalized_features: Sequence[str] = (),
 ) -> SvmModel:
     """A classifier, or without `classes` a regressor. Raises `ValueError` if the parts clash."""
     state = {
-        **spec.to_state(),
+        "features": features,
+        "normalized_features": normalized_features,
+        "target": target,
+        "target_normalized": False,
         "kernel": dict(kernel),
         "vectors": vectors,
         "row_ids": np.arange(len(vectors)),
@@ -59,32 +66,27 @@ def build_svm(
         "coefficients": np.concatenate([one.coefficients for one in machines]),
         "biases": np.array([one.bias for one in machines]),
         "weight_norms": np.full(len(machines), np.nan),
-        "converged": True,
+        "converged": None,
+        "epsilon": None,
         "classes": classes,
         "multiclass": multiclass,
         "platt": platt,
     }
-    return _from_state(state)
-
-
-def spec_for(
-    features: Sequence[str], target: str, classes: Sequence[Label] | None
-) -> PredictiveSpec:
-    kinds = {str: ColumnType.TEXT, bool: ColumnType.BOOLEAN}
-    kind = kinds.get(type(classes[0]), ColumnType.NUMBER) if classes else ColumnType.NUMBER
-    return PredictiveSpec(tuple(features), (), Column(target, kind), bool(classes), bool(classes))
-
-
-def _from_state(state: Mapping[str, Any]) -> SvmModel:
-    if state.get("classes") is None:
+    if classes is None:
         return SvmRegressor.from_state(state)
-    by_votes = state["multiclass"] == "one_vs_one" and len(state["classes"]) > 2
+    by_votes = multiclass == "one_vs_one" and len(classes) > 2
     return (VotingClassifier if by_votes else SvmClassifier).from_state(state)
 
 
 @dataclass(frozen=True, eq=False)
 class VotingClassifier(SvmClassifier):
     """Of classes with equally many votes the first wins, where ours asks the decision values."""
+
+    @classmethod
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        model = super().from_state(state, **own_fields)
+        require_fit("multiclass", model.multiclass == "one_vs_one" and len(model.classes) > 2)
+        return model
 
     def decide(
         self,
@@ -104,8 +106,18 @@ class VotingClassifier(SvmClassifier):
         return replace(super().decide(context, machines, x, request, resources), values=chosen)
 
 
+# What a wrapper may hold, by the kind that each has in a file of its own.
+_KINDS: dict[str, type[SvmModel]] = {
+    "svm_classifier": SvmClassifier,
+    "svm_regressor": SvmRegressor,
+    "voting_svm": VotingClassifier,
+}
+
+
 @dataclass(frozen=True, eq=False)
 class WrappedSvm(PredictiveModel):
+    """An SVM that prepares its rows. Its state is the SVM's own, and `svm_kind`."""
+
     svm: SvmModel
 
     @property
@@ -116,11 +128,16 @@ class WrappedSvm(PredictiveModel):
         return self.svm.describe()
 
     def to_state(self) -> dict[str, Any]:
-        return self.svm.to_state()
+        kind = next(name for name, kind in _KINDS.items() if type(self.svm) is kind)
+        return self.svm.to_state() | {"svm_kind": kind}
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any], **own_fields: Any) -> Self:
-        return cls(_from_state(state), **own_fields)
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        kind = saved_value(state, "svm_kind", str)
+        require_fit("svm_kind", kind in _KINDS)
+        svm = _KINDS[kind].from_state(state)
+        require_fit("features", not svm.spec.text_features)
+        return cls(svm, **own_fields)
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,9 +165,9 @@ class ScaledSvm(WrappedSvm):
         return super().to_state() | {"scales": self.scales, "shifts": self.shifts}
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any], **own_fields: Any) -> Self:
-        width = len(state["features"])
-        own = {name: state[name].astype(float).reshape(width) for name in ("scales", "shifts")}
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        width = len(saved_names(state, "features"))
+        own = {name: saved_numbers(state, name, width) for name in ("scales", "shifts")}
         return super().from_state(state, **own)
 
 
@@ -163,7 +180,8 @@ class NumberedSpec(PredictiveSpec):
     """A sparse file does not say how many features it has, so a model takes a table's x1, x2, …."""
 
     def for_table(self, table: Schema) -> PredictiveSpec:
-        numbers = [int(name[1:]) for name in table.names() if re.fullmatch(r"x[0-9]{1,7}", name)]
+        numbers = [int(name[1:]) for name in table.names() if _NUMBERED.fullmatch(name)]
+        numbers = [number for number in numbers if number <= MAX_FEATURES]
         if not numbers:
             return self
         first = min(*numbers, 1)
@@ -178,19 +196,27 @@ class NumberedSvm(WrappedSvm):
     def spec(self) -> PredictiveSpec:
         return NumberedSpec(**vars(self.svm.spec))
 
+    @classmethod
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        names = list(saved_names(state, "features"))
+        require_fit("features", names in (numbered_features(len(names), n) for n in (0, 1)))
+        return super().from_state(state)
+
     def predict(
         self, context: Context, rows: Rows, request: Request, resources: Resources
     ) -> Predictions:
-        own = self.svm.basis.rows
+        svm, own = self.svm, self.svm.basis.rows
         names = tuple(dict.fromkeys([*own.names, *rows.names]))
-        widened = {"features": names, "vectors": _widened(own, names).values}
-        svm = self.svm if names == own.names else _from_state(self.svm.to_state() | widened)
+        if names != own.names:
+            widened = {"features": names, "vectors": _widened(own, names).values}
+            svm = svm.from_state(svm.to_state() | widened)
         return svm.predict(context, _widened(rows, names), request, resources)
 
 
 def _widened(rows: Rows, names: tuple[str, ...]) -> Rows:
     if rows.names == names:
         return rows
+    check_size(len(rows), len(names), "With the features of both the model and the table, this")
     places = {name: place for place, name in enumerate(names)}
     values = np.zeros((len(rows), len(names)))
     values[:, [places[name] for name in rows.names]] = rows.values

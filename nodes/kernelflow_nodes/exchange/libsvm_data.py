@@ -1,6 +1,7 @@
 """The LIBSVM Reader and LIBSVM Writer nodes."""
 
 import gzip
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -34,7 +35,8 @@ from kernelflow.files import replacing
 from kernelflow_ml.arrays import Floats
 from kernelflow_nodes.checks import finite_numbers, some_rows
 from kernelflow_nodes.exchange.foreign_models import numbered_features
-from kernelflow_nodes.exchange.sparse_text import MAX_FEATURES, format_line, parse_lines, read_lines
+from kernelflow_nodes.exchange.sizes import MAX_FEATURES
+from kernelflow_nodes.exchange.sparse_text import format_line, parse_lines, read_lines
 from kernelflow_nodes.labels import codes_of, distinct_labels
 
 LABEL = "label"
@@ -68,14 +70,16 @@ class LibsvmReader(Node):
 
     def execute(self, context: Context) -> Outputs:
         name = self.path.name
-        if not (lines := read_lines(self.path)):
+        with closing(read_lines(self.path, context.progress)) as lines:
+            parsed = parse_lines(lines, 1, name)
+        if not len(parsed.heads):
             raise FileError(f"{name} is empty. Choose a file that holds rows.", "path")
-        parsed = parse_lines(lines, 1, name)
         if self.last_feature and parsed.last > self.last_feature:
             message = f"{name} has feature {parsed.last:,}. Raise 'last_feature', or leave it out."
             raise NodeError(message, "last_feature")
-        matrix = parsed.dense(self.last_feature or parsed.last, name)
-        frame = pd.DataFrame(matrix, columns=numbered_features(matrix.shape[1], parsed.first))
+        matrix = parsed.dense(self.last_feature or parsed.last)
+        names = numbered_features(matrix.shape[1], parsed.first)
+        frame = pd.DataFrame(matrix, columns=names, copy=False)
         frame[LABEL] = whole_if_possible(parsed.heads[:, 0])
         context.record(rows=len(frame), columns=len(frame.columns))
         return {"table": Table(frame)}
@@ -131,11 +135,13 @@ class LibsvmWriter(Writer):
                 f"A missing cell, as in {counted(int(gaps.sum()), 'row')} "
                 f"({some_rows(table.row_ids[gaps])}), would be read as 0. Use a Missing Value."
             )
+        last_is_blank = not x[:, -1:].any()
         open_file = gzip.open if self.path.suffix.lower() == ".gz" else open
         with replacing(self.path) as draft, open_file(draft, "wt", newline="\n") as file:
             for number, (label, row) in enumerate(zip(labels.tolist(), x, strict=True)):
                 context.progress(number / len(x))
-                file.write(f"{format_line(label, row.tolist())}\n")
+                line = format_line(label, row.tolist(), show_width=last_is_blank and not number)
+                file.write(f"{line}\n")
         context.record(rows=len(table))
         return {}
 

@@ -1,5 +1,7 @@
 """The LIBSVM Model Reader node."""
 
+from contextlib import closing
+from functools import lru_cache
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,16 +21,16 @@ from kernelflow.extend import (
     ReadsFile,
     Specs,
 )
+from kernelflow.files import file_digest
 from kernelflow_ml.arrays import Floats
 from kernelflow_nodes.exchange.foreign_models import (
     Machine,
     NumberedSvm,
     build_svm,
     numbered_features,
-    spec_for,
 )
 from kernelflow_nodes.exchange.libsvm_data import LABEL, whole_if_possible
-from kernelflow_nodes.exchange.sparse_text import SparseLines, parse_lines, read_lines
+from kernelflow_nodes.exchange.sparse_text import Lines, SparseLines, parse_lines, read_lines
 from kernelflow_nodes.labels import MAX_CLASSES, Label
 from kernelflow_nodes.predict.predictive_model import PREDICTIVE_MODEL, PredictiveModel
 
@@ -67,34 +69,25 @@ class LibsvmModelReader(Node):
     )
 
     def configure(self) -> Specs:
-        return {"model": self._model().spec}
+        return {"model": _read(self, file_digest(self.path)).spec}
 
     def execute(self, context: Context) -> Outputs:
-        return {"model": self._model()}
+        return {"model": _read(self, file_digest(self.path))}
 
-    def _model(self) -> PredictiveModel:
-        lines = read_lines(self.path)
-        try:
-            end = [line for _, line in lines].index("SV")
-            header = {line.split()[0]: line.split()[1:] for _, line in lines[:end]}
-            return self._build(header, lines[end + 1 :])
-        except (ValueError, LookupError) as error:
-            raise FileError(
-                f"{self.path.name} is damaged, or is not a model file of svm-train. For a file "
-                "of rows, use the LIBSVM Reader.",
-                "path",
-            ) from error
-
-    def _build(self, header: Header, lines: list[tuple[int, str]]) -> PredictiveModel:
+    def _build(self, lines: Lines) -> PredictiveModel:
+        header = _header(lines)
         kernel, count = self._kernel(header), int(header["nr_class"][0])
-        if not 2 <= count <= MAX_CLASSES or len(lines) != int(header["total_sv"][0]):
-            raise ValueError
+        if not 2 <= count <= MAX_CLASSES:
+            message = f"{self.path.name} must have from 2 to {MAX_CLASSES:,} classes, not {count:,}"
+            raise FileError(f"{message}. Choose another model.", "path")
         parsed = parse_lines(lines, count - 1, self.path.name)
+        if len(parsed.heads) != int(header["total_sv"][0]):
+            raise ValueError
         names = self._names(parsed)
-        vectors = parsed.dense(parsed.first + len(names) - 1, self.path.name)
+        vectors = parsed.dense(parsed.first + len(names) - 1)
         classes, machines = _machines(header, parsed.heads)
-        spec = spec_for(names, self.target, classes)
-        svm = build_svm(spec, kernel, vectors, machines, classes, platt=self._platt(header))
+        platt = self._platt(header)
+        svm = build_svm(names, self.target, kernel, vectors, machines, classes, platt=platt)
         return svm if self.features else NumberedSvm(svm)
 
     def _kernel(self, header: Header) -> dict[str, Any]:
@@ -110,7 +103,6 @@ class LibsvmModelReader(Node):
     def _names(self, parsed: SparseLines) -> list[str]:
         needed = parsed.last - parsed.first + 1
         if self.features is None:
-            parsed.check_size(parsed.last, self.path.name)
             return numbered_features(needed, parsed.first)
         if len(set(self.features)) < max(needed, len(self.features)):
             message = f"The model has at least {needed:,} features. Name each of them once."
@@ -129,6 +121,32 @@ class LibsvmModelReader(Node):
         return np.array([header["probA"], header["probB"]], float).T
 
 
+@lru_cache(maxsize=2)
+def _read(node: LibsvmModelReader, _content: str) -> PredictiveModel:
+    try:
+        with closing(read_lines(node.path)) as lines:
+            return node._build(lines)
+    except (ValueError, LookupError, OverflowError) as error:
+        raise FileError(
+            f"{node.path.name} is damaged, or is not a model file of svm-train. For a file of "
+            "rows, use the LIBSVM Reader.",
+            "path",
+        ) from error
+
+
+def _header(lines: Lines) -> Header:
+    """Takes the lines up to the support vectors."""
+    header: Header = {}
+    for _, line in lines:
+        key, *values = line.split()
+        if key == "SV":
+            return header
+        if key in header or not key.isidentifier():
+            break
+        header[key] = values
+    raise ValueError
+
+
 def _machines(header: Header, coefficients: Floats) -> tuple[list[Label] | None, list[Machine]]:
     """The vectors come class after class, with a coefficient for each of the other classes."""
     biases = -np.array(header["rho"], float)
@@ -138,10 +156,14 @@ def _machines(header: Header, coefficients: Floats) -> tuple[list[Label] | None,
             "epsilon_svr": None,
             "nu_svr": None,
         }
-        only = Machine(np.arange(len(coefficients)), coefficients[:, 0], biases[0])
+        only = Machine(np.arange(len(coefficients)), coefficients.squeeze(1), biases.item())
         return kinds[header["svm_type"][0]], [only]
     classes = whole_if_possible(np.array(header["label"], float)).tolist()
-    own = np.split(np.arange(len(coefficients)), np.cumsum(np.array(header["nr_sv"], int))[:-1])
+    counts = np.array(header["nr_sv"], int)
+    shape = counts.sum(), len(classes) - 1
+    if coefficients.shape != shape or len(set(classes)) != len(counts) or counts.min() < 0:
+        raise ValueError
+    own = np.split(np.arange(len(coefficients)), np.cumsum(counts)[:-1])
     machines = []
     for (one, other), bias in zip(combinations(range(len(classes)), 2), biases, strict=True):
         places = np.concatenate([own[one], own[other]])

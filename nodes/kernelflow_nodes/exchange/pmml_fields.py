@@ -70,7 +70,9 @@ def _operands(element: Element) -> list[Element]:
 def _applied(function: str, left: Line, right: Line) -> Line | None:
     if right.column is None:
         by = right.shift
-        steps = {"+": (1, by), "-": (1, -by), "*": (by, 0), "/": (1 / by if by else 0, 0)}
+        steps = {"+": (1, by), "-": (1, -by), "*": (by, 0)}
+        if function == "/":
+            return left.times(1 / by)
         return left.times(*steps[function]) if function in steps else None
     if left.column is None:
         by = left.shift

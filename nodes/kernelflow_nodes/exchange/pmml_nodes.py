@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
 from kernelflow.errors import listing
@@ -127,16 +128,17 @@ class PmmlReader(Node):
         return {"model": _read(self.path, file_digest(self.path))}
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=2)
 def _read(path: Path, _content: str) -> PredictiveModel:
     try:
         if path.stat().st_size > MAX_MB * 2**20:
             raise PmmlError(f"is larger than {MAX_MB} MB")
-        return read_svm(parse_xml(path.read_bytes().lstrip()))
+        with np.errstate(all="raise", under="ignore"):
+            return read_svm(parse_xml(path.read_bytes().lstrip()))
     except (XmlError, PmmlError) as error:
         raise FileError(f"{path.name} {error}. Choose another file.", "path") from error
     except (ValueError, LookupError, TypeError, ArithmeticError) as error:
-        detail = str(error).partition("\n")[0]
+        detail = f": it fails at {error}" if isinstance(error, KeyError) else ""
         raise FileError(
-            f"The SVM in {path.name} is incomplete or damaged ({detail}). Export it again.", "path"
+            f"The SVM in {path.name} is incomplete or damaged{detail}. Export it again.", "path"
         ) from error

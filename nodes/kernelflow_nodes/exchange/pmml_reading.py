@@ -1,7 +1,8 @@
 """From a PMML document to an SVM."""
 
+import math
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -10,15 +11,10 @@ import numpy as np
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.svm import Multiclass
 from kernelflow_ml.svm.classifier import sides_of
-from kernelflow_nodes.exchange.foreign_models import (
-    MAX_VECTOR_CELLS,
-    Machine,
-    ScaledSvm,
-    build_svm,
-    spec_for,
-)
+from kernelflow_nodes.exchange.foreign_models import Machine, ScaledSvm, build_svm
 from kernelflow_nodes.exchange.pmml_fields import Line, Lines, PmmlError
 from kernelflow_nodes.exchange.pmml_terms import KERNELS, NORMALIZED
+from kernelflow_nodes.exchange.sizes import check_size
 from kernelflow_nodes.labels import MAX_CLASSES, Label
 from kernelflow_nodes.predict.predictive_model import PredictiveModel
 
@@ -30,9 +26,8 @@ _NOT_MODELS = (
     "Extension",
 )
 _LABELS: dict[str | None, Callable[[str], Label]] = {
-    "integer": lambda text: int(float(text)),
     "boolean": lambda text: text.lower() in ("true", "1"),
-    **dict.fromkeys(("double", "float"), lambda text: _shortest(float(text))),
+    **dict.fromkeys(("integer", "double", "float"), lambda text: _number(text)),
 }
 
 
@@ -45,10 +40,13 @@ def read_svm(root: Element) -> PredictiveModel:
         raise PmmlError(f"holds {f'a {held}' if held else 'no model'}, and only SVMs can be read")
     fields = {field.attrib["name"]: field for field in root.iterfind("DataDictionary/DataField")}
     lines, target = _inputs(root, model), _target(model)
-    vectors, machines = _machines(root, model, len(lines))
+    if model.get("svmRepresentation") == "Coefficients":
+        vectors, machines = _weighted_machines(model, len(lines))
+    else:
+        vectors, machines = _machines(root, model, len(lines))
     classes: list[Label] | None = None
     multiclass: Multiclass = "one_vs_one"
-    if model.get("functionName") == "classification":
+    if {"classification": True, "regression": False}[model.attrib["functionName"]]:
         label = _LABELS.get(fields[target].get("dataType") if target in fields else None, str)
         listed = fields[target].iterfind("Value") if target in fields else ()
         order = [label(value.attrib["value"]) for value in listed if "property" not in value.attrib]
@@ -57,14 +55,27 @@ def read_svm(root: Element) -> PredictiveModel:
         machines = [_rescaled(model, machine) for machine in machines]
     names = [str(line.column) for line in lines]
     marked = [n for n in names if fields[n].find(f"Extension[@name='{NORMALIZED}']") is not None]
-    spec = replace(spec_for(names, target, classes), normalized_features=tuple(marked))
-    svm = build_svm(spec, _kernel(model), vectors, machines, classes, multiclass)
+    svm = build_svm(
+        names,
+        target,
+        _kernel(model),
+        vectors,
+        machines,
+        classes,
+        multiclass,
+        normalized_features=marked,
+    )
     scales, shifts = np.array([line[1:] for line in lines], float).T
+    if not np.isfinite([scales, shifts]).all():
+        raise PmmlError("scales a feature by a number that is not finite")
     return ScaledSvm(svm, scales, shifts) if (scales != 1).any() or shifts.any() else svm
 
 
-def _shortest(number: float) -> Label:
-    return int(number) if number.is_integer() else number
+def _number(text: str) -> Label:
+    """1.0 is the class 1, and a long integer keeps all its digits."""
+    if not math.isfinite(number := float(text)):
+        raise ValueError
+    return int(Decimal(text)) if number.is_integer() and abs(number) < 2**63 else number
 
 
 def _inputs(root: Element, model: Element) -> list[Line]:
@@ -106,26 +117,36 @@ def _kernel(model: Element) -> dict[str, Any]:
 def _machines(root: Element, model: Element, width: int) -> tuple[Floats, list[Machine]]:
     """The vectors, and each machine as it is written."""
     instances = model.findall("VectorDictionary/VectorInstance")
-    # A linear machine may give its weights instead, which are those of the unit vectors.
-    by_weights = model.get("svmRepresentation") == "Coefficients"
-    if (width if by_weights else len(instances)) * width > MAX_VECTOR_CELLS:
-        raise PmmlError(f"has more than {MAX_VECTOR_CELLS:,} cells in its support vectors")
-    vectors = np.eye(width) if by_weights else np.array([_vector(one, width) for one in instances])
+    check_size(len(instances), width, "The model", "path")
+    vectors = np.array([_vector(one, width) for one in instances]).reshape(-1, width)
     places = {one.attrib["id"]: place for place, one in enumerate(instances)}
     is_knimes = root.find("Header/Application[@name='KNIME']") is not None
     machines = []
     for element in model.iterfind("SupportVectorMachine"):
         ids = [one.attrib["vectorId"] for one in element.iterfind("SupportVectors/SupportVector")]
-        values = np.array(
-            [one.get("value", 0) for one in element.iterfind("Coefficients/Coefficient")], float
-        )
+        values, bias = _coefficients(element)
         if is_knimes and (values >= 0).all() and (own := element.get("targetCategory")):
             # Unsigned coefficients leave it to a vector's id to say on which side it is.
             values *= [-1 if id_.rpartition("_")[0] == own else 1 for id_ in ids]
-        used = np.arange(width) if by_weights else np.array([places[id_] for id_ in ids], np.intp)
-        bias = float(element.findall("Coefficients")[0].get("absoluteValue", 0))
+        used = np.array([places[id_] for id_ in ids], np.intp)
         machines.append(Machine(used, values.reshape(used.shape), bias))
     return vectors, machines
+
+
+def _weighted_machines(model: Element, width: int) -> tuple[Floats, list[Machine]]:
+    """A linear machine may give its weights instead. They are then its only vector."""
+    if model.find("LinearKernelType") is None:
+        raise PmmlError("gives weights, which only a linear kernel has")
+    weights, biases = zip(*map(_coefficients, model.iterfind("SupportVectorMachine")), strict=True)
+    machines = [Machine(np.array([place]), np.ones(1), bias) for place, bias in enumerate(biases)]
+    return np.array(weights).reshape(len(machines), width), machines
+
+
+def _coefficients(machine: Element) -> tuple[Floats, float]:
+    """With the bias."""
+    (listed,) = machine.iterfind("Coefficients")
+    values = np.array([one.get("value", 0) for one in listed.iterfind("Coefficient")], float)
+    return values, float(listed.get("absoluteValue", 0))
 
 
 def _vector(instance: Element, width: int) -> Floats:
@@ -160,17 +181,17 @@ def _classifier(
     for element, machine in zip(model.iterfind("SupportVectorMachine"), machines, strict=True):
         own, other = label(element.attrib["targetCategory"]), element.get("alternateTargetCategory")
         if other is None and len(machines) == 1:
-            other = model.get("alternateBinaryTargetCategory") or str(*(set(order) - {own}))
+            other = model.get("alternateBinaryTargetCategory") or _other_class(order, own)
         if other is None:
             by_sides[own, None] = machine.times(sign)
         else:
             threshold = float(element.get("threshold", model.get("threshold", 0)))
             by_sides[own, label(other)] = machine.times(sign, -sign * threshold)
             by_sides[label(other), own] = machine.times(-sign, sign * threshold)
-    named = list(dict.fromkeys(own for own, _ in by_sides))
+    named = dict.fromkeys(own for own, _ in by_sides)
     by_pairs = all(other is not None for _, other in by_sides)
     # Where votes tie, the class that comes first wins.
-    classes = sorted(named, key=lambda one: order.index(one) if one in order else len(order))
+    classes = [one for one in dict.fromkeys([*order, *named]) if one in named]
     if not 2 <= len(classes) <= MAX_CLASSES:
         raise PmmlError(f"must have from 2 to {MAX_CLASSES:,} classes")
     if len(classes) == 2 and not by_pairs:
@@ -181,6 +202,11 @@ def _classifier(
         by_sides[classes[own], None if other is None else classes[other]] for own, other in wanted
     ]
     return classes, multiclass, ordered
+
+
+def _other_class(classes: list[Label], own: Label) -> str:
+    (other,) = set(classes) - {own}
+    return str(other)
 
 
 def _between(first: Machine, second: Machine) -> Machine:

@@ -1,25 +1,37 @@
 """The lines of LIBSVM's files: some numbers, then `index:value` for each feature that is not 0."""
 
+import io
 import re
-from collections.abc import Iterable
+from array import array
+from collections import Counter
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
 from kernelflow.extend import FileError
 from kernelflow.files import detect_encoding
 from kernelflow_ml.arrays import Floats, Indices
-from kernelflow_nodes.exchange.foreign_models import MAX_VECTOR_CELLS
+from kernelflow_nodes.exchange.sizes import MAX_FEATURES, check_size
 from kernelflow_nodes.files.csv_dialect import open_bytes
 
-MAX_FEATURES = 100_000
+MAX_MB = 1024
+MAX_LINES = 10_000_000
+# A model of a thousand classes has half a million numbers on one line.
+MAX_LINE_LENGTH = 16_000_000
 _NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
-_PAIR = rf"[0-9]{{1,9}}:{_NUMBER}"
+_PAIR = rf"[0-9]{{1,40}}:{_NUMBER}"
+
+# The lines that say something, each with its number.
+Lines = Generator[tuple[int, str], None, None]
 
 
 @dataclass(frozen=True)
 class SparseLines:
+    source: str
     # The numbers that each line starts with.
     heads: Floats
     rows: Indices
@@ -35,48 +47,75 @@ class SparseLines:
     def last(self) -> int:
         return int(self.indices.max(initial=1))
 
-    def check_size(self, last: int, source: str) -> None:
-        width = last - self.first + 1
-        if width > MAX_FEATURES or len(self.heads) * width > MAX_VECTOR_CELLS:
-            raise FileError(
-                f"{source} has {len(self.heads):,} rows of {width:,} features. Kernelflow stores "
-                f"zeros too, and holds {MAX_FEATURES:,} features and {MAX_VECTOR_CELLS:,} cells. "
-                "Use fewer.",
-                "path",
-            )
-
-    def dense(self, last: int, source: str) -> Floats:
-        self.check_size(last, source)
-        matrix = np.zeros((len(self.heads), last - self.first + 1))
+    def dense(self, last: int) -> Floats:
+        shape = len(self.heads), last - self.first + 1
+        check_size(*shape, self.source, "path")
+        matrix = np.zeros(shape)
         matrix[self.rows, self.indices - self.first] = self.values
         return matrix
 
 
-def read_lines(path: Path) -> list[tuple[int, str]]:
-    """The lines that say something, with their numbers."""
+def read_lines(path: Path, progress: Callable[[float], None] = lambda _: None) -> Lines:
     with open_bytes(path) as (content, _):
-        data = content.read()
-    text = data.decode(detect_encoding(data[: 2**16]), errors="replace").removeprefix("\ufeff")
-    lines = (line.partition("#")[0].strip() for line in text.splitlines())
-    return [(number, line) for number, line in enumerate(lines, 1) if line]
+        count = _count_lines(content, path.name)
+        content.seek(0)
+        encoding = detect_encoding(content.read(2**16))
+        content.seek(0)
+        with io.TextIOWrapper(content, encoding, errors="replace") as text:
+            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH), ""), 1):
+                if len(line) == MAX_LINE_LENGTH:
+                    fault = f"has more than {MAX_LINE_LENGTH:,} characters. Use fewer features."
+                    raise _line_error(number, path.name, fault)
+                if number % 1000 == 0:
+                    progress(min(number / count, 1))
+                if words := line.removeprefix("\ufeff").partition("#")[0].strip():
+                    yield number, words
 
 
-def parse_lines(lines: list[tuple[int, str]], head_count: int, source: str) -> SparseLines:
+def _count_lines(content: IO[bytes], source: str) -> int:
+    """Before anything is kept, since a small gzipped file can hold a great deal."""
+    count = 1
+    for megabytes, chunk in enumerate(iter(partial(content.read, 2**20), b""), 1):
+        count += max(chunk.count(b"\n"), chunk.count(b"\r"))
+        if megabytes > MAX_MB or count > MAX_LINES + 1:
+            message = f"{source} holds more than {MAX_MB:,} MB or {MAX_LINES:,} lines. Use fewer."
+            raise FileError(message, "path")
+    if not content.tell():
+        raise FileError(f"{source} is empty. Choose another file.", "path")
+    return count
+
+
+def parse_lines(lines: Lines, head_count: int, source: str) -> SparseLines:
     layout = re.compile(rf"{_NUMBER}(?:\s++{_NUMBER}){{{head_count - 1}}}(?:\s++{_PAIR})*+")
+    heads, values, indices, lengths = array("d"), array("d"), array("q"), array("q")
     for number, line in lines:
         if not layout.fullmatch(line):
-            raise FileError(f"Line {number} of {source} {_fault(line, head_count)}", "path")
-    by_line = [np.array(line.replace(":", " ").split(), float) for _, line in lines]
-    heads = np.array([numbers[:head_count] for numbers in by_line]).reshape(-1, head_count)
-    pairs = np.concatenate([[], *(numbers[head_count:] for numbers in by_line)]).reshape(-1, 2)
-    rows = np.repeat(np.arange(len(lines)), [(len(one) - head_count) // 2 for one in by_line])
-    indices = pairs[:, 0].astype(np.intp)
-    places = np.sort(rows.astype(np.int64) * 10**9 + indices)
-    if len(twice := places[1:][np.diff(places) == 0]):
-        row, index = divmod(int(twice[0]), 10**9)
-        message = f"Line {lines[row][0]} of {source} has feature {index} twice. Remove one."
-        raise FileError(message, "path")
-    return SparseLines(heads, rows, indices, pairs[:, 1])
+            raise _line_error(number, source, _fault(line, head_count))
+        words = line.replace(":", " ").split()
+        own = list(map(int, words[head_count::2]))
+        if fault := _fault_of_indices(own):
+            raise _line_error(number, source, fault)
+        heads.extend(map(float, words[:head_count]))
+        values.extend(map(float, words[head_count + 1 :: 2]))
+        indices.extend(own)
+        lengths.append(len(own))
+    if np.isinf(heads).any() or np.isinf(values).any():
+        raise FileError(f"{source} has a number beyond 1e308, the largest. Correct it.", "path")
+    rows = np.repeat(np.arange(len(lengths)), lengths)
+    by_line = np.asarray(heads).reshape(-1, head_count)
+    return SparseLines(source, by_line, rows, np.asarray(indices), np.asarray(values))
+
+
+def _line_error(number: int, source: str, fault: str) -> FileError:
+    return FileError(f"Line {number} of {source} {fault}", "path")
+
+
+def _fault_of_indices(indices: list[int]) -> str | None:
+    if (last := max(indices, default=0)) > MAX_FEATURES:
+        return f"has feature {last:,}, and Kernelflow holds {MAX_FEATURES:,}. Use fewer."
+    if len(set(indices)) < len(indices):
+        return f"has feature {Counter(indices).most_common(1)[0][0]} twice. Remove one."
+    return None
 
 
 def _fault(line: str, head_count: int) -> str:
@@ -91,8 +130,10 @@ def _fault(line: str, head_count: int) -> str:
     return "ends too early. Complete it."
 
 
-def format_line(head: float, values: Iterable[float]) -> str:
-    pairs = (f"{index}:{_short(value)}" for index, value in enumerate(values, 1) if value)
+def format_line(head: float, values: Sequence[float], *, show_width: bool = False) -> str:
+    """With `show_width` the last value is written even if it is 0, so that its column is kept."""
+    kept = len(values) if show_width else None
+    pairs = (f"{i}:{_short(value)}" for i, value in enumerate(values, 1) if value or i == kept)
     return " ".join([_short(head), *pairs])
 
 
