@@ -9,7 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kernelflow.errors import listing
-from kernelflow.extend import Context
+from kernelflow.extend import ColumnType, Context
+from kernelflow_nodes.saved import (
+    State,
+    require_fit,
+    saved_value,
+)
 
 MAX_CLASSES = 1000
 # More distinct decimals than this are measurements, not classes.
@@ -36,6 +41,17 @@ def label_array(labels: Sequence[Label]) -> "pd.api.extensions.ExtensionArray":
     """The labels as an array that keeps their type also beside missing cells."""
     series = pd.Series(labels)
     return (series if isinstance(labels[0], str) else series.convert_dtypes()).array
+
+
+def label_type(labels: Sequence[Label]) -> ColumnType:
+    return ColumnType.of(label_array(labels).dtype)
+
+
+def saved_classes(state: State) -> tuple[Label, ...]:
+    one_type = Sequence[str] | Sequence[bool] | Sequence[int | float]
+    classes = tuple(saved_value(state, "classes", one_type))
+    require_fit("classes", 2 <= len(set(classes)) == len(classes) <= MAX_CLASSES)
+    return classes
 
 
 def too_many_for_classes(labels: Sequence[Label]) -> bool:

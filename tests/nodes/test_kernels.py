@@ -20,58 +20,19 @@ from kernelflow import NodeError
 from kernelflow.model_file import dump_model, load_model
 from kernelflow.registry import node_class
 from kernelflow.settings.description import describe_settings
+from tests.nodes.learning import (
+    KERNELS,
+    MERCER,
+    ROWS,
+    SPECTRUM,
+    every_kernel,
+    every_learner,
+    mixed_rows,
+    rows_for,
+)
 from tests.support import run_node
 
-
-def mixed_rows(count, seed=0):
-    """Two classes that differ in their numbers, their sequences and their trees."""
-    random = np.random.default_rng(seed)
-    second = np.arange(count) % 2
-
-    def tree(is_star):
-        size = random.integers(5, 9)
-        parents = [random.integers(min(n, 2)) if is_star else n - 1 for n in range(1, size)]
-        edges = " ".join(f"{parent}-{n}" for n, parent in enumerate(parents, 1))
-        return edges, " ".join(f"{n}:{random.choice(['C', 'O'])}" for n in range(size))
-
-    edges, atoms = zip(*map(tree, second), strict=True)
-    return pd.DataFrame(
-        {
-            "a": random.random(count) + second,
-            "b": random.random(count) + 1 - second,
-            "dna": ["".join(random.choice(list(["aact", "ggct"][s]), 16 + s)) for s in second],
-            "edges": edges,
-            "atoms": atoms,
-            "count": random.poisson(2 + 20 * second),
-            "class": np.array(["no", "yes"])[second],
-        }
-    )
-
-
-ROWS = mixed_rows(40)
 X = ROWS[["a", "b"]]
-SPECTRUM = {"type": "spectrum", "column": "dna", "length": 2}
-MERCER = [
-    {"type": "linear"},
-    {"type": "polynomial", "power": 3},
-    {"type": "rbf"},
-    {"type": "matern", "nu": 0.8},
-    {"type": "histogram_intersection"},
-    {"type": "chi_squared"},
-    {"type": "fisher_mixture"},
-    SPECTRUM,
-    {"type": "subsequence", "column": "dna", "length": 2},
-    {"type": "fisher_markov", "column": "dna", "order": 0},
-    {"type": "weisfeiler_lehman", "column": "edges"},
-]
-KERNELS = [
-    *MERCER,
-    {"type": "hypertangent"},
-    {"type": "precomputed"},
-    {"type": "sum", "parts": [{"type": "fisher_mixture", "columns": ["b"]}, SPECTRUM, "rbf"]},
-    {"type": "product", "parts": [MERCER[-1] | {"labels": "atoms"}, "matern"]},
-    {"type": "multiple", "factor": 3, "kernel": SPECTRUM},
-]
 
 
 def gram(kernel, table, **more):
@@ -267,19 +228,6 @@ def test_a_precomputed_matrix_works_as_in_scikit_learn():
         run_node("svm_learner", {"kernel": "precomputed"}, table=table)
 
 
-CLASSES, COUNTS = {"target": "class"}, {"target": "count"}
-LEARNERS = [
-    ("svm_learner", CLASSES | {"overlap_penalty": 10}),
-    ("svr_learner", COUNTS | {"overlap_penalty": 30}),
-    ("one_class_svm", {}),
-    ("perceptron_learner", CLASSES),
-    ("kernel_logistic_regression", CLASSES),
-    ("kernel_logistic_regression", COUNTS | {"family": "poisson"}),
-    ("kernel_ridge_regression", COUNTS | {"center_target": True}),
-    ("kernel_nearest_neighbours", CLASSES),
-    ("kernel_pca", {}),
-    ("kernel_k_medoids", {"clusters": 2}),
-]
 NEED_MERCER = ("kernel_logistic_regression", "kernel_nearest_neighbours", "kernel_k_medoids")
 
 
@@ -288,13 +236,10 @@ def test_no_kernel_is_left_out_of_these_tests():
     assert {kernel["type"] for kernel in KERNELS} == set(choices)
 
 
-@pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: kernel["type"])
-@pytest.mark.parametrize(("learner", "own"), LEARNERS)
+@every_kernel
+@every_learner
 def test_every_kernel_works_with_every_learner_and_survives_a_file(learner, own, kernel):
-    table, settings = ROWS, own | {"kernel": kernel, "features": ["a", "b"]}
-    if kernel["type"] == "precomputed":
-        table = run_node("gram_matrix", {"keep": ["class", "count"]}, table=ROWS).table
-        settings["features"] = list(table.columns[2:])
+    table, settings = rows_for(kernel, own)
     train, test = table[10:], table[:10]
     if kernel["type"] == "hypertangent" and learner in NEED_MERCER:
         with pytest.raises(NodeError, match="not positive semi-definite, so"):
@@ -303,6 +248,7 @@ def test_every_kernel_works_with_every_learner_and_survives_a_file(learner, own,
     model, file = run_node(learner, settings, table=train).model, io.BytesIO()
     dump_model(model, file)
     loaded = load_model(file, "model")
+    assert loaded.spec == model.spec
     assert loaded.describe().facts == model.describe().facts
     found = run_node("predictor", model=model, table=test).table.iloc[:, -1]
     # A row's result must not depend on which other rows are predicted with it.

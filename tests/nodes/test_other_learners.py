@@ -22,6 +22,7 @@ def test_the_svr_learner_agrees_with_scikit_learn(settings, oracle):
     distances = np.abs(Y - expected)[vectors["Row ID"]]
     np.testing.assert_allclose(vectors["Margin"], distances, atol=1e-3)
     np.testing.assert_allclose(vectors["Slack"], distances - distances.min(), atol=1e-3)
+    assert learnt.model.epsilon == pytest.approx(distances.min(), abs=1e-3)
 
 
 def test_a_tube_that_holds_every_row_gets_a_warning():

@@ -124,8 +124,7 @@ def test_the_tube_is_libsvms():
     expected = oracle.predict(drawn.curve[["petal_length"]])
     np.testing.assert_allclose(drawn.curve["petal_width"], expected, atol=1e-3)
     assert drawn.metrics["epsilon"] == pytest.approx(0.2, abs=1e-4)
-    with pytest.raises(NodeError, match="lacks some of the model's support vectors"):
-        run_node("svr_tube", model=model, table=IRIS[:20])
+    assert run_node("svr_tube", model=model, table=IRIS[:20]).metrics["epsilon"] == 0.2
 
 
 def test_the_losses_are_scikit_learns():

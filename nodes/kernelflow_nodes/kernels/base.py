@@ -5,17 +5,19 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from numpy.typing import NDArray
-
 from kernelflow.errors import listing
 from kernelflow.extend import ColumnType, NodeError, Schema, Variant
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.resources import Resources
 from kernelflow_nodes.kernels.rows import Rows
+from kernelflow_nodes.saved import (
+    State,
+)
 
-# Whatever a kernel learns from the training rows that is too large to be a setting.
-Learnt = Mapping[str, NDArray[Any]]
+# Whatever a kernel learns from the training rows that is too large to be a setting. A model
+# file keeps it under these names, so each value is an array or fit for JSON.
+Learnt = Mapping[str, Any]
 
 
 class Bound(NamedTuple):
@@ -88,6 +90,10 @@ class KernelSettings(Variant):
     def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
         """The same, with whatever was left out settled from the training rows."""
         return self, {}
+
+    def restore(self, saved: State, known: Rows) -> Learnt:
+        """What `fit` learnt, from a model file. Raises unless the kernel can work with it."""
+        return {}
 
     @abstractmethod
     def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:

@@ -1,20 +1,23 @@
 """A fitted kernel with its training rows: what every kernel model rests on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+from pydantic import ValidationError
 
-from kernelflow.extend import NodeError
+from kernelflow.extend import Column, ColumnType, NodeError, Schema
 from kernelflow_ml.arrays import Indices
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
-from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt
-from kernelflow_nodes.kernels.choice import Multiple, arrays_under
+from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt, Offer
+from kernelflow_nodes.kernels.choice import Multiple, put_under, under
 from kernelflow_nodes.kernels.rows import Rows
-
-_NONE = np.zeros(0, np.intp)
-_LEARNT = "kernel."
+from kernelflow_nodes.saved import (
+    State,
+    require_fit,
+    saved_value,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +33,7 @@ class Basis:
         return cls(*kernel.fit(rows, resources), rows)
 
     def bind(self, new: Rows | None = None, resources: Resources = DEFAULT_RESOURCES) -> Bound:
-        new = self.rows.take(_NONE) if new is None else new
+        new = self.rows.without_rows() if new is None else new
         return self.kernel.bind(self.learnt, self.rows, new, resources)
 
     def keeping(self, places: Indices) -> Self:
@@ -39,26 +42,29 @@ class Basis:
 
     @property
     def nbytes(self) -> int:
-        return self.rows.nbytes + sum(array.nbytes for array in self.learnt.values())
+        return self.rows.nbytes + sum(np.asarray(value).nbytes for value in self.learnt.values())
 
     def to_state(self) -> dict[str, Any]:
-        """The kernel is written as in a workflow. These names are part of the format."""
-        kernel = self.kernel.model_dump(exclude_none=True)
-        if kernel.get("columns") == self.rows.names:
-            del kernel["columns"]
-        learnt = {_LEARNT + name: array for name, array in self.learnt.items()}
-        return {"kernel": kernel, **learnt, **self.rows.to_state()}
+        kernel = _written(self.kernel, self.rows)
+        return {"kernel": kernel, **put_under("kernel", self.learnt), **self.rows.to_state()}
 
     @classmethod
-    def from_state(
-        cls, state: Mapping[str, Any], features: Sequence[str], text_features: Sequence[str]
-    ) -> Self:
-        kernel = Multiple.model_validate({"kernel": state["kernel"]}).kernel
-        rows = Rows.from_state(state, features, text_features)
-        basis = cls(kernel, arrays_under(_LEARNT, state), rows)
-        # A row is enough to show whether the kernel finds its columns and its arrays.
+    def from_state(cls, state: State, features: Sequence[str]) -> Self:
+        rows, written = Rows.from_state(state, features), saved_value(state, "kernel", dict)
+        kinds = {n: ColumnType.TEXT if n in rows.texts else ColumnType.NUMBER for n in features}
+        offer = Offer(Schema(tuple(map(Column, kinds, kinds.values()))), rows.names, None)
         try:
-            basis.keeping(np.arange(min(len(rows), 1))).bind()
-        except NodeError as error:
-            raise ValueError(str(error)) from error
-        return basis
+            kernel = Multiple.model_validate({"kernel": written}).kernel.placed(offer, "kernel")
+            # A setting that the file lacks must not quietly take its default.
+            require_fit("kernel", _written(kernel, rows) == written and kernel.reads() == kinds)
+            return cls(kernel, kernel.restore(under("kernel", state), rows), rows)
+        except (NodeError, ValidationError) as error:
+            raise ValueError("'kernel' makes no sense for its rows") from error
+
+
+def _written(kernel: KernelSettings, rows: Rows) -> dict[str, Any]:
+    """The kernel as in a workflow, with every setting given."""
+    written = kernel.model_dump(mode="json", exclude_none=True)
+    if written.get("columns") == list(rows.names):
+        del written["columns"]
+    return written

@@ -1,6 +1,6 @@
 """The setting that chooses a kernel, and the kernels that are composed of others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
@@ -24,6 +24,9 @@ from kernelflow_nodes.kernels.numeric import (
 from kernelflow_nodes.kernels.precomputed import Precomputed
 from kernelflow_nodes.kernels.rows import Rows
 from kernelflow_nodes.kernels.sequences import FisherMarkov, Spectrum, Subsequence
+from kernelflow_nodes.saved import (
+    State,
+)
 
 
 class Combination(KernelSettings):
@@ -43,12 +46,16 @@ class Combination(KernelSettings):
 
     def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
         parts, learnt = zip(*(part.fit(rows, resources) for part in self.parts), strict=True)
-        arrays = {f"{n}.{key}": array for n, own in enumerate(learnt) for key, array in own.items()}
-        return self.model_copy(update={"parts": parts}), arrays
+        return self.model_copy(update={"parts": parts}), _by_part(learnt)
+
+    def restore(self, saved: State, known: Rows) -> Learnt:
+        return _by_part(
+            part.restore(under(f"parts.{n}", saved), known) for n, part in enumerate(self.parts)
+        )
 
     def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
         bound = [
-            part.bind(arrays_under(f"{n}.", learnt), known, new, resources)
+            part.bind(under(f"parts.{n}", learnt), known, new, resources)
             for n, part in enumerate(self.parts)
         ]
         kernels, known_parts, new_parts = zip(*bound, strict=True)
@@ -99,10 +106,13 @@ class Multiple(KernelSettings):
 
     def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
         kernel, learnt = self.kernel.fit(rows, resources)
-        return self.model_copy(update={"kernel": kernel}), learnt
+        return self.model_copy(update={"kernel": kernel}), put_under("kernel", learnt)
+
+    def restore(self, saved: State, known: Rows) -> Learnt:
+        return put_under("kernel", self.kernel.restore(under("kernel", saved), known))
 
     def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
-        bound = self.kernel.bind(learnt, known, new, resources)
+        bound = self.kernel.bind(under("kernel", learnt), known, new, resources)
         return bound._replace(kernel=composed.Multiple(self.factor, bound.kernel))
 
     def leaves(self) -> Iterator[KernelSettings]:
@@ -133,5 +143,16 @@ KernelChoice = Annotated[
 ]
 
 
-def arrays_under(prefix: str, arrays: Learnt) -> Learnt:
-    return {key.removeprefix(prefix): one for key, one in arrays.items() if key.startswith(prefix)}
+def put_under(path: str, learnt: Learnt) -> Learnt:
+    """What a kernel has learnt is named by the path of its setting: `kernel.parts.0.means`."""
+    return {f"{path}.{name}": value for name, value in learnt.items()}
+
+
+def under(path: str, learnt: Learnt) -> Learnt:
+    start = f"{path}."
+    return {name.removeprefix(start): learnt[name] for name in learnt if name.startswith(start)}
+
+
+def _by_part(learnt: Iterable[Learnt]) -> Learnt:
+    parts = (put_under(f"parts.{n}", own) for n, own in enumerate(learnt))
+    return {name: value for part in parts for name, value in part.items()}

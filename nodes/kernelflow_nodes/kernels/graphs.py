@@ -15,6 +15,9 @@ from kernelflow_ml.resources import Resources
 from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt, Offer
 from kernelflow_nodes.kernels.rows import Rows
 from kernelflow_nodes.kernels.sequences import TEXT_COLUMN, Normalize, TextColumn, numbered
+from kernelflow_nodes.saved import (
+    State,
+)
 
 _NAME = re.compile(r"[\w.]+")
 
@@ -41,6 +44,11 @@ class WeisfeilerLehman(KernelSettings):
 
     def reads(self) -> dict[str, ColumnType]:
         return {name: ColumnType.TEXT for name in (self.column, self.labels) if name}
+
+    def restore(self, saved: State, known: Rows) -> Learnt:
+        for place in range(len(known)):
+            self._graph(known, place)
+        return {}
 
     def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
         places = [(rows, place) for rows in (known, new) for place in range(len(rows))]

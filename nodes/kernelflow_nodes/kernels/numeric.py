@@ -10,10 +10,16 @@ from pydantic import Field
 from kernelflow.extend import Automatic, ColumnOf, ColumnType, InsteadOf, NodeError, Slider
 from kernelflow.settings.hints import OfPart
 from kernelflow_ml import kernels
+from kernelflow_ml.arrays import Floats
 from kernelflow_ml.kernel_families import fisher_mixture, histograms, matern
 from kernelflow_ml.resources import Resources
 from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt, Offer
 from kernelflow_nodes.kernels.rows import Rows
+from kernelflow_nodes.saved import (
+    State,
+    require_fit,
+    saved_numbers,
+)
 
 
 class OnNumbers(KernelSettings):
@@ -96,6 +102,10 @@ class Rbf(OnVectors):
         gamma = self._gamma or kernels.default_gamma(rows.numbers(self.columns))
         return self.model_copy(update={"sigma": None, "gamma": gamma}), {}
 
+    def restore(self, saved: State, known: Rows) -> Learnt:
+        require_fit("kernel", self._gamma)
+        return {}
+
     def function(self) -> kernels.Kernel:
         return kernels.Rbf(self._gamma)
 
@@ -153,15 +163,22 @@ class OnHistograms(OnNumbers):
     @abstractmethod
     def function(self) -> kernels.Kernel: ...
 
+    def restore(self, saved: State, known: Rows) -> Learnt:
+        self._counts(known)
+        return {}
+
     def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
-        for rows in (known, new):
-            for row, column in np.argwhere(rows.numbers(self.columns) < 0)[:1]:
-                raise NodeError(
-                    f"The kernel {self.title} takes counts or intensities, but "
-                    f"'{(self.columns or rows.names)[column]}' is negative in row {rows.ids[row]}. "
-                    "Give it the values as they were before any normalizer, or use another kernel."
-                )
-        return Bound(self.function(), known.numbers(self.columns), new.numbers(self.columns))
+        return Bound(self.function(), self._counts(known), self._counts(new))
+
+    def _counts(self, rows: Rows) -> Floats:
+        counts = rows.numbers(self.columns)
+        for row, column in np.argwhere(counts < 0)[:1]:
+            raise NodeError(
+                f"The kernel {self.title} takes counts or intensities, but "
+                f"'{(self.columns or rows.names)[column]}' is negative in row {rows.ids[row]}. "
+                "Give it the values as they were before any normalizer, or use another kernel."
+            )
+        return counts
 
 
 class HistogramIntersection(OnHistograms):
@@ -198,7 +215,25 @@ class FisherMixture(OnNumbers):
     def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
         x = rows.numbers(self.columns)
         mixture = fisher_mixture.fit_mixture(x, self.components, self.seed, resources)
-        return self, vars(mixture) | {"whitening": fisher_mixture.whitening(mixture, x, resources)}
+        return self, {
+            "weights": mixture.weights,
+            "means": mixture.means,
+            "variances": mixture.variances,
+            "whitening": fisher_mixture.whitening(mixture, x, resources),
+        }
+
+    def restore(self, saved: State, known: Rows) -> Learnt:
+        count, width = self.components, len(self.reads())
+        learnt = {
+            "weights": saved_numbers(saved, "weights", count),
+            "means": saved_numbers(saved, "means", count, width),
+            "variances": saved_numbers(saved, "variances", count, width),
+            "whitening": saved_numbers(saved, "whitening", count * (1 + 2 * width), None),
+        }
+        for name in ("weights", "variances"):
+            require_fit(name, (learnt[name] > 0).all())
+        require_fit("whitening", learnt["whitening"].size)
+        return learnt
 
     def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
         mixture = fisher_mixture.Mixture(learnt["weights"], learnt["means"], learnt["variances"])

@@ -13,6 +13,9 @@ from kernelflow_nodes.kernels.base import Bound, Learnt
 from kernelflow_nodes.kernels.numeric import OnNumbers
 from kernelflow_nodes.kernels.rows import Rows
 from kernelflow_nodes.kernels.sequences import numbered
+from kernelflow_nodes.saved import (
+    State,
+)
 
 # Of the largest value. It allows for two halves that were rounded apart.
 _ASYMMETRY = 1e-5
@@ -32,6 +35,10 @@ class Precomputed(OnNumbers):
 
     title: ClassVar[str] = "Precomputed"
     type: Literal["precomputed"] = "precomputed"
+
+    def restore(self, saved: State, known: Rows) -> Learnt:
+        _require_symmetry(known.numbers(self.columns)[:, self._own_columns(known)], known.ids)
+        return {}
 
     def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
         own = self._own_columns(known)

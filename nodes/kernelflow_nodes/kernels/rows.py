@@ -10,6 +10,13 @@ import pandas as pd
 from kernelflow.extend import Table
 from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_nodes.checks import finite_numbers
+from kernelflow_nodes.saved import (
+    State,
+    require_fit,
+    saved_integers,
+    saved_numbers,
+    saved_value,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +52,9 @@ class Rows:
         texts = {name: [own[place] for place in places] for name, own in self.texts.items()}
         return Rows(self.ids[places], self.names, self.values[places], texts)
 
+    def without_rows(self) -> "Rows":
+        return self.take(np.zeros(0, np.intp))
+
     def to_pandas(self) -> pd.DataFrame:
         frame = pd.DataFrame(self.values, self.ids, list(self.names))
         for name, texts in self.texts.items():
@@ -52,23 +62,15 @@ class Rows:
         return frame
 
     def to_state(self) -> dict[str, Any]:
-        """These names are part of the model files' format."""
         texts = {"texts": dict(self.texts)} if self.texts else {}
-        return {"vectors": self.values, "row_ids": self.ids, **texts}
+        return {"row_ids": self.ids, "vectors": self.values, **texts}
 
     @classmethod
-    def from_state(
-        cls, state: Mapping[str, Any], features: Sequence[str], text_features: Sequence[str]
-    ) -> Self:
-        names = tuple(name for name in features if name not in text_features)
-        ids = state["row_ids"].astype(np.int64).ravel()
-        values = np.ascontiguousarray(state["vectors"], np.float64)
-        texts = {name: [str(text) for text in state["texts"][name]] for name in text_features}
-        consistent = (
-            values.shape == (len(ids), len(names))
-            and np.isfinite(values).all()
-            and all(len(own) == len(ids) for own in texts.values())
+    def from_state(cls, state: State, features: Sequence[str]) -> Self:
+        ids = saved_integers(state, "row_ids", None)
+        texts = saved_value(state, "texts", dict[str, Sequence[str]]) if "texts" in state else {}
+        require_fit(
+            "texts", all(n in features and len(own) == len(ids) for n, own in texts.items())
         )
-        if not consistent:
-            raise ValueError("its arrays do not fit together")
-        return cls(ids, names, values, texts)
+        names = tuple(name for name in features if name not in texts)
+        return cls(ids, names, saved_numbers(state, "vectors", len(ids), len(names)), texts)

@@ -2,7 +2,6 @@
 
 from typing import Annotated, ClassVar, Literal, Self
 
-import numpy as np
 from pydantic import Field
 
 from kernelflow.extend import Automatic, ColumnOf, ColumnType, NodeError, Slider
@@ -13,6 +12,13 @@ from kernelflow_ml.kernels import Kernel, Linear
 from kernelflow_ml.resources import Resources
 from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt, Offer
 from kernelflow_nodes.kernels.rows import Rows
+from kernelflow_nodes.saved import (
+    State,
+    require_fit,
+    saved_names,
+    saved_numbers,
+    saved_value,
+)
 
 TEXT_COLUMN = ColumnOf(types=(ColumnType.TEXT,))
 TextColumn = Annotated[str | None, TEXT_COLUMN, Automatic("the only other text column")]
@@ -112,16 +118,27 @@ class FisherMarkov(OnSequences):
     def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
         chain = fisher_markov.fit_chain(self._texts(rows), self.order, resources)
         return self, {
-            "contexts": np.array([list(map(ord, context)) for context in chain.contexts], np.int32),
-            "alphabet": np.array(list(map(ord, chain.alphabet)), np.int32),
-            "chances": chain.chances,
+            "contexts": list(chain.contexts),
+            "alphabet": chain.alphabet,
+            "probabilities": chain.chances,
             "visits": chain.visits,
         }
 
+    def restore(self, saved: State, known: Rows) -> Learnt:
+        contexts, alphabet = saved_names(saved, "contexts"), saved_value(saved, "alphabet", str)
+        require_fit("contexts", set(map(len, contexts)) == {self.order})
+        require_fit("alphabet", 0 < len(set(alphabet)) == len(alphabet))
+        arrays = {
+            "probabilities": saved_numbers(saved, "probabilities", len(contexts), len(alphabet)),
+            "visits": saved_numbers(saved, "visits", len(contexts)),
+        }
+        for name, array in arrays.items():
+            require_fit(name, (array > 0).all())
+        return {"contexts": list(contexts), "alphabet": alphabet, **arrays}
+
     def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
-        alphabet, *contexts = (
-            "".join(map(chr, letters)) for letters in (learnt["alphabet"], *learnt["contexts"])
+        chain = fisher_markov.Chain(
+            learnt["contexts"], learnt["alphabet"], learnt["probabilities"], learnt["visits"]
         )
-        chain = fisher_markov.Chain(contexts, alphabet, learnt["chances"], learnt["visits"])
         features = (chain.features(self._texts(rows), resources) for rows in (known, new))
         return Bound(Linear(), *features)

@@ -1,15 +1,14 @@
 """What the models of all kernel methods have in common."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from kernelflow.errors import counted
-from kernelflow.extend import Context, Summary, Table
+from kernelflow.extend import Column, ColumnType, Context, Summary, Table
 from kernelflow.names import unique_name
 from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.resources import Resources
@@ -17,11 +16,20 @@ from kernelflow_ml.svm import Machines, SparseRows
 from kernelflow_nodes.kernels.basis import Basis
 from kernelflow_nodes.kernels.numeric import Linear
 from kernelflow_nodes.kernels.rows import Rows
+from kernelflow_nodes.labels import label_type
 from kernelflow_nodes.predict.predictive_model import (
     Predictions,
     PredictiveModel,
     PredictiveSpec,
     Request,
+)
+from kernelflow_nodes.saved import (
+    State,
+    require_fit,
+    saved_integers,
+    saved_names,
+    saved_numbers,
+    saved_value,
 )
 
 # Beyond this many machines, a table for each would bury the overview.
@@ -35,6 +43,10 @@ class KernelModel(PredictiveModel):
     title: ClassVar[str]
     # What it calls each of those rows.
     row_noun: ClassVar[str] = "row"
+    has_decision_values: ClassVar[bool] = False
+    has_probabilities: ClassVar[bool] = False
+    # What it predicts, if it learns without a target.
+    own_target: ClassVar[Column | None] = None
 
     columns: PredictiveSpec
     basis: Basis
@@ -52,14 +64,27 @@ class KernelModel(PredictiveModel):
         return self.basis.nbytes
 
     def to_state(self) -> dict[str, Any]:
-        return self.columns.to_state() | self.basis.to_state()
+        """The names in every subclass's state are part of the model files' format."""
+        state = self.columns.to_state() | self.basis.to_state()
+        if self.own_target:
+            del state["target"], state["target_normalized"]
+        return state
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any], **own_fields: Any) -> Self:
-        columns = PredictiveSpec.from_state(state)
-        return cls(
-            columns, Basis.from_state(state, columns.features, columns.text_features), **own_fields
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        features, normalized = (saved_names(state, n) for n in ("features", "normalized_features"))
+        require_fit("normalized_features", set(normalized) <= set(features))
+        basis = Basis.from_state(state, features)
+        target = cls.own_target or Column(
+            saved_value(state, "target", str),
+            label_type(own_fields["classes"]) if "classes" in own_fields else ColumnType.NUMBER,
+            normalized=saved_value(state, "target_normalized", bool),
         )
+        texts = tuple(name for name in features if name in basis.rows.texts)
+        spec = PredictiveSpec(
+            features, normalized, target, cls.has_decision_values, cls.has_probabilities, texts
+        )
+        return cls(spec, basis, **own_fields)
 
     def facts(self) -> dict[str, str]:
         """What sets this kind of model apart."""
@@ -114,38 +139,25 @@ class MachineModel(KernelModel):
         """Predict, given the machines and the new rows in the same terms."""
 
     def to_state(self) -> dict[str, Any]:
-        """These names, in this order, are part of the model files' format."""
-        state = super().to_state()
-        row_ids = state.pop("row_ids")
-        return state | {
-            "coefficient_starts": self.coefficients.indptr.astype(np.int64),
-            "coefficient_vectors": self.coefficients.indices.astype(np.int64),
+        return super().to_state() | {
             "coefficients": self.coefficients.data,
+            "coefficient_vectors": self.coefficients.indices.astype(np.int64),
+            "coefficient_starts": self.coefficients.indptr.astype(np.int64),
             "biases": self.biases,
-            "row_ids": row_ids,
         }
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any], **own_fields: Any) -> Self:
-        """Raises `ValueError` unless the arrays fit together: compiled code trusts their bounds."""
-        values, biases = (
-            np.ascontiguousarray(state[name], np.float64) for name in ("coefficients", "biases")
-        )
-        starts, indices = (
-            state[name].astype(np.intp) for name in ("coefficient_starts", "coefficient_vectors")
-        )
-        coefficients = SparseRows(starts, indices, values)
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        """Compiled code trusts the bounds that are checked here."""
+        values, biases = (saved_numbers(state, name, None) for name in ("coefficients", "biases"))
+        row_count = len(saved_integers(state, "row_ids", None))
+        vectors = saved_integers(state, "coefficient_vectors", len(values), below=row_count)
+        starts = saved_integers(state, "coefficient_starts", len(biases) + 1, below=len(values) + 1)
+        in_order = starts[0] == 0 and starts[-1] == len(values) and (np.diff(starts) >= 0).all()
+        require_fit("coefficient_starts", in_order)
+        coefficients = SparseRows(starts, vectors, values)
         model = super().from_state(state, coefficients=coefficients, biases=biases, **own_fields)
-        consistent = (
-            biases.shape == (len(model.machine_names),)
-            and starts.shape == (biases.size + 1,)
-            and (starts[0] == 0 and (np.diff(starts) >= 0).all())
-            and values.shape == indices.shape == (starts[-1],)
-            and ((indices >= 0) & (indices < len(model.row_ids))).all()
-            and all(np.isfinite(array).all() for array in (values, biases))
-        )
-        if not consistent:
-            raise ValueError("its arrays do not fit together")
+        require_fit("biases", 0 < len(biases) == len(model.machine_names))
         return model
 
     def overview(self) -> dict[str, Any]:
@@ -170,6 +182,30 @@ class MachineModel(KernelModel):
         else:
             facts["Coefficients"] = "too many machines to list; see the learner's other outputs"
         return Summary(summary.headline, facts, tables)
+
+
+@dataclass(frozen=True, eq=False)
+class IteratedModel(MachineModel):
+    """Its learner works in steps, which may end before they converge."""
+
+    # None if another tool fitted it.
+    converged: bool | None
+
+    def to_state(self) -> dict[str, Any]:
+        return super().to_state() | {"converged": self.converged}
+
+    @classmethod
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        converged = saved_value(state, "converged", bool | None)
+        return super().from_state(state, converged=converged, **own_fields)
+
+    def describe(self) -> Summary:
+        summary = super().describe()
+        if self.converged is None:
+            return summary
+        return replace(
+            summary, facts={**summary.facts, "Converged": "yes" if self.converged else "no"}
+        )
 
 
 def _headed(name: str, first: list[str] | Floats, frame: pd.DataFrame) -> Table:

@@ -25,18 +25,19 @@ from kernelflow_ml.svm import Machines, fit_one_class
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn import svm_fitting
+from kernelflow_nodes.learn.roles import Features, Roles, WeightColumn
 from kernelflow_nodes.learn.support_vectors import support_schema, support_table
 from kernelflow_nodes.learn.svm_model import SvmModel
-from kernelflow_nodes.learn.training import INPUTS, Features, Roles, WeightColumn, training_set
-from kernelflow_nodes.predict.predictive_model import Predictions, PredictiveSpec, Request
+from kernelflow_nodes.learn.training import INPUTS, training_set
+from kernelflow_nodes.predict.predictive_model import Predictions, Request
 from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
-
-TARGET = Column("novelty", ColumnType.TEXT)
 
 
 @dataclass(frozen=True, eq=False)
 class OneClassModel(SvmModel):
     title: ClassVar[str] = "One-class SVM"
+    has_decision_values: ClassVar[bool] = True
+    own_target: ClassVar[Column] = Column("novelty", ColumnType.TEXT)
 
     @property
     def machine_names(self) -> list[str]:
@@ -89,7 +90,10 @@ class OneClassSvm(Node):
         if not table.complete:
             return {}
         roles = self._roles(table)
-        return {"model": _spec(table, roles), "support_vectors": support_schema(table, roles)}
+        return {
+            "model": roles.spec(table, OneClassModel),
+            "support_vectors": support_schema(table, roles),
+        }
 
     def execute(self, context: Context, table: Table) -> Outputs:
         roles = self._roles(table.schema)
@@ -104,14 +108,11 @@ class OneClassSvm(Node):
                 resources=training.resources,
             )
         svm_fitting.review(context, training, fit)
-        model = OneClassModel.of(_spec(table.schema, roles), training.basis, fit, fit.model)
+        spec = roles.spec(table.schema, OneClassModel)
+        model = OneClassModel.of(spec, training.basis, fit, fit.model)
         margins = fit.decisions
         vectors = support_table(training.table, roles, fit, model, margins, np.maximum(-margins, 0))
         return {"model": model, "support_vectors": vectors}
 
     def _roles(self, schema: Schema) -> Roles:
         return Roles.assign(schema, self.kernel, self.features, None, self.weight_column)
-
-
-def _spec(schema: Schema, roles: Roles) -> PredictiveSpec:
-    return roles.spec(schema, TARGET, decision_values=True)

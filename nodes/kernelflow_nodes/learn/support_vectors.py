@@ -10,8 +10,8 @@ from kernelflow.extend import Column, ColumnType, Schema, Table
 from kernelflow.names import unique_name
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.svm import Fit
+from kernelflow_nodes.learn.roles import Roles
 from kernelflow_nodes.learn.svm_model import SvmModel
-from kernelflow_nodes.learn.training import Roles
 
 
 def support_schema(schema: Schema, roles: Roles) -> Schema:

@@ -1,6 +1,5 @@
 """The SVM Learner's model."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -8,15 +7,22 @@ from kernelflow.extend import Context
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Classifier, Machines, Multiclass
-from kernelflow_nodes.labels import Label
+from kernelflow_nodes.labels import Label, saved_classes
 from kernelflow_nodes.learn.classes import class_facts, class_predictions, machine_names
 from kernelflow_nodes.learn.svm_model import SvmModel
 from kernelflow_nodes.predict.predictive_model import Predictions, Request
+from kernelflow_nodes.saved import (
+    State,
+    saved_numbers,
+    saved_value,
+)
 
 
 @dataclass(frozen=True, eq=False)
 class SvmClassifier(SvmModel):
     title: ClassVar[str] = "SVM classifier"
+    has_decision_values: ClassVar[bool] = True
+    has_probabilities: ClassVar[bool] = True
 
     classes: tuple[Label, ...]
     multiclass: Multiclass
@@ -36,13 +42,15 @@ class SvmClassifier(SvmModel):
         return super().to_state() | own
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any], **own_fields: Any) -> Self:
-        platt = state["platt"]
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        machines = len(saved_numbers(state, "biases", None))
+        calibrated = saved_value(state, "platt", Any) is not None
         return super().from_state(
             state,
-            classes=tuple(state["classes"]),
-            multiclass=state["multiclass"],
-            platt=None if platt is None else platt.reshape(len(state["biases"]), 2),
+            classes=saved_classes(state),
+            multiclass=saved_value(state, "multiclass", Multiclass),
+            platt=saved_numbers(state, "platt", machines, 2) if calibrated else None,
+            **own_fields,
         )
 
     def decide(

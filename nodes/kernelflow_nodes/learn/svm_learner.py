@@ -28,18 +28,10 @@ from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn import svm_fitting
 from kernelflow_nodes.learn.classes import Classes, ClassWeights, classes_of
+from kernelflow_nodes.learn.roles import ClassTarget, Features, Roles, WeightColumn
 from kernelflow_nodes.learn.support_vectors import support_schema, support_table
 from kernelflow_nodes.learn.svm_classifier import SvmClassifier
-from kernelflow_nodes.learn.training import (
-    INPUTS,
-    ClassTarget,
-    Features,
-    Roles,
-    TrainingSet,
-    WeightColumn,
-    training_set,
-)
-from kernelflow_nodes.predict.predictive_model import PredictiveSpec
+from kernelflow_nodes.learn.training import INPUTS, TrainingSet, training_set
 from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
 
 
@@ -103,7 +95,10 @@ class SvmLearner(Node):
         if not table.complete:
             return {}
         roles = self._roles(table)
-        return {"model": _spec(table, roles), "support_vectors": support_schema(table, roles)}
+        return {
+            "model": roles.spec(table, SvmClassifier),
+            "support_vectors": support_schema(table, roles),
+        }
 
     def execute(self, context: Context, table: Table) -> Outputs:
         roles = self._roles(table.schema)
@@ -114,7 +109,7 @@ class SvmLearner(Node):
         svm_fitting.review(context, training, fit)
         machines = fit.model.machines
         own_fields = classes.labels, self.multiclass, fit.model.platt
-        spec = _spec(table.schema, roles)
+        spec = roles.spec(table.schema, SvmClassifier)
         model = SvmClassifier.of(spec, training.basis, fit, machines, *own_fields)
         margins = np.sign(machines.coefficients.data) * fit.decisions
         slack = np.maximum(1 - margins, 0)
@@ -164,10 +159,6 @@ class SvmLearner(Node):
             return training.weights
         by_class = classes.weights(self.class_weights)
         return by_class if training.weights is None else by_class * training.weights
-
-
-def _spec(schema: Schema, roles: Roles) -> PredictiveSpec:
-    return roles.spec(schema, decision_values=True, probabilities=True)
 
 
 def _pair(classes: Classes, codes: tuple[int, int | None]) -> str:

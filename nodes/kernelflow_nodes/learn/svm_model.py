@@ -1,26 +1,28 @@
 """What all fitted SVMs have in common."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from kernelflow.extend import Summary
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.svm import Fit, Machines
 from kernelflow_nodes.kernels.basis import Basis
-from kernelflow_nodes.learn.kernel_model import MachineModel
+from kernelflow_nodes.learn.kernel_model import IteratedModel
 from kernelflow_nodes.predict.predictive_model import PredictiveSpec
+from kernelflow_nodes.saved import (
+    State,
+    require_fit,
+    saved_numbers,
+)
 
 
 @dataclass(frozen=True, eq=False)
-class SvmModel(MachineModel):
+class SvmModel(IteratedModel):
     row_noun: ClassVar[str] = "support vector"
 
-    # ‖w‖ for each machine.
+    # ‖w‖ for each machine, or NaN where that is not known.
     weight_norms: Floats
-    converged: bool
 
     @classmethod
     def of(
@@ -32,27 +34,21 @@ class SvmModel(MachineModel):
             basis.keeping(fit.support),
             machines.coefficients,
             machines.biases,
+            bool(fit.converged),
             fit.weight_norms,
-            fit.converged,
             *own_fields,
         )
 
     def to_state(self) -> dict[str, Any]:
-        own = {"weight_norms": self.weight_norms, "converged": bool(self.converged)}
-        return super().to_state() | own
+        return super().to_state() | {"weight_norms": self.weight_norms}
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any], **own_fields: Any) -> Self:
-        norms = state["weight_norms"].reshape(state["biases"].shape)
-        return super().from_state(
-            state, weight_norms=norms, converged=bool(state["converged"]), **own_fields
-        )
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        machines = len(saved_numbers(state, "biases", None))
+        norms = saved_numbers(state, "weight_norms", machines, gaps=True)
+        require_fit("weight_norms", not (norms < 0).any())
+        return super().from_state(state, weight_norms=norms, **own_fields)
 
     def overview(self) -> dict[str, Any]:
         with np.errstate(divide="ignore"):
             return super().overview() | {"Margin width": 2 / self.weight_norms}
-
-    def describe(self) -> Summary:
-        summary = super().describe()
-        converged = {"Converged": "yes" if self.converged else "no"}
-        return replace(summary, facts={**summary.facts, **converged})

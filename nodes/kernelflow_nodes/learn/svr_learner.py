@@ -1,10 +1,10 @@
 """The SVR Learner node and its model."""
 
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, NonNegativeFloat
 
 from kernelflow.extend import (
     Context,
@@ -24,27 +24,42 @@ from kernelflow_nodes.checks import finite_numbers
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn import svm_fitting
-from kernelflow_nodes.learn.support_vectors import support_schema, support_table
-from kernelflow_nodes.learn.svm_model import SvmModel
-from kernelflow_nodes.learn.training import (
-    INPUTS,
+from kernelflow_nodes.learn.roles import (
     Features,
     NumericTarget,
     Roles,
     WeightColumn,
     last_numeric_column,
-    training_set,
 )
+from kernelflow_nodes.learn.support_vectors import support_schema, support_table
+from kernelflow_nodes.learn.svm_model import SvmModel
+from kernelflow_nodes.learn.training import INPUTS, training_set
 from kernelflow_nodes.predict.predictive_model import Predictions, Request
 from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
+from kernelflow_nodes.saved import (
+    State,
+    saved_value,
+)
 
 
 @dataclass(frozen=True, eq=False)
 class SvmRegressor(SvmModel):
     title: ClassVar[str] = "SVM regressor"
 
+    # The half-width of the tube, also where nu settled it. None if another tool fitted it.
+    epsilon: float | None
+
     def facts(self) -> dict[str, str]:
-        return {"Target": self.columns.target.name}
+        tube = {} if self.epsilon is None else {"Epsilon": f"{self.epsilon:.6g}"}
+        return {"Target": self.columns.target.name, **tube}
+
+    def to_state(self) -> dict[str, Any]:
+        return super().to_state() | {"epsilon": self.epsilon}
+
+    @classmethod
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        epsilon = saved_value(state, "epsilon", NonNegativeFloat | None)
+        return super().from_state(state, epsilon=epsilon, **own_fields)
 
     def decide(
         self,
@@ -100,7 +115,10 @@ class SvrLearner(Node):
         if not table.complete:
             return {}
         roles = self._roles(table)
-        return {"model": roles.spec(table), "support_vectors": support_schema(table, roles)}
+        return {
+            "model": roles.spec(table, SvmRegressor),
+            "support_vectors": support_schema(table, roles),
+        }
 
     def execute(self, context: Context, table: Table) -> Outputs:
         roles = self._roles(table.schema)
@@ -119,22 +137,26 @@ class SvrLearner(Node):
                 resources=training.resources,
             )
         svm_fitting.review(context, training, fit)
-        if not len(fit.support):
+        if not len(fit.support) and self.nu is None:
             context.warn(
                 "Every row lies inside the tube, so that the model predicts a constant. "
                 "Lower 'epsilon', which is in the target's units."
             )
-        model = SvmRegressor.of(roles.spec(table.schema), training.basis, fit, fit.model)
         targets = y[fit.support[fit.model.coefficients.indices]]
         distances = np.abs(targets - fit.decisions)
-        slack = np.maximum(distances - self._tube(distances, fit.at_bound), 0)
+        epsilon = self._tube(distances, fit.at_bound)
+        spec = roles.spec(table.schema, SvmRegressor)
+        model = SvmRegressor.of(spec, training.basis, fit, fit.model, epsilon)
+        slack = np.maximum(distances - epsilon, 0)
         vectors = support_table(training.table, roles, fit, model, distances, slack)
         return {"model": model, "support_vectors": vectors}
 
     def _tube(self, distances: Floats, at_bound: Mask) -> float:
         """Epsilon. Where nu settles it, the free support vectors lie on the tube and show it."""
-        if self.nu is None or not len(distances):
+        if self.nu is None:
             return self.epsilon
+        if not len(distances):
+            return 0.0
         return float(distances.min() if at_bound.all() else distances[~at_bound].mean())
 
     def _roles(self, schema: Schema) -> Roles:

@@ -1,22 +1,26 @@
 """What the perceptron and logistic regression share: a machine for each class against the rest."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from kernelflow.extend import Context
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Classifier, Machines
-from kernelflow_nodes.labels import Label
+from kernelflow_nodes.labels import Label, saved_classes
 from kernelflow_nodes.learn.classes import class_facts, class_predictions, machine_names
-from kernelflow_nodes.learn.kernel_model import MachineModel
+from kernelflow_nodes.learn.kernel_model import IteratedModel
 from kernelflow_nodes.predict.predictive_model import Predictions, Request
+from kernelflow_nodes.saved import (
+    State,
+)
 
 
 @dataclass(frozen=True, eq=False)
-class OneVsRestModel(MachineModel):
+class OneVsRestModel(IteratedModel):
     """The largest value wins. Read as log-odds, and normalised, the values are probabilities."""
+
+    has_decision_values: ClassVar[bool] = True
 
     classes: tuple[Label, ...]
 
@@ -44,5 +48,5 @@ class OneVsRestModel(MachineModel):
         return super().to_state() | {"classes": self.classes}
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any], **own_fields: Any) -> Self:
-        return super().from_state(state, classes=tuple(state["classes"]), **own_fields)
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        return super().from_state(state, classes=saved_classes(state), **own_fields)

@@ -1,7 +1,7 @@
 """The Kernel k-Medoids node and its model."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -31,9 +31,14 @@ from kernelflow_nodes.kernels.rows import Rows
 from kernelflow_nodes.labels import label_array
 from kernelflow_nodes.learn.advice import warn_of_narrow_kernel
 from kernelflow_nodes.learn.kernel_model import KernelModel
-from kernelflow_nodes.learn.training import INPUTS, Features, Roles, training_set
+from kernelflow_nodes.learn.roles import Features, Roles
+from kernelflow_nodes.learn.training import INPUTS, training_set
 from kernelflow_nodes.predict.predictive_model import PREDICTIVE_MODEL, Predictions, Request
 from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
+from kernelflow_nodes.saved import (
+    State,
+    require_fit,
+)
 
 _CLUSTER = Column("Cluster", ColumnType.TEXT)
 
@@ -42,6 +47,13 @@ _CLUSTER = Column("Cluster", ColumnType.TEXT)
 class MedoidsModel(KernelModel):
     title: ClassVar[str] = "Kernel k-medoids"
     row_noun: ClassVar[str] = "cluster"
+    own_target: ClassVar[Column] = _CLUSTER
+
+    @classmethod
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        model = super().from_state(state, **own_fields)
+        require_fit("row_ids", len(model.row_ids))
+        return model
 
     @property
     def names(self) -> "pd.api.extensions.ExtensionArray":
@@ -92,7 +104,7 @@ class KernelKMedoids(Node):
             return {}
         rows = table.with_columns([replace(_CLUSTER, name=unique_name(_CLUSTER.name, table))])
         return {
-            "model": self._roles(table).spec(table, _CLUSTER),
+            "model": self._roles(table).spec(table, MedoidsModel),
             "clusters": rows,
             "medoids": rows.with_columns([Column(unique_name("Size", table), ColumnType.NUMBER)]),
         }
@@ -104,7 +116,8 @@ class KernelKMedoids(Node):
             found = fit_medoids(training.x, training.kernel, self.clusters, training.resources)
         warn_of_narrow_kernel(context, training.x, len(training.x), training.kernel)
         context.record(total_distance=float(found.distances.sum()))
-        model = MedoidsModel(roles.spec(schema, _CLUSTER), training.basis.keeping(found.medoids))
+        spec = roles.spec(schema, MedoidsModel)
+        model = MedoidsModel(spec, training.basis.keeping(found.medoids))
         names = {unique_name(_CLUSTER.name, schema): model.names.take(found.codes)}
         rows = training.table.with_columns(names)
         sizes = {unique_name("Size", schema): np.bincount(found.codes, minlength=self.clusters)}

@@ -1,7 +1,7 @@
 """The Kernel PCA node and its model."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,8 @@ from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn.advice import warn_of_narrow_kernel
 from kernelflow_nodes.learn.kernel_model import MachineModel
-from kernelflow_nodes.learn.training import INPUTS, Features, Roles, training_set
+from kernelflow_nodes.learn.roles import Features, Roles
+from kernelflow_nodes.learn.training import INPUTS, training_set
 from kernelflow_nodes.predict.predictive_model import (
     PREDICTIVE_MODEL,
     Predictions,
@@ -38,6 +39,9 @@ from kernelflow_nodes.predict.predictive_model import (
     Request,
 )
 from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
+from kernelflow_nodes.saved import (
+    State,
+)
 
 _EIGENVALUES = Schema(
     tuple(Column(name, ColumnType.NUMBER) for name in ("Component", "Eigenvalue", "Share"))
@@ -47,10 +51,16 @@ _EIGENVALUES = Schema(
 @dataclass(frozen=True, eq=False)
 class ComponentsModel(MachineModel):
     title: ClassVar[str] = "Kernel PCA"
+    own_target: ClassVar[Column] = Column("components", ColumnType.NUMBER)
 
     @property
     def machine_names(self) -> list[str]:
-        return list(self.columns.appends)
+        return list(_with_components(self.columns, len(self.biases)).appends)
+
+    @classmethod
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        model = super().from_state(state, **own_fields)
+        return replace(model, columns=_with_components(model.columns, len(model.biases)))
 
     def facts(self) -> dict[str, str]:
         return {"Components": f"{len(self.biases):,}"}
@@ -146,9 +156,12 @@ class KernelPca(Node):
         return replace(Roles.assign(schema, self.kernel, self.features), carries_labels=True)
 
     def _spec(self, schema: Schema, roles: Roles) -> PredictiveSpec:
-        spec = roles.spec(schema, Column("components", ColumnType.NUMBER))
-        names = tuple(f"PC{number + 1}" for number in range(self.components))
-        return replace(spec, appends=names, predicts=False)
+        return _with_components(roles.spec(schema, ComponentsModel), self.components)
+
+
+def _with_components(spec: PredictiveSpec, count: int) -> PredictiveSpec:
+    names = tuple(f"PC{number + 1}" for number in range(count))
+    return replace(spec, appends=names, predicts=False)
 
 
 def _component_columns(schema: Schema, spec: PredictiveSpec) -> list[Column]:

@@ -30,16 +30,9 @@ from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn.advice import warn_of_narrow_kernel
 from kernelflow_nodes.learn.classes import classes_of
-from kernelflow_nodes.learn.kernel_model import MachineModel
-from kernelflow_nodes.learn.training import (
-    INPUTS,
-    MODEL_PORT,
-    Features,
-    Roles,
-    TrainingSet,
-    last_numeric_column,
-    training_set,
-)
+from kernelflow_nodes.learn.kernel_model import IteratedModel
+from kernelflow_nodes.learn.roles import Features, Roles, last_numeric_column
+from kernelflow_nodes.learn.training import INPUTS, MODEL_PORT, TrainingSet, training_set
 from kernelflow_nodes.methods.classifying import OneVsRestModel
 from kernelflow_nodes.predict.predictive_model import Predictions, PredictiveSpec, Request
 from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
@@ -48,10 +41,11 @@ from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_erro
 @dataclass(frozen=True, eq=False)
 class LogisticModel(OneVsRestModel):
     title: ClassVar[str] = "Kernel logistic regression"
+    has_probabilities: ClassVar[bool] = True
 
 
 @dataclass(frozen=True, eq=False)
-class PoissonModel(MachineModel):
+class PoissonModel(IteratedModel):
     title: ClassVar[str] = "Kernel Poisson regression"
 
     def facts(self) -> dict[str, str]:
@@ -128,7 +122,7 @@ class KernelLogisticRegression(Node):
 
     def _fit(
         self, context: Context, training: TrainingSet, targets: list[Floats], family: glm.Family
-    ) -> tuple[SparseRows, Floats]:
+    ) -> tuple[SparseRows, Floats, bool]:
         x, kernel = training.x, training.kernel
         with as_node_errors():
             fits = glm.fit_glms(
@@ -143,7 +137,7 @@ class KernelLogisticRegression(Node):
         warn_of_narrow_kernel(context, x, len(x), kernel)
         context.record(objective=sum(fit.objective for fit in fits), converged=converged)
         coefficients = np.array([fit.coefficients for fit in fits])
-        return sparse_rows(coefficients), np.array([fit.bias for fit in fits])
+        return sparse_rows(coefficients), np.array([fit.bias for fit in fits]), converged
 
     def _roles(self, schema: Schema) -> Roles:
         if self.family == "poisson":
@@ -154,8 +148,7 @@ class KernelLogisticRegression(Node):
         return Roles.assign(schema, self.kernel, self.features, target)
 
     def _spec(self, schema: Schema, roles: Roles) -> PredictiveSpec:
-        has_classes = self.family == "logistic"
-        return roles.spec(schema, decision_values=has_classes, probabilities=has_classes)
+        return roles.spec(schema, PoissonModel if self.family == "poisson" else LogisticModel)
 
 
 def _counts(table: Table, target: str) -> Floats:

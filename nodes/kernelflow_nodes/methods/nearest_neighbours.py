@@ -1,6 +1,5 @@
 """The Kernel Nearest Neighbours node and its model."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Self
 
@@ -28,24 +27,25 @@ from kernelflow_nodes.checks import last_text_column
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.kernels.rows import Rows
-from kernelflow_nodes.labels import Label
+from kernelflow_nodes.labels import Label, saved_classes
 from kernelflow_nodes.learn.classes import class_predictions, classes_of
 from kernelflow_nodes.learn.kernel_model import KernelModel
-from kernelflow_nodes.learn.training import (
-    INPUTS,
-    MODEL_PORT,
-    ClassTarget,
-    Features,
-    Roles,
-    training_set,
-)
+from kernelflow_nodes.learn.roles import ClassTarget, Features, Roles
+from kernelflow_nodes.learn.training import INPUTS, MODEL_PORT, training_set
 from kernelflow_nodes.predict.predictive_model import Predictions, Request
 from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
+from kernelflow_nodes.saved import (
+    State,
+    require_fit,
+    saved_integers,
+    saved_value,
+)
 
 
 @dataclass(frozen=True, eq=False)
 class NeighboursModel(KernelModel):
     title: ClassVar[str] = "Kernel nearest neighbours"
+    has_probabilities: ClassVar[bool] = True
 
     classes: tuple[Label, ...]
     # Each row's position in `classes`.
@@ -68,16 +68,18 @@ class NeighboursModel(KernelModel):
         return class_predictions(self.classes, found)
 
     def to_state(self) -> dict[str, Any]:
-        codes = self.codes.astype(np.int64)
-        own = {"classes": self.classes, "codes": codes, "neighbours": self.neighbours}
-        return super().to_state() | own
+        return super().to_state() | {
+            "classes": self.classes,
+            "row_classes": self.codes.astype(np.int64),
+            "neighbours": self.neighbours,
+        }
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any], **own_fields: Any) -> Self:
-        classes, count = tuple(state["classes"]), int(state["neighbours"])
-        codes = state["codes"].astype(np.intp).reshape(state["row_ids"].shape)
-        if set(codes) != set(range(len(classes))) or not 0 < count <= len(codes):
-            raise ValueError("its arrays do not fit together")
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        classes, count = saved_classes(state), saved_value(state, "neighbours", int)
+        codes = saved_integers(state, "row_classes", len(saved_integers(state, "row_ids", None)))
+        require_fit("row_classes", set(codes) == set(range(len(classes))))
+        require_fit("neighbours", 0 < count <= len(codes))
         return super().from_state(state, classes=classes, codes=codes, neighbours=count)
 
 
@@ -109,7 +111,7 @@ class KernelNearestNeighbours(Node):
     def configure(self, table: Schema) -> Specs:
         if not table.complete:
             return {}
-        return {"model": self._roles(table).spec(table, probabilities=True)}
+        return {"model": self._roles(table).spec(table, NeighboursModel)}
 
     def execute(self, context: Context, table: Table) -> Outputs:
         roles = self._roles(table.schema)
@@ -123,7 +125,7 @@ class KernelNearestNeighbours(Node):
                 f"{counted(len(training.x), 'training row')}. Lower 'neighbours'.",
                 "neighbours",
             )
-        spec = roles.spec(table.schema, probabilities=True)
+        spec = roles.spec(table.schema, NeighboursModel)
         model = NeighboursModel(
             spec, training.basis, classes.labels, classes.codes, self.neighbours
         )

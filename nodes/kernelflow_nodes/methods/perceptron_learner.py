@@ -33,14 +33,8 @@ from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Linear
 from kernelflow_nodes.learn.advice import warn_of_narrow_kernel
 from kernelflow_nodes.learn.classes import classes_of
-from kernelflow_nodes.learn.training import (
-    INPUTS,
-    MODEL_PORT,
-    ClassTarget,
-    Features,
-    Roles,
-    training_set,
-)
+from kernelflow_nodes.learn.roles import ClassTarget, Features, Roles
+from kernelflow_nodes.learn.training import INPUTS, MODEL_PORT, training_set
 from kernelflow_nodes.methods.classifying import OneVsRestModel
 from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
 
@@ -134,7 +128,7 @@ class PerceptronLearner(Node):
         if not table.complete:
             return {}
         return {
-            "model": self._roles(table).spec(table, decision_values=True),
+            "model": self._roles(table).spec(table, PerceptronModel),
             "alphas": table.with_columns([Column(unique_name("Alpha", table), ColumnType.NUMBER)]),
             "epochs": _EPOCHS,
         }
@@ -156,10 +150,11 @@ class PerceptronLearner(Node):
         alphas = np.abs(coefficients).sum(axis=0).astype(np.int64)
         mistaken = np.flatnonzero(alphas)
         model = PerceptronModel(
-            roles.spec(table.schema, decision_values=True),
+            roles.spec(table.schema, PerceptronModel),
             training.basis.keeping(mistaken),
             sparse_rows(coefficients[:, mistaken]),
             np.array([fit.bias for fit in fits]),
+            not any(fit.mistakes[-1] for fit in fits),
             classes.labels,
         )
         # Even the narrowest kernel gets about half of the rows right by the bias alone.

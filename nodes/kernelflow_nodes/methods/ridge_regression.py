@@ -1,11 +1,10 @@
 """The Kernel Ridge Regression node and its model."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
 from kernelflow.extend import (
     Context,
@@ -29,17 +28,15 @@ from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.kernels.precomputed import Precomputed
 from kernelflow_nodes.learn.advice import warn_of_narrow_kernel
 from kernelflow_nodes.learn.kernel_model import MachineModel
-from kernelflow_nodes.learn.training import (
-    INPUTS,
-    MODEL_PORT,
-    Features,
-    NumericTarget,
-    Roles,
-    last_numeric_column,
-    training_set,
-)
+from kernelflow_nodes.learn.roles import Features, NumericTarget, Roles, last_numeric_column
+from kernelflow_nodes.learn.training import INPUTS, MODEL_PORT, training_set
 from kernelflow_nodes.predict.predictive_model import Predictions, PredictiveSpec, Request
 from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
+from kernelflow_nodes.saved import (
+    State,
+    require_fit,
+    saved_value,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +63,15 @@ class RidgeModel(MachineModel):
         return Predictions(machines.decide(x, resources)[:, 0], appended=deviations)
 
     def to_state(self) -> dict[str, Any]:
-        return super().to_state() | {"penalty": self.penalty}
+        own = {"penalty": self.penalty, "deviation": bool(self.columns.appends)}
+        return super().to_state() | own
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any], **own_fields: Any) -> Self:
-        return super().from_state(state, penalty=float(state["penalty"]))
+    def from_state(cls, state: State, **own_fields: Any) -> Self:
+        model = super().from_state(state, penalty=saved_value(state, "penalty", PositiveFloat))
+        require_fit("row_ids", len(model.row_ids))
+        spec = _with_deviation(model.columns, saved_value(state, "deviation", bool))
+        return replace(model, columns=spec)
 
 
 class KernelRidgeRegression(Node):
@@ -140,5 +141,8 @@ class KernelRidgeRegression(Node):
         return Roles.assign(schema, self.kernel, self.features, target)
 
     def _spec(self, schema: Schema, roles: Roles) -> PredictiveSpec:
-        appends = (f"Deviation ({roles.target})",) if self.deviation else ()
-        return replace(roles.spec(schema), appends=appends)
+        return _with_deviation(roles.spec(schema, RidgeModel), self.deviation)
+
+
+def _with_deviation(spec: PredictiveSpec, wanted: bool) -> PredictiveSpec:
+    return replace(spec, appends=(f"Deviation ({spec.target.name})",) if wanted else ())

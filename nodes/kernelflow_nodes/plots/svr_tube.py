@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -23,7 +22,7 @@ from kernelflow.extend import (
     View,
 )
 from kernelflow.names import unique_name
-from kernelflow_nodes.learn.svm_model import SvmModel
+from kernelflow_nodes.learn.svr_learner import SvmRegressor
 from kernelflow_nodes.plots import drawing, points, probing
 from kernelflow_nodes.plots.points import floats
 from kernelflow_nodes.predict.predictive_model import (
@@ -49,7 +48,7 @@ def _draw(figure: "Figure", scene: Scene) -> None:
     if epsilon is not None:
         style: Any = {"facecolor": (color, 0.16), "edgecolor": color, "linestyle": "--"}
         tube = axes.fill_between(along, fitted - epsilon, fitted + epsilon, lw=0.9, **style)
-        legend.append((tube, f"Tube, ε ≈ {float(f'{epsilon:.2g}'):g}"))
+        legend.append((tube, f"Tube, ε = {epsilon:.3g}"))
     if (ringed := probing.support_mask(model, table)).any():
         legend += drawing.draw_rings(axes, places[0][ringed], places[1][ringed], len(table))
     axes.set(xlabel=x, ylabel=target, xlim=along[[0, -1]])
@@ -63,8 +62,8 @@ class SvrTube(Node):
 
     With one feature, that is the horizontal axis. With more it is the prediction, so that the
     curve is the diagonal and each row lies as far from it as it truly does; or choose a feature,
-    for a slice with the others at their means. The tube's half-width is read off the nearest
-    support vector, so an SVR needs its training rows here.
+    for a slice with the others at their means. A model from another tool's file has no tube,
+    as the file does not give its width.
     """
 
     info = NodeInfo(
@@ -75,7 +74,7 @@ class SvrTube(Node):
     )
     inputs = {
         "model": Port(PREDICTIVE_MODEL, "From an SVR Learner, or another learner of numbers."),
-        "table": Port(TABLE, "The training rows."),
+        "table": Port(TABLE, "The rows to draw, usually the training rows."),
     }
     outputs = {
         "table": Port(TABLE, "The rows that are drawn, with their predictions."),
@@ -119,21 +118,7 @@ class SvrTube(Node):
             rows = probing.slice_through(model, table, {x: along})
             fitted = probing.predict(context.fresh(), model, rows)[0].to_numpy(dtype=float)
             note = probing.slice_note(table, features, [x])
-        epsilon = _half_width(context.fresh(), model, table)
+        epsilon = model.epsilon if isinstance(model, SvmRegressor) else None
         context.record(x=x, epsilon=epsilon, slice=note[0] if note else None)
         curve = pd.DataFrame({x: along, unique_name(target, [x]): fitted})
         return {"table": drawn, "curve": Table(curve)}
-
-
-def _half_width(context: Context, model: PredictiveModel, table: Table) -> float | None:
-    """Support vectors lie on the tube or outside it, and all other rows inside."""
-    if not isinstance(model, SvmModel) or not len(model.row_ids):
-        return None
-    vectors = table.take(probing.support_mask(model, table))
-    if len(vectors) < len(model.row_ids):
-        raise NodeError(
-            "The table lacks some of the model's support vectors, which mark out its tube. Connect "
-            "the rows that the learner got. For other rows, use a Predictor and a Scatter Plot."
-        )
-    predicted = probing.predict(context, model, vectors)[0].to_numpy(dtype=float)
-    return float(np.abs(floats(vectors, model.spec.target.name) - predicted).min())

@@ -3,12 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kernelflow.extend import Column, ColumnType, Context, Model, ModelSpec, PortType, Schema
+from kernelflow.extend import Column, Context, Model, ModelSpec, PortType, Schema
 from kernelflow_ml.resources import Resources
 from kernelflow_nodes.kernels.rows import Rows
 
@@ -33,35 +33,13 @@ class PredictiveSpec(ModelSpec):
         return self
 
     def to_state(self) -> dict[str, Any]:
-        unusual = {
-            name: getattr(self, name)
-            for name in ("text_features", "appends", "predicts")
-            if getattr(self, name) != getattr(PredictiveSpec, name)
-        }
+        """What a model file keeps of it. The rest follows from the kind of model."""
         return {
             "features": self.features,
             "normalized_features": self.normalized_features,
             "target": self.target.name,
-            "target_type": self.target.type,
             "target_normalized": self.target.normalized,
-            "has_decision_values": self.has_decision_values,
-            "has_probabilities": self.has_probabilities,
-            **unusual,
         }
-
-    @classmethod
-    def from_state(cls, state: Mapping[str, Any]) -> Self:
-        kind = ColumnType(state["target_type"])
-        return cls(
-            tuple(map(str, state["features"])),
-            tuple(map(str, state["normalized_features"])),
-            Column(str(state["target"]), kind, normalized=bool(state["target_normalized"])),
-            bool(state["has_decision_values"]),
-            bool(state["has_probabilities"]),
-            tuple(map(str, state.get("text_features", ()))),
-            tuple(map(str, state.get("appends", ()))),
-            bool(state.get("predicts", True)),
-        )
 
 
 PREDICTIVE_MODEL = PortType("learner's model", PredictiveSpec)

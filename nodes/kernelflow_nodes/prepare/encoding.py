@@ -1,6 +1,5 @@
 """The One to Many node's model: a column of zeros and ones for each category."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,6 +7,11 @@ import pandas as pd
 
 from kernelflow.errors import counted
 from kernelflow.extend import Model, ModelSpec, PortType, Summary, Table
+from kernelflow_nodes.saved import (
+    State,
+    require_fit,
+    saved_value,
+)
 
 
 @dataclass(frozen=True)
@@ -35,15 +39,14 @@ class Encoding(Model):
         return 200 * sum(map(len, self.columns.values()))
 
     def to_state(self) -> dict[str, Any]:
-        return {"columns": self.columns, "removes_originals": self.removes_originals}
+        return {"columns": self.columns, "remove_originals": self.removes_originals}
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any]) -> Self:
-        columns = {
-            name: {category: str(new) for category, new in categories.items()}
-            for name, categories in state["columns"].items()
-        }
-        return cls(columns, bool(state["removes_originals"]))
+    def from_state(cls, state: State) -> Self:
+        columns = saved_value(state, "columns", dict[str, dict[str, str]])
+        names = [*columns, *(new for categories in columns.values() for new in categories.values())]
+        require_fit("columns", len(set(names)) == len(names))
+        return cls(columns, saved_value(state, "remove_originals", bool))
 
     def describe(self) -> Summary:
         rows = [(name, *pair) for name, new in self.columns.items() for pair in new.items()]

@@ -1,15 +1,28 @@
 """The Missing Value node's model: what stands in for each column's missing cells."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import pandas as pd
 
 from kernelflow.errors import counted
-from kernelflow.extend import Column, ColumnType, Model, ModelSpec, PortType, Summary, Table
+from kernelflow.extend import (
+    Column,
+    ColumnType,
+    Model,
+    ModelSpec,
+    NodeError,
+    PortType,
+    Summary,
+    Table,
+)
 from kernelflow_nodes.cells_by_type import Cells, Value, all_missing, typed_value
+from kernelflow_nodes.saved import (
+    State,
+    saved_names,
+    saved_value,
+)
 
 NumberMethod = Literal["mean", "rounded_mean", "median", "min", "max"]
 Method = NumberMethod | Literal["most_frequent", "remove_row", "keep"]
@@ -61,12 +74,17 @@ class Filling(Model):
         return 200 * (len(self.fills) + len(self.required))
 
     def to_state(self) -> dict[str, Any]:
-        return {"fills": [asdict(fill) for fill in self.fills], "required": list(self.required)}
+        fills = {
+            f.column: {"type": f.type.value, "method": f.method, "value": f.value, "named": f.named}
+            for f in self.fills
+        }
+        return {"fills": fills, "required_columns": list(self.required)}
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any]) -> Self:
-        fills = (Fill(**fill | {"type": ColumnType(fill["type"])}) for fill in state["fills"])
-        return cls(tuple(fills), tuple(map(str, state["required"])))
+    def from_state(cls, state: State) -> Self:
+        fills = saved_value(state, "fills", dict[str, dict[str, Any]])
+        required = saved_names(state, "required_columns")
+        return cls(tuple(map(_saved_fill, fills, fills.values())), required)
 
     def describe(self) -> Summary:
         rules = [
@@ -80,6 +98,17 @@ class Filling(Model):
         frame = pd.DataFrame(rules, columns=["Column", "Method", "Value"], dtype="str")
         headline = f"Handles missing cells in {counted(len(rules), 'column')}"
         return Summary(headline, tables={"Rules": Table(frame)})
+
+
+def _saved_fill(column: str, saved: State) -> Fill:
+    kind = ColumnType(saved_value(saved, "type", str))
+    method = saved_value(saved, "method", NumberMethod | Literal["most_frequent", "fixed"])
+    if (value := saved_value(saved, "value", Value | None)) is not None:
+        try:
+            typed_value(value, kind, column, "values")
+        except NodeError as error:
+            raise ValueError(f"the value for '{column}' is no {kind}") from error
+    return Fill(column, kind, method, value, saved_value(saved, "named", bool))
 
 
 def fit_value(cells: Cells, method: str) -> Value | None:

@@ -1,7 +1,6 @@
 """The normalizer's model: `scale * x + shift` for each column, with KNIME's arithmetic."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import astuple, dataclass
 from typing import Any, Literal, Self
 
@@ -11,6 +10,13 @@ from numpy.typing import NDArray
 
 from kernelflow.errors import counted
 from kernelflow.extend import Model, ModelSpec, PortType, Summary, Table
+from kernelflow_nodes.saved import (
+    State,
+    require_fit,
+    saved_names,
+    saved_numbers,
+    saved_value,
+)
 
 Method = Literal["min_max", "z_score", "decimal_scaling"]
 Values = NDArray[np.float64]
@@ -65,20 +71,34 @@ class Normalization(Model):
         return (values - scaling.shift) / scaling.scale
 
     def to_state(self) -> dict[str, Any]:
+        scales, shifts, minimums, maximums = np.array(list(map(astuple, self.scalings.values()))).T
+        bounds = {"new_min": self.bounds[0], "new_max": self.bounds[1]}
         return {
             "method": self.method,
-            "bounds": self.bounds,
+            **(bounds if self.method == "min_max" else {}),
             "columns": list(self.scalings),
-            "scalings": np.array([astuple(scaling) for scaling in self.scalings.values()]),
+            "scales": scales,
+            "shifts": shifts,
+            "minimums": minimums,
+            "maximums": maximums,
         }
 
     @classmethod
-    def from_state(cls, state: Mapping[str, Any]) -> Self:
-        if state["method"] not in METHOD_TITLES:
-            raise ValueError(f"unknown method '{state['method']}'")
-        rows = zip(state["columns"], state["scalings"].astype(float).tolist(), strict=True)
-        low, high = map(float, state["bounds"])
-        return cls(state["method"], {str(name): Scaling(*row) for name, row in rows}, (low, high))
+    def from_state(cls, state: State) -> Self:
+        method, names = saved_value(state, "method", Method), saved_names(state, "columns")
+        bounds = 0.0, 1.0
+        if method == "min_max":
+            bounds = saved_value(state, "new_min", float), saved_value(state, "new_max", float)
+        scales, shifts = (saved_numbers(state, key, len(names)) for key in ("scales", "shifts"))
+        # A column without any value has no range.
+        lows, highs = (
+            saved_numbers(state, k, len(names), gaps=True) for k in ("minimums", "maximums")
+        )
+        require_fit("new_max", bounds[0] < bounds[1])
+        require_fit("scales", names and (scales > 0).all())
+        require_fit("maximums", not (highs < lows).any())
+        rows = np.column_stack([scales, shifts, lows, highs]).tolist()
+        return cls(method, {n: Scaling(*row) for n, row in zip(names, rows, strict=True)}, bounds)
 
     def describe(self) -> Summary:
         facts = {"Formula": "scale × x + shift"}

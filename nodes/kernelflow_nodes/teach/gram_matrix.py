@@ -31,7 +31,8 @@ from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.kernels.precomputed import gram_column
 from kernelflow_nodes.learn.advice import cosines, how_to_widen
-from kernelflow_nodes.learn.training import NUMERIC_COLUMN, Roles, training_set
+from kernelflow_nodes.learn.roles import NUMERIC_COLUMN, Roles
+from kernelflow_nodes.learn.training import training_set
 from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
 from kernelflow_nodes.teach.gram_views import draw_decay, draw_heat_map
 

@@ -25,7 +25,7 @@ from kernelflow.names import unique_name
 from kernelflow_ml.budget import require_room, with_progress
 from kernelflow_ml.methods.polynomial_map import Monomial, monomial_count, monomials
 from kernelflow_nodes.checks import finite_numbers
-from kernelflow_nodes.learn.training import NUMERIC_COLUMN, usable_numbers
+from kernelflow_nodes.learn.roles import NUMERIC_COLUMN, usable_numbers
 from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors, resources_of
 
 _MOST_FEATURES = 20_000
