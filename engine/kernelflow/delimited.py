@@ -6,8 +6,9 @@ knows no decimal comma. So Arrow formats the cells, and they are joined here.
 
 import gzip
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import pandas as pd
 import pyarrow as pa
@@ -27,20 +28,29 @@ def write_delimited(
     progress: Callable[[float], None] = lambda _: None,
 ) -> None:
     """Write UTF-8 text in which every number reads back exactly."""
-    suffixes = [suffix.lower() for suffix in path.suffixes]
-    delimiter = delimiter or ("\t" if ".tsv" in suffixes else ";" if decimal == "," else ",")
-    open_file = gzip.open if suffixes[-1:] == [".gz"] else open
+    tabbed = path.name.lower().endswith((".tsv", ".tsv.gz"))
+    delimiter = delimiter or ("\t" if tabbed else ";" if decimal == "," else ",")
     step = max(_CELLS_PER_CHUNK // max(frame.shape[1], 1), 100)
     # Decided for the whole column, so that all its dates are spelt alike.
     frame = frame.astype(
         {name: "str" for name, kind in frame.dtypes.items() if kind.kind not in "iuf"}
     )
-    with replacing(path) as draft, open_file(draft, "wb") as file:
-        file.write(_lines([pa.array([str(name)]) for name in frame.columns], delimiter))
+    names = [pa.array([str(name)]) for name in frame.columns]
+    is_text = [kind.kind == "O" for kind in frame.dtypes]
+    with replacing(path) as draft, draft.open("wb") as raw, _zipped(raw, path) as file:
+        file.write(_lines(names, [True] * len(names), delimiter))
         for start in range(0, len(frame), step):
             progress(start / len(frame))
             chunk = frame.iloc[start : start + step]
-            file.write(_lines([_cells(column, decimal) for _, column in chunk.items()], delimiter))
+            file.write(
+                _lines([_cells(one, decimal) for _, one in chunk.items()], is_text, delimiter)
+            )
+
+
+def _zipped(file: BinaryIO, path: Path) -> AbstractContextManager[BinaryIO | gzip.GzipFile]:
+    """Without the draft's name or the time, so that the same table gives the same bytes."""
+    is_zipped = path.suffix.lower() == ".gz"
+    return gzip.GzipFile("", "wb", 6, file, mtime=0) if is_zipped else nullcontext(file)
 
 
 def _cells(column: "pd.Series[Any]", decimal: str) -> pa.Array:
@@ -52,13 +62,19 @@ def _cells(column: "pd.Series[Any]", decimal: str) -> pa.Array:
     return pc.fill_null(texts, "")
 
 
-def _lines(columns: list[pa.Array], delimiter: str) -> bytes:
+def _lines(columns: list[pa.Array], is_text: list[bool], delimiter: str) -> bytes:
     if not columns:
         return b""
+    alone = len(columns) == 1
     # Alone on its line, a blank cell needs quotes too, or it would be an empty line.
-    risky = f'["\\r\\n\\x{{{ord(delimiter):x}}}]' + ("|^$" if len(columns) == 1 else "")
-    rows = pc.binary_join_element_wise(*(_quoted(cells, risky) for cells in columns), delimiter)
-    return ("\n".join(rows.to_pylist()) + "\n").encode()
+    risky = f'["\\r\\n\\x{{{ord(delimiter):x}}}]' + "|^$" * alone
+    # What a reader might take for the delimiter, or for padding after it.
+    misleading = "|[,;|\t]|" + (" " if alone else "^ ")
+    quoted = (
+        _quoted(cells, risky + misleading * text)
+        for cells, text in zip(columns, is_text, strict=True)
+    )
+    return ("\n".join(pc.binary_join_element_wise(*quoted, delimiter).to_pylist()) + "\n").encode()
 
 
 def _quoted(cells: pa.Array, risky: str) -> pa.Array:

@@ -1,12 +1,14 @@
 """Columns of each type, made and read so that a missing cell changes neither type nor value."""
 
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kernelflow.extend import ColumnType, NodeError
+from kernelflow.extend import Column, ColumnType, NodeError, Table
+from kernelflow.yaml_text.scalars import as_text
 
 Cells: TypeAlias = "pd.Series[Any]"
 Value = bool | int | float | str
@@ -16,6 +18,16 @@ DTYPES: dict[ColumnType, Any] = {
     ColumnType.BOOLEAN: "boolean",
     ColumnType.DATE: "datetime64[us]",
 }
+EXAMPLES = {ColumnType.NUMBER: "3.14", ColumnType.BOOLEAN: "true", ColumnType.DATE: "2024-12-31"}
+# Only with the year first, since 01/02/2024 is one day in London and another in Boston.
+_DATE = r"[0-9]{4}([-/][0-9]{1,2}){2}([ T][0-9]{1,2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,9})?)?)?"
+_ZONE = r" ?(Z|[-+][0-9]{2}(:?[0-9]{2})?)"
+
+
+def table_as_read(frame: pd.DataFrame, untyped: Iterable[str]) -> Table:
+    """The table, in which those of the `untyped` columns that have no value are marked as empty."""
+    empty = [name for name in untyped if len(frame) and frame[name].isna().all()]
+    return Table(frame, [Column(name, ColumnType.NUMBER, empty=True) for name in empty])
 
 
 def all_missing(kind: ColumnType, index: "pd.Index[Any]") -> Cells:
@@ -36,22 +48,41 @@ def as_texts(cells: Cells) -> Cells:
     return texts.str.removesuffix(".0") if cells.dtype.kind == "f" else texts
 
 
+def as_booleans(texts: Cells) -> Cells:
+    """Missing where a text is neither true nor false."""
+    return texts.str.strip().str.lower().map({"true": True, "false": False}).astype("boolean")
+
+
+def as_dates(texts: Cells) -> Cells:
+    """Missing where a text is no date. If any has a time zone, all must, and they become UTC."""
+    texts = texts.str.strip()
+    zoned = bool(texts.str.fullmatch(_DATE + _ZONE).any())
+    texts = texts.where(texts.str.fullmatch(_DATE + _ZONE * zoned))
+    dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=zoned)
+    return dates if dates.dt.unit == "ns" else dates.dt.as_unit("us")
+
+
 def typed_value(value: Value, kind: ColumnType, column: str, setting: str) -> Any:
     """A value from a setting, as a cell of a column of this type."""
-    text = str(value).lower() if isinstance(value, bool) else str(value)
-    try:
-        match kind:
-            case ColumnType.TEXT:
-                return text
-            case ColumnType.NUMBER:
-                return int(text) if text.removeprefix("-").isdecimal() else float(text)
-            case ColumnType.BOOLEAN:
-                return {"true": True, "false": False}[text.strip().lower()]
-            case ColumnType.DATE:
-                return pd.to_datetime(text.strip(), format="ISO8601")
-    except (ValueError, KeyError):
-        example = {"number": "3.14", "boolean": "true", "date": "2024-12-31"}[kind]
+    text = as_text(value)
+    if kind is ColumnType.TEXT:
+        return text
+    if kind is ColumnType.NUMBER:
+        cell = _as_number(text)
+    else:
+        convert = as_dates if kind is ColumnType.DATE else as_booleans
+        cell = convert(pd.Series([text], dtype="str")).tolist()[0]
+    if pd.isna(cell):
         raise NodeError(
-            f"Column '{column}' is of type {kind}, but '{text}' is not. Write it like {example}.",
+            f"Column '{column}' is of type {kind}, but '{text}' is not. Write it like "
+            f"{EXAMPLES[kind]}.",
             setting,
-        ) from None
+        )
+    return cell
+
+
+def _as_number(text: str) -> Any:
+    try:
+        return int(text) if len(text) < 300 and text.strip("-+ ").isdecimal() else float(text)
+    except ValueError:
+        return None

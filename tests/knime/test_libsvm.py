@@ -156,8 +156,8 @@ def test_damage_gives_a_result_or_a_clear_error(tmp_path_factory, name, choice):
     [
         (b"1 2000000000:1", 1, "has feature 2,000,000,000, and Kernelflow holds 100,000"),
         (b"1 100000:1\n", 2001, "2,001 rows of 100,000 features"),
-        (b"1\n" * 10**6, 1000, "10,000,000 lines"),
-        (b" " * 2**20, 1000, "more than 100 MB"),
+        (b"1\n" * 10**6, 20, "10,000,000 lines"),
+        (b" " * 2**20, 150, "more than 100 MB"),
         (b"1" * 10**6, 17, "more than 16,000,000 characters"),
     ],
     ids=range(5),

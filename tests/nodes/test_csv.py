@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kernelflow import NodeError
-from kernelflow_nodes.files import csv_layout
 from tests.support import WORKFLOWS, data, run_node
 
 IRIS = data("iris")
@@ -125,7 +124,7 @@ def test_a_mark_is_missing_in_text_only_if_it_is_among_numbers_too(read):
         (CLEAN + "1,2\n", "Line 152 .* 2 cells", {"short_rows": True}),
         (CLEAN + '1,2,3,4,"open\n', "line 152 .* not closed", {"quote": ""}),
         (CLEAN + "1,2,3,4,a,b\n", "Line 152 .* 6 cells", None),
-        (b"PK\x03\x04\x00\x00\x01", "not a text file", None),
+        (b"\x89PNG\x00\x00\x01", "not a text file", None),
     ],
 )
 def test_a_doubtful_file_is_refused_with_the_cause_and_the_cure(read, content, words, cure):
@@ -142,8 +141,7 @@ def test_numbers_that_became_text_get_a_warning(read):
     assert not read("n,t\n1,a\n2,b\nten,c\n", column_types={"n": "text"}).warnings
 
 
-def test_what_the_sample_did_not_show_is_still_read_right(read, monkeypatch):
-    monkeypatch.setattr(csv_layout, "SAMPLE_CELLS", 10)
+def test_what_the_sample_did_not_show_is_still_read_right(read):
     early = "n,late,words\n" + "1,,\n" * 20_000
     found = read(early + "0.5,7,x\n").table
     assert list(found.iloc[-1]) == [0.5, 7, "x"]

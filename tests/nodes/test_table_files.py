@@ -63,7 +63,7 @@ def test_a_sheet_as_people_make_it(tmp_path):
 
 def test_a_stray_word_is_reported_with_its_row(tmp_path):
     rows = [["x", "y"], *([n, n] for n in range(20)), [1, "broken"]]
-    with pytest.raises(NodeError, match="line 22 of the data has 'broken'"):
+    with pytest.raises(NodeError, match="row 22 of the sheet has 'broken'"):
         run_node("excel_reader", workbook(tmp_path, data=rows))
 
 
@@ -98,7 +98,7 @@ def test_what_excel_cannot_hold_is_written_as_text(tmp_path):
     path = {"path": tmp_path / "t.xlsx"}
     rows = pd.DataFrame({"id": [2**62 + 1], "at": pd.to_datetime(["2024-01-01"], utc=True)})
     assert "'id', 'at'" in run_node("excel_writer", path, table=rows).warnings
-    assert run_node("excel_reader", path).table["id"][0] == str(2**62 + 1)
+    assert run_node("excel_reader", path).table["id"][0] == 2**62 + 1
 
 
 def test_parquet_types(tmp_path):

@@ -26,7 +26,7 @@ from kernelflow.extend import (
 )
 from kernelflow_nodes.cells_by_type import Cells, as_texts
 from kernelflow_nodes.checks import some_rows
-from kernelflow_nodes.files.cells import MISSING_MARKS, NumberStyle
+from kernelflow_nodes.files.reading.number_styles import MISSING_MARKS, NumberStyle, rounded_places
 
 
 class NumberToString(Node):
@@ -107,13 +107,21 @@ class StringToNumber(Node):
                 f"({some_rows(cells.index[invalid].to_numpy())}): {listing(strays)}."
             )
             if self.invalid == "fail":
-                cure = "Correct such cells, check 'decimal' and 'thousands', or set 'invalid: "
-                "missing'."
-                raise NodeError(f"{found} {cure}", "invalid")
+                raise NodeError(
+                    f"{found} Correct such cells, check 'decimal' and 'thousands', or set "
+                    "'invalid: missing'.",
+                    "invalid",
+                )
             context.warn(f"{found} Such a cell is now missing.")
             texts = texts.mask(invalid)
-        numbers = style.parse(pa.array(texts.to_numpy(), pa.string(), from_pandas=True))
+        valid = pa.array(texts.to_numpy(), pa.string(), from_pandas=True)
+        numbers = style.parse(valid)
         assert numbers is not None
+        if rounded := rounded_places(valid, numbers):
+            context.warn(
+                f"Column '{cells.name}' has a number too long to keep exactly in "
+                f"{some_rows(cells.index[rounded].to_numpy())}. If it is an id, leave it as text."
+            )
         series: Cells = numbers.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
         return series.set_axis(cells.index)
 

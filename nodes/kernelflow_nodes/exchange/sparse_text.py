@@ -16,7 +16,7 @@ from kernelflow.extend import FileError
 from kernelflow.files import detect_encoding
 from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_nodes.exchange.sizes import MAX_FEATURES, check_size
-from kernelflow_nodes.files.csv_dialect import open_bytes
+from kernelflow_nodes.files.reading.opening import open_bytes
 
 MAX_MB = 1024
 MAX_LINES = 10_000_000

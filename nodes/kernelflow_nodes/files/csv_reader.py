@@ -13,6 +13,7 @@ from kernelflow.extend import (
     ColumnType,
     Context,
     Node,
+    NodeError,
     NodeInfo,
     Outputs,
     Port,
@@ -21,19 +22,19 @@ from kernelflow.extend import (
     Summary,
     Table,
 )
-from kernelflow_nodes.files.csv_dialect import DELIMITER_NAMES, Delimiter
-from kernelflow_nodes.files.csv_layout import CsvChoices, Layout, detect_layout
-from kernelflow_nodes.files.csv_reading import data_rows
-from kernelflow_nodes.files.reader_settings import (
+from kernelflow_nodes.files.reading.building import Contents, build_table
+from kernelflow_nodes.files.reading.csv_dialect import DELIMITER_NAMES, Delimiter
+from kernelflow_nodes.files.reading.csv_file import CsvChoices, CsvFile, open_csv
+from kernelflow_nodes.files.reading.settings import (
     DETECTED,
     PREVIEW_ROWS,
     ColumnTypes,
     Header,
+    HeaderRows,
     MissingMarks,
     RowNumbers,
     SkipEmptyRows,
 )
-from kernelflow_nodes.files.table_building import build_frame, table_of
 
 
 class CsvReader(Node):
@@ -61,7 +62,7 @@ class CsvReader(Node):
         "encoding": "The encoding that was used.",
     }
 
-    path: Annotated[Path, ReadsFile((".csv", ".tsv", ".txt", ".data", ".gz"))] = Field(
+    path: Annotated[Path, ReadsFile((".csv", ".tsv", ".tab", ".txt", ".data", ".gz"))] = Field(
         description="The file to read."
     )
     delimiter: Annotated[Delimiter | None, DETECTED] = Field(
@@ -80,6 +81,7 @@ class CsvReader(Node):
     skip_lines: Annotated[int | None, DETECTED, Advanced()] = Field(
         default=None, ge=0, description="The number of lines above the table, such as a title."
     )
+    header_rows: HeaderRows = None
     row_numbers: RowNumbers = None
     missing: MissingMarks = None
     column_types: ColumnTypes = {}
@@ -99,59 +101,53 @@ class CsvReader(Node):
 
     @field_validator("encoding")
     @classmethod
-    def _known_encoding(cls, name: str) -> str:
+    def _known_encoding(cls, name: str | None) -> str | None:
         try:
-            "a".encode(name)
-        except LookupError:
+            "a".encode(name or "utf-8")
+        except (LookupError, UnicodeError):
             raise ValueError(f"Unknown encoding '{name}'. Try utf-8 or windows-1252.") from None
         return name
 
     def configure(self) -> Specs:
-        return {"table": self._layout().schema}
+        return {"table": self._open().layout.schema}
 
     def execute(self, context: Context) -> Outputs:
-        layout = self._layout()
-        for note in layout.notes:
-            context.warn(note)
-        table = self._read(layout, context)
-        if not len(table):
-            context.warn(f"{self.path.name} has column names but no rows.")
-        context.record(rows=len(table), columns=len(table.schema.columns), **_detected(layout))
-        return {"table": table}
+        file = self._open()
+        batches = file.batches(lambda done: context.progress(done / 2))
+        contents = build_table(batches, file.layout, context)
+        context.record(**_detected(file, contents))
+        return {"table": self._trimmed(contents.table)}
 
     def preview(self) -> Summary:
-        layout = self._layout()
-        table = self._read(layout, Context(), PREVIEW_ROWS)
+        file = self._open()
+        contents = build_table(
+            islice(file.batches(lambda _: None, PREVIEW_ROWS), 1), file.layout, Context()
+        )
+        detected, header_line = _detected(file, contents), file.layout.shape.header_line
         facts = {
-            "Delimiter": str(_detected(layout)["delimiter"]),
-            "Decimal mark": DELIMITER_NAMES[layout.style.decimal],
-            "Header": f"line {layout.shape.first_line}" if layout.shape.has_header else "none",
-            "Encoding": str(_detected(layout)["encoding"]),
+            "Delimiter": detected["delimiter"],
+            "Decimal mark": DELIMITER_NAMES[detected["decimal"]],
+            "Header": f"line {header_line}" if header_line else "none",
+            "Encoding": detected["encoding"],
         }
+        table = self._trimmed(contents.table)
         return Summary(counted(len(table.schema.columns), "column"), facts, {"First rows": table})
 
-    def _layout(self) -> Layout:
-        return detect_layout(self.path, CsvChoices.of(self))
+    def _open(self) -> CsvFile:
+        if self.quote and self.quote in (self.delimiter, " ", "\r", "\n"):
+            raise NodeError("'quote' must differ from the delimiter, and not be a space.", "quote")
+        return open_csv(self.path, CsvChoices.of(self))
 
-    def _read(self, layout: Layout, context: Context, limit: int | None = None) -> Table:
-        frame = build_frame(
-            islice(data_rows(self.path, layout, context), limit),
-            layout,
-            context,
-            short_rows=self.short_rows,
-            skip_empty_rows=self.skip_empty_rows,
-        )
-        table = table_of(frame, layout)
+    def _trimmed(self, table: Table) -> Table:
         texts = table.schema.names(ColumnType.TEXT) if self.trim else []
         trimmed = {name: table.column(name).str.strip() for name in texts}
         return table.with_columns(trimmed) if trimmed else table
 
 
-def _detected(layout: Layout) -> dict[str, str | bool]:
-    delimiter = layout.dialect.delimiter
+def _detected(file: CsvFile, contents: Contents) -> dict[str, str]:
+    delimiter = file.dialect.delimiter
     return {
         "delimiter": DELIMITER_NAMES.get(delimiter, delimiter),
-        "decimal": layout.style.decimal,
-        "header": layout.shape.has_header,
-        "encoding": layout.encoding.lower().removesuffix("-sig"),
+        "decimal": contents.style.decimal,
+        "encoding": file.encoding.lower().removesuffix("-sig"),
     }

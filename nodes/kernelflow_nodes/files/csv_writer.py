@@ -22,7 +22,8 @@ from kernelflow.extend import (
     Writer,
     WritesFile,
 )
-from kernelflow_nodes.files.csv_dialect import Delimiter
+from kernelflow_nodes.files.reading.csv_dialect import Delimiter
+from kernelflow_nodes.files.writing import writing_to
 
 
 class CsvWriter(Writer):
@@ -61,7 +62,7 @@ class CsvWriter(Writer):
         frame, marked = defuse_formulas(table) if self.defuse_formulas else (table.to_pandas(), 0)
         if marked:
             context.warn(formula_warning(marked))
-        try:
+        with writing_to(self.path):
             write_delimited(
                 frame,
                 self.path,
@@ -69,7 +70,5 @@ class CsvWriter(Writer):
                 decimal=self.decimal,
                 progress=context.progress,
             )
-        except OSError as error:
-            raise NodeError(f"Cannot write {self.path}: {error.strerror}.", "path") from error
         context.record(rows=len(table))
         return {}

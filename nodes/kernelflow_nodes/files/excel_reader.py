@@ -1,6 +1,5 @@
 """The Excel Reader node."""
 
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
@@ -12,7 +11,6 @@ from kernelflow.extend import (
     TABLE,
     Advanced,
     Automatic,
-    Column,
     Context,
     Node,
     NodeInfo,
@@ -21,21 +19,20 @@ from kernelflow.extend import (
     ReadsFile,
     Specs,
     Summary,
-    Table,
 )
-from kernelflow_nodes.files.csv_dialect import Row
-from kernelflow_nodes.files.reader_settings import (
+from kernelflow_nodes.files.reading.building import build_table
+from kernelflow_nodes.files.reading.settings import (
     DETECTED,
     PREVIEW_ROWS,
+    Choices,
     ColumnTypes,
     Header,
+    HeaderRows,
     MissingMarks,
     RowNumbers,
     SkipEmptyRows,
 )
-from kernelflow_nodes.files.sheet_cells import Sheet, read_sheet, with_own_types
-from kernelflow_nodes.files.table_building import build_frame, table_of
-from kernelflow_nodes.files.table_layout import Choices, TableLayout
+from kernelflow_nodes.files.reading.workbook import read_sheet
 
 
 class ExcelReader(Node):
@@ -43,7 +40,7 @@ class ExcelReader(Node):
 
     Titles, the header, empty rows and columns, missing marks and stray words among numbers are
     handled as in the CSV Reader. Dates and booleans keep their type. A formula gives the value
-    that was saved with it, and an error such as #DIV/0! a missing cell.
+    that was saved with it, and an error such as #DIV/0! a missing cell and a warning.
     """
 
     info = NodeInfo(
@@ -64,13 +61,14 @@ class ExcelReader(Node):
     path: Annotated[Path, ReadsFile((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"))] = Field(
         description="The file to read."
     )
-    sheet: Annotated[str | None, Automatic("the first that is not empty")] = Field(
+    sheet: Annotated[str | None, Automatic("the first with a table")] = Field(
         default=None, description="The sheet's name, or its number counted from 1."
     )
     header: Header = None
     skip_lines: Annotated[int | None, DETECTED, Advanced()] = Field(
         default=None, ge=0, description="The number of rows above the table, such as a title."
     )
+    header_rows: HeaderRows = None
     row_numbers: RowNumbers = None
     missing: MissingMarks = None
     column_types: ColumnTypes = {}
@@ -87,58 +85,29 @@ class ExcelReader(Node):
     skip_empty_rows: SkipEmptyRows = True
 
     def configure(self) -> Specs:
-        sheet, layout = self._open()
-        types = sheet.own_types(layout)
-        return {"table": layout.schema.with_columns(Column(name, types[name]) for name in types)}
+        return {"table": read_sheet(self.path, self.sheet).layout(Choices.of(self)).schema}
 
     def execute(self, context: Context) -> Outputs:
-        sheet, layout = self._open()
+        sheet = read_sheet(self.path, self.sheet)
         if self.sheet is None and len(sheet.siblings) > 1:
             context.warn(
                 f"Read '{sheet.name}', of the sheets {listing(sheet.siblings)}. Set 'sheet' to "
                 "confirm, or to read another."
             )
-        for note in layout.notes:
-            context.warn(note)
-        table = self._read(sheet, layout, context)
-        if not len(table):
-            context.warn(f"Sheet '{sheet.name}' has column names but no rows.")
-        context.record(
-            rows=len(table),
-            columns=len(table.schema.columns),
-            sheet=sheet.name,
-            header=layout.shape.has_header,
-        )
+        layout = sheet.layout(Choices.of(self))
+        batches = sheet.batches(layout, lambda done: context.progress(done / 2))
+        table = build_table(batches, layout, context).table
+        context.record(sheet=sheet.name)
         return {"table": table}
 
     def preview(self) -> Summary:
-        sheet, layout = self._open()
-        table = self._read(sheet, layout, Context(), PREVIEW_ROWS)
+        sheet = read_sheet(self.path, self.sheet)
+        layout = sheet.layout(Choices.of(self))
+        first = islice(sheet.batches(layout, lambda _: None, PREVIEW_ROWS), 1)
+        table, header_line = build_table(first, layout, Context()).table, layout.shape.header_line
         facts = {
             "Sheet": sheet.name,
             "All sheets": listing(sheet.siblings),
-            "Header": f"row {layout.shape.first_line}" if layout.shape.has_header else "none",
+            "Header": f"row {header_line}" if header_line else "none",
         }
         return Summary(counted(len(table.schema.columns), "column"), facts, {"First rows": table})
-
-    def _open(self) -> tuple[Sheet, TableLayout]:
-        sheet = read_sheet(self.path, self.sheet)
-        return sheet, sheet.layout(Choices.of(self))
-
-    def _read(
-        self, sheet: Sheet, layout: TableLayout, context: Context, limit: int | None = None
-    ) -> Table:
-        def rows() -> Iterator[Row]:
-            for row in filter(layout.shape.holds_data, sheet.rows(layout.style)):
-                if row.line % 1000 == 0:
-                    context.progress(row.line / len(sheet.cells))
-                yield row
-
-        frame = build_frame(
-            islice(rows(), limit),
-            layout,
-            context,
-            short_rows=True,
-            skip_empty_rows=self.skip_empty_rows,
-        )
-        return table_of(with_own_types(frame, sheet.own_types(layout)), layout)

@@ -11,7 +11,6 @@ from kernelflow.extend import (
     Model,
     ModelSpec,
     Node,
-    NodeError,
     NodeInfo,
     Outputs,
     Port,
@@ -23,6 +22,7 @@ from kernelflow.extend import (
 from kernelflow.files import file_digest
 from kernelflow.model_file import MODEL_SUFFIX, read_model, write_model
 from kernelflow.ports import ANY_MODEL
+from kernelflow_nodes.files.writing import writing_to
 
 
 class ModelWriter(Writer):
@@ -42,10 +42,8 @@ class ModelWriter(Writer):
     )
 
     def execute(self, context: Context, model: Model) -> Outputs:
-        try:
+        with writing_to(self.path):
             write_model(model, self.path)
-        except OSError as error:
-            raise NodeError(f"Cannot write {self.path}: {error.strerror}.", "path") from error
         return {}
 
 

@@ -30,9 +30,12 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow_nodes.cells_by_type import Cells
-from kernelflow_nodes.files.column_guessing import name_columns
-from kernelflow_nodes.files.reader_settings import PREVIEW_ROWS
+from kernelflow_nodes.files.reading.layout import name_columns
+from kernelflow_nodes.files.reading.opening import refuse_other_kinds
+from kernelflow_nodes.files.reading.settings import PREVIEW_ROWS
 
+# A file of a few kilobytes can hold far more, if its values repeat.
+MAX_CELLS = 1_000_000_000
 # A float holds any decimal of this many digits.
 _EXACT_DIGITS = 15
 _WITH_GAPS = {
@@ -91,12 +94,25 @@ class ParquetReader(Node):
     def _open(self) -> Iterator[Any]:
         import pyarrow.parquet as pq
 
+        refuse_other_kinds(self.path, "Parquet Reader")
         with self.path.open("rb") as source:
             try:
-                yield pq.ParquetFile(source)
+                yield self._within_limit(pq.ParquetFile(source))
+            except MemoryError:  # Arrow's own is an ArrowException too.
+                raise
             except (pa.ArrowException, OSError) as error:
                 message = f"{self.path.name} is damaged, or is not a Parquet file: {error}"
                 raise FileError(message, "path") from error
+
+    def _within_limit(self, file: Any) -> Any:
+        cells = file.metadata.num_rows * len(self.columns or file.schema_arrow)
+        if cells > MAX_CELLS:
+            raise FileError(
+                f"{self.path.name} has {cells:,} cells, and at most {MAX_CELLS:,} are read. List "
+                "fewer in 'columns', or save a sample of the rows.",
+                "columns",
+            )
+        return file
 
     def _table(self, file: Any, stored: pa.Table, context: Context) -> Table:
         names, notes = name_columns(stored.column_names)

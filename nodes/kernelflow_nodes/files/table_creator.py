@@ -1,5 +1,6 @@
 """The Table Creator node."""
 
+from collections import Counter
 from typing import Annotated, Any, Literal
 
 import pandas as pd
@@ -10,7 +11,6 @@ from kernelflow.extend import (
     TABLE,
     Advanced,
     Automatic,
-    Column,
     ColumnType,
     Context,
     Node,
@@ -23,7 +23,7 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow.yaml_text.scalars import as_text
-from kernelflow_nodes.cells_by_type import DTYPES, Cells, Value, typed_value
+from kernelflow_nodes.cells_by_type import DTYPES, Cells, Value, table_as_read, typed_value
 
 
 class TableCreator(Node):
@@ -41,7 +41,9 @@ class TableCreator(Node):
     )
     outputs = {"table": Port(TABLE, "The rows, with ids from 0.")}
 
-    columns: tuple[str, ...] = Field(min_length=1, description="The names of the columns.")
+    columns: tuple[Annotated[str, Field(min_length=1)], ...] = Field(
+        min_length=1, description="The names of the columns."
+    )
     rows: tuple[tuple[Any, ...], ...] = Field(
         default=(), description="A list of values for each row, like [[0, 0, a], [0, 1, b]]."
     )
@@ -68,14 +70,11 @@ class TableCreator(Node):
                 for place, name in enumerate(self.columns)
             }
         )
-        empty = [name for name in self.columns if len(frame) and frame[name].isna().all()]
-        return Table(frame, [Column(name, ColumnType.NUMBER, empty=True) for name in empty])
+        return table_as_read(frame, self.columns)
 
     def _check_shape(self) -> None:
-        if repeated := {name for name in self.columns if self.columns.count(name) > 1}:
-            raise NodeError(
-                f"Two columns are named {listing(sorted(repeated))}. Rename one.", "columns"
-            )
+        if repeated := [name for name, count in Counter(self.columns).items() if count > 1]:
+            raise NodeError(f"Two columns are named {listing(repeated)}. Rename one.", "columns")
         for name in self.column_types:
             if name not in self.columns:
                 raise NodeError(
@@ -94,21 +93,37 @@ class TableCreator(Node):
                 )
 
     def _cells(self, name: str, values: list[Any]) -> Cells:
+        values = [None if value == "" or pd.isna(value) else value for value in values]
         kind = ColumnType(self.column_types.get(name) or _common_type(name, values))
-        cells = [
-            None if value in (None, "") else typed_value(as_text(value), kind, name, "rows")
-            for value in values
-        ]
-        whole = kind is ColumnType.NUMBER and all(
-            cell is None or (isinstance(cell, int) and abs(cell) < 2**63) for cell in cells
+        cells = [None if one is None else typed_value(one, kind, name, "rows") for one in values]
+        if kind is ColumnType.NUMBER:
+            return _numbers(name, cells)
+        if kind is ColumnType.DATE:
+            return _dates(name, cells)
+        return pd.Series(cells, dtype=DTYPES[kind])
+
+
+def _numbers(name: str, cells: list[Any]) -> Cells:
+    if all(cell is None or (isinstance(cell, int) and abs(cell) < 2**63) for cell in cells):
+        return pd.Series(cells, dtype="Int64" if None in cells else "int64")
+    if rounded := [cell for cell in cells if isinstance(cell, int) and float(cell) != cell]:
+        raise NodeError(
+            f"Column '{name}' cannot keep {rounded[0]} exactly. Write it with a decimal point, or "
+            "make the column text in 'column_types'.",
+            "rows",
         )
-        return pd.Series(
-            cells, dtype=("Int64" if None in cells else "int64") if whole else DTYPES[kind]
-        )
+    return pd.Series(cells, dtype="float64")
+
+
+def _dates(name: str, cells: list[Any]) -> Cells:
+    zones = {cell.tz for cell in cells if cell is not None}
+    if len(zones) > 1:
+        raise NodeError(f"Give all the dates in '{name}' a time zone, or none.", "rows")
+    return pd.Series(cells, dtype=None if zones else DTYPES[ColumnType.DATE])
 
 
 def _common_type(name: str, values: list[Any]) -> ColumnType:
-    examples = {_type_of(value): value for value in reversed(values) if value not in (None, "")}
+    examples = {_type_of(value): value for value in reversed(values) if value is not None}
     if len(examples) > 1:
         raise NodeError(
             f"Column '{name}' mixes types: {listing(map(as_text, examples.values()))}. Correct a "

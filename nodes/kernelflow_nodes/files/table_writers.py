@@ -1,12 +1,11 @@
 """The Excel Writer and Parquet Writer nodes."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from kernelflow.errors import listing
-from kernelflow.export import check_suffix, export_table
+from kernelflow.export import export_table
 from kernelflow.extend import (
     TABLE,
     Context,
@@ -20,27 +19,27 @@ from kernelflow.extend import (
     Writer,
     WritesFile,
 )
-from kernelflow_nodes.cells_by_type import Cells, as_texts
+from kernelflow_nodes.files.writing import writing_to
 
 
 class _TableWriter(Writer):
     inputs = {"table": Port(TABLE, "The rows to write.")}
     metrics = {"rows": "The number of rows written."}
+    suffix: ClassVar[str]
 
     path: Path
 
-    def _check_suffix(self, suffix: str) -> Specs:
-        try:
-            check_suffix(self.path, (suffix,))
-        except NodeError as error:
-            raise NodeError(str(error), "path") from None
+    def configure(self, table: Schema) -> Specs:
+        if self.path.suffix.lower() != self.suffix:
+            raise NodeError(
+                f"This cannot be written as {self.path.name}. Use {self.suffix}.", "path"
+            )
         return {}
 
     def execute(self, context: Context, table: Table) -> Outputs:
-        try:
-            export_table(table, self.path)
-        except OSError as error:
-            raise NodeError(f"Cannot write {self.path}: {error.strerror}.", "path") from error
+        with writing_to(self.path):
+            for warning in export_table(table, self.path, context.progress):
+                context.warn(warning)
         context.record(rows=len(table))
         return {}
 
@@ -48,9 +47,9 @@ class _TableWriter(Writer):
 class ExcelWriter(_TableWriter):
     """Writes a table as an Excel workbook with one sheet.
 
-    Text stays text, even `=1+1`. Numbers keep 16 significant digits; whole numbers too long for
-    that, and dates with a time zone, are written as text. Row ids are not written. An existing
-    file is replaced with all its sheets, but only once the new one is whole.
+    Text stays text, even `=1+1`, and numbers keep every digit. What Excel cannot hold, such as
+    infinity or a time zone, is written as text, with a warning. Row ids are not written. An
+    existing file is replaced with all its sheets, but only once the new one is whole.
     """
 
     info = NodeInfo(
@@ -59,20 +58,9 @@ class ExcelWriter(_TableWriter):
         "microsoft-excel",
         ("save", "export", "output", "xlsx", "spreadsheet"),
     )
+    suffix = ".xlsx"
 
-    path: Annotated[Path, WritesFile((".xlsx",))] = Field(description="The file to write.")
-
-    def configure(self, table: Schema) -> Specs:
-        return self._check_suffix(".xlsx")
-
-    def execute(self, context: Context, table: Table) -> Outputs:
-        if unfit := [name for name in table.schema.names() if _beyond_excel(table.column(name))]:
-            context.warn(
-                f"Written as text, since Excel has neither time zones nor whole numbers that long: "
-                f"{listing(unfit)}. Parquet keeps them as they are."
-            )
-            table = table.with_columns({name: as_texts(table.column(name)) for name in unfit})
-        return super().execute(context, table)
+    path: Annotated[Path, WritesFile((suffix,))] = Field(description="The file to write.")
 
 
 class ParquetWriter(_TableWriter):
@@ -85,14 +73,6 @@ class ParquetWriter(_TableWriter):
     info = NodeInfo(
         "Parquet Writer", "Files", "database-export-outline", ("save", "export", "output", "arrow")
     )
+    suffix = ".parquet"
 
-    path: Annotated[Path, WritesFile((".parquet",))] = Field(description="The file to write.")
-
-    def configure(self, table: Schema) -> Specs:
-        return self._check_suffix(".parquet")
-
-
-def _beyond_excel(cells: Cells) -> bool:
-    if cells.dtype.kind == "M":
-        return cells.dt.tz is not None
-    return cells.dtype.kind in "iu" and bool((cells.abs() > 2**53).any())
+    path: Annotated[Path, WritesFile((suffix,))] = Field(description="The file to write.")

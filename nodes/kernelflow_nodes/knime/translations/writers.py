@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 from typing import Any
 
-from kernelflow_nodes.files.csv_dialect import DELIMITER_NAMES
+from kernelflow_nodes.files.reading.csv_dialect import DELIMITER_NAMES
 from kernelflow_nodes.knime.data_files import Location
 from kernelflow_nodes.knime.job import Job, Ports
 

@@ -1,0 +1,158 @@
+"""Giving a column of text its type, and saying so wherever that could change or lose a value."""
+
+from dataclasses import dataclass
+from typing import NoReturn, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from kernelflow.errors import listing
+from kernelflow.extend import ColumnType, Context, FileError
+from kernelflow_nodes.cells_by_type import EXAMPLES, Cells, as_booleans, as_dates
+from kernelflow_nodes.files.reading.layout import Layout, SourceColumn, guess_type
+from kernelflow_nodes.files.reading.number_styles import (
+    CLEAR_MARKS,
+    Numbers,
+    NumberStyle,
+    Texts,
+    is_amount,
+    is_code,
+    looks_numeric,
+    rounded_places,
+)
+
+Lines: TypeAlias = NDArray[np.int64]
+_CELLS_REVIEWED = 1000
+
+
+@dataclass(frozen=True)
+class ColumnConverter:
+    column: SourceColumn
+    # The line of each row.
+    lines: Lines
+    layout: Layout
+    style: NumberStyle
+    context: Context
+
+    def convert(self, texts: Texts) -> Cells:
+        trimmed = pc.utf8_trim_whitespace(texts)
+        values = _without(self.layout.marks, trimmed, trimmed)
+        kind = self.column.type or guess_type(_spread(values), self.style) or ColumnType.NUMBER
+        if kind is ColumnType.NUMBER:
+            return self._numbers(values)
+        if kind is not ColumnType.TEXT:
+            return self._dates_or_booleans(values, kind)
+        texts = _without(self.layout.text_marks, texts, trimmed)
+        if not self.column.chosen:
+            self._review_lost_numbers(values)
+            self._review_text(texts)
+        cells: Cells = texts.to_pandas().astype("str")
+        return cells
+
+    def _numbers(self, values: Texts) -> Cells:
+        numbers = self.style.parse(values)
+        if numbers is None:
+            row = _first(self.style.strays(values))
+            cure = "add it to 'missing'"
+            if looks_numeric(values[row].as_py()):
+                cure = "check 'decimal' and 'thousands'"
+            elif row == 0 and self.layout.shape.header_line:
+                cure += ", set 'header_rows: 2' if it is a unit"
+            self._refuse("numbers", values, row, cure)
+        if not self.column.chosen:
+            self._review_numbers(values, numbers)
+        whole_with_gaps = {pa.int64(): pd.Int64Dtype()} if numbers.null_count else {}
+        cells: Cells = numbers.to_pandas(types_mapper=whole_with_gaps.get)
+        return cells
+
+    def _dates_or_booleans(self, values: Texts, kind: ColumnType) -> Cells:
+        texts = values.to_pandas().astype("str")
+        cells = as_dates(texts) if kind is ColumnType.DATE else as_booleans(texts)
+        if (strays := cells.isna() & texts.notna()).any():
+            what = f"{kind}s like {EXAMPLES[kind]}"
+            self._refuse(what, values, int(strays.argmax()), "add it to 'missing'")
+        return cells
+
+    def _review_numbers(self, values: Texts, numbers: Numbers) -> None:
+        """The sample made this a column of numbers, but a cell may not survive being one."""
+        changed = rounded_places(values, numbers)
+        if numbers.type == pa.int64() and not changed:
+            padded = pc.and_(pc.starts_with(values, "0"), pc.greater(pc.binary_length(values), 1))
+            changed = [row for row in [_first(padded)] if row >= 0]
+        elif self.layout.choices.thousands is None and not changed:
+            changed = self._lone_thousands(values)
+        for row in changed[:1]:
+            self.context.warn(
+                f"In column '{self.column.name}', {self._cell(values, row)}, which was read as "
+                f"{numbers[row].as_py()!r}. Correct it, or set the type in 'column_types'."
+            )
+
+    def _lone_thousands(self, values: Texts) -> list[int]:
+        """A 5,125 among cells like 4.875 may be a slip of the finger."""
+        style = self.style
+        row = _first(pc.match_substring(values, style.thousands)) if style.thousands else -1
+        return [row] if row >= 0 and style.decimal not in values[row].as_py() else []
+
+    def _review_lost_numbers(self, values: Texts) -> None:
+        """Text that was meant as numbers would quietly cost a model a feature."""
+        some = _spread(values)
+        if not some or sum(map(is_amount, some)) < len(some) / 2:
+            return
+        if codes := list(filter(is_code, some)):
+            # Postcodes and ids are all about as long, while a 05 among counts is a slip.
+            if min(map(len, some)) >= min(len(codes[0]), 3):
+                return
+            row = _first(pc.equal(values, codes[0]))
+        elif (row := _first(self.style.strays(values))) < 0:
+            return
+        self.context.warn(
+            f"Column '{self.column.name}' looks numeric but was read as text, because "
+            f"{self._cell(values, row)}. Correct such cells, add them to 'missing', or set the "
+            "type in 'column_types'."
+        )
+
+    def _review_text(self, texts: Texts) -> None:
+        marks = texts.filter(pc.is_in(texts, pa.array(CLEAR_MARKS))).unique().to_pylist()
+        if marks and self.layout.choices.missing is None:
+            self.context.warn(
+                f"Column '{self.column.name}' has {listing(marks)}, which was kept as text. If it "
+                "marks a missing cell, list it in 'missing'; if not, set 'missing: []'."
+            )
+        if (row := _first(pc.match_substring_regex(texts, r"^'\s*[-+=@][^']*$"))) >= 0:
+            self.context.warn(
+                f"In column '{self.column.name}', {self._cell(texts, row)}. Its apostrophe was "
+                "kept. If a CSV Writer added it, write the file with 'defuse_formulas: false'; if "
+                "not, make the column text in 'column_types'."
+            )
+
+    def _refuse(self, what: str, values: Texts, row: int, cure: str) -> NoReturn:
+        raise FileError(
+            f"Column '{self.column.name}' holds {what}, but {self._cell(values, row)}. Correct it, "
+            f"{cure}, or make the column text in 'column_types'.",
+            "column_types",
+        )
+
+    def _cell(self, values: Texts, row: int) -> str:
+        text = values[row].as_py()
+        return f"{self.layout.place(self.lines[row])} has '{text[:60]}{'…' * (len(text) > 60)}'"
+
+
+def _without(marks: tuple[str, ...], texts: Texts, trimmed: Texts) -> Texts:
+    """With null for each blank or mark."""
+    missing = pc.is_in(trimmed, pa.array(("", *marks), pa.string()))
+    return pc.if_else(missing, None, texts) if pc.any(missing).as_py() else texts
+
+
+def _spread(values: Texts) -> list[str]:
+    """Some of the values, from all over the column."""
+    present = values.drop_null()
+    places = np.arange(0, len(present), len(present) // _CELLS_REVIEWED + 1)
+    return list(present.take(places).to_pylist())
+
+
+def _first(mask: Texts) -> int:
+    """Where the mask is first true, or -1."""
+    return int(pc.index(mask, True).as_py())

@@ -1,0 +1,155 @@
+"""Finding the table in the first rows of a file: where it starts, and what its header is."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from kernelflow.errors import listing
+from kernelflow_nodes.files.reading.number_styles import (
+    MISSING_MARKS,
+    is_amount,
+    looks_numeric,
+    mostly_numeric,
+)
+from kernelflow_nodes.files.reading.settings import Choices
+from kernelflow_nodes.files.reading.source import Row
+
+# Below the names, Orange writes a row of types and a row of roles.
+_ORANGE_WORDS = {"continuous", "discrete", "string", "time", "class", "meta", "ignore", "weight"}
+
+
+@dataclass(frozen=True)
+class Shape:
+    # The header's cell above each column, blank where there is none.
+    headings: tuple[str, ...]
+    # The line of the column names, if there are any.
+    header_line: int | None
+    data_line: int
+    notes: tuple[str, ...]
+
+
+def detect_shape(sample: Sequence[Row], choices: Choices) -> Shape:
+    """The sample's cells are stripped, and not all blank."""
+    rows = [row for row in sample if any(row.cells)]
+    width = _commonest([len(row.cells) for row in rows[len(rows) // 2 :]])
+    start = _first_table_row(rows, width) if choices.skip_lines is None else 0
+    first, body = rows[start], rows[start + 1 :]
+    notes = []
+    if start:
+        notes.append(
+            f"The table starts on line {first.line}; the text above it ({_quoted(rows[:start])}) "
+            f"was left out. Set 'skip_lines: {first.line - 1}' to confirm."
+        )
+    header = True if choices.header_rows else choices.header
+    if header is None:
+        header, sure = _has_header(first.cells, body)
+        if not sure:
+            taken, other = ("column names", "data") if header else ("data", "column names")
+            notes.append(
+                f"Line {first.line} was taken for {taken}, but could be {other}. "
+                "Set 'header' to true or false."
+            )
+    if not header:
+        return Shape(("",) * max(width, len(first.cells)), None, first.line, tuple(notes))
+    below = [row for row in sample if row.line > first.line]
+    more = below[: (choices.header_rows or 1) - 1]
+    if choices.header is None and choices.header_rows is None and (more := _descriptions(below)):
+        notes.append(
+            f"The text below the column names ({_quoted(more)}) seems to describe them, and was "
+            f"left out. Set 'header_rows' to {len(more) + 1} to confirm, or to 1 to keep it."
+        )
+    data_line = [first, *more][-1].last_line + 1
+    return Shape(_headings(first, body, width), first.line, data_line, tuple(notes))
+
+
+def column_cells(rows: Sequence[Row], position: int) -> list[str]:
+    """The cells at this position that are not blank."""
+    return [
+        row.cells[position] for row in rows if position < len(row.cells) and row.cells[position]
+    ]
+
+
+def _commonest(values: list[int]) -> int:
+    counts = Counter(values)
+    return max(counts, key=lambda value: (counts[value], value))
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell for cell in row.cells if cell]
+
+
+def _quoted(rows: Sequence[Row]) -> str:
+    return listing(_filled(row)[0][:40] for row in rows if any(row.cells))
+
+
+def _is_word(cell: str) -> bool:
+    return cell not in ("", *MISSING_MARKS) and not looks_numeric(cell)
+
+
+def _first_table_row(rows: Sequence[Row], width: int) -> int:
+    """Titles and notes above a table are narrower than it, or much emptier."""
+    usual = _commonest([len(_filled(row)) for row in rows[len(rows) // 2 :]])
+    for index, (row, below) in enumerate(pairwise(rows)):
+        filled = _filled(row)
+        sparse = len(filled) <= usual / 2 and (bool(row.cells[0]) or usual > 2)
+        narrow = len(row.cells) < min(width - 1, usual)
+        wordy_below = not any(map(looks_numeric, below.cells))
+        above_header = wordy_below and len(filled) < len(_filled(below))
+        if not (narrow or above_header or (sparse and not looks_numeric(filled[0]))):
+            return index
+    return len(rows) - 1
+
+
+def _has_header(first: list[str], body: Sequence[Row]) -> tuple[bool, bool]:
+    """Whether the first row names the columns, and whether that is certain."""
+    above_numbers, among_categories = [], []
+    for position, cell in enumerate(first):
+        below = [one for one in column_cells(body, position) if one not in MISSING_MARKS]
+        if mostly_numeric(below):
+            above_numbers.append(cell)
+        elif cell and below and len(set(below)) <= len(below) / 2:
+            among_categories.append(cell in below)
+    fits_in = bool(among_categories) and all(among_categories)
+    if any(map(_is_word, above_numbers)):
+        # Otherwise it may be a row of data with a stray word.
+        return True, not (fits_in and any(map(looks_numeric, above_numbers)))
+    if fits_in or not above_numbers:
+        return not fits_in, True
+    return _counts_up(first) or bool(among_categories), False
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """Years, or what pandas writes above columns that have no names."""
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 6]
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
+    return len(numbers) > 2 and steps == {1} and (numbers[0] == 0 or numbers[0] >= 1900)
+
+
+def _descriptions(below: Sequence[Row]) -> Sequence[Row]:
+    """The row or two between the names and the data that give units, types or roles."""
+    count = next((n for n in (2, 1) if below[n:] and _describes(below[n - 1], below[n:])), 0)
+    has_data = any(is_amount(cell) for row in below[:count] for cell in row.cells)
+    return () if has_data else below[:count]
+
+
+def _describes(row: Row, body: Sequence[Row]) -> bool:
+    above_numbers = []
+    for position, cell in enumerate(row.cells):
+        below = column_cells(body, position)
+        if cell in below and _is_word(cell):
+            return False
+        if mostly_numeric(below):
+            above_numbers.append(cell)
+    filled = set(_filled(row))
+    if filled and filled <= _ORANGE_WORDS:
+        return True
+    return len(above_numbers) > 1 and (any(map(_is_word, above_numbers)) or filled == {"-"})
+
+
+def _headings(names: Row, body: Sequence[Row], width: int) -> tuple[str, ...]:
+    full = [row.cells for row in body if len(row.cells) == width]
+    # R writes row names with no heading above them. A trailing delimiter is not that.
+    row_names = any(cells[-1] for cells in full) and len({cells[0] for cells in full}) == len(full)
+    cells = ["", *names.cells] if row_names and len(names.cells) == width - 1 else names.cells
+    return (*cells, *[""] * (width - len(cells)))

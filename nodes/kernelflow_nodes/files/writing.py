@@ -1,0 +1,16 @@
+"""What the writers share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from kernelflow.extend import NodeError
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Word a refusal of the disk as a mistake in the setting `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise NodeError(f"Cannot write {path}: {error.strerror or error}.", "path") from error
