@@ -28,13 +28,13 @@ def take(window: MainWindow, name: str) -> None:
 
 
 def show_iris(window: MainWindow, node_id: str) -> None:
-    editor = window.files.load(Path("iris_svm.yaml"))
+    editor = window.opener.load(Path("iris_svm.yaml"))
     editor.execution.execute(editor.node_ids)
     editor.scene.select(Selection.of(node_id))
 
 
 def show_tuning(window: MainWindow) -> None:
-    editor = window.files.load(Path("spam_tuning.yaml"))
+    editor = window.opener.load(Path("spam_tuning.yaml"))
     panels = (window.bench.library, window.bench.outputs, window.bench.settings)
     for panel in panels:
         panel.hide()
@@ -50,7 +50,7 @@ def main() -> None:
     window.set_size(1366, 768)
     take(window, "start")
 
-    editor = window.files.new()
+    editor = window.opener.new()
     pause(100)
     editor.commands.add_reader(Path("data/iris.csv"), (-320, -100))
     editor.document.save(Path("first.yaml"))

@@ -1,7 +1,7 @@
-"""Edits as pure functions: each takes a workflow and returns the changed one."""
+"""The single steps that every edit is made of. Each takes a workflow and returns another."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -9,10 +9,13 @@ from typing import Any
 
 from kernelflow.components.loading import class_of
 from kernelflow.errors import NodeError
-from kernelflow.renaming import follow_ids
+from kernelflow.renaming import SEARCH_END, follow_ids, with_range_names, with_references
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.editing import with_setting
-from kernelflow.workflow import Link, NodeEntry, Workflow
+from kernelflow.variables import escaped, reference
+from kernelflow.workflow import Annotation, Link, NodeEntry, Point, Workflow
+
+Change = Callable[[Workflow], Workflow]
 
 
 def free_id(taken: Container[str], wanted: str) -> str:
@@ -21,6 +24,15 @@ def free_id(taken: Container[str], wanted: str) -> str:
         return wanted
     stem = re.sub(r"_\d+$", "", wanted)
     return next(name for number in count(2) if (name := f"{stem}_{number}") not in taken)
+
+
+def free_ids(workflow: Workflow, arriving: Collection[str]) -> dict[str, str]:
+    """The id that each of these nodes can have in `workflow`: its own, unless that is taken."""
+    taken, ids = {*workflow.nodes, *arriving}, {}
+    for name in arriving:
+        ids[name] = free_id(taken, name) if name in workflow.nodes else name
+        taken.add(ids[name])
+    return ids
 
 
 def put_node(workflow: Workflow, node_id: str, entry: NodeEntry) -> Workflow:
@@ -45,18 +57,27 @@ def remove_nodes(workflow: Workflow, node_ids: Iterable[str]) -> Workflow:
     return replace(workflow, nodes=nodes)
 
 
-def rename_node(workflow: Workflow, old: str, new: str) -> Workflow:
-    """Give a node another id, which must be free. Links, `${old.…}` and ranges follow."""
-    workflow = follow_ids(workflow, {old: new})
+def rename_nodes(workflow: Workflow, ids: Mapping[str, str]) -> Workflow:
+    """Give nodes other ids, which must be free. Links, `${old.…}` and ranges follow."""
 
     def relinked(entry: NodeEntry) -> NodeEntry:
         inputs = {
-            port: link._replace(node=new) if link.node == old else link
+            port: link._replace(node=ids.get(link.node, link.node))
             for port, link in entry.inputs.items()
         }
         return replace(entry, inputs=inputs)
 
-    nodes = {new if name == old else name: relinked(node) for name, node in workflow.nodes.items()}
+    followed = follow_ids(workflow, ids).nodes.items()
+    return replace(workflow, nodes={ids.get(name, name): relinked(node) for name, node in followed})
+
+
+def place(workflow: Workflow, positions: Mapping[str, Point]) -> Workflow:
+    nodes = {
+        name: replace(entry, position=positions[name])
+        if positions.get(name, entry.position) != entry.position
+        else entry
+        for name, entry in workflow.nodes.items()
+    }
     return replace(workflow, nodes=nodes)
 
 
@@ -78,3 +99,47 @@ def connect(workflow: Workflow, link: Link, node_id: str, port: str) -> Workflow
 def disconnect(workflow: Workflow, node_id: str, port: str) -> Workflow:
     inputs = {name: link for name, link in workflow.nodes[node_id].inputs.items() if name != port}
     return change_node(workflow, node_id, inputs=inputs)
+
+
+def add_note(workflow: Workflow, note: Annotation) -> Workflow:
+    return replace(workflow, annotations=(*workflow.annotations, note))
+
+
+def change_note(workflow: Workflow, index: int, **fields: Any) -> Workflow:
+    notes = list(workflow.annotations)
+    notes[index] = replace(notes[index], **fields)
+    return replace(workflow, annotations=tuple(notes))
+
+
+def set_variable(workflow: Workflow, name: str, value: Any) -> Workflow:
+    return replace(workflow, variables={**workflow.variables, name: value})
+
+
+def rename_variable(workflow: Workflow, old: str, new: str) -> Workflow:
+    """Settings, a search's range for it and that search's best value all follow."""
+
+    def renamed(name: str) -> str:
+        return new if name == old else name
+
+    def written(name: str) -> str:
+        source, _, metric = name.partition(".")
+        is_best = metric == old and workflow.nodes.get(source, NodeEntry()).type == SEARCH_END
+        return reference(f"{source}.{new}" if is_best else renamed(name))
+
+    nodes = {
+        name: with_range_names(with_references(entry, written), renamed)
+        for name, entry in workflow.nodes.items()
+    }
+    variables = {renamed(name): value for name, value in workflow.variables.items()}
+    return replace(workflow, nodes=nodes, variables=variables)
+
+
+def remove_variable(workflow: Workflow, name: str) -> Workflow:
+    """The settings that used it keep its value."""
+    variables = dict(workflow.variables)
+    value = escaped(variables.pop(name, None))
+    nodes = {
+        node_id: with_references(entry, lambda used: value if used == name else reference(used))
+        for node_id, entry in workflow.nodes.items()
+    }
+    return replace(workflow, nodes=nodes, variables=variables)

@@ -13,7 +13,7 @@ from kernelflow.settings.hints import Verbatim
 from kernelflow.variables import reference, references, rewrite
 from kernelflow.workflow import NodeEntry, Workflow
 
-RANGES = "ranges"
+SEARCH_START, SEARCH_END, RANGES = "parameter_search_start", "parameter_search_end", "ranges"
 
 
 def known_class(type_name: str) -> type[Node] | None:

@@ -13,7 +13,7 @@ from PyQt6.QtCore import QEventLoop, QTimer, QtMsgType, qInstallMessageHandler
 from PyQt6.QtWidgets import QApplication
 
 from kernelflow.errors import Problem, WorkflowError
-from kernelflow.files import replacing
+from kernelflow_gui.canvas.export import write_png
 from kernelflow_gui.command import QT_LIBRARIES
 from kernelflow_gui.document.status import Light
 from kernelflow_gui.editing.selection import Selection
@@ -58,7 +58,7 @@ def open_window(workflow: Path | None) -> MainWindow:
     window = MainWindow()
     _calm_the_collector(window)
     if workflow:
-        window.files.load(workflow)
+        window.opener.load(workflow)
     report_exceptions(window)
     window.show()
     return window
@@ -100,9 +100,7 @@ def photograph(workflow: Path | None, picture: Path) -> bool:
     while any(job.busy for job in window.findChildren(Job)):
         pause(20)
     try:
-        with replacing(picture) as draft:
-            draft.touch()  # Qt would not say why it cannot write.
-            window.grab().save(str(draft), "PNG")
+        write_png(window.grab().toImage(), picture)
     except OSError as error:
         raise WorkflowError([Problem(f"Cannot write it: {error.strerror}.", picture)]) from error
     finally:

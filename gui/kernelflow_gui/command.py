@@ -35,10 +35,11 @@ def edit(
     """Open the canvas."""
     if screenshot and screenshot.suffix.lower() != ".png":
         raise WorkflowError([Problem("A screenshot is a PNG. End its name in .png.", screenshot)])
-    if not _has_display():
-        if screenshot is None:
+    if sys.platform not in ("win32", "darwin"):  # Those two always have a display.
+        if screenshot:
+            os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        elif not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
             raise WorkflowError([Problem(NO_DISPLAY)])
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
     try:
         import PyQt6.QtWidgets  # noqa: F401
     except ImportError as error:
@@ -50,8 +51,3 @@ def edit(
     if screenshot:
         raise typer.Exit(0 if application.photograph(workflow, screenshot) else 1)
     raise typer.Exit(application.run(workflow))
-
-
-def _has_display() -> bool:
-    named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
-    return named or sys.platform in ("win32", "darwin")

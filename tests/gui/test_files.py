@@ -17,8 +17,9 @@ from kernelflow.examples import examples_folder
 from kernelflow_gui.application import report_exceptions
 from kernelflow_gui.document.recovery import abandoned_drafts
 from kernelflow_gui.document.status import Light, Tone
+from kernelflow_gui.parts import dialogs
 from kernelflow_gui.theme import current_theme
-from kernelflow_gui.window import actions, dialogs
+from kernelflow_gui.window import actions
 
 
 def set_seed(user, seed=7):
@@ -153,8 +154,8 @@ def test_a_faulty_workflow_opens_and_saves_whole(user, tmp_path):
 
 def test_a_file_that_cannot_be_opened_gets_a_notice(user, tmp_path):
     (tmp_path / "bad.yaml").write_text("nodes: [")
-    user.window.files.open(tmp_path / "bad.yaml")
-    assert "not valid YAML" in user.window.notices.texts["warning"]
+    user.window.opener.open(tmp_path / "bad.yaml")
+    assert "not valid YAML" in user.window.notices.texts["open"]
 
 
 CRASH = """
@@ -173,7 +174,7 @@ os._exit(9)
 
 def test_unsaved_work_survives_a_crash(user, tmp_path):
     assert subprocess.run([sys.executable, "-c", CRASH], timeout=120).returncode == 9
-    user.window.files.offer_recovery()
+    user.window.opener.offer_recovery()
     user.qtbot.wait(10)
     user.click_button("Recover")
     assert user.workflow.nodes["learn"].label == "Hours of work"

@@ -16,6 +16,7 @@ def test_a_dropped_archive_is_imported_beside_itself_and_reported(iris, tmp_path
     with iris.answering("Import") as asked:
         iris.drop_file(knime_archive(tmp_path))
     assert str(tmp_path / "flow") in asked[0]
+    iris.qtbot.waitUntil(lambda: len(iris.window.editors) == 2, timeout=60_000)
     assert iris.editor.document.file == tmp_path / "flow" / "workflow.yaml"
     report = iris.window.findChild(ReportDialog)
     assert "pivot_2: Kernelflow has no counterpart" in report.text.toPlainText()

@@ -74,7 +74,7 @@ class User:
         return {node for node in self.workflow.nodes if self.status(node).light is light}
 
     def open(self, path):
-        self.window.files.open(path)
+        self.window.opener.open(path)
         self.wait()
 
     def wait(self):

@@ -14,16 +14,17 @@ from kernelflow.diagram.grid import COLUMN, GRID, free_spot, snapped
 from kernelflow.diagram.layout import arrange
 from kernelflow.diagram.regions import Region
 from kernelflow.diagram.wires import Socket, Wire
+from kernelflow.edits import Change
 from kernelflow.errors import WorkflowError, listing
 from kernelflow.loop_nodes import LoopStart
 from kernelflow.workflow import Annotation, NodeEntry, Point, Workflow
 from kernelflow_gui.canvas.scene import Scene
-from kernelflow_gui.document.document import Change
 from kernelflow_gui.editing import clipboard, selection, wiring
 from kernelflow_gui.editing.expanding import file_reference
+from kernelflow_gui.editing.file_kinds import reader_for
 from kernelflow_gui.editing.paths import written_path
 from kernelflow_gui.editing.scopes import is_component, rename_at
-from kernelflow_gui.editing.search import library, reader_for
+from kernelflow_gui.editing.search import library
 from kernelflow_gui.editing.selection import Selection
 
 
@@ -101,21 +102,19 @@ class Commands(QObject):
             settings = {reader[1]: written_path(file, self._document.shown)}
             spot = free_spot(self.aligned(at), self._document.positions.values())
             self.add_node(reader[0], spot, settings=settings)
-        else:
-            self.said.emit(f"No node reads files like {file.name}. Save the table as CSV.")
 
     def add_note(self, text: str, at: Point) -> None:
         note = Annotation(text, self.aligned(at))
-        self._add(partial(selection.add_note, note=note), "Add annotation")
+        self._add(partial(edits.add_note, note=note), "Add annotation")
 
     def change_note(self, index: int, **fields: Any) -> None:
-        change = partial(selection.change_note, index=index, **fields)
+        change = partial(edits.change_note, index=index, **fields)
         self._document.edit(change, "Edit annotation")
 
     def color_notes(self, color: str) -> None:
         def change(workflow: Workflow) -> Workflow:
             for index in self._scene.selection.notes:
-                workflow = selection.change_note(workflow, index, color=color)
+                workflow = edits.change_note(workflow, index, color=color)
             return workflow
 
         self._document.edit(change, "Colour annotation")
@@ -161,7 +160,7 @@ class Commands(QObject):
 
     def arrange(self) -> None:
         positions = arrange(self._document.shown)
-        self._document.edit(partial(selection.place, positions=positions), "Arrange")
+        self._document.edit(partial(edits.place, positions=positions), "Arrange")
 
     def copied_text(self) -> str:
         return clipboard.copied_text(self._document.shown, self._scene.selection)

@@ -15,23 +15,17 @@ from kernelflow.workflow_file import read_workflow
 from kernelflow_gui.canvas.geometry import as_point
 from kernelflow_gui.canvas.node_list import NODE_MIME_TYPE
 from kernelflow_gui.canvas.picking import wire_at
+from kernelflow_gui.editing.file_kinds import is_data, is_workflow
 from kernelflow_gui.editing.search import library
 from kernelflow_gui.editing.wiring import can_insert
 
 if TYPE_CHECKING:
     from kernelflow_gui.canvas.view import CanvasView
 
-WORKFLOW_SUFFIXES = (".yaml", ".yml", ".json")
-KNIME_SUFFIXES = (".knwf", ".knime")
-
 
 def dropped_files(event: QDropEvent) -> list[Path]:
     data = event.mimeData()
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()] if data else []
-
-
-def is_knime_workflow(path: Path) -> bool:
-    return path.suffix.lower() in KNIME_SUFFIXES or (path / "workflow.knime").is_file()
 
 
 def accept_as_copy(event: QDropEvent) -> None:
@@ -56,13 +50,16 @@ def drop(view: "CanvasView", event: QDropEvent) -> None:
     accept_as_copy(event)
     if type_name := _node_type(event):
         view.commands.add_node(type_name, at, into=_link_to_enter(view, event))
+    others = []
     for file in dropped_files(event):
-        if file.suffix.lower() in WORKFLOW_SUFFIXES and _is_component_file(file):
+        if is_workflow(file) and _is_component_file(file):
             view.commands.add_component(file, at)
-        elif file.suffix.lower() in WORKFLOW_SUFFIXES or is_knime_workflow(file):
-            view.open_requested.emit(file)
-        else:
+        elif is_data(file):
             view.commands.add_reader(file, at)
+        else:
+            others.append(file)
+    if others:
+        view.open_requested.emit(others)
 
 
 def _is_component_file(file: Path) -> bool:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PyQt6.QtCore import QRectF
+from PyQt6.QtCore import QBuffer, QRectF
 from PyQt6.QtGui import QColor, QImage, QPaintDevice, QPainter
 from PyQt6.QtSvg import QSvgGenerator
 
@@ -21,22 +21,33 @@ def export_picture(scene: Scene, path: Path) -> None:
     for item in plain.items():
         item.setCacheMode(item.CacheMode.NoCache)  # A cached item would be written as pixels.
     area = plain.bounds().adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
+    if path.suffix.lower() == ".svg":
+        svg, content = QSvgGenerator(), QBuffer()
+        svg.setOutputDevice(content)
+        svg.setTitle(scene.document.title)
+        svg.setDescription(scene.document.workflow.description)
+        svg.setSize(area.size().toSize())
+        svg.setViewBox(area.translated(-area.topLeft()))
+        _render(plain, area, svg)
+        _write(content, path)
+    else:
+        scale = min(PNG_SCALE, LONGEST_PNG_SIDE / max(area.width(), area.height()))
+        image = QImage((area.size() * scale).toSize(), QImage.Format.Format_RGB32)
+        _render(plain, area, image)
+        write_png(image, path)
+
+
+def write_png(image: QImage, path: Path) -> None:
+    """Raises `OSError`."""
+    content = QBuffer()
+    image.save(content, "PNG")
+    _write(content, path)
+
+
+def _write(content: QBuffer, path: Path) -> None:
+    """Writing the file itself, Qt would pass over a full disk in silence."""
     with replacing(path) as draft:
-        draft.touch()  # Qt would not say why it cannot write.
-        if path.suffix.lower() == ".svg":
-            svg = QSvgGenerator()
-            svg.setFileName(str(draft))
-            svg.setTitle(scene.document.title)
-            svg.setDescription(scene.document.workflow.description)
-            svg.setSize(area.size().toSize())
-            svg.setViewBox(area.translated(-area.topLeft()))
-            _render(plain, area, svg)
-        else:
-            scale = min(PNG_SCALE, LONGEST_PNG_SIDE / max(area.width(), area.height()))
-            image = QImage((area.size() * scale).toSize(), QImage.Format.Format_RGB32)
-            _render(plain, area, image)
-            if not image.save(str(draft), "PNG"):
-                raise OSError(0, "The picture could not be written")
+        draft.write_bytes(content.data().data())
 
 
 def _render(scene: Scene, area: QRectF, device: QPaintDevice) -> None:

@@ -18,6 +18,7 @@ from kernelflow_gui.editing.search import library
 BOUNDS = QRectF(-HALF_WIDTH, -ABOVE, 2 * HALF_WIDTH, ABOVE + BELOW)
 TILE_BOX = QRectF(-TILE / 2, -TILE / 2, TILE, TILE)
 TITLE_BOX = QRectF(-HALF_WIDTH, -ABOVE, 2 * HALF_WIDTH, 18)
+LARGE_TITLE_BOX = QRectF(-HALF_WIDTH, TILE / 2 + 6, 2 * HALF_WIDTH, BELOW - TILE / 2 - 6)
 LIGHT_BOX = QRectF(-19, TILE / 2 + 7, 38, 14)
 CAPTION_BOX = QRectF(-HALF_WIDTH + 4, LIGHT_BOX.bottom() + 4, 2 * HALF_WIDTH - 8, 30)
 GRIP_BOX = QRectF(-TILE / 2 - 8, -ABOVE, TILE + 16, ABOVE + LIGHT_BOX.bottom() + 2)

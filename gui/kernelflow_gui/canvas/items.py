@@ -30,7 +30,9 @@ class PaintedItem(QGraphicsRectItem):
 
     def paint(self, painter: QPainter | None, option: Any, widget: Any = None) -> None:
         if painter:
+            painter.save()
             self.draw(painter, current_theme(), painter.worldTransform().m11())
+            painter.restore()
 
     def draw(self, painter: QPainter, theme: Theme, zoom: float) -> None:
         raise NotImplementedError

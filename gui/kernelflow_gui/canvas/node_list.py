@@ -20,7 +20,7 @@ from PyQt6.QtWidgets import (
 from kernelflow.diagram.colors import UNKNOWN_COLOR
 from kernelflow_gui.canvas import style
 from kernelflow_gui.editing.search import library, search, summary
-from kernelflow_gui.plain_text import label, tooltip
+from kernelflow_gui.parts.plain_text import label, tooltip
 from kernelflow_gui.theme import icon
 
 NODE_MIME_TYPE = "application/x-kernelflow-node"
@@ -123,7 +123,7 @@ class NodeList(QFrame):
                 self._add_heading(category := node.info.category)
             item = QListWidgetItem(tile_icon(name), node.info.title, self.rows)
             item.setData(TYPE_ROLE, name)
-            item.setToolTip(tooltip(node.info.title, summary(node)))
+            item.setToolTip(tooltip(summary(node), heading=node.info.title))
         if query.strip():
             self.rows.setCurrentRow(0)
         self.describe()

@@ -10,12 +10,18 @@ from kernelflow.diagram.wires import Ports, Socket
 from kernelflow.node import Node
 from kernelflow.ports import TABLE
 from kernelflow_gui.canvas import geometry, style
-from kernelflow_gui.canvas.geometry import CAPTION_BOX, LIGHT_BOX, TILE_BOX, TITLE_BOX
+from kernelflow_gui.canvas.geometry import (
+    CAPTION_BOX,
+    LARGE_TITLE_BOX,
+    LIGHT_BOX,
+    TILE_BOX,
+    TITLE_BOX,
+)
 from kernelflow_gui.document.status import CHECKING, Light, Status, Tone
 from kernelflow_gui.theme import Theme
 
-# Below this zoom, text is too small to read.
-DETAIL_ZOOM = 0.4
+# Below the first zoom only a title is drawn, in larger letters; below the second, no text.
+DETAIL_ZOOM, TITLE_ZOOM = 0.5, 0.2
 # Each state has its own place in the light, so that colour is not the only sign.
 LAMPS = {
     Light.NOT_CONFIGURED: (0, "#e5484d"),
@@ -46,18 +52,24 @@ def paint_node(painter: QPainter, look: NodeLook, theme: Theme, zoom: float) -> 
         painter.setPen(style.pen(theme.accent, max(2, 1 / zoom)))
         painter.setBrush(style.faded(theme.accent, 0.16))
         painter.drawRoundedRect(TILE_BOX.adjusted(-4, -4, 4, 4), 15, 15)
-    if zoom < DETAIL_ZOOM:
+    if zoom < TITLE_ZOOM:
         _paint_from_afar(painter, look, theme)
         return
-    if not look.selected and zoom >= 2 * DETAIL_ZOOM:
+    if not look.selected and zoom >= 0.8:
         for spread in (0, 1, 2):
             shadow = TILE_BOX.adjusted(-spread, 2, spread, 1.5 + spread)
             style.fill_rounded(painter, shadow, 12 + spread, style.faded("#000000", 0.045))
     style.paint_tile(painter, TILE_BOX, look.node_class)
     _paint_ports(painter, look, theme)
+    painter.setPen(QColor(theme.accent if look.selected else theme.text))
+    if zoom < DETAIL_ZOOM:  # The title takes all the room below the tile, and the light goes above.
+        painter.setFont(style.font(min(round(9 / zoom), 21), QFont.Weight.Medium))
+        _draw_lines(painter, LARGE_TITLE_BOX, look.title, 2)
+        painter.translate(0, -2 * LIGHT_BOX.center().y())
+    else:
+        _paint_words(painter, look, theme)
     _paint_light(painter, look.status, theme)
     _paint_badge(painter, look.status.tone, theme)
-    _paint_words(painter, look, theme)
 
 
 def _paint_from_afar(painter: QPainter, look: NodeLook, theme: Theme) -> None:
@@ -118,7 +130,6 @@ def _paint_badge(painter: QPainter, tone: Tone, theme: Theme) -> None:
 
 
 def _paint_words(painter: QPainter, look: NodeLook, theme: Theme) -> None:
-    painter.setPen(QColor(theme.accent if look.selected else theme.text))
     painter.setFont(style.font(12, QFont.Weight.DemiBold))
     if painter.fontMetrics().horizontalAdvance(look.title) > TITLE_BOX.width():
         painter.setFont(style.font(11, QFont.Weight.DemiBold))

@@ -1,10 +1,13 @@
 """Small widgets that float over the canvas."""
 
+import textwrap
 from collections.abc import Callable
 
 from PyQt6.QtCore import QPoint, QRect, Qt
 from PyQt6.QtGui import QFocusEvent, QKeyEvent
 from PyQt6.QtWidgets import QLabel, QPlainTextEdit, QWidget
+
+_HINT_LETTERS = 60
 
 
 def keep_inside(widget: QWidget, corner: QPoint) -> None:
@@ -27,7 +30,7 @@ class Hint(QLabel):
         self.hide()
 
     def show_at(self, pointer: QPoint, text: str) -> None:
-        self.setText(text)
+        self.setText(textwrap.fill(text, _HINT_LETTERS))
         self.adjustSize()
         keep_inside(self, pointer + QPoint(14, 20))
         self.setVisible(bool(text))

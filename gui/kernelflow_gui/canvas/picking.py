@@ -9,7 +9,7 @@ from kernelflow_gui.canvas.geometry import BOUNDS, GRIP_BOX, PORT_GRIP, TILE_BOX
 from kernelflow_gui.canvas.items import LinkItem, NodeItem, passes
 from kernelflow_gui.canvas.scene import Scene
 from kernelflow_gui.editing.selection import Selection
-from kernelflow_gui.plain_text import tooltip
+from kernelflow_gui.parts.plain_text import tooltip
 
 LINK_GRIP = 7
 # A note with nodes on it is held by its top or its edge; inside, a drag selects the nodes.
@@ -82,9 +82,9 @@ def tooltip_at(scene: Scene, point: QPointF) -> str:
     if (name := node_at(scene, point, BOUNDS)) is not None:
         look, entry = scene.nodes[name].look, scene.document.shown.nodes[name]
         state = f"{name} · {look.status.light.value}"
-        return tooltip(look.title, state, entry.description, look.status.detail)
+        return tooltip(state, entry.description, look.status.detail, heading=look.title)
     if heading := scene.loops.control_at(point):
-        return tooltip(heading[0].title, heading[1].value)
+        return tooltip(heading[1].value, heading=heading[0].title)
     wire = wire_at(scene, point)
     return _port_tooltip(scene, wire.source) if wire else _flow_tooltip(scene, point)
 
@@ -95,15 +95,15 @@ def _flow_tooltip(scene: Scene, point: QPointF) -> str:
         if passes(item, point, LINK_GRIP):
             used = sorted(names_used(workflow.nodes[target]))
             names = [name for name in used if metric_source(workflow, name) == source]
-            return tooltip("Flow variables", f"The settings of '{target}' use:", "\n".join(names))
+            return tooltip(f"The settings of '{target}' use:", *names, heading="Flow variables")
     return ""
 
 
 def _port_tooltip(scene: Scene, socket: Socket) -> str:
     port = scene.diagram.port(socket)
     if port is None:
-        return tooltip(socket.port or "Output", "This port is unknown.")
+        return tooltip("This port is unknown.", heading=socket.port or "Output")
     rows = dict(scene.nodes[socket.node].look.status.rows).get(socket.port)
     count = counted(rows, "row") if socket.is_output and rows is not None else ""
     kind = "" if socket.port == port.type.title else f" ({port.type.title})"
-    return tooltip(socket.port + kind, port.description, count)
+    return tooltip(port.description, count, heading=socket.port + kind)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PyQt6.QtCore import QEvent, QPoint, QPointF, Qt, pyqtSignal
 from PyQt6.QtGui import (
@@ -48,7 +47,7 @@ class CanvasView(Viewport):
     component_opened = pyqtSignal(arguments=[])
     port_clicked = pyqtSignal(str, arguments=["port"])
     menu_requested = pyqtSignal(QPoint, arguments=["at"])
-    open_requested = pyqtSignal(Path, arguments=["path"])
+    open_requested = pyqtSignal(list, arguments=["paths"])
 
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)

@@ -1,6 +1,5 @@
 """A workflow that is being edited: its present value, its history and its file."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,24 +7,19 @@ from pathlib import Path
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtGui import QUndoCommand, QUndoStack
 
+from kernelflow import edits
 from kernelflow.diagram.layout import positions_of
+from kernelflow.edits import Change
 from kernelflow.errors import NodeError
-from kernelflow.examples import examples_folder
 from kernelflow.planning.flattening import TOP, flat_id, scope_of
 from kernelflow.workflow import Workflow
 from kernelflow.workflow_file import read_workflow, workflow_text, write_workflow
 from kernelflow.workflow_format import to_data
 from kernelflow.yaml_text.patching import lost_comments, same
+from kernelflow_gui.document.places import current_folder, is_example
 from kernelflow_gui.document.watching import stamp
 from kernelflow_gui.editing.paths import relocate, write_into
 from kernelflow_gui.editing.scopes import change_at, entry_at, first_in_a_file, workflow_at
-from kernelflow_gui.editing.selection import place
-
-Change = Callable[[Workflow], Workflow]
-
-
-def is_example(path: Path) -> bool:
-    return path.resolve().is_relative_to(examples_folder().resolve())
 
 
 class Document(QObject):
@@ -57,12 +51,17 @@ class Document(QObject):
         """Raises `WorkflowError`."""
         workflow = read_workflow(path.absolute())
         if is_example(path):
-            return cls(write_into(workflow, Path.cwd()))
+            return cls(write_into(workflow, current_folder()))
         return cls(workflow, workflow.path)
 
     @property
     def title(self) -> str:
         return self.file.name if self.file else self.workflow.name or "Untitled"
+
+    @property
+    def folder(self) -> Path:
+        """Where a dialog starts."""
+        return self.file.parent if self.file else current_folder()
 
     @property
     def modified(self) -> bool:
@@ -99,7 +98,7 @@ class Document(QObject):
         after = change(before)
         if _shape(after) != _shape(before):
             # Nodes that were laid out automatically must not jump about under the user's hands.
-            after = change(place(before, self.positions))
+            after = change(edits.place(before, self.positions))
         if _differ(before, after) and self.may_edit():
             whole = change_at(self.workflow, self.scope, lambda _: after)
             self.history.push(_Edit(self, self.workflow, whole, text, drag))
@@ -111,7 +110,7 @@ class Document(QObject):
         """Make an edit that reaches beyond the component that is shown."""
         before = self.workflow
         if not self.outside_file:
-            before = change_at(before, self.scope, partial(place, positions=self.positions))
+            before = change_at(before, self.scope, partial(edits.place, positions=self.positions))
         self.history.push(_Edit(self, self.workflow, change(before), text))
 
     def comments_lost_by_saving(self) -> list[str]:

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 
 from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
-from kernelflow.cache import Cache, Product
+from kernelflow.cache import Cache
 from kernelflow.errors import counted
 from kernelflow.node import Writer
 from kernelflow.planning.plan import Step
 from kernelflow.ports import Payload
+from kernelflow.product import Product
 from kernelflow.running.events import Event, Finished, Progressed
 from kernelflow.running.results import State
 from kernelflow_gui.document import status

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from kernelflow.cache import Product
 from kernelflow.loop_nodes import LoopStart
+from kernelflow.product import Product
 from kernelflow.settings.description import describe_settings
 from kernelflow.table import Table
 

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from kernelflow.cache import Product
 from kernelflow.errors import counted
 from kernelflow.planning.plan import Step
+from kernelflow.ports import Summary
+from kernelflow.product import Product
 from kernelflow.settings.description import describe_settings
 from kernelflow.table import Table
 from kernelflow.workflow import NodeEntry
+from kernelflow_gui.parts.background import explained
 
 
 class Light(Enum):
@@ -65,10 +67,18 @@ def failed(message: str) -> Status:
     return Status(Light.FAILED, _first_sentence(message), message, Tone.ERROR)
 
 
+def summary_of(step: Step, product: Product) -> Summary | None:
+    node = step.node_class
+    try:
+        return node.summarize(product.outputs, product.metrics) if node else None
+    except Exception as error:  # One package's fault must not freeze the lights of all nodes.
+        return Summary(f"No summary. {explained(error)}")
+
+
 def done(step: Step, product: Product) -> Status:
     outputs = product.outputs
     rows = tuple((port, len(out)) for port, out in outputs.items() if isinstance(out, Table))
-    summary = step.node_class.summarize(outputs, product.metrics) if step.node_class else None
+    summary = summary_of(step, product)
     headline = summary.headline if summary else ""
     detail = "\n".join([f"Executed in {product.seconds:.2f} s.", *product.warnings])
     if not product.warnings:

@@ -1,1 +1,1 @@
-"""What the canvas does to a workflow, as pure functions. No Qt here."""
+"""What gestures do to a workflow, as pure functions made of `kernelflow.edits`. No Qt here."""

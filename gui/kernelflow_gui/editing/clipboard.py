@@ -5,16 +5,16 @@ from dataclasses import replace
 from kernelflow import edits
 from kernelflow.diagram.grid import ABOVE, HALF_WIDTH, snapped
 from kernelflow.diagram.layout import positions_of
-from kernelflow.renaming import follow_ids, names_used
+from kernelflow.renaming import names_used
 from kernelflow.workflow import Point, Workflow
 from kernelflow.workflow_file import parse_workflow, workflow_text
 from kernelflow_gui.editing.paths import relocate
-from kernelflow_gui.editing.selection import Selection, move, place
+from kernelflow_gui.editing.selection import Selection, move
 
 
 def excerpt(workflow: Workflow, selection: Selection) -> Workflow:
     """The selected part, with the variables that it uses. Its links to the rest remain."""
-    workflow = place(workflow, positions_of(workflow))
+    workflow = edits.place(workflow, positions_of(workflow))
     nodes = {name: entry for name, entry in workflow.nodes.items() if name in selection.nodes}
     used = {name for entry in nodes.values() for name in names_used(entry)}
     return Workflow(
@@ -36,7 +36,7 @@ def pasted_part(text: str, into: Workflow) -> Workflow:
     if into.path:
         # Paths that arrive relative were written by hand, and mean the workflow's own folder.
         part = relocate(relocate(replace(part, path=into.path), None), into.path)
-    return place(part, positions_of(part))
+    return edits.place(part, positions_of(part))
 
 
 def corner(part: Workflow) -> Point:
@@ -50,21 +50,11 @@ def corner(part: Workflow) -> Point:
 def merge(workflow: Workflow, part: Workflow, offset: Point) -> Workflow:
     """Add a part, under new ids where its own are taken. The workflow's variables prevail."""
     part = move(part, Selection.everything(part), snapped(offset))
-    taken, ids = {*workflow.nodes, *part.nodes}, {}
-    for name in part.nodes:
-        ids[name] = edits.free_id(taken, name) if name in workflow.nodes else name
-        taken.add(ids[name])
-    nodes = dict(workflow.nodes)
-    for name, entry in follow_ids(part, ids).nodes.items():
-        inputs = {
-            port: link._replace(node=ids.get(link.node, link.node))
-            for port, link in entry.inputs.items()
-        }
-        nodes[ids[name]] = replace(entry, inputs=inputs)
+    part = edits.rename_nodes(part, edits.free_ids(workflow, part.nodes))
     added = {k: v for k, v in part.variables.items() if k not in workflow.variables}
     return replace(
         workflow,
-        nodes=nodes,
+        nodes={**workflow.nodes, **part.nodes},
         variables={**workflow.variables, **added},
         annotations=(*workflow.annotations, *part.annotations),
     )

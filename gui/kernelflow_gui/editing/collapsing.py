@@ -17,12 +17,12 @@ from kernelflow.errors import NodeError, listing
 from kernelflow.renaming import follow_ids, metric_source, names_used, with_references
 from kernelflow.variables import reference
 from kernelflow.workflow import Link, NodeEntry, Point, Workflow
-from kernelflow_gui.editing.selection import Selection, place
+from kernelflow_gui.editing.selection import Selection
 
 
 def collapse(workflow: Workflow, chosen: Selection, node_id: str) -> Workflow:
     """Put one component, `node_id`, in place of the selection. Raises `NodeError` with why not."""
-    workflow = place(workflow, positions_of(workflow))
+    workflow = edits.place(workflow, positions_of(workflow))
     diagram = Diagram(workflow)
     _check(diagram, chosen.nodes)
     inside = {name: entry for name, entry in workflow.nodes.items() if name in chosen.nodes}

@@ -14,7 +14,7 @@ from kernelflow.renaming import follow_ids, metric_source, with_range_names, wit
 from kernelflow.variables import bound_variable, reference, references, substitute
 from kernelflow.workflow import Link, NodeEntry, Workflow
 from kernelflow_gui.editing.paths import relocate, written_path
-from kernelflow_gui.editing.selection import Selection, move, place
+from kernelflow_gui.editing.selection import Selection, move
 
 
 def embed(workflow: Workflow, node_id: str) -> Workflow:
@@ -40,13 +40,12 @@ def file_reference(file: Path, workflow: Workflow) -> str:
 
 def expand(workflow: Workflow, node_id: str) -> Workflow:
     """Put a component's nodes in its place, under new ids if need be. Raises `NodeError`."""
-    workflow = embed(place(workflow, positions_of(workflow)), node_id)
+    workflow = embed(edits.place(workflow, positions_of(workflow)), node_id)
     inner = inner_workflow(workflow, node_id)
-    inner = place(inner, positions_of(inner))
-    ports = {*boundary(inner, ComponentInput), *boundary(inner, ComponentOutput)}
+    inner = edits.place(inner, positions_of(inner))
+    ports = _ports(inner)
     ids = expanded_ids(workflow, node_id)
-    for old, new in ids.items():
-        inner = edits.rename_node(inner, old, new) if old != new else inner
+    inner = edits.rename_nodes(inner, ids)
     workflow, inner, bound = _hand_over_variables(workflow, inner, node_id)
     outside = {f"{node_id}/{old}": new for old, new in ids.items()}
     workflow = follow_ids(workflow, outside | {f"{node_id}.{v}": to for v, to in bound.items()})
@@ -75,12 +74,13 @@ def expand(workflow: Workflow, node_id: str) -> Workflow:
 def expanded_ids(workflow: Workflow, node_id: str) -> dict[str, str]:
     """The id that each node of a component has once it is expanded."""
     inner = inner_workflow(workflow, node_id)
-    ports = {*boundary(inner, ComponentInput), *boundary(inner, ComponentOutput)}
-    taken, ids = {*workflow.nodes, *inner.nodes}, {}
-    for name in (name for name in inner.nodes if name not in ports):
-        ids[name] = edits.free_id(taken, name) if name in workflow.nodes else name
-        taken.add(ids[name])
-    return ids
+    ports = _ports(inner)
+    ids = edits.free_ids(workflow, inner.nodes)
+    return {old: new for old, new in ids.items() if old not in ports}
+
+
+def _ports(inner: Workflow) -> set[str]:
+    return {*boundary(inner, ComponentInput), *boundary(inner, ComponentOutput)}
 
 
 def _relinked(entry: NodeEntry, new: Callable[[Link], Link | None]) -> NodeEntry:

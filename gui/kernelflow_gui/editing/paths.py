@@ -65,7 +65,7 @@ def _respelt(
                 continue
             if name := bound_variable(text):
                 value = substitute(respell(escape(meant), is_absolute), {})
-                workflow = replace(workflow, variables={**workflow.variables, name: value})
+                workflow = edits.set_variable(workflow, name, value)
             else:
                 new = respell(text, is_absolute)
                 workflow = edits.set_setting(workflow, node_id, [setting.name], new)

@@ -1,6 +1,5 @@
 """Reaching inside components. A scope is a component's id in the plan, such as `outer/inner`."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -46,7 +45,7 @@ def first_in_a_file(workflow: Workflow, scope: str) -> tuple[str, Path] | None:
     return None
 
 
-def change_at(workflow: Workflow, scope: str, change: Callable[[Workflow], Workflow]) -> Workflow:
+def change_at(workflow: Workflow, scope: str, change: edits.Change) -> Workflow:
     """Make a change inside a component that is written in the workflow itself."""
     if not scope:
         return change(workflow)
@@ -81,5 +80,5 @@ def rename_at(workflow: Workflow, scope: str, old: str, new: str) -> Workflow:
         return outer
 
     workflow = follow_from_outside(workflow, scope, {old: new})
-    workflow = change_at(workflow, scope, lambda inner: edits.rename_node(inner, old, new))
+    workflow = change_at(workflow, scope, partial(edits.rename_nodes, ids={old: new}))
     return change_at(workflow, around, relinked) if scope else workflow

@@ -1,19 +1,17 @@
-"""Finding node types by what people call them, and by the files that they read."""
+"""Finding node types by what people call them."""
 
 import inspect
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
-from pathlib import Path
 
 from kernelflow.node import Node
 from kernelflow.reference import CATEGORIES
 from kernelflow.registry import catalogue
-from kernelflow.settings.description import describe_settings
-from kernelflow.settings.hints import ReadsFile
 
-# In the order of the work. Other categories follow.
+# The rank of a word that only nearly matches; the better ones count from 0.
+_TYPO = 5
 
 
 @cache
@@ -27,9 +25,13 @@ def library() -> Mapping[str, type[Node]]:
     return dict(sorted(catalogue()[0].items(), key=order))
 
 
+def paragraphs(node: type[Node]) -> list[str]:
+    """The node's help."""
+    return [" ".join(part.split()) for part in inspect.cleandoc(node.__doc__ or "").split("\n\n")]
+
+
 def summary(node: type[Node]) -> str:
-    """The first paragraph of a node's help."""
-    return " ".join(inspect.cleandoc(node.__doc__ or "").split("\n\n")[0].split())
+    return paragraphs(node)[0]
 
 
 def search(query: str) -> list[str]:
@@ -47,19 +49,6 @@ def search(query: str) -> list[str]:
             ranked.append((max(known), sum(known), is_plot, len(node.info.title), name))
     ranked.sort()
     return [name for worst, *_, name in ranked if worst < _TYPO or ranked[0][0] == _TYPO]
-
-
-def reader_for(file: Path) -> tuple[str, str] | None:
-    """The type of node that reads such a file, and the name of its setting for the path."""
-    for name, node in library().items():
-        for setting in describe_settings(node).values():
-            hint = setting.hint(ReadsFile)
-            if hint and not node.inputs and file.name.lower().endswith(hint.suffixes):
-                return name, setting.name
-    return None
-
-
-_TYPO = 5
 
 
 def _rank(word: str, name: str, node: type[Node]) -> int | None:

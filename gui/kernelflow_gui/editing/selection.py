@@ -1,13 +1,11 @@
 """A part of a workflow, and what can be done to it as a whole."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from kernelflow import edits
 from kernelflow.diagram.wires import Wire
 from kernelflow.errors import counted
-from kernelflow.workflow import Annotation, Point, Workflow
+from kernelflow.workflow import Point, Workflow
 
 
 @dataclass(frozen=True)
@@ -58,16 +56,6 @@ def delete(workflow: Workflow, selection: Selection) -> Workflow:
     return replace(edits.remove_nodes(workflow, selection.nodes), annotations=tuple(notes))
 
 
-def place(workflow: Workflow, positions: Mapping[str, Point]) -> Workflow:
-    nodes = {
-        name: replace(entry, position=positions[name])
-        if positions.get(name, entry.position) != entry.position
-        else entry
-        for name, entry in workflow.nodes.items()
-    }
-    return replace(workflow, nodes=nodes)
-
-
 def move(workflow: Workflow, selection: Selection, by: Point) -> Workflow:
     def moved(point: Point | None) -> Point:
         x, y = point or (0, 0)
@@ -75,15 +63,7 @@ def move(workflow: Workflow, selection: Selection, by: Point) -> Workflow:
 
     for index in selection.notes:
         position = moved(workflow.annotations[index].position)
-        workflow = change_note(workflow, index, position=position)
-    return place(workflow, {name: moved(workflow.nodes[name].position) for name in selection.nodes})
-
-
-def add_note(workflow: Workflow, note: Annotation) -> Workflow:
-    return replace(workflow, annotations=(*workflow.annotations, note))
-
-
-def change_note(workflow: Workflow, index: int, **fields: Any) -> Workflow:
-    notes = list(workflow.annotations)
-    notes[index] = replace(notes[index], **fields)
-    return replace(workflow, annotations=tuple(notes))
+        workflow = edits.change_note(workflow, index, position=position)
+    return edits.place(
+        workflow, {name: moved(workflow.nodes[name].position) for name in selection.nodes}
+    )

@@ -15,13 +15,13 @@ from kernelflow.loop_nodes import LoopEnd, LoopStart
 from kernelflow.node import Node
 from kernelflow.planning.plan import Step
 from kernelflow.ports import TABLE
-from kernelflow.renaming import RANGES, known_class
+from kernelflow.renaming import RANGES, SEARCH_END, SEARCH_START, known_class
 from kernelflow.settings.description import describe_settings
 from kernelflow.table import ColumnType, Schema
 from kernelflow.variables import escape, reference
 from kernelflow.workflow import Link, NodeEntry, Workflow
 from kernelflow_gui.editing.search import library
-from kernelflow_gui.editing.selection import Selection, move, place
+from kernelflow_gui.editing.selection import Selection, move
 from kernelflow_gui.editing.tunables import NUMBER_METRICS, predicts_numbers, tunables
 
 # The X-Aggregator has these itself. For any other, a scorer follows it.
@@ -92,7 +92,7 @@ def class_column(step: Step, rows: object) -> str | None:
 
 def tune(workflow: Workflow, node_id: str, tuning: Tuning) -> Workflow:
     """Add the search, and bind the learner's settings to its best values."""
-    workflow = place(workflow, positions_of(workflow))
+    workflow = edits.place(workflow, positions_of(workflow))
     rows, chain = preparation(workflow, node_id)
     nodes: dict[str, NodeEntry] = {}
 
@@ -120,7 +120,7 @@ def tune(workflow: Workflow, node_id: str, tuning: Tuning) -> Workflow:
     if tuning.metric not in _POOLED_METRICS:
         scorer = NodeEntry("numeric_scorer" if tuning.metric in NUMBER_METRICS else "scorer")
         scores = Link(add("score_pool", scorer, table=Link(scores.node, "table")))
-    end = NodeEntry("parameter_search_end", settings={"metric": tuning.metric})
+    end = NodeEntry(SEARCH_END, settings={"metric": tuning.metric})
     search = add("search", end, scores=scores)
     nodes[grid] = replace(_search_start(tuning, learner), inputs={"table": rows})
 
@@ -173,7 +173,7 @@ def _partitioner(tuning: Tuning) -> NodeEntry:
 def _search_start(tuning: Tuning, learner: str) -> NodeEntry:
     ranges = {f"{learner}.{name}": dict(values) for name, values in tuning.ranges.items()}
     drawing = {} if tuning.trials is None else {"strategy": "random", "trials": tuning.trials}
-    return NodeEntry("parameter_search_start", settings={RANGES: ranges, **drawing})
+    return NodeEntry(SEARCH_START, settings={RANGES: ranges, **drawing})
 
 
 def _with_block(workflow: Workflow, block: Workflow, source: str, learner: str) -> Workflow:
@@ -183,7 +183,7 @@ def _with_block(workflow: Workflow, block: Workflow, source: str, learner: str) 
     arranged = arrange(block)
     height = max(y for _, y in arranged.values()) + BELOW + 2 * MARGIN
     corner = snapped((at[source][0] + COLUMN, min(tops) - height))
-    block = move(place(block, arranged), Selection.everything(block), corner)
+    block = move(edits.place(block, arranged), Selection.everything(block), corner)
     shift = max(positions_of(block).values())[0] + COLUMN - at[learner][0]
     after = Selection.of(learner, *nx.descendants(Diagram(workflow).graph(), learner))
     workflow = move(workflow, after, (max(shift, 0), 0))

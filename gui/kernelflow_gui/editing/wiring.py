@@ -8,10 +8,9 @@ from kernelflow import edits
 from kernelflow.diagram.grid import COLUMN, TILE
 from kernelflow.diagram.wires import Diagram, Socket, Wire
 from kernelflow.node import Node
-from kernelflow.planning.wiring import link_graph
+from kernelflow.planning.wiring import link_graph, mismatch
 from kernelflow.ports import TABLE, Port
 from kernelflow.workflow import Link, Point, Workflow
-from kernelflow_gui.editing.selection import place
 
 
 def fits(output: Port | None, wanted: Port | None) -> bool:
@@ -40,12 +39,11 @@ def refusals(workflow: Workflow, start: Socket) -> dict[Socket, str | None]:
             return f"Both are {side}. A link joins an output to an input."
         if end.node == start.node or end.node in circular:
             return "This would form a cycle: a node cannot feed itself or one before it."
-        given, wanted = map(diagram.port, Wire.between(start, end))
-        if given is None or wanted is None:
+        source, target = wire = Wire.between(start, end)
+        giver, taker = diagram.classes[source.node], diagram.classes[target.node]
+        if giver is None or taker is None or None in map(diagram.port, wire):
             return "This port is unknown, so what fits it is unknown too."
-        if fits(given, wanted):
-            return None
-        return f"The input takes a {wanted.type.title}, but the output gives a {given.type.title}."
+        return mismatch(Link(source.node, source.port), giver, taker, target.port)
 
     return {
         end: refusal(end)
@@ -102,7 +100,7 @@ def insert(workflow: Workflow, node_id: str, wire: Wire) -> Workflow:
     if (shift := x + COLUMN - target[0]) > 0:
         for name in nx.descendants(link_graph(workflow), node_id):
             moved[name] = (at[name][0] + shift, at[name][1])
-    return place(workflow, moved)
+    return edits.place(workflow, moved)
 
 
 def _fill_inputs(workflow: Workflow, node_id: str) -> Workflow:

@@ -11,7 +11,8 @@ from kernelflow_gui.forms import changes
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.field import Field
 from kernelflow_gui.forms.spelling import spell
-from kernelflow_gui.parts.widgets import present, without_mnemonic
+from kernelflow_gui.parts.plain_text import without_mnemonic
+from kernelflow_gui.parts.widgets import present
 
 _WIDEST_ENTRY = 260
 
@@ -22,7 +23,7 @@ def binding_menu(field: Field, submit: Submit, parent: QWidget) -> QMenu:
     variables, title = field.group.workflow.variables, field.setting.title.lower()
     node_id, path = field.group.step.id, field.path
 
-    def offer(text: str, change: changes.Change, undo_text: str, *, ticked: bool = False) -> None:
+    def offer(text: str, change: edits.Change, undo_text: str, *, ticked: bool = False) -> None:
         short = menu.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, _WIDEST_ENTRY)
         action = present(menu.addAction(without_mnemonic(short), lambda: submit(change, undo_text)))
         action.setCheckable(ticked)
@@ -35,7 +36,7 @@ def binding_menu(field: Field, submit: Submit, parent: QWidget) -> QMenu:
     new_name = edits.free_id(variables, field.setting.name)
 
     def bind_to_new(workflow: Workflow) -> Workflow:
-        defined = changes.set_variable(workflow, new_name, field.effective)
+        defined = edits.set_variable(workflow, new_name, field.effective)
         return changes.bind(defined, node_id, path, new_name)
 
     offer(f"New Variable “{new_name}”", bind_to_new, f"Bind {title}")

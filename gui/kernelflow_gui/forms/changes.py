@@ -1,22 +1,20 @@
-"""The edits that forms make, as pure functions of the workflow."""
+"""What a form asks of the window, and how it changes a setting that is bound to a variable."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
 from kernelflow import edits
+from kernelflow.edits import Change
 from kernelflow.errors import NodeError
 from kernelflow.registry import node_class
+from kernelflow.renaming import names_used
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.editing import by_place, with_setting
-from kernelflow.variables import bound_variable, escaped, substitute
+from kernelflow.variables import bound_variable, escaped, reference, substitute
 from kernelflow.workflow import Workflow
-from kernelflow.yaml_text.scalars import as_text
 from kernelflow_gui.forms.field import SettingPath
-
-Change = Callable[[Workflow], Workflow]
 
 
 class Drag(NamedTuple):
@@ -46,35 +44,17 @@ def set_value(workflow: Workflow, node_id: str, path: SettingPath, value: Any) -
             held = escaped(workflow.variables.get(variable))
             inline = with_setting(entry.settings, declared, path[:depth], held)
             changed = _at(with_setting(inline, declared, path, value), path[:depth])
-            return set_variable(workflow, variable, _filled(changed, workflow))
+            return edits.set_variable(workflow, variable, _filled(changed, workflow))
     return edits.set_setting(workflow, node_id, path, value)
 
 
 def bind(workflow: Workflow, node_id: str, path: SettingPath, variable: str) -> Workflow:
-    return edits.set_setting(workflow, node_id, path, f"${{{variable}}}")
-
-
-def set_variable(workflow: Workflow, name: str, value: Any) -> Workflow:
-    return replace(workflow, variables={**workflow.variables, name: value})
-
-
-def rename_variable(workflow: Workflow, old: str, new: str) -> Workflow:
-    """Rename a variable, and every reference to it."""
-    variables = {new if name == old else name: held for name, held in workflow.variables.items()}
-    return _with_references_replaced(replace(workflow, variables=variables), old, f"${{{new}}}")
-
-
-def remove_variable(workflow: Workflow, name: str) -> Workflow:
-    """Remove a variable. The settings that used it keep its value."""
-    variables = {other: held for other, held in workflow.variables.items() if other != name}
-    value = escaped(workflow.variables.get(name))
-    return _with_references_replaced(replace(workflow, variables=variables), name, value)
+    return edits.set_setting(workflow, node_id, path, reference(variable))
 
 
 def users_of(workflow: Workflow, variable: str) -> list[str]:
     """The ids of the nodes whose settings refer to a variable."""
-    nodes = workflow.nodes.items()
-    return [name for name, node in nodes if _replaced(node.settings, variable, "") != node.settings]
+    return [name for name, node in workflow.nodes.items() if variable in names_used(node)]
 
 
 def name_refusal(workflow: Workflow, name: str) -> str:
@@ -82,30 +62,6 @@ def name_refusal(workflow: Workflow, name: str) -> str:
     if name in workflow.variables:
         return f"There is a variable '{name}' already. Choose another name."
     return "" if re.fullmatch(r"[\w-]+", name) else "A name has only letters, digits, _ and -."
-
-
-def _with_references_replaced(workflow: Workflow, variable: str, by: Any) -> Workflow:
-    for node_id in users_of(workflow, variable):
-        settings = _replaced(workflow.nodes[node_id].settings, variable, by)
-        workflow = edits.change_node(workflow, node_id, settings=settings)
-    return workflow
-
-
-def _replaced(value: Any, variable: str, by: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {
-            str(_replaced(key, variable, by)): _replaced(item, variable, by)
-            for key, item in value.items()
-        }
-    if isinstance(value, list):
-        return [_replaced(item, variable, by) for item in value]
-    if not isinstance(value, str):
-        return value
-    if bound_variable(value) == variable:
-        return by
-    # An odd number of dollars makes a reference.
-    reference = rf"(?<!\$)((?:\$\$)*)\$\{{{re.escape(variable)}\}}"
-    return re.sub(reference, lambda match: match[1] + as_text(by), value)
 
 
 def _at(settings: Any, path: SettingPath) -> Any:

@@ -8,7 +8,8 @@ from PyQt6.QtWidgets import QWidget
 from kernelflow.settings.description import Kind, Setting
 from kernelflow.settings.hints import Advanced, Slider, ValuesToTry
 from kernelflow_gui.forms.changes import Submit
-from kernelflow_gui.forms.editors.base import Editor
+from kernelflow_gui.forms.editors.base import SettingEditor
+from kernelflow_gui.forms.editors.cells import CellsEditor, holds_cells
 from kernelflow_gui.forms.editors.choice import ChoiceEditor, SwitchEditor
 from kernelflow_gui.forms.editors.columns import ColumnEditor, ColumnsEditor
 from kernelflow_gui.forms.editors.parts import PartsEditor
@@ -23,7 +24,7 @@ from kernelflow_gui.parts.layouts import column
 from kernelflow_gui.parts.widgets import discard
 
 # Any other kind is typed, as YAML if need be.
-_EDITORS: dict[Kind, Callable[[Setting], Editor]] = {
+_EDITORS: dict[Kind, Callable[[Setting], SettingEditor]] = {
     Kind.BOOLEAN: ChoiceEditor,
     Kind.CHOICE: ChoiceEditor,
     Kind.COLUMN: ColumnEditor,
@@ -90,13 +91,15 @@ class Form(QWidget):
         self.rows[name] = SettingRow(setting, self._editor_for(setting), self._submit)
         return self.rows[name]
 
-    def _editor_for(self, setting: Setting) -> Editor:
+    def _editor_for(self, setting: Setting) -> SettingEditor:
         if setting.kind is Kind.VARIANT:
             return VariantEditor(setting, partial(Form, submit=self._submit))
         if setting.kind is Kind.VARIANTS:
             return PartsEditor(setting, partial(Form, submit=self._submit))
         if setting.kind is Kind.BOOLEAN and setting.default is not None:
             return SwitchEditor(setting)
+        if setting.name == "rows" and holds_cells(self._group.declared):
+            return CellsEditor()
         if setting.hint(ValuesToTry):
             return RangesEditor()
         if scale := setting.hint(Slider):

@@ -1,19 +1,14 @@
 """A node's help: its docstring, ports and metrics."""
 
 import html
-import inspect
 import re
 
 from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtWidgets import QLabel
 
 from kernelflow.node import Node
+from kernelflow_gui.editing.search import paragraphs
 from kernelflow_gui.theme import current_theme
-
-
-def paragraphs(node: type[Node]) -> list[str]:
-    """The node's docstring. The first paragraph says what it does."""
-    return [" ".join(part.split()) for part in inspect.cleandoc(node.__doc__ or "").split("\n\n")]
 
 
 class Help(QLabel):

@@ -2,7 +2,7 @@
 
 from PyQt6.QtCore import QEvent, Qt, pyqtSignal
 from PyQt6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
-from PyQt6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QWidget
+from PyQt6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QTableView, QWidget
 
 _KEYS = QKeySequence.StandardKey
 
@@ -107,6 +107,9 @@ def commit_inputs(form: QWidget) -> None:
         line.commit()
     for text in form.findChildren(TextInput):
         text.commit()
+    for table in form.findChildren(QTableView):
+        if cell := table.findChild(QLineEdit):
+            table.commitData(cell)
 
 
 def _is_for_the_window(event: QKeyEvent, pending: bool) -> bool:

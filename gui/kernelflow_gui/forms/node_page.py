@@ -6,10 +6,12 @@ from kernelflow import edits
 from kernelflow.planning.plan import Step
 from kernelflow.settings.description import describe_settings
 from kernelflow.workflow import Workflow
+from kernelflow_gui.editing.search import summary
 from kernelflow_gui.forms.changes import Submit
+from kernelflow_gui.forms.editors.cells import holds_cells
 from kernelflow_gui.forms.field import Group
 from kernelflow_gui.forms.form import Form
-from kernelflow_gui.forms.help import Help, paragraphs
+from kernelflow_gui.forms.help import Help
 from kernelflow_gui.forms.inputs import TextInput
 from kernelflow_gui.forms.preview import Preview
 from kernelflow_gui.forms.section import Section
@@ -27,7 +29,8 @@ class NodePage(QWidget):
         self.title, self._id = Line(role="heading"), Line(role="muted")
         self.problems = Paragraph(role="error")
         self.form = Form(_group(workflow, step), submit)
-        self.preview = Preview() if node and not node.inputs else None
+        is_reader = node and not node.inputs and not holds_cells(describe_settings(node))
+        self.preview = Preview() if is_reader else None
         self.description = TextInput("Why this node is here, for whoever reads the workflow", 3)
         self.description.committed.connect(self._describe)
         self._note = Section("Description")
@@ -35,7 +38,7 @@ class NodePage(QWidget):
         self._note.set_open(bool(workflow.nodes[step.id].description))
         sign = Sign(node.info.icon if node else "help-circle-outline", "accent", 20)
         purpose = Paragraph(
-            paragraphs(node)[0] if node else "Its settings are kept as they are written.", "muted"
+            summary(node) if node else "Its settings are kept as they are written.", "muted"
         )
         heading = column(row(sign, self.title, None, self._id, spacing=8), purpose, spacing=6)
         previews = [self.preview] if self.preview else []

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from PyQt6.QtCore import QObject, QTimer
 
-from kernelflow_gui.forms.changes import Change, Drag
+from kernelflow.edits import Change
+from kernelflow_gui.forms.changes import Drag
 
 # A run that takes longer than this is not waited for: the hand has moved on.
 _LONGEST_WAIT_SECONDS = 0.5

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PyQt6.QtCore import QPoint, QSize, Qt
-from PyQt6.QtGui import QKeyEvent
+from PyQt6.QtGui import QKeyEvent, QKeySequence
 from PyQt6.QtWidgets import QWidget
 
 from kernelflow.errors import listing
@@ -13,28 +13,24 @@ from kernelflow.settings.hints import ShowWhen
 from kernelflow_gui.forms import changes
 from kernelflow_gui.forms.binding import binding_menu
 from kernelflow_gui.forms.changes import Drag, Submit
-from kernelflow_gui.forms.editors.base import Editor
+from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.editors.choice import SwitchEditor
 from kernelflow_gui.forms.field import Field, Group
 from kernelflow_gui.forms.inputs import commit_inputs
 from kernelflow_gui.forms.searching import search_note
 from kernelflow_gui.forms.spelling import spell
 from kernelflow_gui.parts.layouts import column, row
-from kernelflow_gui.parts.widgets import (
-    IconButton,
-    Line,
-    Paragraph,
-    set_style_property,
-    tooltip,
-)
+from kernelflow_gui.parts.plain_text import tooltip
+from kernelflow_gui.parts.widgets import IconButton, Line, Paragraph, set_style_property
 
 _WIDEST_VARIABLE = 110
+_BINDING_KEYS = QKeySequence("Ctrl+Shift+B")
 
 
 class SettingRow(QWidget):
     """A setting's title, its editor, and below them whatever is wrong."""
 
-    def __init__(self, setting: Setting, editor: Editor, submit: Submit) -> None:
+    def __init__(self, setting: Setting, editor: SettingEditor, submit: Submit) -> None:
         super().__init__()
         self._submit = submit
         self.editor = editor
@@ -44,7 +40,8 @@ class SettingRow(QWidget):
         self.error, self.note = Paragraph(role="error"), Paragraph(role="muted")
         self.reset_button = _small_button("restore", "Return to the default")
         self.reset_button.clicked.connect(self._reset)
-        self.variable_button = _small_button("variable", "Bind to a variable (Ctrl+B)")
+        keys = _BINDING_KEYS.toString(QKeySequence.SequenceFormat.NativeText)
+        self.variable_button = _small_button("variable", f"Bind to a variable ({keys})")
         self.variable_button.clicked.connect(self._offer_variables)
         title = editor if isinstance(editor, SwitchEditor) else Line(setting.title)
         title.setToolTip(tooltip(setting.description))
@@ -77,8 +74,7 @@ class SettingRow(QWidget):
         self.variable_button.setChecked(bool(name))
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
-        control = Qt.KeyboardModifier.ControlModifier
-        if event and event.key() == Qt.Key.Key_B and event.modifiers() == control:
+        if event and QKeySequence(event.keyCombination()) == _BINDING_KEYS:
             self.variable_button.click()
         else:
             super().keyPressEvent(event)

@@ -7,14 +7,14 @@ from typing import Any
 import networkx as nx
 
 from kernelflow.errors import NodeError, listing
+from kernelflow.planning.wiring import link_graph
 from kernelflow.registry import node_class
+from kernelflow.renaming import RANGES, SEARCH_END, SEARCH_START
 from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.settings.hints import Advanced, Slider
-from kernelflow.variables import bound_variable
+from kernelflow.variables import bound_variable, escaped
 from kernelflow.workflow import Workflow
 from kernelflow_gui.forms.field import Field
-
-_START, _END = "parameter_search_start", "parameter_search_end"
 
 
 def variable_settings(workflow: Workflow, start: str, varied: Container[str]) -> dict[str, Any]:
@@ -29,7 +29,7 @@ def variable_settings(workflow: Workflow, start: str, varied: Container[str]) ->
     ordered = dict(
         sorted(found.items(), key=lambda one: (not isinstance(one[1], dict), one[0].count(".")))
     )
-    return ordered | {name: [value] for name, value in workflow.variables.items()}
+    return ordered | {name: [escaped(value)] for name, value in workflow.variables.items()}
 
 
 def search_note(field: Field) -> str:
@@ -37,14 +37,14 @@ def search_note(field: Field) -> str:
     workflow, name = field.group.workflow, ".".join((field.group.step.id, *field.path))
     source, _, metric = (bound_variable(field.written) or "").partition(".")
     if metric and source in workflow.nodes:
-        if workflow.nodes[source].type == _END and "." in metric:
+        if workflow.nodes[source].type == SEARCH_END and "." in metric:
             return f"The best value that '{source}' finds for\n{metric}."
         return f"The metric '{metric}' of '{source}', once that has run."
     searches = [
         node_id
         for node_id, entry in workflow.nodes.items()
-        if entry.type == _START
-        and isinstance(ranges := entry.settings.get("ranges"), Mapping)
+        if entry.type == SEARCH_START
+        and isinstance(ranges := entry.settings.get(RANGES), Mapping)
         and name in ranges
     ]
     return f"Each trial of {listing(searches)} sets this anew." if searches else ""
@@ -52,11 +52,9 @@ def search_note(field: Field) -> str:
 
 def _members(workflow: Workflow, start: str) -> list[str]:
     """The nodes after the start and, once the loop has an end, before that."""
-    graph = nx.DiGraph(
-        (link.node, name) for name, one in workflow.nodes.items() for link in one.inputs.values()
-    )
-    after = nx.descendants(graph, start) if start in graph else set()
-    ends = [name for name in after if workflow.nodes[name].type == _END]
+    graph = link_graph(workflow)
+    after = nx.descendants(graph, start)
+    ends = [name for name in after if workflow.nodes[name].type == SEARCH_END]
     inside = after & {name for end in ends for name in nx.ancestors(graph, end)} if ends else after
     return [name for name in workflow.nodes if name in inside]
 

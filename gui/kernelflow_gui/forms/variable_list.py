@@ -45,7 +45,7 @@ class VariableList(QWidget):
 
     def _add(self) -> None:
         self._added = edits.free_id(self._workflow.variables, "variable")
-        self._submit(partial(changes.set_variable, name=self._added, value=None), "Add variable")
+        self._submit(partial(edits.set_variable, name=self._added, value=None), "Add variable")
 
 
 class VariableRow(QWidget):
@@ -83,12 +83,12 @@ class VariableRow(QWidget):
             self._say(refusal, "error")
         else:
             old, self._name = self._name, new
-            self._submit(partial(changes.rename_variable, old=old, new=new), "Rename variable")
+            self._submit(partial(edits.rename_variable, old=old, new=new), "Rename variable")
 
     def _set(self, text: str) -> None:
-        change = partial(changes.set_variable, name=self._name, value=parse(text))
+        change = partial(edits.set_variable, name=self._name, value=parse(text))
         self._submit(change, f"Set {self._name}")
 
     def _remove(self) -> None:
         commit_inputs(self.parentWidget() or self)
-        self._submit(partial(changes.remove_variable, name=self._name), f"Remove {self._name}")
+        self._submit(partial(edits.remove_variable, name=self._name), f"Remove {self._name}")

@@ -7,7 +7,7 @@ from PyQt6.QtCore import QEvent
 from PyQt6.QtWidgets import QTextBrowser
 
 from kernelflow.node import Metric
-from kernelflow_gui.inspectors.view import Execution, View
+from kernelflow_gui.inspectors.view import Executed, View
 from kernelflow_gui.parts.layouts import column
 from kernelflow_gui.parts.widgets import present
 from kernelflow_gui.theme import current_theme
@@ -16,23 +16,23 @@ from kernelflow_gui.theme import current_theme
 class DetailsView(View):
     def __init__(self) -> None:
         super().__init__()
-        self._execution: Execution | None = None
+        self._executed: Executed | None = None
         self.page = QTextBrowser()
         present(self.page.document()).setDocumentMargin(10)
         self.setLayout(column(self.page))
 
-    def show_output(self, execution: Execution, port: str) -> None:
-        self._execution = execution
-        self.page.setHtml(_page(execution))
+    def show_output(self, executed: Executed, port: str) -> None:
+        self._executed = executed
+        self.page.setHtml(_page(executed))
 
     def changeEvent(self, event: QEvent | None) -> None:
-        if event and event.type() == QEvent.Type.PaletteChange and self._execution:
-            self.page.setHtml(_page(self._execution))
+        if event and event.type() == QEvent.Type.PaletteChange and self._executed:
+            self.page.setHtml(_page(self._executed))
         super().changeEvent(event)
 
 
-def _page(execution: Execution) -> str:
-    theme, product, node = current_theme(), execution.product, execution.step.node_class
+def _page(executed: Executed) -> str:
+    theme, product, node = current_theme(), executed.product, executed.step.node_class
     meanings = node.metrics if node else {}
     figures = [
         (name, _shown(value), meanings.get(name, "")) for name, value in product.metrics.items()

@@ -10,6 +10,7 @@ from kernelflow.planning.resolving import Resolver
 from kernelflow_gui.document.execution import Execution
 from kernelflow_gui.document.status import Light
 from kernelflow_gui.inspectors.panel import OutputsPanel
+from kernelflow_gui.parts.plain_text import window_title
 
 _WINDOW_SIZE = QSize(760, 600)
 
@@ -49,7 +50,7 @@ class NodeWindow(OutputsPanel):
     def follow(self) -> None:
         if step := self.execution.planner.step(self.node_id):
             kind = step.node_class.info.title if step.node_class else step.type
-            self.setWindowTitle(f"{step.id} – {kind}")
+            self.setWindowTitle(window_title(f"{step.id} – {kind}"))
             show_step(self, self.execution, step)
         else:
             self.show_node(None, None, {}, f"The workflow has no node '{self.node_id}' any more.")

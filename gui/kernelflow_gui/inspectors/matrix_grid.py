@@ -16,7 +16,8 @@ from PyQt6.QtWidgets import (
 from kernelflow.errors import counted
 from kernelflow.table import Table
 from kernelflow_gui.inspectors.tables.model import RIGHT, Role
-from kernelflow_gui.parts.widgets import present, tooltip
+from kernelflow_gui.parts.plain_text import tooltip
+from kernelflow_gui.parts.widgets import present
 from kernelflow_gui.theme import current_theme
 
 _NARROWEST, _WIDEST = 62, 130

@@ -10,18 +10,10 @@ from kernelflow_gui.inspectors.matrix_grid import MatrixGrid
 from kernelflow_gui.inspectors.tables.browser import TableBrowser
 from kernelflow_gui.inspectors.tables.grid import Grid
 from kernelflow_gui.inspectors.tables.transfer import Transfer
-from kernelflow_gui.inspectors.view import Execution, View
+from kernelflow_gui.inspectors.view import Executed, View
 from kernelflow_gui.parts.background import Job
 from kernelflow_gui.parts.layouts import column, holding, row, scrolling
-from kernelflow_gui.parts.widgets import (
-    Caption,
-    Facts,
-    IconButton,
-    Line,
-    Paragraph,
-    Rule,
-    present,
-)
+from kernelflow_gui.parts.widgets import Caption, Facts, IconButton, Line, Paragraph, Rule, present
 
 MATRIX_PORT = "confusion_matrix"
 _HINT = "Click a cell to list its rows."
@@ -40,7 +32,7 @@ class MatrixView(View):
     def __init__(self, transfer: Transfer) -> None:
         super().__init__()
         self._transfer = transfer
-        self._execution: Execution | None = None
+        self._executed: Executed | None = None
         self._finding = Job(self)
         self.grid = MatrixGrid()
         self.grid.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Expanding)
@@ -76,14 +68,14 @@ class MatrixView(View):
         self._matrix_tools = holding(row(copy, export, spacing=0))
         self.tools = holding(row(self._matrix_tools, self.browser.tools))
 
-    def show_output(self, execution: Execution, port: str) -> None:
-        matrix = execution.product.outputs[port]
+    def show_output(self, executed: Executed, port: str) -> None:
+        matrix = executed.product.outputs[port]
         assert isinstance(matrix, Table)
-        self._execution = execution
+        self._executed = executed
         classes, chosen = self.grid.matrix.classes, self.grid.selectedIndexes()
         self.grid.show_matrix(matrix)
         self._whole.cells.show_rows(matrix)
-        if summary := execution.summary():
+        if summary := executed.summary():
             self.headline.setText(summary.headline)
             self.facts.show_facts(summary.facts)
         if chosen and classes == self.grid.matrix.classes:
@@ -94,8 +86,8 @@ class MatrixView(View):
     def _list_rows(self) -> None:
         self._finding.cancel()
         self._show_side(rows=False)
-        execution, chosen = present(self._execution), self.grid.selectedIndexes()
-        node, table = execution.step.node, next(iter(execution.inputs.values()), None)
+        executed, chosen = present(self._executed), self.grid.selectedIndexes()
+        node, table = executed.step.node, next(iter(executed.inputs.values()), None)
         self._hint.setText(
             _HINT
             if table is not None
@@ -108,7 +100,7 @@ class MatrixView(View):
             self._finding.start(lambda: node.rows_in_cell(table, *cell), self._show_rows)
 
     def _show_rows(self, rows: Table) -> None:
-        self.browser.show_table(rows, f"{present(self._execution).step.id}_rows")
+        self.browser.show_table(rows, f"{present(self._executed).step.id}_rows")
         self._show_side(rows=True)
 
     def _show_side(self, *, rows: bool) -> None:

@@ -5,7 +5,7 @@ from PyQt6.QtWidgets import QComboBox
 from kernelflow.ports import Model, Summary
 from kernelflow_gui.inspectors.tables.browser import TableBrowser
 from kernelflow_gui.inspectors.tables.transfer import Transfer
-from kernelflow_gui.inspectors.view import Execution, View
+from kernelflow_gui.inspectors.view import Executed, View
 from kernelflow_gui.parts.background import Job
 from kernelflow_gui.parts.layouts import column, holding, row, scrolling
 from kernelflow_gui.parts.widgets import Facts, Paragraph, Rule
@@ -40,10 +40,10 @@ class ModelView(View):
         layout.setStretch(2, 1)
         self.setLayout(layout)
 
-    def show_output(self, execution: Execution, port: str) -> None:
-        model = execution.product.outputs[port]
+    def show_output(self, executed: Executed, port: str) -> None:
+        model = executed.product.outputs[port]
         assert isinstance(model, Model)
-        self._name = f"{execution.step.id}_{port}"
+        self._name = f"{executed.step.id}_{port}"
         self._describing.start(model.describe, self._show_summary)
         if self._describing.busy:
             self._show_summary(Summary("Reading the model…"))

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from PyQt6.QtCore import QSize, pyqtSignal
 from PyQt6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from kernelflow.cache import Product
 from kernelflow.errors import counted
 from kernelflow.planning.plan import Step
 from kernelflow.ports import Payload
+from kernelflow.product import Product
 from kernelflow.table import Table
 from kernelflow_gui.inspectors.details_view import DetailsView
 from kernelflow_gui.inspectors.matrix_view import MATRIX_PORT, CountsRows, MatrixView
@@ -18,19 +18,11 @@ from kernelflow_gui.inspectors.plot_view import PlotView
 from kernelflow_gui.inspectors.plots.picture import NO_ROWS, Origins
 from kernelflow_gui.inspectors.table_view import TableView
 from kernelflow_gui.inspectors.tables.transfer import Transfer
-from kernelflow_gui.inspectors.view import Execution, View
+from kernelflow_gui.inspectors.view import Executed, View
 from kernelflow_gui.inspectors.waiting_view import WaitingView
 from kernelflow_gui.parts.layouts import column, holding, row
-from kernelflow_gui.parts.widgets import (
-    IconButton,
-    Line,
-    Rule,
-    discard,
-    present,
-    titled,
-    tooltip,
-    without_mnemonic,
-)
+from kernelflow_gui.parts.plain_text import tooltip, without_mnemonic
+from kernelflow_gui.parts.widgets import IconButton, Line, Rule, discard, present, titled
 
 # The last tab, under a name that no port can have.
 DETAILS = ""
@@ -46,7 +38,7 @@ class OutputsPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._step: Step | None = None
-        self._execution: Execution | None = None
+        self._executed: Executed | None = None
         self._status, self._renewing = "", False
         self.selected = NO_ROWS
         self._ports = [DETAILS]
@@ -71,12 +63,12 @@ class OutputsPanel(QWidget):
         While the product is `renewing`, a plot stays in view, marked as old.
         """
         another = _identity(step) != _identity(self._step)
-        execution = Execution(step, product, dict(inputs)) if step and product else None
+        executed = Executed(step, product, dict(inputs)) if step and product else None
         self._step, self._status, self._renewing = step, status, renewing
         if another:
             self._start_afresh()
-        if another or not _same(execution, self._execution):
-            self._execution = execution
+        if another or not _same(executed, self._executed):
+            self._executed = executed
             self._current.clear()
             self._show_summary()
         self._show_tab()
@@ -160,7 +152,7 @@ class OutputsPanel(QWidget):
         self.picked.emit(origins)
 
     def _show_summary(self) -> None:
-        summary = self._execution.summary() if self._execution else None
+        summary = self._executed.summary() if self._executed else None
         facts = (f"{name}: {value}" for name, value in summary.facts.items()) if summary else ()
         self.summary.setText("   ·   ".join([summary.headline, *facts]) if summary else "")
 
@@ -171,7 +163,7 @@ class OutputsPanel(QWidget):
         port = self._last_port[_identity(self._step)] = self._ports[self.tabs.currentIndex()]
         front = self._front(port)
         self._pages.setCurrentWidget(front)
-        if self._execution is None and front is not self._waiting:
+        if self._executed is None and front is not self._waiting:
             return  # Nothing around an outdated plot may move, or it would be drawn again.
         # A confusion matrix has the summary beside it.
         self.summary.setVisible(bool(self.summary.text()) and not isinstance(front, MatrixView))
@@ -180,13 +172,13 @@ class OutputsPanel(QWidget):
                 view.tools.setVisible(view is front)
         for part in (self._bar, self._rule):
             part.setVisible(self._step is not None)
-        warnings = self._execution.product.warnings if self._execution and port != DETAILS else ()
+        warnings = self._executed.product.warnings if self._executed and port != DETAILS else ()
         count = f"{len(warnings)} warnings. " if len(warnings) > 1 else ""
         self.warning.say(count + "\n".join(warnings), "warning")
 
     def _front(self, port: str) -> QWidget:
-        if self._execution:
-            return self._view_of(port, self._execution)
+        if self._executed:
+            return self._view_of(port, self._executed)
         plot = self._views.get(port)
         if isinstance(plot, PlotView):
             plot.show_outdated()
@@ -195,31 +187,31 @@ class OutputsPanel(QWidget):
         self._waiting.show_status(self._step, port, self._status, self._renewing)
         return self._waiting
 
-    def _view_of(self, port: str, execution: Execution) -> View:
+    def _view_of(self, port: str, executed: Executed) -> View:
         if port not in self._views:
-            view = self._views[port] = self._new_view(port, execution)
+            view = self._views[port] = self._new_view(port, executed)
             self._pages.addWidget(view)
             if view.tools:
                 self._tools.addWidget(view.tools)
         if port not in self._current:
             self._current.add(port)
-            self._views[port].show_output(execution, port)
+            self._views[port].show_output(executed, port)
             self._views[port].show_selection(self.selected)
         return self._views[port]
 
-    def _new_view(self, port: str, execution: Execution) -> View:
+    def _new_view(self, port: str, executed: Executed) -> View:
         if port == DETAILS:
             return DetailsView()
-        if port not in execution.product.outputs:
-            plot = PlotView(present(execution.step.node_class).views[port], self._transfer)
+        if port not in executed.product.outputs:
+            plot = PlotView(present(executed.step.node_class).views[port], self._transfer)
             plot.surface.picked.connect(self._pick)
-            node_id = execution.step.id
+            node_id = executed.step.id
             plot.window_requested.connect(lambda: self.window_requested.emit(node_id, port))
             plot.window_button.setVisible(not self.isWindow())
             return plot
-        if port == MATRIX_PORT and isinstance(execution.step.node, CountsRows):
+        if port == MATRIX_PORT and isinstance(executed.step.node, CountsRows):
             return MatrixView(self._transfer)
-        is_table = isinstance(execution.product.outputs[port], Table)
+        is_table = isinstance(executed.product.outputs[port], Table)
         return TableView(self._transfer) if is_table else ModelView(self._transfer)
 
 
@@ -238,7 +230,7 @@ def _identity(step: Step | None) -> tuple[str, ...]:
     return (step.id, step.type, *ports) if step else ()
 
 
-def _same(one: Execution | None, other: Execution | None) -> bool:
+def _same(one: Executed | None, other: Executed | None) -> bool:
     if one is None or other is None:
         return one is other
     return one.product is other.product and one.inputs.keys() == other.inputs.keys()

@@ -8,7 +8,7 @@ from kernelflow import views
 from kernelflow_gui.inspectors.plots.picture import Origins
 from kernelflow_gui.inspectors.plots.surface import Surface
 from kernelflow_gui.inspectors.tables.transfer import Transfer
-from kernelflow_gui.inspectors.view import Execution, View
+from kernelflow_gui.inspectors.view import Executed, View
 from kernelflow_gui.parts.layouts import column, holding, row
 from kernelflow_gui.parts.widgets import IconButton, present
 
@@ -37,10 +37,10 @@ class PlotView(View):
         buttons = self.select_button, self.reset_button, self.export_button, self.window_button
         self.tools = holding(row(*buttons, spacing=0))
 
-    def show_output(self, execution: Execution, port: str) -> None:
-        product, self._name = execution.product, f"{execution.step.id}_{port}"
+    def show_output(self, executed: Executed, port: str) -> None:
+        product, self._name = executed.product, f"{executed.step.id}_{port}"
         self._scene = views.Scene(
-            execution.step.node, execution.inputs, product.outputs, product.metrics
+            executed.step.node, executed.inputs, product.outputs, product.metrics
         )
         self.surface.show_scene(self._scene)
 

@@ -4,7 +4,7 @@ from kernelflow.table import Table
 from kernelflow_gui.inspectors.plots.picture import Origins
 from kernelflow_gui.inspectors.tables.browser import TableBrowser
 from kernelflow_gui.inspectors.tables.transfer import Transfer
-from kernelflow_gui.inspectors.view import Execution, View
+from kernelflow_gui.inspectors.view import Executed, View
 from kernelflow_gui.parts.layouts import column
 
 
@@ -15,10 +15,10 @@ class TableView(View):
         self.tools = self.browser.tools
         self.setLayout(column(self.browser))
 
-    def show_output(self, execution: Execution, port: str) -> None:
-        table = execution.product.outputs[port]
+    def show_output(self, executed: Executed, port: str) -> None:
+        table = executed.product.outputs[port]
         assert isinstance(table, Table)
-        self.browser.show_table(table, f"{execution.step.id}_{port}")
+        self.browser.show_table(table, f"{executed.step.id}_{port}")
 
     def show_selection(self, origins: Origins) -> None:
         self.browser.grid.select_origins(origins)

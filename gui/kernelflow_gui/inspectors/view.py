@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 from PyQt6.QtWidgets import QWidget
 
-from kernelflow.cache import Product
 from kernelflow.planning.plan import Step
 from kernelflow.ports import Payload, Summary
+from kernelflow.product import Product
+from kernelflow_gui.document.status import summary_of
 from kernelflow_gui.inspectors.plots.picture import Origins
 
 
 @dataclass(frozen=True)
-class Execution:
+class Executed:
     """An executed node, with what went in and what came out."""
 
     step: Step
@@ -20,8 +21,7 @@ class Execution:
     inputs: Mapping[str, Payload]
 
     def summary(self) -> Summary | None:
-        node = self.step.node_class
-        return node.summarize(self.product.outputs, self.product.metrics) if node else None
+        return summary_of(self.step, self.product)
 
 
 class View(QWidget):
@@ -30,7 +30,7 @@ class View(QWidget):
     # Controls that the panel puts beside its tabs while this page is in front.
     tools: QWidget | None = None
 
-    def show_output(self, execution: Execution, port: str) -> None:
+    def show_output(self, executed: Executed, port: str) -> None:
         raise NotImplementedError
 
     def show_selection(self, origins: Origins) -> None:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
-from kernelflow.errors import NodeError
+from kernelflow.errors import NodeError, WorkflowError
 
 Result = TypeVar("Result")
 # Work that ends this soon is shown at once, which spares small tables a flicker.
@@ -61,7 +61,7 @@ class Job(QObject):
 
 
 def explained(error: BaseException) -> str:
-    if isinstance(error, NodeError):
+    if isinstance(error, NodeError | WorkflowError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}."

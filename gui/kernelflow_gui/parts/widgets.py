@@ -15,6 +15,7 @@ from PyQt6.QtWidgets import (
 )
 
 from kernelflow.table import ColumnType
+from kernelflow_gui.parts.plain_text import tooltip, without_mnemonic
 from kernelflow_gui.theme import current_theme, icon
 
 Part = TypeVar("Part")
@@ -30,16 +31,6 @@ def present(part: Part | None) -> Part:
     """A part of a widget that Qt always provides, though its type says that it may not."""
     assert part is not None
     return part
-
-
-def tooltip(text: str) -> str:
-    """`text` as a tooltip that wraps, and shows `<b>` as it is."""
-    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
-
-
-def without_mnemonic(text: str) -> str:
-    """`text` for a button, tab or menu, where a single & would underline the next letter."""
-    return text.replace("&", "&&")
 
 
 def titled(name: str) -> str:

@@ -26,7 +26,6 @@ class Theme:
     muted: str
     accent: str
     on_accent: str
-    success: str
     warning: str
     error: str
     link: str
@@ -48,7 +47,6 @@ LIGHT = Theme(
     muted="#626c7c",
     accent="#2563eb",
     on_accent="#ffffff",
-    success="#15803d",
     warning="#a85c00",
     error="#cf2632",
     link="#7d8797",
@@ -69,7 +67,6 @@ DARK = Theme(
     muted="#9aa3b2",
     accent="#6ea2ff",
     on_accent="#0e1626",
-    success="#4ccb80",
     warning="#f2b445",
     error="#ff7b7f",
     link="#7f8a9c",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from kernelflow.diagram.colors import NOTE_COLORS
 from kernelflow_gui.canvas.viewport import ZOOM_STEP
 from kernelflow_gui.editing.tuning import is_learner
-from kernelflow_gui.window import dialogs
+from kernelflow_gui.parts import dialogs
 from kernelflow_gui.window.editor import Editor
 
 if TYPE_CHECKING:
@@ -124,16 +124,16 @@ def is_running(editor: Editor) -> bool:
 
 # fmt: off
 ACTIONS: dict[str, Action] = {
-    "new": Action("&New", lambda w: w.files.new(), "Ctrl+N", "plus"),
-    "open": Action("&Open…", lambda w: w.files.browse(), "Ctrl+O"),
+    "new": Action("&New", lambda w: w.opener.new(), "Ctrl+N", "plus"),
+    "open": Action("&Open…", lambda w: w.opener.browse(), "Ctrl+O"),
     "start_page": Action(
         "Start Page and E&xamples", lambda w: w.show_editor(None), icon="home-outline"),
-    "save": filing("&Save", lambda w, e: w.files.save(e), "Ctrl+S"),
-    "save_as": filing("Save &As…", lambda w, e: w.files.save_as(e), "Ctrl+Shift+S"),
-    "export_svg": filing("Export as S&VG…", lambda w, e: w.files.export(e, "svg")),
-    "export_png": filing("Export as &PNG…", lambda w, e: w.files.export(e, "png")),
-    "report": filing("Write Repor&t…", lambda w, e: w.files.report(e), "Ctrl+R"),
-    "close": filing("&Close", lambda w, e: w.files.close(e), "Ctrl+W"),
+    "save": filing("&Save", lambda w, e: w.saver.save(e), "Ctrl+S"),
+    "save_as": filing("Save &As…", lambda w, e: w.saver.save_as(e), "Ctrl+Shift+S"),
+    "export_svg": filing("Export as S&VG…", lambda w, e: w.saver.export(e, "svg")),
+    "export_png": filing("Export as &PNG…", lambda w, e: w.saver.export(e, "png")),
+    "report": filing("Write Repor&t…", lambda w, e: w.saver.report(e), "Ctrl+R"),
+    "close": filing("&Close", lambda w, e: w.saver.close(e), "Ctrl+W"),
     "quit": Action("&Quit", lambda w: w.close(), "Ctrl+Q"),
 
     "undo": editing(
@@ -214,7 +214,7 @@ ACTIONS: dict[str, Action] = {
         "lightning-bolt-outline", is_open, lambda w: w.editor and w.editor.execution.live),
     "next_iteration": iteration("Show Ne&xt Iteration", 1, "]"),
     "previous_iteration": iteration("Show &Previous Iteration", -1, "["),
-    "clear_cache": Action("Clear Stored Res&ults…", lambda w: w.files.clear_cache()),
+    "clear_cache": Action("Clear Stored Res&ults…", lambda w: w.clear_cache()),
 
     "zoom_in": editing("Zoom &In", lambda e: e.view.zoom_by(ZOOM_STEP), "Ctrl++; Ctrl+=", "plus"),
     "zoom_out": editing("Zoom &Out", lambda e: e.view.zoom_by(1 / ZOOM_STEP), "Ctrl+-", "minus"),
@@ -223,8 +223,8 @@ ACTIONS: dict[str, Action] = {
     "library": panel("Node &Library", "library", "Ctrl+B"),
     "outputs": panel("Out&puts", "outputs", "Ctrl+J"),
     "settings": panel("&Settings", "settings", "Ctrl+I"),
-    "next_tab": Action("&Next Tab", lambda w: w.step_tab(1), "Ctrl+Tab; Ctrl+PgDown"),
-    "previous_tab": Action("P&revious Tab", lambda w: w.step_tab(-1), "Ctrl+Shift+Tab; Ctrl+PgUp"),
+    "next_tab": Action("&Next Tab", lambda w: w.step_tab(1), "Ctrl+PgDown; Ctrl+Tab"),
+    "previous_tab": Action("P&revious Tab", lambda w: w.step_tab(-1), "Ctrl+PgUp; Ctrl+Shift+Tab"),
     "theme_system": theme("As the &System", "system"),
     "theme_light": theme("&Light", "light"),
     "theme_dark": theme("&Dark", "dark"),

@@ -1,26 +1,21 @@
-"""What can be done with components, and the breadcrumb that leads back out of one."""
+"""What can be done with components."""
 
 from collections.abc import Callable
 from functools import partial
-from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QFrame, QPushButton, QToolButton, QWidget
 
 from kernelflow import edits
 from kernelflow.errors import NodeError
 from kernelflow.planning.flattening import scope_of
 from kernelflow.workflow import Workflow
 from kernelflow.workflow_file import write_workflow
-from kernelflow_gui.document.document import is_example
+from kernelflow_gui.canvas.geometry import as_point
+from kernelflow_gui.document.places import why_not_to_write
 from kernelflow_gui.editing import expanding, scopes
 from kernelflow_gui.editing.collapsing import collapse
 from kernelflow_gui.editing.selection import Selection
-from kernelflow_gui.parts.layouts import column, holding, row
-from kernelflow_gui.parts.widgets import IconButton, Line, Sign, discard, without_mnemonic
-from kernelflow_gui.window import dialogs
+from kernelflow_gui.parts import dialogs
 
 if TYPE_CHECKING:
     from kernelflow_gui.window.editor import Editor
@@ -67,24 +62,23 @@ class Components:
 
     def save(self) -> None:
         name = str(self.selected)
-        suggestion = self._folder() / f"{name}.yaml"
-        suffixes = {dialogs.WORKFLOWS: "yaml"}
-        if path := dialogs.file_to_write(self._editor, "Save component", suggestion, suffixes):
+        suggestion = self._document.folder / f"{name}.yaml"
+        if path := dialogs.file_to_write(
+            self._editor, "Save component", suggestion, dialogs.WORKFLOWS
+        ):
             self._attempt("save", partial(self._save, name, path))
 
     def browse(self) -> None:
-        for path in dialogs.files_to_open(self._editor, self._folder(), "Add component"):
-            centre = self._editor.view.visible_area().center()
-            self._editor.commands.add_component(path, (centre.x(), centre.y()))
+        for path in dialogs.files_to_open(self._editor, self._document.folder, "Add component"):
+            centre = as_point(self._editor.view.visible_area().center())
+            self._editor.commands.add_component(path, centre)
 
     def embed(self, scope: str) -> None:
         around, _, name = scope.rpartition("/")
         change = partial(expanding.embed, node_id=name)
         self._document.edit_whole(partial(scopes.change_at, scope=around, change=change), "Embed")
 
-    def _restructure(
-        self, change: Callable[[Workflow], Workflow], moved: dict[str, str], verb: str
-    ) -> None:
+    def _restructure(self, change: edits.Change, moved: dict[str, str], verb: str) -> None:
         """`moved` gives the new ids, which the workflows around this one must follow too."""
         document, scope = self._document, self._document.scope
         if not document.may_edit():
@@ -100,8 +94,10 @@ class Components:
 
     def _save(self, name: str, path: Path) -> None:
         document = self._document
-        if is_example(path) or (document.file and path.resolve() == document.file.resolve()):
-            raise NodeError(f"{path.name} is this workflow or an example. Choose another file.")
+        if document.file and path.resolve() == document.file.resolve():
+            raise NodeError(f"{path.name} is this workflow itself. Choose another file.")
+        if refusal := why_not_to_write(path):
+            raise NodeError(refusal)
         try:
             write_workflow(expanding.as_file(document.shown, name, path), path)
         except OSError as error:
@@ -116,67 +112,3 @@ class Components:
             act()
         except NodeError as error:
             self._editor.notices.post("component", f"Cannot {verb} this. {error}")
-
-    def _folder(self) -> Path:
-        return self._document.file.parent if self._document.file else Path.cwd()
-
-
-class Breadcrumb(QFrame):
-    """Seen only inside a component."""
-
-    def __init__(self, editor: "Editor") -> None:
-        super().__init__()
-        self._editor = editor
-        self._shown: object = None
-        self._content: QWidget | None = None
-        self._layout = column()
-        self.setLayout(self._layout)
-        self.setObjectName("breadcrumb")
-        self.hide()
-        editor.document.changed.connect(self._follow)
-
-    def _follow(self) -> None:
-        document = self._editor.document
-        ways = list(accumulate(filter(None, document.scope.split("/")), "{}/{}".format))
-        crumbs = {"": document.title} | {way: self._title(way) for way in ways}
-        if (crumbs, document.outside_file) == self._shown:
-            return
-        self._shown = crumbs, document.outside_file
-        if self._content:
-            discard(self._content)
-        self._content = self._bar(crumbs) if ways else None
-        if self._content:
-            self._layout.addWidget(self._content)
-        self.setVisible(bool(ways))
-
-    def _title(self, scope: str) -> str:
-        around, _, name = scope.rpartition("/")
-        return scopes.workflow_at(self._editor.document.workflow, around).nodes[name].label or name
-
-    def _bar(self, crumbs: dict[str, str]) -> QWidget:
-        editor, (*outer, (_, here)) = self._editor, crumbs.items()
-        back = IconButton("arrow-left", "Leave the component")
-        back.clicked.connect(lambda: editor.components.leave())
-        bar = row(back, spacing=4)
-        for scope, title in outer:
-            crumb = QToolButton()
-            crumb.setText(without_mnemonic(title))
-            crumb.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            crumb.clicked.connect(lambda _, scope=scope: editor.components.leave(scope))
-            bar.addWidget(crumb)
-            bar.addWidget(Sign("chevron-right"))
-        bar.addWidget(Line(here, "here"))
-        bar.addStretch(1)
-        if outside := editor.document.outside_file:
-            component, file = outside
-            bar.addWidget(Line(f"Read-only, from {file.name} ", "muted"))
-            choices = {
-                "Open That File": lambda: editor.view.open_requested.emit(file),
-                "Embed a Copy": lambda: editor.components.embed(component),
-            }
-            for title, act in choices.items():
-                button = QPushButton(title)
-                button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-                button.clicked.connect(act)
-                bar.addWidget(button)
-        return holding(bar, (8, 4, 8, 4))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PyQt6.QtCore import QUrl, pyqtSignal
 from PyQt6.QtGui import QDesktopServices, QGuiApplication
-from PyQt6.QtWidgets import QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QWidget
 
 from kernelflow.errors import WorkflowError
 from kernelflow_gui.canvas.geometry import as_point
@@ -17,7 +17,9 @@ from kernelflow_gui.document.recovery import Autosave
 from kernelflow_gui.document.reporting import Reporter
 from kernelflow_gui.document.watching import FileWatch
 from kernelflow_gui.editing.selection import Selection
-from kernelflow_gui.window.components import Breadcrumb, Components
+from kernelflow_gui.parts.layouts import column
+from kernelflow_gui.window.breadcrumb import Breadcrumb
+from kernelflow_gui.window.components import Components
 from kernelflow_gui.window.notices import Notices
 
 
@@ -41,12 +43,9 @@ class Editor(QWidget):
         self._own_file = FileWatch()
         self._faults = ""
         self._told_of_cache = False
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.notices)
-        layout.addWidget(self.breadcrumb)
+        layout = column(self.notices, self.breadcrumb, spacing=0)
         layout.addWidget(self.view, 1)
+        self.setLayout(layout)
         QWidget.setFocusProxy(self, self.view)
 
         for signal in (document.changed, self.execution.changed, self.scene.selected):
@@ -63,7 +62,7 @@ class Editor(QWidget):
         document.entered.connect(partial(self.notices.withdraw, "component"))
         self.reporter.written.connect(self._offer_report)
         self.reporter.failed.connect(partial(self.notices.post, "report"))
-        self.autosave.failed.connect(self.notices.warn)
+        self.autosave.failed.connect(partial(self.notices.post, "autosave"))
         self._own_file.changed.connect(self._on_file_changed)
         self._on_saved()
         self._show_faults()
@@ -130,6 +129,7 @@ class Editor(QWidget):
     def _on_saved(self) -> None:
         self._own_file.watch([self.document.file] if self.document.file else [])
         self.notices.withdraw("file")
+        self.notices.withdraw("autosave")
         self.changed.emit()
 
     def _on_file_changed(self) -> None:
@@ -149,6 +149,7 @@ class Editor(QWidget):
         try:
             self.document.reload()
         except WorkflowError as error:
+            self.document.history.resetClean()  # What is shown is now nowhere else.
             self.notices.post("file", f"{file.name} has changed and cannot be read. {error}")
         else:
             text = f"{file.name} changed on disk and was reloaded. Undo brings back what you had."

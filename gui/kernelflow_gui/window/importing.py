@@ -1,5 +1,6 @@
 """Opening a KNIME workflow: asking where its import should go, and showing the report."""
 
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,7 +8,6 @@ from typing import TYPE_CHECKING
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QFontDatabase
 from PyQt6.QtWidgets import (
-    QApplication,
     QDialog,
     QDialogButtonBox,
     QFileDialog,
@@ -16,10 +16,12 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from kernelflow_gui.plain_text import label
-from kernelflow_gui.window import dialogs
+from kernelflow_gui.parts import dialogs
+from kernelflow_gui.parts.background import Job
+from kernelflow_gui.parts.plain_text import label
 
 if TYPE_CHECKING:
+    from kernelflow_gui.window.main_window import MainWindow
     from kernelflow_nodes.knime.report import Report
 
 
@@ -42,9 +44,26 @@ class ReportDialog(QDialog):
         self.resize(860, 600)
 
 
-def import_knime(parent: QWidget, source: Path) -> "Report | None":
-    """None if the user cancels. Raises `WorkflowError`."""
-    from kernelflow_nodes.knime.importer import import_workflow, is_occupied
+def import_knime(window: "MainWindow", source: Path) -> None:
+    from kernelflow_nodes.knime.importer import import_workflow
+
+    folder = _ask_for_folder(window, source)
+    if folder is None:
+        return
+    topic, job = f"import {source}", Job(window)
+
+    def show(report: "Report") -> None:
+        window.notices.withdraw(topic)
+        window.opener.open(report.workflow)
+        ReportDialog(window, report).show()
+
+    window.notices.post(topic, f"Importing {source.name}…")
+    job.failed.connect(partial(window.notices.post, topic))
+    job.start(partial(import_workflow, source, folder, overwrite=True), show)
+
+
+def _ask_for_folder(parent: QWidget, source: Path) -> Path | None:
+    from kernelflow_nodes.knime.importer import is_occupied
 
     own = (source.parent if source.suffix == ".knime" else source).absolute()
     names = (own.with_name(own.stem + f"-{number}" * (number > 1)) for number in count(1))
@@ -61,8 +80,4 @@ def import_knime(parent: QWidget, source: Path) -> "Report | None":
     text = f"{folder} is not empty. Replace the files there that have the same names?"
     if is_occupied(folder) and not dialogs.ask(parent, text, ["Replace"]):
         return None
-    QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
-    try:
-        return import_workflow(source, folder, overwrite=True)
-    finally:
-        QApplication.restoreOverrideCursor()
+    return folder

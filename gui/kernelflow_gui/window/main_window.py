@@ -1,22 +1,32 @@
 """The main window: tabs of workflows on one workbench, or the start page."""
 
+from functools import partial
+from pathlib import Path
 from typing import cast
 
 from PyQt6.QtCore import QByteArray, QSignalBlocker, QSize, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
-from PyQt6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
+from kernelflow.disk_cache import DiskCache
 from kernelflow_gui.canvas.dropping import accept_as_copy, dropped_files
+from kernelflow_gui.document.caching import cache_folder
 from kernelflow_gui.document.document import Document
-from kernelflow_gui.plain_text import tooltip, without_mnemonic
+from kernelflow_gui.document.places import current_folder
+from kernelflow_gui.document.watching import FileWatch
+from kernelflow_gui.parts import dialogs
+from kernelflow_gui.parts.background import Job
+from kernelflow_gui.parts.layouts import column, holding
+from kernelflow_gui.parts.plain_text import tooltip, window_title, without_mnemonic
 from kernelflow_gui.preferences import Preferences
 from kernelflow_gui.theme import DARK, LIGHT, apply_theme, current_theme
 from kernelflow_gui.theme.icons import logo
 from kernelflow_gui.window.bars import StatusBar, TopBar
 from kernelflow_gui.window.editor import Editor
-from kernelflow_gui.window.files import Files
 from kernelflow_gui.window.menus import Menus
 from kernelflow_gui.window.notices import Notices
+from kernelflow_gui.window.opening import Opener
+from kernelflow_gui.window.saving import Saver
 from kernelflow_gui.window.start_page import StartPage
 from kernelflow_gui.window.workbench import Workbench
 
@@ -29,7 +39,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.preferences: Preferences = Preferences()
         self._wear_theme()
-        self.files: Files = Files(self)
+        self.opener: Opener = Opener(self)
+        self.saver: Saver = Saver(self)
         self.notices = Notices()
         self.start_page = StartPage(self.preferences)
         self.bench: Workbench = Workbench()
@@ -38,11 +49,12 @@ class MainWindow(QMainWindow):
         self.status_bar = StatusBar(self.menus.actions)
         self._tabs = self.top_bar.tabs
         self._pages = QStackedWidget()
+        self._folder_watch = FileWatch()
         self._assemble()
         self._connect()
         self._restore_layout()
         self.refresh()
-        self.files.offer_recovery()
+        self.opener.offer_recovery()
         self._painted = False
 
     @property
@@ -53,6 +65,10 @@ class MainWindow(QMainWindow):
     @property
     def editors(self) -> list[Editor]:
         return [self._tabs.tabData(index) for index in range(self._tabs.count())]
+
+    def editor_of(self, path: Path) -> Editor | None:
+        files = ((editor, editor.document.file) for editor in self.editors)
+        return next((one for one, file in files if file and file.resolve() == path.resolve()), None)
 
     def set_size(self, width: int, height: int) -> None:
         self.setWindowState(Qt.WindowState.WindowNoState)
@@ -68,7 +84,7 @@ class MainWindow(QMainWindow):
         editor.view.configure_requested.connect(self.bench.configure)
         editor.view.port_clicked.connect(self.bench.show_port)
         editor.view.menu_requested.connect(self.menus.show_context_menu)
-        editor.view.open_requested.connect(self.files.open)
+        editor.view.open_requested.connect(self.opener.open_all)
         self.bench.canvases.addWidget(editor)
         with QSignalBlocker(self._tabs):
             self._tabs.setTabData(self._tabs.addTab(""), editor)
@@ -112,7 +128,7 @@ class MainWindow(QMainWindow):
             self._tabs.setTabText(index, without_mnemonic(title))
             self._tabs.setTabToolTip(index, tooltip(str(document.file or "Not saved yet")))
             if editor is self.editor:
-                self.setWindowTitle(f"{title} – Kernelflow")
+                self.setWindowTitle(window_title(f"{title} – Kernelflow"))
         if self.editor is None:
             self.setWindowTitle("Kernelflow")
 
@@ -129,6 +145,19 @@ class MainWindow(QMainWindow):
         for editor in self.editors:
             editor.commands.snap = self.preferences.snap
 
+    def clear_cache(self) -> None:
+        def tell(freed: int) -> None:
+            self.say(f"Deleted {freed / 2**20:,.1f} MiB of stored results.")
+
+        folder = cache_folder()
+        text = f"Delete the results of all workflows from {folder}?\n\nOpen tabs keep theirs."
+        if dialogs.ask(self, text, ["Delete"]):
+            job = Job(self)
+            job.failed.connect(
+                lambda why: self.notices.post("cache", f"Cannot clear {folder}. {why}")
+            )
+            job.start(DiskCache(folder).clear, tell)
+
     def paintEvent(self, a0: QPaintEvent | None) -> None:
         super().paintEvent(a0)
         if not self._painted:
@@ -138,7 +167,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, a0: QCloseEvent | None) -> None:
         assert a0
         a0.ignore()  # First, so that not even an exception closes the window on unsaved work.
-        if not all(self.files.may_close(editor) for editor in self.editors):
+        if not all(self.saver.may_close(editor) for editor in self.editors):
             return
         a0.accept()
         self.preferences.setValue("geometry", self.saveGeometry())
@@ -155,19 +184,14 @@ class MainWindow(QMainWindow):
     def dropEvent(self, a0: QDropEvent | None) -> None:
         assert a0
         accept_as_copy(a0)
-        for file in dropped_files(a0):
-            self.files.open(file)
+        self.opener.open_all(dropped_files(a0))
 
     def _assemble(self) -> None:
         self._pages.addWidget(self.start_page)
         self._pages.addWidget(self.bench)
-        centre = QWidget()
-        layout = QVBoxLayout(centre)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.notices)
+        layout = column(self.notices, spacing=0)
         layout.addWidget(self._pages, 1)
-        self.setCentralWidget(centre)
+        self.setCentralWidget(holding(layout))
         self.setMenuBar(self.menus.bar)
         self.addToolBar(self.top_bar)
         self.setStatusBar(self.status_bar)
@@ -177,10 +201,14 @@ class MainWindow(QMainWindow):
     def _connect(self) -> None:
         self._tabs.currentChanged.connect(self._show_tab)
         self._tabs.tabBarClicked.connect(self._show_tab)
-        self._tabs.tabCloseRequested.connect(lambda index: self.files.close(self.editors[index]))
-        self.start_page.new_requested.connect(self.files.new)
-        self.start_page.browse_requested.connect(self.files.browse)
-        self.start_page.open_requested.connect(self.files.open)
+        self._tabs.tabCloseRequested.connect(lambda index: self.saver.close(self.editors[index]))
+        self.start_page.new_requested.connect(self.opener.new)
+        self.start_page.browse_requested.connect(self.opener.browse)
+        self.start_page.open_requested.connect(self.opener.open)
+        self.bench.packages_failed.connect(partial(self.notices.post, "packages"))
+        # An unsaved workflow is planned from the current folder, so there must always be one.
+        self._folder_watch.watch([current_folder()])
+        self._folder_watch.changed.connect(current_folder)
         if hints := QApplication.styleHints():
             hints.colorSchemeChanged.connect(self._follow_theme)
 

@@ -7,7 +7,7 @@ from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QMenu, QMenuBar
 
-from kernelflow_gui.plain_text import without_mnemonic
+from kernelflow_gui.parts.plain_text import without_mnemonic
 from kernelflow_gui.theme import icon
 from kernelflow_gui.window import actions
 from kernelflow_gui.window.actions import ACTIONS, Action
@@ -15,11 +15,14 @@ from kernelflow_gui.window.actions import ACTIONS, Action
 if TYPE_CHECKING:
     from kernelflow_gui.window.main_window import MainWindow
 
+# Without a role, macOS would take "Configure" and "Settings" for the application's preferences.
+_MAC_ROLES = {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}
+
 
 class Menus:
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
-        self.actions = {name: self._make(action) for name, action in ACTIONS.items()}
+        self.actions = {name: self._make(name, action) for name, action in ACTIONS.items()}
         self._submenus = {name: self._menu(*parts) for name, parts in actions.SUBMENUS.items()}
         self._submenus["Recent"].aboutToShow.connect(self._list_recent_files)
         self.bar = QMenuBar()
@@ -57,11 +60,12 @@ class Menus:
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(at)
 
-    def _make(self, action: Action) -> QAction:
+    def _make(self, name: str, action: Action) -> QAction:
         made = QAction(action.title, self._window)
         made.setShortcuts([QKeySequence(keys) for keys in action.keys.split("; ") if keys])
         made.setCheckable(action.checked is not None)
         made.setIconVisibleInMenu(False)
+        made.setMenuRole(_MAC_ROLES.get(name, QAction.MenuRole.NoRole))
         made.setShortcutVisibleInContextMenu(True)
         keys = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         made.setToolTip(f"{made.toolTip()} ({keys})" if keys else made.toolTip())
@@ -93,6 +97,6 @@ class Menus:
         menu = self._submenus["Recent"]
         menu.clear()
         for path in self._window.preferences.recent_files:
-            menu.addAction(without_mnemonic(str(path)), partial(self._window.files.open, path))
+            menu.addAction(without_mnemonic(str(path)), partial(self._window.opener.open, path))
         if menu.isEmpty() and (nothing := menu.addAction("None yet")):
             nothing.setEnabled(False)

@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
 
-from kernelflow.diagram.colors import UNKNOWN_COLOR
-from kernelflow_gui.plain_text import label
-from kernelflow_gui.theme import icon
+from kernelflow_gui.parts.layouts import column
+from kernelflow_gui.parts.plain_text import label, tooltip
+from kernelflow_gui.parts.widgets import IconButton, discard
 
 Choices = Mapping[str, Callable[[], object]]
+MOST_LINES = 5
 
 
 class Notices(QWidget):
@@ -20,12 +21,8 @@ class Notices(QWidget):
         super().__init__()
         self.texts: dict[str, str] = {}
         self._bars: dict[str, QFrame] = {}
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.setSpacing(0)
-
-    def warn(self, text: str) -> None:
-        self.post("warning", text)
+        self._layout = column(spacing=0)
+        self.setLayout(self._layout)
 
     def post(self, topic: str, text: str, choices: Choices | None = None) -> None:
         self.withdraw(topic)
@@ -34,7 +31,11 @@ class Notices(QWidget):
         bar.setObjectName("notice")
         row = QHBoxLayout(bar)
         row.setContentsMargins(14, 6, 8, 6)
-        message = label(text)
+        lines = text.splitlines()
+        if rest := lines[MOST_LINES:]:
+            lines[MOST_LINES:] = [f"… and {len(rest):,} more. Rest the pointer here to read on."]
+        message = label("\n".join(lines))
+        message.setToolTip(tooltip(*rest))
         message.setWordWrap(True)
         message.setMinimumWidth(1)  # A long path must not widen the window.
         message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -44,9 +45,7 @@ class Notices(QWidget):
             button.clicked.connect(partial(self._choose, topic, act))
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # The canvas keeps the keys.
             row.addWidget(button)
-        close = QToolButton()
-        close.setIcon(icon("close", UNKNOWN_COLOR))
-        close.setToolTip("Dismiss")
+        close = IconButton("close", "Dismiss")
         close.clicked.connect(lambda: self.withdraw(topic))
         row.addWidget(close)
         self._layout.addWidget(bar)
@@ -55,8 +54,7 @@ class Notices(QWidget):
     def withdraw(self, topic: str) -> None:
         if bar := self._bars.pop(topic, None):
             del self.texts[topic]
-            bar.hide()
-            bar.deleteLater()
+            discard(bar)
 
     def _choose(self, topic: str, act: Callable[[], object]) -> None:
         self.withdraw(topic)

@@ -21,7 +21,7 @@ from kernelflow.errors import WorkflowError
 from kernelflow.examples import example_paths
 from kernelflow.workflow_file import read_workflow
 from kernelflow_gui.canvas import style
-from kernelflow_gui.plain_text import label, tooltip
+from kernelflow_gui.parts.plain_text import label, tooltip
 from kernelflow_gui.preferences import Preferences
 from kernelflow_gui.theme import current_theme
 from kernelflow_gui.theme.icons import logo
@@ -38,7 +38,7 @@ class Card(QPushButton):
         self._glyph, self._title, self._about = glyph, title, " ".join(about.split())
         self.setObjectName("card")
         self.setAccessibleName(title)
-        self.setToolTip(tooltip(title, about))
+        self.setToolTip(tooltip(about, heading=title))
         self.setFixedHeight(78)
         self.setAutoDefault(True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)

@@ -18,6 +18,7 @@ from PyQt6.QtWidgets import (
 )
 
 from kernelflow.errors import counted, listing
+from kernelflow.planning.plan import learners_before
 from kernelflow_gui.editing import tuning
 from kernelflow_gui.editing.selection import Selection
 from kernelflow_gui.editing.tunables import (
@@ -29,6 +30,7 @@ from kernelflow_gui.editing.tunables import (
 )
 from kernelflow_gui.editing.tuning import Tuning
 from kernelflow_gui.parts.layouts import column, row
+from kernelflow_gui.parts.plain_text import without_mnemonic
 from kernelflow_gui.parts.widgets import Line, Paragraph, Rule
 from kernelflow_nodes.loops.ranges import MAX_TRIALS, parse_range
 
@@ -56,7 +58,7 @@ def ask_and_tune(editor: "Editor") -> None:
     first = planner.plan.steps[document.plan_id((*chain, name)[0])]
     metrics = NUMBER_METRICS if predicts_numbers(step.node) else CLASS_METRICS
     dialog = TuneDialog(editor, name, tunables(step.node), metrics)
-    if earlier := sorted(first.learners):
+    if earlier := sorted(learners_before(first, planner.plan.steps)):
         dialog.caution.say(
             f"Fitted too early to be copied into the folds, and so on all their rows: "
             f"{listing(earlier)}. For a fair score, put such a node just before the learner."
@@ -72,10 +74,10 @@ def ask_and_tune(editor: "Editor") -> None:
     dialog.deleteLater()
 
 
-class RangeRow:
+class TunableRow:
     def __init__(self, tunable: Tunable) -> None:
         self.tunable, given = tunable, tunable.range
-        self.used = QCheckBox(tunable.title)
+        self.used = QCheckBox(without_mnemonic(tunable.title))
         self.used.setChecked(tunable.suggested)
         self.low, self.high = QLineEdit(f"{given['from']:g}"), QLineEdit(f"{given['to']:g}")
         self.steps = _spin_box(2, 100, given["steps"])
@@ -117,7 +119,7 @@ class TuneDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Tune")
         self.executes = False
-        self.rows = {tunable.name: RangeRow(tunable) for tunable in offered}
+        self.rows = {tunable.name: TunableRow(tunable) for tunable in offered}
         self.strategy, self.judge = QComboBox(), QComboBox()
         self.strategy.addItems(["Grid: every combination", "Random draws"])
         for metric, title in metrics.items():

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PyQt6.QtCore import Qt, QTimer
+from PyQt6.QtCore import Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QAbstractItemView, QSplitter, QStackedWidget
 
+from kernelflow.edits import Change
 from kernelflow.planning.plan import Step
+from kernelflow.registry import catalogue
 from kernelflow_gui.canvas.node_list import NodeList
-from kernelflow_gui.document.document import Change
-from kernelflow_gui.editing.search import library
 from kernelflow_gui.forms.changes import Drag
 from kernelflow_gui.forms.pacing import Pacer
 from kernelflow_gui.forms.panel import SettingsPanel
@@ -27,6 +27,8 @@ TURN_MILLISECONDS = 8
 
 class Workbench(QSplitter):
     """The library on the left, settings on the right, and outputs under the canvas."""
+
+    packages_failed = pyqtSignal(str, arguments=["reasons"])
 
     def __init__(self) -> None:
         super().__init__()
@@ -65,7 +67,12 @@ class Workbench(QSplitter):
         self.outputs.picked.connect(self._share_selection)
 
     def load_library(self) -> None:
-        self._loading.start(library, lambda _: self.library.fill())
+        def show(found: tuple[object, list[str]]) -> None:
+            self.library.fill()
+            if failures := found[1]:
+                self.packages_failed.emit("\n".join(failures))
+
+        self._loading.start(catalogue, show)
 
     def show_editor(self, editor: Editor | None) -> None:
         self.commit_pending()

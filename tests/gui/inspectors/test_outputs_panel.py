@@ -14,7 +14,6 @@ from kernelflow.table import Table
 from kernelflow.workflow_file import read_workflow
 from kernelflow_gui.inspectors.panel import OutputsPanel
 from kernelflow_gui.inspectors.tables.copying import tab_separated
-from kernelflow_gui.inspectors.tables.exporting import export
 from kernelflow_gui.inspectors.tables.query import Query
 from kernelflow_gui.inspectors.tables.statistics import table_statistics
 
@@ -101,10 +100,3 @@ def test_statistics_agree_with_pandas_and_numpy():
     figures = [found.figures[name] for name in ("Mean", "Median", "Deviation")]
     assert figures == pytest.approx([values.mean(), values.median(), values.std()])
     assert list(found.bars.values()) == list(np.histogram(values, 16)[0])
-
-
-def test_a_large_table_is_exported_whole(tmp_path):
-    frame = pd.DataFrame({"x": np.arange(6000) / 8, "y": "=1+1"})
-    (warning,) = export(Table(frame), tmp_path / "out.csv")
-    assert "apostrophe" in warning
-    assert pd.read_csv(tmp_path / "out.csv").equals(frame.assign(y="'=1+1"))

@@ -6,7 +6,7 @@ from PyQt6.QtWidgets import QWidget
 from kernelflow_gui.forms.field import Field
 
 
-class Editor(QWidget):
+class SettingEditor(QWidget):
     """Shows one setting, and tells when the user gives it another value.
 
     Its focus proxy is the input that takes the keys, and that is outlined when it is wrong.

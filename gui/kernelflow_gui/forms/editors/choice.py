@@ -8,12 +8,13 @@ from PyQt6.QtWidgets import QCheckBox, QWidget
 
 from kernelflow.settings.description import Kind, Setting, fold
 from kernelflow.settings.hints import Automatic
-from kernelflow_gui.forms.editors.base import Editor
+from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.field import Field
 from kernelflow_gui.forms.inputs import Dropdown
 from kernelflow_gui.forms.spelling import spell
 from kernelflow_gui.parts.layouts import column, row
-from kernelflow_gui.parts.widgets import titled, without_mnemonic
+from kernelflow_gui.parts.plain_text import without_mnemonic
+from kernelflow_gui.parts.widgets import titled
 from kernelflow_gui.theme import current_theme, icon
 
 _MARKS = {".": "Point  .", ",": "Comma  ,", "": "None"}
@@ -25,7 +26,7 @@ class Option(NamedTuple):
     icon: str = ""
 
 
-class ChoiceEditor(Editor):
+class ChoiceEditor(SettingEditor):
     """A list of options. A value that is none of them joins the list, so that it is not hidden."""
 
     def __init__(self, setting: Setting) -> None:
@@ -92,7 +93,7 @@ class ChoiceEditor(Editor):
             self.choose(self._options[index].value)
 
 
-class SwitchEditor(Editor):
+class SwitchEditor(SettingEditor):
     """A check box, which carries the setting's title itself."""
 
     def __init__(self, setting: Setting) -> None:

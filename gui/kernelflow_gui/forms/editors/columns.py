@@ -10,7 +10,7 @@ from kernelflow.settings.description import Kind, Setting
 from kernelflow.settings.hints import Automatic
 from kernelflow.variables import escape, escaped
 from kernelflow.yaml_text.scalars import as_text
-from kernelflow_gui.forms.editors.base import Editor
+from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.editors.checklist import Checklist
 from kernelflow_gui.forms.editors.choice import ChoiceEditor, Option
 from kernelflow_gui.forms.field import Field
@@ -60,7 +60,7 @@ class _Opener(Dropdown):
         self.opened.emit()
 
 
-class ColumnsEditor(Editor):
+class ColumnsEditor(SettingEditor):
     """A summary of the chosen columns, which opens a checklist."""
 
     def __init__(self, setting: Setting) -> None:

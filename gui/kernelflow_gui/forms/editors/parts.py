@@ -7,7 +7,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QWidget
 
 from kernelflow.settings.description import Setting
-from kernelflow_gui.forms.editors.base import Editor
+from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.field import Field, Group
 from kernelflow_gui.forms.inputs import commit_inputs
 from kernelflow_gui.parts.layouts import column, row
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from kernelflow_gui.forms.form import Form
 
 
-class PartsEditor(Editor):
+class PartsEditor(SettingEditor):
     """A form with a row for each item, and a button that adds one."""
 
     def __init__(self, setting: Setting, make_form: Callable[[Group], "Form"]) -> None:

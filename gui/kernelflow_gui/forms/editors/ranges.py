@@ -8,7 +8,7 @@ from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QWidget
 
 from kernelflow.settings.description import Kind
-from kernelflow_gui.forms.editors.base import Editor
+from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.field import Field
 from kernelflow_gui.forms.inputs import Dropdown, LineInput, commit_inputs
 from kernelflow_gui.forms.searching import variable_settings
@@ -21,7 +21,7 @@ _KINDS = {"list": "A list of values", "linear": "Even steps", "log": "Steps on a
 _BOUNDS = {"from": "", "to": "", "steps": "5"}
 
 
-class RangesEditor(Editor):
+class RangesEditor(SettingEditor):
     def __init__(self) -> None:
         super().__init__()
         self._ranges: dict[str, Any] = {}

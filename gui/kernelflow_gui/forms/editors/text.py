@@ -1,16 +1,13 @@
 """Editors for what is typed: numbers, texts, lists and paths."""
 
-import os
-from contextlib import suppress
 from pathlib import Path
 
 from PyQt6.QtWidgets import QCompleter, QFileDialog, QWidget
 
 from kernelflow.settings.description import Setting
 from kernelflow.settings.hints import ReadsFile, WritesFile
-from kernelflow.variables import escape
-from kernelflow.workflow import Workflow
-from kernelflow_gui.forms.editors.base import Editor
+from kernelflow_gui.editing.paths import written_path
+from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.field import Field
 from kernelflow_gui.forms.inputs import LineInput
 from kernelflow_gui.forms.spelling import parse, spell
@@ -18,7 +15,7 @@ from kernelflow_gui.parts.layouts import row
 from kernelflow_gui.parts.widgets import IconButton
 
 
-class TextEditor(Editor):
+class TextEditor(SettingEditor):
     """A number is text too, and so stays exactly as it was typed."""
 
     def __init__(self, setting: Setting) -> None:
@@ -48,6 +45,11 @@ class PathEditor(TextEditor):
         self.browse_button.clicked.connect(self._browse)
         self._row.addWidget(self.browse_button)
 
+    def show_field(self, field: Field) -> None:
+        super().show_field(field)
+        if not self.input.hasFocus():
+            self.input.end(False)  # Of a long path, the file's name says most.
+
     def _browse(self) -> None:
         workflow, writes = self._field.group.workflow, self._setting.hint(WritesFile)
         use = writes or self._setting.hint(ReadsFile)
@@ -57,14 +59,5 @@ class PathEditor(TextEditor):
         start = workflow.folder / str(self._field.meant or "")
         chosen, _ = ask(self, "Choose a file", str(start), kinds)
         if chosen:
-            self.input.setText(escape(written_path(Path(chosen), workflow)))
+            self.input.setText(written_path(Path(chosen), workflow))
             self.input.commit()
-
-
-def written_path(path: Path, workflow: Workflow) -> str:
-    """Relative to the workflow's file if it has one, so that the two can move together."""
-    if workflow.path:
-        with suppress(ValueError):  # On another drive.
-            folder = os.path.relpath(path.parent.resolve(), workflow.folder.resolve())
-            return Path(folder, path.name).as_posix()
-    return path.absolute().as_posix()

@@ -7,7 +7,7 @@ import numpy as np
 from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QImage
 
-from kernelflow.views import Scene, View, linked_rows, plot_style
+from kernelflow.views import Scene, View, draw_view, linked_rows, plot_style
 from kernelflow_gui.inspectors.plots.picture import Frame, Limits, Picture, Points, inside
 from kernelflow_gui.theme import Theme
 
@@ -99,7 +99,7 @@ class Easel:
         figure = self._figure = Figure(inches, sheet.dpi * sheet.sharpness, layout="constrained")
         FigureCanvasAgg(figure)
         self._backdrop = None, None
-        self.view.draw(figure, scene)
+        draw_view(self.view, figure, scene)
         self._lay_out(sheet)
         self._home = {
             number: (*axes.get_xlim(), *axes.get_ylim())

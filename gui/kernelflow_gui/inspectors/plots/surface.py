@@ -18,7 +18,7 @@ from kernelflow_gui.inspectors.plots.picture import (
     describe_row,
 )
 from kernelflow_gui.parts.background import Job
-from kernelflow_gui.parts.widgets import tooltip
+from kernelflow_gui.parts.plain_text import tooltip
 from kernelflow_gui.theme import current_theme
 
 # A wider figure would flatten what it shows.

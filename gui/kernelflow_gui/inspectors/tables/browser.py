@@ -15,13 +15,8 @@ from kernelflow_gui.inspectors.tables.statistics_grid import StatisticsGrid
 from kernelflow_gui.inspectors.tables.transfer import Transfer, shown_rows
 from kernelflow_gui.parts.background import Job
 from kernelflow_gui.parts.layouts import holding, row
-from kernelflow_gui.parts.widgets import (
-    IconButton,
-    Line,
-    present,
-    set_style_property,
-    tooltip,
-)
+from kernelflow_gui.parts.plain_text import tooltip
+from kernelflow_gui.parts.widgets import IconButton, Line, present, set_style_property
 
 _TYPING_PAUSE_MILLISECONDS = 150
 _KEYS = QKeySequence.StandardKey

@@ -5,10 +5,13 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from PyQt6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PyQt6.QtWidgets import QTableView
 
 from kernelflow.export import defuse_formulas
 from kernelflow.table import Table
 from kernelflow_gui.inspectors.tables.cells import as_texts
+from kernelflow_gui.parts.widgets import present
 
 # Beyond this, the clipboard would hold up this program and the one that pastes.
 MOST_COPIED_CELLS = 2_000_000
@@ -39,3 +42,14 @@ def _joined(texts: Any, separator: str) -> bytes:
 
 def _text(text: str) -> Any:
     return pa.scalar(text, pa.large_string())
+
+
+class SafeCopyView(QTableView):
+    """Left to itself, Qt copies the current cell as it stands, even if that is a formula."""
+
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:
+        if not (event and event.matches(QKeySequence.StandardKey.Copy)):
+            super().keyPressEvent(event)
+        elif text := self.currentIndex().data():
+            cell = tab_separated(Table(pd.DataFrame({"cell": [text]})), header=False)
+            present(QGuiApplication.clipboard()).setText(cell.decode())

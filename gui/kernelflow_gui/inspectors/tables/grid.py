@@ -7,6 +7,7 @@ from PyQt6.QtWidgets import QHeaderView, QTableView
 
 from kernelflow.table import Table
 from kernelflow_gui.inspectors.plots.picture import NO_ROWS, Origins
+from kernelflow_gui.inspectors.tables.copying import SafeCopyView
 from kernelflow_gui.inspectors.tables.model import LEFT, Positions, TableModel
 from kernelflow_gui.parts.widgets import present
 from kernelflow_gui.theme import current_theme
@@ -17,7 +18,7 @@ _WIDEST_COLUMN = 280
 _AROUND_HEADING, _AROUND_CELL = 48, 20
 
 
-class Grid(QTableView):
+class Grid(SafeCopyView):
     """A table view that does nothing whose cost grows with the number of rows."""
 
     def __init__(self) -> None:

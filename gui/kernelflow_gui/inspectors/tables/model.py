@@ -10,7 +10,8 @@ from PyQt6.QtGui import QColor, QFont
 
 from kernelflow.table import ColumnType, Table
 from kernelflow_gui.inspectors.tables.cells import decimals_for, full_text, short_text
-from kernelflow_gui.parts.widgets import TYPE_ICONS, tooltip
+from kernelflow_gui.parts.plain_text import tooltip
+from kernelflow_gui.parts.widgets import TYPE_ICONS
 from kernelflow_gui.theme import current_theme, icon
 
 Positions = NDArray[np.intp]

@@ -8,9 +8,11 @@ from PyQt6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableVie
 
 from kernelflow.table import ColumnType
 from kernelflow_gui.inspectors.tables.cells import full_text, short_text
+from kernelflow_gui.inspectors.tables.copying import SafeCopyView
 from kernelflow_gui.inspectors.tables.model import LEFT, RIGHT, Role
 from kernelflow_gui.inspectors.tables.statistics import BARS, FIGURES, ColumnStatistics
-from kernelflow_gui.parts.widgets import TYPE_ICONS, present, tooltip
+from kernelflow_gui.parts.plain_text import tooltip
+from kernelflow_gui.parts.widgets import TYPE_ICONS, present
 from kernelflow_gui.theme import current_theme, icon
 
 HEADINGS = ("Column", "Distribution", *FIGURES)
@@ -18,7 +20,7 @@ _COUNTS = ("Missing", "Distinct")
 _LEFT_ALIGNED = ("Column", "Distribution", "Commonest")
 
 
-class StatisticsGrid(QTableView):
+class StatisticsGrid(SafeCopyView):
     def __init__(self) -> None:
         super().__init__()
         self._model = _StatisticsModel(self)

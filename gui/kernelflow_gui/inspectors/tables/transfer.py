@@ -6,25 +6,25 @@ from pathlib import Path
 import numpy as np
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtGui import QGuiApplication
-from PyQt6.QtWidgets import QFileDialog, QWidget
+from PyQt6.QtWidgets import QWidget
 
 from kernelflow.errors import counted
-from kernelflow.export import TABLE_SUFFIXES
+from kernelflow.export import export_table
 from kernelflow.table import Table
 from kernelflow_gui.inspectors.tables.copying import MOST_COPIED_CELLS, tab_separated
-from kernelflow_gui.inspectors.tables.exporting import export
 from kernelflow_gui.inspectors.tables.grid import Grid
 from kernelflow_gui.inspectors.tables.model import Positions
+from kernelflow_gui.parts import dialogs
 from kernelflow_gui.parts.background import Job
 from kernelflow_gui.parts.widgets import present
 
-_FORMATS = {
-    "CSV (*.csv)": ".csv",
-    "Excel (*.xlsx)": ".xlsx",
-    "Parquet (*.parquet)": ".parquet",
-    "Tab-separated (*.tsv)": ".tsv",
-}
-_PICTURE_FORMATS = {"PNG (*.png)": ".png", "SVG (*.svg)": ".svg", "PDF (*.pdf)": ".pdf"}
+_TABLE_KINDS = (
+    "CSV (*.csv *.csv.gz)",
+    "Excel (*.xlsx)",
+    "Parquet (*.parquet)",
+    "Tab-separated (*.tsv *.tsv.gz)",
+)
+_PICTURE_KINDS = ("PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)")
 
 
 class Transfer(QObject):
@@ -36,7 +36,7 @@ class Transfer(QObject):
     def __init__(self, parent: QObject) -> None:
         QObject.__init__(self, parent)
         self._folder = Path()
-        self._copying = self._job()
+        self._copying = self._job("Cannot copy.")
 
     def copy(self, grid: Grid, *, header: bool = False) -> None:
         """Copy the selected cells; without any, or with all, the whole table and its header."""
@@ -57,13 +57,13 @@ class Transfer(QObject):
 
     def export(self, grid: Grid, name: str) -> None:
         """Ask for a file, and write the rows to it."""
-        path = self._ask(grid, "Export table", name, _FORMATS)
+        path = self._ask(grid, "Export table", f"{name}.csv", _TABLE_KINDS)
         if path is None:
             return
         rows, count = shown_rows(grid), counted(grid.cells.rowCount(), "row")
         self.reported.emit(f"Exporting {count} to {path.name}…", "muted")
-        self._job().start(
-            lambda: export(rows(), path),
+        self._job(f"Cannot write {path}.").start(
+            lambda: export_table(rows(), path),
             lambda warnings: self.reported.emit(
                 " ".join([f"Exported {count} to {path.name}.", *warnings]),
                 "warning" if warnings else "muted",
@@ -72,35 +72,22 @@ class Transfer(QObject):
 
     def export_picture(self, parent: QWidget, write: Callable[[Path], None], name: str) -> None:
         """Ask for a file, and have `write` draw into it."""
-        if path := self._ask(parent, "Export plot", name, _PICTURE_FORMATS):
+        if path := self._ask(parent, "Export plot", f"{name}.png", _PICTURE_KINDS):
             done = f"Exported the plot to {path.name}."
-            self._job().start(lambda: write(path), lambda _: self.reported.emit(done, "muted"))
+            self._job(f"Cannot write {path}.").start(
+                lambda: write(path), lambda _: self.reported.emit(done, "muted")
+            )
 
-    def _ask(self, parent: QWidget, title: str, name: str, formats: dict[str, str]) -> Path | None:
-        suffixes = tuple(formats.values())
-        chosen, kind = QFileDialog.getSaveFileName(
-            parent, title, str(self._folder / f"{name}{suffixes[0]}"), ";;".join(formats)
-        )
-        if not chosen:
-            return None
-        path = Path(chosen)
-        if not path.name.lower().endswith(TABLE_SUFFIXES if formats is _FORMATS else suffixes):
-            path = path.with_name(path.name + formats.get(kind, suffixes[0]))
-            if path.exists():  # The dialog asked about another name.
-                self.reported.emit(
-                    f"{path.name} exists. To replace it, choose it by name.", "error"
-                )
-                return None
-        self._folder = path.parent
+    def _ask(self, parent: QWidget, title: str, name: str, kinds: tuple[str, ...]) -> Path | None:
+        suggestion = self._folder / name.replace("/", "_")  # An id inside a component has these.
+        if path := dialogs.file_to_write(parent, title, suggestion, *kinds):
+            self._folder = path.parent
         return path
 
-    def _job(self) -> Job:
+    def _job(self, failure: str) -> Job:
         job = Job(self)
-        job.failed.connect(self._report_failure)
+        job.failed.connect(lambda reason: self.reported.emit(f"{failure} {reason}", "error"))
         return job
-
-    def _report_failure(self, reason: str) -> None:
-        self.reported.emit(reason, "error")
 
     def _put_on_clipboard(self, text: bytes, cells: int) -> None:
         present(QGuiApplication.clipboard()).setText(text.decode())

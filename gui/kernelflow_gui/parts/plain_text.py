@@ -6,13 +6,14 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QLabel
 
 
-def tooltip(heading: str, *paragraphs: str) -> str:
-    body = "".join(
-        f"<p style='white-space: pre-wrap; margin: 4px 0 0 0'>{escape(text)}</p>"
-        for text in paragraphs
-        if text
+def tooltip(*paragraphs: str, heading: str = "") -> str:
+    """A tooltip that wraps, or with no text none at all."""
+    parts = [f"<b>{escape(heading)}</b>"] if heading else []
+    parts += [escape(text) for text in paragraphs if text]
+    return "".join(
+        f"<p style='white-space: pre-wrap; margin: {4 if number else 0}px 0 0 0'>{part}</p>"
+        for number, part in enumerate(parts)
     )
-    return f"<p style='white-space: pre; margin: 0'><b>{escape(heading)}</b></p>{body}"
 
 
 def label(text: str = "", role: str = "") -> QLabel:
@@ -26,3 +27,8 @@ def label(text: str = "", role: str = "") -> QLabel:
 def without_mnemonic(text: str) -> str:
     """For a tab, a button or a menu, where & would underline the next letter."""
     return text.replace("&", "&&")
+
+
+def window_title(text: str) -> str:
+    """In a title, Qt keeps [*] for a mark of its own."""
+    return text.replace("[*]", "[*][*]")

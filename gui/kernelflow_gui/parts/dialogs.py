@@ -1,12 +1,14 @@
 """The questions that the window has to ask."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from kernelflow_gui.parts.widgets import set_style_property
 from kernelflow_gui.theme.icons import logo
 
 WORKFLOWS = "Workflows (*.yaml *.yml *.json)"
@@ -22,12 +24,10 @@ def ask(parent: QWidget, text: str, answers: Sequence[str]) -> str | None:
     }
     box.addButton("Cancel", Role.RejectRole)
     if first := buttons[answers[0]]:
-        first.setProperty("role", "primary")
-        if style := first.style():
-            style.unpolish(first)
-            style.polish(first)
+        set_style_property(first, "role", "primary")
         box.setDefaultButton(first)
     box.exec()
+    box.deleteLater()
     return next((answer for answer, one in buttons.items() if one is box.clickedButton()), None)
 
 
@@ -44,17 +44,21 @@ def files_to_open(parent: QWidget, folder: Path, title: str = "Open workflow") -
     return [Path(name) for name in names]
 
 
-def file_to_write(
-    parent: QWidget, title: str, suggestion: Path, suffixes: Mapping[str, str]
-) -> Path | None:
-    """`suffixes` gives, for each filter, the suffix of a name that is typed without one."""
-    dialog = QFileDialog(parent, title, str(suggestion), ";;".join(suffixes))
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(next(iter(suffixes.values())))
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
-    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return chosen
+def file_to_write(parent: QWidget, title: str, suggestion: Path, *kinds: str) -> Path | None:
+    """`kinds` are like "CSV (*.csv)". A name that fits none gets the suffix of the chosen one."""
+    name, kind = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(kinds))
+    if not name:
+        return None
+    if name.lower().endswith(_suffixes(*kinds)):
+        return Path(name)
+    path = Path(name + _suffixes(kind, *kinds)[0])
+    if path.exists() and not ask(parent, f"{path.name} exists. Replace it?", ["Replace"]):
+        return None
+    return path
+
+
+def _suffixes(*kinds: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\*(\.[\w.]+)", " ".join(kinds)))
 
 
 def _message_box(parent: QWidget, text: str) -> QMessageBox:
