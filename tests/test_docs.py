@@ -15,9 +15,11 @@ WHOLE_WORKFLOWS = [
 ]
 
 
-def test_the_node_reference_is_current():
+def test_the_node_reference_and_the_schema_are_current():
     script = runpy.run_path(ROOT / "docs" / "make_node_reference.py")
-    assert script["PAGE"].read_text(encoding="utf-8") == script["page"](), "Run that script."
+    generated = script["generated"]().items()
+    stale = [path.name for path, text in generated if path.read_text(encoding="utf-8") != text]
+    assert not stale, "Run that script."
 
 
 @pytest.mark.parametrize("text", WHOLE_WORKFLOWS, ids=range(len(WHOLE_WORKFLOWS)))

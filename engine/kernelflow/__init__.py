@@ -6,17 +6,12 @@ The names here run workflows, and those in `kernelflow.extend` make nodes. All e
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from kernelflow.errors import NodeError, Problem, WorkflowError
+
 if TYPE_CHECKING:
-    from kernelflow.api import (
-        LoadedWorkflow,
-        NodeError,
-        NodeResult,
-        Problem,
-        RunResult,
-        Table,
-        WorkflowError,
-        load,
-    )
+    from kernelflow.api import LoadedWorkflow, load
+    from kernelflow.running.results import NodeResult, RunResult
+    from kernelflow.table import Table
 
 __all__ = [
     "LoadedWorkflow",
@@ -28,12 +23,19 @@ __all__ = [
     "WorkflowError",
     "load",
 ]
+# Imported on first use, so that the command line is ready for Ctrl-C before pandas starts to load.
+_MODULES = {
+    "LoadedWorkflow": "api",
+    "load": "api",
+    "NodeResult": "running.results",
+    "RunResult": "running.results",
+    "Table": "table",
+}
 
 
 def __getattr__(name: str) -> object:
-    # On first use, so that the command line is ready for Ctrl-C before pandas starts to load.
-    if name in __all__:
-        return getattr(import_module("kernelflow.api"), name)
+    if name in _MODULES:
+        return getattr(import_module(f"kernelflow.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'kernelflow' has no attribute '{name}'")
 
 

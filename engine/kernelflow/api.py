@@ -1,30 +1,19 @@
 """Running workflows from Python."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from kernelflow.cache import Cache
 from kernelflow.disk_cache import DiskCache
-from kernelflow.errors import NodeError, Problem, WorkflowError
+from kernelflow.errors import Problem
 from kernelflow.planning.planner import make_plan
 from kernelflow.running.cluster import spreader_for
-from kernelflow.running.results import NodeResult, RunResult
+from kernelflow.running.results import RunResult
 from kernelflow.running.runner import run_plan
-from kernelflow.table import Table
 from kernelflow.workflow_file import read_workflow
-
-__all__ = [
-    "LoadedWorkflow",
-    "NodeError",
-    "NodeResult",
-    "Problem",
-    "RunResult",
-    "Table",
-    "WorkflowError",
-    "load",
-]
 
 
 class LoadedWorkflow:
@@ -33,8 +22,9 @@ class LoadedWorkflow:
     def __init__(
         self, path: str | os.PathLike[str], *, cache: str | os.PathLike[str] | None = None
     ) -> None:
-        self._workflow = read_workflow(Path(path).absolute())
-        self._cache = Cache(disk=None if cache is None else DiskCache(Path(cache).absolute()))
+        self._workflow = read_workflow(Path(path).expanduser().absolute())
+        disk = None if cache is None else DiskCache(Path(cache).expanduser().absolute())
+        self._cache = Cache(disk=disk)
 
     def validate(self, overrides: Mapping[str, Any] | None = None) -> list[Problem]:
         """Every problem that can be found without executing."""
@@ -58,7 +48,14 @@ class LoadedWorkflow:
         targets = None if named is None else [plan.step(node_id).id for node_id in named]
         plan.require_valid(targets)
         with spreader_for(scheduler) as spread:
-            return run_plan(plan, targets, cache=self._cache, spread=spread)
+            result = run_plan(plan, targets, cache=self._cache, spread=spread)
+        if (disk := self._cache.disk) and disk.complaint:
+            warnings.warn(disk.complaint, stacklevel=2)
+            disk.complaint = None
+        return result
+
+    def __repr__(self) -> str:
+        return f"<workflow {self._workflow.path}: {', '.join(self._workflow.nodes)}>"
 
 
 def load(

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from weakref import WeakValueDictionary
 
 from kernelflow.disk_cache import DiskCache
-from kernelflow.product import Product as Product
+from kernelflow.product import Product
 
 DEFAULT_BUDGET = 2**30
 

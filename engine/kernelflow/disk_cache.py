@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kernelflow.errors import NodeError
+from kernelflow.errors import NodeError, cause_and_cure
 from kernelflow.files import replacing
 from kernelflow.model_file import dump_model, load_model
 from kernelflow.ports import Payload
@@ -51,8 +51,8 @@ class DiskCache:
             if self._unswept > self._budget / 20:
                 self._sweep()
         except (OSError, NodeError, ValueError, TypeError) as error:
-            reason = getattr(error, "strerror", None) or error
-            self.complaint = f"Some results could not be kept in {self.folder}: {reason}."
+            reason = cause_and_cure(error)
+            self.complaint = f"Some results could not be kept in {self.folder}: {reason}"
 
     def discard(self, key: str) -> None:
         with suppress(OSError):

@@ -1,11 +1,20 @@
 """What can go wrong, and how it is worded."""
 
 import difflib
+import errno
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 SHOWN_NAMES = 12
+_CURES = {
+    errno.ENOSPC: "Free some space, or choose another folder.",
+    errno.EROFS: "Choose another folder.",
+    errno.EACCES: "Check its permissions, and close it in other programs.",
+    errno.EISDIR: "Add the file's name to the path.",
+    errno.ESPIPE: "Name a file instead.",
+    **dict.fromkeys((errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG), "Check the path."),
+}
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,13 @@ class FileError(NodeError):
 
 class Cancelled(BaseException):
     """The user stopped the run. Not an `Exception`, so that no node swallows it by accident."""
+
+
+def cause_and_cure(error: Exception) -> str:
+    """Why a file could not be read or written, in whole sentences."""
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    return f"{error.strerror}. {_CURES.get(error.errno or 0, '')}".strip()
 
 
 def listing(names: Iterable[object]) -> str:

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from kernelflow.errors import Problem, WorkflowError, listing
+from kernelflow.files import replacing
 
 
 def examples_folder() -> Path:
@@ -32,5 +33,5 @@ def copy_examples(destination: Path) -> None:
         raise WorkflowError([Problem(message, destination)])
     for name in names:
         if name not in present:
-            (destination / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(folder / name, destination / name)
+            with replacing(destination / name) as draft:
+                shutil.copyfile(folder / name, draft)

@@ -1,11 +1,14 @@
 """Reading text, writing safely and fingerprinting files."""
 
+import errno
 import hashlib
 import os
+import re
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import stat
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -31,17 +34,50 @@ def detect_encoding(content: bytes) -> str:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write. It becomes `path` only once whole, so a crash spares the old file."""
     target = path.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{secrets.token_hex(4)}.{target.name}")
+    # It keeps the suffix, which tells some libraries the format.
+    draft = target.with_name(f".{secrets.token_hex(4)}.{target.name[-70:]}")
     try:
+        if target.exists():
+            # Renaming the draft would replace a device or a read-only file without a word.
+            if not _regular_status(target).st_mode & stat.S_IWUSR:
+                raise PermissionError(errno.EACCES, "The file is read-only")
+        elif not target.parent.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(draft)):
+            error.filename, error.filename2 = str(path), None
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _regular_status(path: Path) -> os.stat_result:
+    status = path.stat()
+    if stat.S_ISDIR(status.st_mode):
+        raise IsADirectoryError(errno.EISDIR, "It is a folder, not a file", str(path))
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(errno.ESPIPE, "It is a pipe or a device, not a file", str(path))
+    return status
+
+
+def file_identity(path: Path) -> Hashable:
+    """The same for all names of a file: through links, and in any case where case is ignored."""
+    with suppress(OSError):
+        if (status := path.stat()).st_ino:
+            return status.st_dev, status.st_ino
+    return Path(os.path.realpath(path))
+
+
+def is_garbled(path: str) -> bool:
+    """Whether it has control characters, as "data\\train.csv" has when YAML has read it."""
+    return re.search(r"[\x00-\x1f\x85]", path) is not None
 
 
 def portable_path(text: str) -> Path:
@@ -52,7 +88,7 @@ def portable_path(text: str) -> Path:
 
 def file_digest(path: Path) -> str:
     """The SHA-256 of a file's content. An untouched file is read only once."""
-    status = path.stat()
+    status = _regular_status(path)
     return _digest(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 

@@ -32,7 +32,7 @@ class Round:
 
 
 class LoopStart(Node):
-    """Its `execute` gives the outputs of one iteration, which it finds in `context.iteration`."""
+    """Its `execute` takes the further argument `iteration`, and gives that one's outputs."""
 
     end_type: ClassVar[str]
     # Whether the outputs are the same in every iteration, and so fit for use after the loop.
@@ -55,6 +55,8 @@ class LoopEnd(Node):
     start_type: ClassVar[str]
     # Whether the loop is worth finishing although some iterations failed.
     tolerates_failures: ClassVar[bool] = False
+    # An input. `execute` takes the metrics of the node behind it as the further argument `metrics`.
+    judges: ClassVar[str | None] = None
 
     @abstractmethod
     def combine(self, context: Context, start: Any, rounds: Sequence[Round]) -> Outputs: ...

@@ -1,6 +1,7 @@
 """Model files: a zip of versioned JSON and `.npy` arrays. Opening one runs no code from it."""
 
 import json
+import math
 import zipfile
 import zlib
 from importlib.metadata import entry_points
@@ -14,13 +15,14 @@ from kernelflow.files import replacing
 from kernelflow.ports import Model
 
 MODEL_FORMAT = 1
+MAX_PACKING = 100
 MODEL_GROUP = "kernelflow.models"
 MODEL_SUFFIX = ".kfmodel"
 _MANIFEST = "model.json"
 # What zipfile, json, NumPy and a model's own checks raise when the content is not what it claims.
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError),
-    *(ValueError, LookupError, TypeError, AttributeError),
+    *(ValueError, LookupError, TypeError, AttributeError, ArithmeticError),
 )
 
 
@@ -55,14 +57,13 @@ def load_model(file: IO[bytes], file_name: str) -> Model:
     """Raises `FileError` for a file that is damaged, foreign or from the future."""
     try:
         with zipfile.ZipFile(file) as archive:
+            _require_sound(archive)
             manifest = json.loads(archive.read(_MANIFEST))
             model_class = _model_class(manifest, file_name)
             state = dict(manifest["state"])
             for name in archive.namelist():
                 if name.endswith(".npy"):
-                    with archive.open(name) as entry:
-                        array = np.lib.format.read_array(entry, allow_pickle=False)
-                    state[name.removesuffix(".npy")] = array
+                    state[name.removesuffix(".npy")] = _read_array(archive, name)
         return model_class.from_state(state)
     except _DAMAGE as error:
         raise FileError(
@@ -70,6 +71,26 @@ def load_model(file: IO[bytes], file_name: str) -> Model:
             "Write it again with a Model Writer.",
             "path",
         ) from error
+
+
+def _require_sound(archive: zipfile.ZipFile) -> None:
+    entries = archive.infolist()
+    unpacked = sum(entry.file_size for entry in entries)
+    # We write no compression, but a file that someone has zipped again is still a model.
+    if unpacked > max(2**27, MAX_PACKING * sum(entry.compress_size for entry in entries)):
+        raise ValueError(f"it would unpack to {unpacked // 10**6:,} MB")
+    if damaged := archive.testzip():
+        raise ValueError(f"the checksum of {damaged} is wrong")
+
+
+def _read_array(archive: zipfile.ZipFile, name: str) -> Any:
+    with archive.open(name) as entry:
+        np.lib.format.read_magic(entry)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(entry)
+        if math.prod(shape) * dtype.itemsize > archive.getinfo(name).file_size:
+            raise ValueError(f"{name} claims more numbers than it holds")
+        entry.seek(0)
+        return np.lib.format.read_array(entry, allow_pickle=False)
 
 
 def _kind_of(model: Model) -> str:
@@ -80,7 +101,7 @@ def _kind_of(model: Model) -> str:
 
 
 def _model_class(manifest: dict[str, Any], file_name: str) -> type[Model]:
-    if manifest["format"] != MODEL_FORMAT:
+    if manifest["format"] > MODEL_FORMAT:
         raise FileError(
             f"{file_name} is in model format {manifest['format']}, but this Kernelflow reads "
             f"format {MODEL_FORMAT}. Upgrade Kernelflow to open it.",

@@ -40,10 +40,6 @@ class Context:
     on_progress: Callable[[float], None] = lambda _: None
     warnings: list[str] = field(default_factory=list)
     metrics: dict[str, Metric] = field(default_factory=dict)
-    # The rest is between the engine and the nodes at the ends of a loop.
-    iteration: Any = None
-    input_metrics: Mapping[str, Metrics] = field(default_factory=dict)
-    rows_seen: Any = None
 
     def fresh(self) -> "Context":
         """A context for other work on the same threads, reporting to the same place."""

@@ -70,7 +70,7 @@ def own_sections(node: type[Node]) -> dict[str, list[Entry]]:
         "Inputs": ports(node.inputs),
         "Outputs": ports(node.outputs),
         "Views": [Entry(name, "", view.description) for name, view in node.views.items()],
-        "Settings": [_entry(setting) for setting in describe_settings(node).values()],
+        "Settings": [setting_entry(setting) for setting in describe_settings(node).values()],
         "Metrics": [Entry(name, "", meaning) for name, meaning in node.metrics.items()],
     }
     return {title: entries for title, entries in sections.items() if entries}
@@ -84,14 +84,14 @@ def _variants(setting: Setting) -> Iterator[Entry]:
         yield Entry(f"{prefix}type", choice, " ".join(help_text(variant).split()))
         for inner in describe_settings(variant).values():
             if inner.hint(OfPart):
-                shared.setdefault(_entry(inner, prefix), []).append(choice)
+                shared.setdefault(setting_entry(inner, prefix), []).append(choice)
             else:
-                yield _entry(inner, prefix)
+                yield setting_entry(inner, prefix)
     for entry, choices in shared.items():
         yield entry._replace(description=f"For {', '.join(choices)}. {entry.description}")
 
 
-def _entry(setting: Setting, prefix: str = "") -> Entry:
+def setting_entry(setting: Setting, prefix: str = "") -> Entry:
     notes = [setting.description]
     if when := setting.hint(ShowWhen):
         notes.append(f"Used when {when.setting} is {' or '.join(map(str, when.values))}.")

@@ -5,14 +5,22 @@ from importlib.metadata import EntryPoint, entry_points
 
 from kernelflow.errors import NodeError, suggest
 from kernelflow.node import Node
-from kernelflow.settings.description import fold
+from kernelflow.settings.description import describe_settings, fold
 
 NODE_GROUP = "kernelflow.nodes"
 
 
 @cache
 def _entry_points() -> dict[str, EntryPoint]:
-    return {point.name: point for point in entry_points(group=NODE_GROUP)}
+    """Ours come first, and no other package can take their names."""
+    found: dict[str, EntryPoint] = {}
+    for point in sorted(entry_points(group=NODE_GROUP), key=lambda point: not _is_ours(point)):
+        found.setdefault(point.name, point)
+    return found
+
+
+def _is_ours(point: EntryPoint) -> bool:
+    return point.module.startswith(("kernelflow.", "kernelflow_nodes."))
 
 
 def node_types() -> list[str]:
@@ -33,6 +41,9 @@ def node_class(type_name: str) -> type[Node]:
     point = _entry_point(type_name)
     try:
         found: type[Node] = point.load()
+        if not (isinstance(found, type) and issubclass(found, Node) and hasattr(found, "info")):
+            raise TypeError("it is not a subclass of Node with an 'info'")
+        describe_settings(found)
     except Exception as error:
         raise NodeError(
             f"Node type '{type_name}' cannot be loaded from {point.value}: {error}. "

@@ -155,6 +155,13 @@ class Table:
     def row_ids(self) -> NDArray[np.int64]:
         return self._frame.index.to_numpy(dtype=np.int64)
 
+    def require_plain_labels(self) -> None:
+        """pandas allows any labels, but every later node counts on these."""
+        if len(self) and self._frame.index.dtype.kind not in "iu":
+            raise TypeError("a table's index must hold whole numbers: call reset_index()")
+        if self._frame.columns.tolist() != self.schema.names():
+            raise TypeError("a table's column names must be text")
+
     def to_pandas(self) -> pd.DataFrame:
         """The table as a DataFrame that is yours to change."""
         return self._frame.copy(deep=False)

@@ -1,24 +1,49 @@
 """`${name}` in settings."""
 
+import math
 import re
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from kernelflow.errors import NodeError, suggest
+from kernelflow.yaml_text.reading import MAX_DEPTH
 from kernelflow.yaml_text.scalars import as_text
 
+MAX_EXPANSION = 1_000_000
 # An even number of dollars is the literal text, with half as many.
-_REFERENCE = re.compile(r"(\$+)\{([^{}]*)\}")
+_REFERENCE = re.compile(r"(?<!\$)(\$++)\{([^{}]*+)\}")
 
 
 def substitute(value: Any, variables: Mapping[str, Any]) -> Any:
     """Replace references, once. A text that is just one reference takes the variable's type."""
+    uses = Counter(_uses(value))
+    if sum(_size(_look_up(name, variables)) * uses[name] for name in uses) > MAX_EXPANSION:
+        raise NodeError(
+            f"The variables in this setting come to more than {MAX_EXPANSION:,} characters, or "
+            f"nest more than {MAX_DEPTH} deep. Use fewer, and keep data in a file."
+        )
+    return _substituted(value, variables)
+
+
+def _size(value: Any, depth: int = 0) -> float:
+    """Roughly its length as text. Passed down through components, a value can multiply."""
+    if depth > MAX_DEPTH:
+        return math.inf
+    if isinstance(value, Mapping):
+        value = [*value, *value.values()]
+    if isinstance(value, list | tuple):
+        return 1 + sum(_size(item, depth + 1) for item in value)
+    return 1 + len(str(value))
+
+
+def _substituted(value: Any, variables: Mapping[str, Any]) -> Any:
     if isinstance(value, Mapping):
         return {
-            _fill(str(key), variables): substitute(item, variables) for key, item in value.items()
+            _fill(str(key), variables): _substituted(item, variables) for key, item in value.items()
         }
     if isinstance(value, list | tuple):
-        return [substitute(item, variables) for item in value]
+        return [_substituted(item, variables) for item in value]
     if not isinstance(value, str):
         return value
     name = bound_variable(value)
@@ -48,12 +73,17 @@ def rewrite(value: Any, written: Callable[[str], Any]) -> Any:
 
 def references(value: Any) -> set[str]:
     """The names that a value refers to, however deep inside."""
+    return set(_uses(value))
+
+
+def _uses(value: Any) -> Iterator[str]:
     if isinstance(value, Mapping):
-        return references([*value, *value.values()])
+        value = [*value, *value.values()]
     if isinstance(value, list | tuple):
-        return {name for item in value for name in references(item)}
-    matches = _REFERENCE.findall(value) if isinstance(value, str) else ()
-    return {name for dollars, name in matches if len(dollars) % 2}
+        for item in value:
+            yield from _uses(item)
+    elif isinstance(value, str):
+        yield from (name for dollars, name in _REFERENCE.findall(value) if len(dollars) % 2)
 
 
 def bound_variable(value: object) -> str | None:

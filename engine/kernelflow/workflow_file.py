@@ -1,10 +1,11 @@
 """Opening and saving workflow files."""
 
+import errno
 import json
 from dataclasses import replace
 from pathlib import Path
 
-from kernelflow.errors import Problem, WorkflowError
+from kernelflow.errors import Problem, WorkflowError, cause_and_cure
 from kernelflow.files import detect_encoding, replacing
 from kernelflow.workflow import Source, Workflow
 from kernelflow.workflow_format import from_data, is_block, to_data, unreadable
@@ -12,14 +13,18 @@ from kernelflow.yaml_text.patching import patch_yaml, same
 from kernelflow.yaml_text.reading import Located, YamlError, locate_yaml
 from kernelflow.yaml_text.writing import write_yaml
 
+MAX_BYTES = 10_000_000
+
 
 def read_workflow(path: Path) -> Workflow:
     """Open a file. Only what leaves nothing to show raises; the planner finds the other faults."""
     try:
-        content = path.read_bytes()
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        _require_small(content, path)
         text = content.decode(detect_encoding(content))
     except OSError as error:
-        message = f"Cannot open the workflow: {error.strerror}. Check the path."
+        message = f"Cannot open the workflow: {cause_and_cure(error)}"
         raise WorkflowError([Problem(message, path)]) from error
     except UnicodeDecodeError as error:
         message = "This is not a text file. A workflow is a YAML file."
@@ -47,20 +52,35 @@ def workflow_text(workflow: Workflow) -> str:
     if source and same(to_data(from_data(source.root.value)), data):
         return source.text
     if workflow.path and workflow.path.suffix.lower() == ".json":
-        return (
-            json.dumps(data, indent=2, ensure_ascii=False).replace(": Infinity", ': "inf"') + "\n"
-        )
+        # JSON has no infinity, but a setting reads the word as one.
+        finite = json.loads(json.dumps(data), parse_constant=str)
+        return json.dumps(finite, indent=2, ensure_ascii=False) + "\n"
     if source is None:
         return write_yaml(data, is_block)
     return patch_yaml(source.text, source.root, _with_blanks(data, source.root), is_block)
 
 
 def write_workflow(workflow: Workflow, path: Path) -> None:
-    """Save as UTF-8. A failure leaves the old file whole."""
+    """Save as UTF-8. A failure, which raises `OSError`, leaves the old file whole."""
     text = workflow_text(replace(workflow, path=path))
-    newline = workflow.source.newline if workflow.source else "\n"
+    content = text.replace("\n", workflow.source.newline if workflow.source else "\n").encode()
+    try:
+        _require_small(content, path)
+        parse_workflow(text, path)
+    except WorkflowError as error:
+        reason = f"It could not be opened again. {error.problems[0].message}"
+        raise OSError(errno.EFBIG, reason.removesuffix("."), str(path)) from error
     with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", newline=newline)
+        draft.write_bytes(content)
+
+
+def _require_small(content: bytes, path: Path) -> None:
+    if len(content) > MAX_BYTES:
+        message = (
+            f"A workflow may have {MAX_BYTES // 10**6} MB, and this file has more. Keep data in a "
+            "file of its own, and read that with a node."
+        )
+        raise WorkflowError([Problem(message, path)])
 
 
 def _with_blanks(data: dict[str, object], root: Located) -> dict[str, object]:

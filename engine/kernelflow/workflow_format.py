@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from kernelflow.errors import Problem, suggest
+from kernelflow.files import is_garbled
 from kernelflow.workflow import Annotation, Link, NodeEntry, Workflow
 from kernelflow.yaml_text.scalars import as_text
 
 FORMAT = 1
+MAX_NODES = 10_000
 Part = TypeVar("Part", Workflow, NodeEntry, Annotation)
 
 
@@ -83,7 +85,7 @@ _INPUTS = _Key(
 )
 _COMPONENT = _Key(
     "the path of a workflow file, or a workflow with its 'nodes'",
-    lambda value: isinstance(value, str) or not any(unreadable(value)),
+    lambda value: not is_garbled(value) if isinstance(value, str) else not any(unreadable(value)),
     lambda value: value if isinstance(value, str) else from_data(value),
     lambda value: value if isinstance(value, str) else _WORKFLOW.write(value),
 )
@@ -141,6 +143,9 @@ def unreadable(data: object) -> Iterator[tuple[str, tuple[str, ...]]]:
     nodes = data.get("nodes") or {}
     if not isinstance(nodes, dict):
         yield "Under 'nodes', give each node an id, like 'read:', without a dash.", ("nodes",)
+        return
+    if len(nodes) > MAX_NODES:
+        yield f"A workflow may have {MAX_NODES:,} nodes, not {len(nodes):,}. Split it.", ("nodes",)
         return
     for name, node in nodes.items():
         if not isinstance(node, dict | None):

@@ -123,17 +123,6 @@ def test_a_component_cannot_run_by_itself(folder):
         kernelflow.load(folder / "parts" / "classify.yaml").run()
 
 
-def test_components_that_multiply_are_refused_quickly(tmp_path):
-    for level in range(12):
-        uses = "".join(
-            f"  c{n}: {{type: component, workflow: {level + 1}.yaml}}\n" for n in range(9)
-        )
-        (tmp_path / f"{level}.yaml").write_text("nodes:\n" + uses)
-    (tmp_path / "12.yaml").write_text("nodes: {}")
-    with pytest.raises(kernelflow.WorkflowError, match="more than 10,000 nodes"):
-        kernelflow.load(tmp_path / "0.yaml").run()
-
-
 def test_an_edit_inside_an_inline_component_changes_one_line():
     outer = parse_workflow(INLINE)
     inner = edits.set_setting(

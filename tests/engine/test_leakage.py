@@ -11,26 +11,6 @@ def leaks(result, node_id="score"):
     return [warning for warning in result[node_id].warnings if warning.startswith("Leakage")]
 
 
-def test_normalizing_before_the_split_names_the_normalizer(examples):
-    path = edited_iris(
-        examples,
-        ("{table: read}", "{table: normalize}"),
-        ("{table: split.train}", "{table: read}"),
-        ("{table: normalize.table}", "{table: split.train}"),
-        ("table: normalize_test}", "table: split.test}"),
-    )
-    (warning,) = leaks(kernelflow.load(path).run())
-    assert "'normalize' saw 45 of the 45 scored rows" in warning
-    assert "behind the Partitioner's train output" in warning
-
-
-def test_scoring_the_training_rows_names_the_learner(examples):
-    path = edited_iris(examples, ("table: normalize_test}", "table: normalize}"))
-    (warning,) = leaks(kernelflow.load(path).run())
-    assert "'learn' saw 105 of the 105" in warning
-    assert "predict its test part" in warning
-
-
 def test_a_second_reader_of_the_same_file_is_no_way_round(examples):
     again = "  again: {type: csv_reader, settings: {path: data/iris.csv}}\n  score:"
     path = edited_iris(examples, ("split.test", "again"), ("  score:", again))

@@ -61,8 +61,8 @@ def test_the_folds_are_those_that_knime_drew():
             column="y",
         )
         table = Table(pd.DataFrame({"y": case["classes"] or [0] * case["n"]}))
-        context = Context(iteration=node.iterations(Context(), table)[case["fold"]])
-        assert list(node.execute(context, table)["test"].row_ids) == case["test_rows"]
+        fold = node.iterations(Context(), table)[case["fold"]]
+        assert list(node.execute(Context(), table, fold)["test"].row_ids) == case["test_rows"]
 
 
 @pytest.mark.parametrize("sampling", ["random", "stratified", "linear", "leave_one_out"])

@@ -1,9 +1,19 @@
 """Each mistake gets one message, with its file, line and node."""
 
+from dataclasses import replace
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import kernelflow
-from tests.support import edited_iris
+from kernelflow.planning.planner import make_plan
+from kernelflow.workflow_file import parse_workflow, workflow_text
+from kernelflow.workflow_format import to_data
+from kernelflow.yaml_text.patching import same
+from kernelflow.yaml_text.reading import read_yaml
+from kernelflow.yaml_text.writing import write_yaml
+from tests.support import IRIS_WORKFLOW, edited_iris
 
 MISTAKES = [
     ("type: svm_learner", "type: svm_lerner", "learn", "Did you mean 'svm_learner'?"),
@@ -13,7 +23,10 @@ MISTAKES = [
     ("sigma: 0.5", "sigma: 0.5, gamma: 2", "learn", "Give 'sigma' or 'gamma', not both."),
     ("${penalty}", "-1", "learn", "'overlap_penalty' must be more than 0, not -1."),
     ("${penalty}", ".nan", "learn", "'overlap_penalty' must be more than 0, not .nan."),
-    ("${penalty}", "0,5", "learn", "'overlap_penalty' must be a number, not '0,5'."),
+    ("${penalty}", "0,5", "learn", "'overlap_penalty' must be a number, not '0,5'. Write it like"),
+    ("sigma: 0.5", "sigma: 0,5", "learn", "Write 'sigma' with a decimal point: 0.5."),
+    ("data/iris.csv", r'"data\train.csv"', "read", "Write the path with / or in 'single quotes'."),
+    ("data/iris.csv", "data", "read", "It is a folder, not a file."),
     ("${penalty}", "true", "learn", "must be a number, not 'true'."),
     ("${penalty}", "${penality}", "learn", "Unknown variable 'penality'. Did you mean 'penalty'?"),
     ("target: species", "target: Specis", "learn", "no column 'Specis'. Did you mean 'species'?"),
@@ -105,3 +118,49 @@ def test_a_writer_does_not_overwrite_an_input_unasked(examples, settings, words)
     writer = f"  write: {{type: csv_writer, inputs: {{table: read}}, settings: {settings}}}\n"
     problems = kernelflow.load(edited_iris(examples, ("  score:", writer + "  score:"))).validate()
     assert [words in problem.message for problem in problems] == ([True] if words else [])
+
+
+PARTS = ["type", "inputs", "settings", "workflow", "nodes", "kernel", "parts", "path", "table", "0"]
+WORDS = [
+    "component",
+    "placeholder",
+    "svm_learner",
+    "x_partitioner",
+    "sum",
+    "read",
+    "split.",
+    "${x}",
+]
+WORDS += ["${score.rows}", "iris_svm.yaml", "", "\0", "/"]
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(WORDS),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(PARTS), inner),
+    max_leaves=4,
+)
+
+
+def slots(value):
+    """Every place in nested mappings where something stands, or could."""
+    for key in dict.fromkeys([*value, "settings", "workflow"]):
+        yield value, key
+        if isinstance(value.get(key), dict):
+            yield from slots(value[key])
+
+
+@settings(max_examples=300)
+@given(st.data())
+def test_any_value_in_any_place_is_a_problem_or_a_plan_and_saves_whole(data):
+    written = read_yaml(IRIS_WORKFLOW.read_text())
+    for _ in range(2):
+        mapping, key = data.draw(st.sampled_from(list(slots(written))))
+        mapping[key] = data.draw(values)
+    text = write_yaml(written, lambda _: True)
+    try:
+        workflow = parse_workflow(text, IRIS_WORKFLOW)
+    except kernelflow.WorkflowError as error:
+        problems = error.problems
+    else:
+        problems = make_plan(workflow).problems
+        renamed = replace(workflow, description="Changed")
+        assert same(to_data(parse_workflow(workflow_text(renamed))), to_data(renamed))
+    assert all(problem.line and "Unexpected" not in problem.message for problem in problems)

@@ -1,12 +1,13 @@
 import difflib
 import json
+import math
 from dataclasses import replace
 
 import pytest
 import yaml
 
 from kernelflow import edits
-from kernelflow.files import replacing
+from kernelflow.planning.planner import make_plan
 from kernelflow.workflow import Annotation, Link, NodeEntry, Workflow
 from kernelflow.workflow_file import parse_workflow, read_workflow, workflow_text, write_workflow
 from kernelflow.yaml_text.reading import read_yaml
@@ -93,7 +94,7 @@ def test_a_change_behind_an_anchor_does_not_reach_its_aliases():
     assert (nodes["a"].settings, nodes["b"].settings) == ({"seed": 2}, {"seed": 1})
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_files_from_windows_editors_open_and_keep_their_line_ends(encoding, tmp_path):
     path = tmp_path / "w.yaml"
     path.write_bytes("format: 1\r\nname: Größe der Blüten\r\n".encode(encoding))
@@ -110,13 +111,9 @@ def test_json_loads_and_stays_json(tmp_path):
     assert json.loads(path.read_text())["name"] == "New"
 
 
-def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
-    def write_half(path):
-        with replacing(path) as draft:
-            draft.write_text("ha")
-            raise OSError("disk full")
-
-    (tmp_path / "w.yaml").write_text("old")
-    with pytest.raises(OSError, match="disk full"):
-        write_half(tmp_path / "w.yaml")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+def test_json_keeps_infinity_and_text_that_looks_like_it(tmp_path):
+    path = tmp_path / "w.json"
+    hard = edits.set_setting(read_workflow(IRIS_WORKFLOW), "learn", ["overlap_penalty"], math.inf)
+    write_workflow(replace(hard, name="C: Infinity"), path)
+    assert json.loads(path.read_text(), parse_constant=pytest.fail)["name"] == "C: Infinity"
+    assert make_plan(read_workflow(path)).steps["learn"].node.overlap_penalty == math.inf

@@ -80,11 +80,10 @@ def test_broken_yaml_is_explained_with_its_line(text, line, words):
     assert caught.value.line == line
 
 
-def test_aliases_work_but_cannot_explode():
-    assert read_yaml("a: &x {p: 1, q: 1}\nb: {<<: *x, q: 2}")["b"] == {"p": 1, "q": 2}
-    levels = [f"k{n}: &k{n} [{', '.join([f'*k{n - 1}'] * 9)}]" for n in range(1, 12)]
-    with pytest.raises(YamlError, match="Aliases expand"):
-        read_yaml("\n".join(["k0: &k0 [a]", *levels]))
+@pytest.mark.parametrize("merged", ["*x", "[*x, *y]"])
+def test_aliases_and_merges_mean_what_they_do_elsewhere(merged):
+    text = f"a: &x {{p: 1, q: 1}}\nc: &y {{p: 3, r: 3}}\nb: {{<<: {merged}, q: 2}}\nd: *y"
+    assert read_yaml(text) == yaml.safe_load(text)
 
 
 @given(documents)

@@ -25,6 +25,9 @@ def main() -> None:
     except (KeyboardInterrupt, SystemExit) as stop:
         if isinstance(stop, SystemExit) and stop.code != Status.INTERRUPTED:
             raise
-        sys.stdout.flush()
         # An ordinary exit would wait for a node that is stuck in a call that cannot be cancelled.
         os._exit(Status.INTERRUPTED)
+    except Exception as error:
+        if "--debug" in sys.argv:
+            raise
+        sys.exit(f"error: Unexpected {error!r}. With --debug, Kernelflow shows where.")

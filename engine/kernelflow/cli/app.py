@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from kernelflow.cli import Status, browsing, running
-from kernelflow.cli.terminal import complain
+from kernelflow.cli.terminal import complain, say
 from kernelflow.errors import WorkflowError
 
 COMMAND_GROUP = "kernelflow.commands"
@@ -30,19 +30,19 @@ def build_app() -> typer.Typer:
     )
     app.callback()(_common_options)
     on_workflows = (running.run, running.inspect, running.validate, running.report)
-    for own in (*on_workflows, browsing.nodes, browsing.examples):
+    for own in (*on_workflows, browsing.nodes, browsing.schema, browsing.examples):
         app.command()(_reporting_problems(own))
     for point in entry_points(group=COMMAND_GROUP):
         try:
             app.command(point.name)(_reporting_problems(point.load()))
-        except ImportError as error:
+        except Exception as error:
             complain("warning", f"The command '{point.name}' cannot be loaded: {error}.")
     return app
 
 
 def _show_version(asked: bool) -> None:
     if asked:
-        typer.echo(f"kernelflow {version('kernelflow')}")
+        say(f"kernelflow {version('kernelflow')}")
         raise typer.Exit
 
 

@@ -9,6 +9,7 @@ from kernelflow.errors import Problem, WorkflowError
 from kernelflow.planning.plan import Plan
 from kernelflow.planning.planner import make_plan
 from kernelflow.workflow_file import read_workflow
+from kernelflow.yaml_text.patching import lost_comments
 from kernelflow.yaml_text.reading import YamlError, read_yaml
 
 WorkflowPath = Annotated[Path, typer.Argument(metavar="WORKFLOW", help="A workflow's YAML file.")]
@@ -54,8 +55,16 @@ def plan_for(path: Path, assignments: list[str] | None) -> Plan:
     for assignment in assignments or ():
         name, text = split_assignment("--set", assignment, "learn.overlap_penalty=10")
         try:
-            # Alone, `,` and `|` are no YAML, but they are what a user types for a delimiter.
-            overrides[name] = text if text in (",", "|", "-", "?") else read_yaml(text)
+            overrides[name] = _typed_value(text)
         except YamlError as error:
             raise invalid_call(f"--set {assignment}: {error}") from error
     return make_plan(read_workflow(path), overrides)
+
+
+def _typed_value(text: str) -> Any:
+    # Alone, these are no YAML, but they are what a user types for a delimiter or a missing mark.
+    if text in (",", "|", "-", "?", "'", '"'):
+        return text
+    if lost_comments(text, ""):
+        raise YamlError("YAML would drop all from '#' on. Put the value in 'quotes' of its own.", 1)
+    return read_yaml(text)

@@ -1,4 +1,4 @@
-"""The commands that show what is installed: `nodes` and `examples`."""
+"""The commands that show what is installed: `nodes`, `schema` and `examples`."""
 
 import shutil
 import textwrap
@@ -8,9 +8,11 @@ from typing import Annotated
 import typer
 
 from kernelflow.cli.arguments import invalid_call
-from kernelflow.cli.terminal import complain, say, show_facts
-from kernelflow.errors import NodeError
+from kernelflow.cli.terminal import complain, not_written, say, show_facts
+from kernelflow.errors import NodeError, cause_and_cure
 from kernelflow.examples import copy_examples, example_paths, examples_folder
+from kernelflow.files import replacing
+from kernelflow.json_schema import schema_text
 from kernelflow.reference import by_category, help_text, reference_sections, summary_line
 from kernelflow.registry import catalogue, node_class
 from kernelflow.workflow_file import read_workflow
@@ -55,6 +57,29 @@ def _wrapped(text: str, indent: int) -> str:
     return textwrap.fill(text, width, initial_indent=" " * indent, subsequent_indent=" " * indent)
 
 
+def schema(
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE.json", help="Write it here.")
+    ] = None,
+) -> None:
+    """Print a JSON Schema with which editors complete workflow files."""
+    found, failures = catalogue()
+    for failure in failures:
+        complain("warning", failure)
+    if output is None:
+        say(schema_text(found))
+        return
+    if output.suffix.lower() != ".json":
+        raise invalid_call(f"A schema is a JSON file. End the name {output} in .json.")
+    try:
+        with replacing(output) as draft:
+            draft.write_text(schema_text(found) + "\n", encoding="utf-8")
+    except OSError as error:
+        raise not_written(output, error) from error
+    say(f"Wrote {output}. Make this the first line of a workflow beside it:")
+    say(f"# yaml-language-server: $schema={output.name}")
+
+
 def examples(
     folder: Annotated[
         Path | None, typer.Argument(metavar="[DIR]", help="Where to copy them, with their data.")
@@ -69,7 +94,9 @@ def examples(
     try:
         copy_examples(folder)
     except OSError as error:
-        raise invalid_call(f"Cannot copy the examples to {folder}: {error.strerror}.") from error
+        raise invalid_call(
+            f"Cannot copy the examples to {folder}: {cause_and_cure(error)}"
+        ) from error
     say(f"Copied {len(names)} workflows and their data to {folder}. Try:")
     first = folder / "iris_svm.yaml"
     say(f'  kernelflow edit "{first}"')

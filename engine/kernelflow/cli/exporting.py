@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kernelflow.cli.arguments import invalid_call, split_assignment
-from kernelflow.cli.terminal import complain
+from kernelflow.cli.terminal import complain, not_written
 from kernelflow.errors import NodeError
 from kernelflow.export import TABLE_SUFFIXES, check_suffix, export_table
+from kernelflow.files import file_identity
 from kernelflow.model_file import MODEL_SUFFIX, write_model
-from kernelflow.planning.cross_checks import files_read
+from kernelflow.planning.cross_checks import files_read, files_written
 from kernelflow.planning.outputs import OutputId
 from kernelflow.planning.plan import Plan
 from kernelflow.ports import ANY_MODEL, TABLE
@@ -27,7 +28,7 @@ class Export:
 
 def plan_exports(plan: Plan, assignments: list[str]) -> list[Export]:
     """Check the exports before the run, so that a slip does not waste it."""
-    taken = files_read(plan)
+    taken = files_written(plan) | files_read(plan)
     exports = []
     for assignment in assignments:
         name, file = split_assignment("--export", assignment, "predict.table=out.csv")
@@ -37,9 +38,9 @@ def plan_exports(plan: Plan, assignments: list[str]) -> list[Export]:
             check_suffix(path, _suffixes(plan, output))
         except NodeError as error:
             raise invalid_call(f"--export {assignment}: {error}") from error
-        if reason := taken.get(path.resolve()):
+        if reason := taken.get(file_identity(path)):
             raise invalid_call(f"--export {assignment}: {path.name} {reason}. Choose another file.")
-        taken[path.resolve()] = f"gets '{name}' too"
+        taken[file_identity(path)] = f"gets '{name}' too"
         exports.append(Export(output, path))
     return exports
 
@@ -68,7 +69,6 @@ def write_export(plan: Plan, export: Export, result: RunResult) -> bool:
         else:
             write_model(payload, export.path)
     except (NodeError, OSError) as error:
-        reason = getattr(error, "strerror", None) or error
-        complain("error", f"{export.path} was not written: {reason}")
+        not_written(export.path, error)
         return False
     return True

@@ -8,10 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import typer
-
 from kernelflow.cache import Cache
-from kernelflow.cli.terminal import complain, visible
+from kernelflow.cli.terminal import complain, visible, write_line
 from kernelflow.disk_cache import DiskCache
 from kernelflow.planning.plan import Plan
 from kernelflow.running.cluster import spreader_for
@@ -75,9 +73,9 @@ def _log(width: int) -> Iterator[Listener]:
             case Progressed() if time.monotonic() - last_line[name] < LOG_SECONDS:
                 return
             case Progressed():
-                typer.echo(visible(f"{name:<{width}}  {event.fraction:.0%}"), err=True)
+                write_line(visible(f"{name:<{width}}  {event.fraction:.0%}"), err=True)
             case Finished():
-                typer.echo(_outcome(event, width), err=True)
+                write_line(_outcome(event, width), err=True)
         last_line[name] = time.monotonic()
 
     yield listener

@@ -21,8 +21,18 @@ from kernelflow.cli.arguments import (
 )
 from kernelflow.cli.exporting import plan_exports, write_export
 from kernelflow.cli.progress import run_in_terminal
-from kernelflow.cli.terminal import complain, say, show_facts, show_summary, show_table
+from kernelflow.cli.terminal import (
+    complain,
+    not_written,
+    say,
+    show_facts,
+    show_summary,
+    show_table,
+    write_line,
+)
 from kernelflow.errors import WorkflowError, counted, listing
+from kernelflow.files import file_identity
+from kernelflow.planning.cross_checks import files_read
 from kernelflow.planning.plan import Plan
 from kernelflow.running.results import RunResult, State
 from kernelflow.table import Table
@@ -55,14 +65,14 @@ def run(
     except WorkflowError as error:
         if as_json:
             problems = [str(problem) for problem in error.problems]
-            typer.echo(json.dumps({"ok": False, "nodes": {}, "problems": problems}))
+            write_line(json.dumps({"ok": False, "nodes": {}, "problems": problems}))
         raise
     status = _status(result)
     if status is not Status.INTERRUPTED:
         written = [write_export(plan, export, result) for export in planned]
         status = status if all(written) else Status.NODE_FAILED
     if as_json:
-        typer.echo(json.dumps(result.to_json() | {"ok": status is Status.DONE}, allow_nan=False))
+        write_line(json.dumps(result.to_json() | {"ok": status is Status.DONE}, allow_nan=False))
     else:
         _show_scores(plan, result)
     _show_messages(plan, result, debug)
@@ -124,14 +134,15 @@ def report(
         raise invalid_call(f"A report is a web page. End the name {output} in .html.")
     plan = plan_for(workflow, assignments)
     plan.require_valid()
+    if reason := files_read(plan).get(file_identity(output)):
+        raise invalid_call(f"{output.name} {reason}. Choose another file.")
     result = run_in_terminal(plan, quiet=quiet, cache_folder=cache, scheduler=scheduler)
     _show_messages(plan, result, debug)
     if _status(result) is not Status.INTERRUPTED:
         try:
             write_report(plan, result, output)
         except OSError as error:
-            complain("error", f"{output} was not written: {error.strerror}.")
-            raise typer.Exit(Status.NODE_FAILED) from error
+            raise not_written(output, error) from error
         say(f"Wrote {output}.")
     raise typer.Exit(_status(result))
 
@@ -170,7 +181,7 @@ def _show_messages(plan: Plan, result: RunResult, debug: bool) -> None:
             complain("error", str(problem), problem.cause if debug else None)
     _show_placeholders(plan, result)
     if _status(result) is Status.INTERRUPTED:
-        typer.echo("Interrupted.", err=True)
+        write_line("Interrupted.", err=True)
 
 
 def _show_placeholders(plan: Plan, node_ids: Iterable[str]) -> None:

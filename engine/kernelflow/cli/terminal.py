@@ -1,5 +1,7 @@
 """Writing to the terminal. Users' text is never read as markup or as an escape sequence."""
 
+import errno
+import os
 import re
 import shutil
 import sys
@@ -10,7 +12,8 @@ from typing import Literal
 import typer
 
 from kernelflow.cells import cell_text
-from kernelflow.errors import counted
+from kernelflow.cli import Status
+from kernelflow.errors import cause_and_cure, counted
 from kernelflow.ports import Summary
 from kernelflow.table import Table
 
@@ -21,8 +24,20 @@ def visible(text: str) -> str:
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
+def write_line(line: str, *, err: bool = False) -> None:
+    """When the reader has left, as `head` does, the command still finishes its work."""
+    try:
+        typer.echo(line, err=err)
+    except OSError as error:
+        stream = sys.stderr if err else sys.stdout
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        # Windows calls a closed pipe an invalid argument.
+        if error.errno not in (errno.EPIPE, errno.EINVAL) and not err:
+            raise not_written("The output", error) from error
+
+
 def say(text: str = "", *, bold: bool = False) -> None:
-    typer.secho(visible(text), bold=bold or None)
+    write_line(typer.style(visible(text), bold=True) if bold else visible(text))
 
 
 def complain(
@@ -31,7 +46,13 @@ def complain(
     if cause:
         traceback.print_exception(cause)
     label = typer.style(f"{level}:", fg="red" if level == "error" else "yellow", bold=True)
-    typer.echo(f"{label} {visible(text)}", err=True)
+    write_line(f"{label} {visible(text)}", err=True)
+
+
+def not_written(file: object, error: Exception) -> typer.Exit:
+    """Say why. The result is for a command to raise, if it has nothing else to do."""
+    complain("error", f"{file} was not written: {cause_and_cure(error)}")
+    return typer.Exit(Status.NODE_FAILED)
 
 
 def show_facts(facts: Mapping[str, object]) -> None:
@@ -53,7 +74,7 @@ def show_table(table: Table, rows: int | None, *, row_ids: bool = True) -> None:
     for line in text.split("\n"):
         say(f"  {line}".rstrip())
     if hidden := len(table) - len(frame):
-        say(f"  … and {counted(hidden, 'more row')}; --rows shows more.")
+        say(f"  and {counted(hidden, 'more row')}; --rows shows more.")
 
 
 def show_summary(name: str, summary: Summary, rows: int | None = None, tables: int = 1) -> None:

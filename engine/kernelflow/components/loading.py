@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import Field, create_model
 
 from kernelflow.components.nodes import VALUE, Component, ComponentInput, ComponentOutput
-from kernelflow.errors import NodeError, WorkflowError
+from kernelflow.errors import NodeError, WorkflowError, cause_and_cure
 from kernelflow.files import file_digest, portable_path
 from kernelflow.node import Node
 from kernelflow.placeholder import Placeholder, ports_named
@@ -46,7 +46,7 @@ def inner_workflow(workflow: Workflow, node_id: str) -> Workflow:
     try:
         return _read(path, file_digest(path))
     except OSError as error:
-        raise NodeError(f"Cannot open the component {path}: {error.strerror}.") from error
+        raise NodeError(f"Cannot open the component {path}: {cause_and_cure(error)}") from error
     except WorkflowError as error:
         raise NodeError(f"The component cannot be read. {error}") from error
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from kernelflow.errors import FileError, NodeError, Problem, suggest
+from kernelflow.errors import FileError, NodeError, Problem, cause_and_cure, suggest
 from kernelflow.files import file_digest
 from kernelflow.node import Node, Specs
 from kernelflow.planning.flattening import FlatWorkflow
@@ -37,7 +37,7 @@ def input_digests(node: Node) -> dict[str, str]:
         except FileNotFoundError as error:
             raise FileError(f"The file {path} does not exist. {_where_else(path)}", name) from error
         except OSError as error:
-            raise FileError(f"Cannot read {path}: {error.strerror}.", name) from error
+            raise FileError(f"Cannot read {path}: {cause_and_cure(error)}", name) from error
     return digests
 
 
@@ -58,7 +58,7 @@ def as_problem(flat: FlatWorkflow, node_id: str, error: Exception) -> Problem:
     elif isinstance(error, MemoryError):
         message = "There is not enough memory. Use fewer rows or columns."
     elif isinstance(error, OSError) and error.strerror:
-        message = f"{error.strerror}{f': {error.filename}' if error.filename else ''}."
+        message = (f"{error.filename}: " if error.filename else "") + cause_and_cure(error)
     else:
         message = (
             f"Unexpected {type(error).__name__}: {error}. This is a fault in the node; "

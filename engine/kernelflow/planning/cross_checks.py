@@ -1,10 +1,10 @@
 """Mistakes that lie in no single node: clashing files, and wrong names for another's parts."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 from kernelflow.errors import NodeError, Problem, WorkflowError, suggest
+from kernelflow.files import file_identity
 from kernelflow.loop_nodes import LoopStart
 from kernelflow.node import Writer
 from kernelflow.planning.flattening import flat_id, scope_of
@@ -26,24 +26,33 @@ def cross_check(plan: Plan) -> Iterator[Problem]:
                 yield plan.flat.problem(reason, loop.start, "settings", "ranges", name)
 
 
-def files_read(plan: Plan) -> dict[Path, str]:
-    """The files that a run must not overwrite unasked, each with a phrase that says why."""
-    files = {path.resolve(): "is a component" for path in plan.flat.component_files}
+def files_read(plan: Plan) -> dict[Hashable, str]:
+    """The `file_identity` of each that a run must not overwrite unasked, and a phrase for why."""
+    files = {file_identity(path): "is a component" for path in plan.flat.component_files}
     if plan.workflow.path:
-        files[plan.workflow.path.resolve()] = "is the workflow itself"
+        files[file_identity(plan.workflow.path)] = "is the workflow itself"
     for step in plan.steps.values():
         for path in step.node.paths(ReadsFile).values() if step.node else ():
-            files[path.resolve()] = f"is read by '{step.id}'"
+            files[file_identity(path)] = f"is read by '{step.id}'"
     return files
+
+
+def files_written(plan: Plan) -> dict[Hashable, str]:
+    """Likewise for the files of the writers."""
+    return {
+        file_identity(path): f"is written by '{step.id}'"
+        for step in plan.steps.values()
+        for path in (step.node.paths(WritesFile).values() if step.node else ())
+    }
 
 
 def _file_clashes(plan: Plan) -> Iterator[Problem]:
     writers = {name: s.node for name, s in plan.steps.items() if isinstance(s.node, Writer)}
     read = files_read(plan) if writers else {}
-    written: dict[Path, str] = {}
+    written: dict[Hashable, str] = {}
     for node_id, writer in writers.items():
         for name, path in writer.paths(WritesFile).items():
-            file, at = path.resolve(), (node_id, "settings", name)
+            file, at = file_identity(path), (node_id, "settings", name)
             if file in read and not writer.overwrite_input:
                 cure = "Write to another file, or set 'overwrite_input: true'."
                 yield plan.flat.problem(f"{path.name} {read[file]}. {cure}", *at)
@@ -97,6 +106,9 @@ def _cannot_vary(plan: Plan, loop: Loop, name: str, values: Sequence[Any]) -> st
     target = flat_id(scope, name.partition(".")[0])
     if target not in loop.members - {loop.start, loop.end}:
         return f"'{target}' is not inside the loop. Feed it from this node, towards '{loop.end}'."
+    varied = tuple(name.split(".")[1:])
+    if any(path[: len(varied)] == varied for path in plan.overrides.settings.get(target, {})):
+        return f"'{name}' cannot be set for this run, since this search varies it. Set 'ranges'."
     refusals = []
     for overrides in trials if plan.steps[target].node else ():
         try:

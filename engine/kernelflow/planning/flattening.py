@@ -11,12 +11,11 @@ from kernelflow.node import Node
 from kernelflow.placeholder import Placeholder
 from kernelflow.registry import node_class
 from kernelflow.workflow import Link, NodeEntry, Workflow
-from kernelflow.workflow_format import format_problems
+from kernelflow.workflow_format import MAX_NODES, format_problems
 
 NODE_ID = re.compile(r"[^./=]+")
 TOP = ""
 MAX_NESTING = 20
-MAX_NODES = 10_000
 
 
 class _TooManyNodesError(Exception):
@@ -41,7 +40,8 @@ class FlatWorkflow:
     classes: dict[str, type[Node]] = field(default_factory=dict)
     component_files: set[Path] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
-    nodes_in_components: int = 0
+    # Of the scopes that have been opened, and so ahead of `nodes`.
+    node_count: int = 0
 
     def is_placeholder(self, node_id: str) -> bool:
         return issubclass(self.classes.get(node_id, Node), Placeholder)
@@ -53,7 +53,7 @@ class FlatWorkflow:
 
 
 def flatten(workflow: Workflow) -> FlatWorkflow:
-    flat = FlatWorkflow({TOP: workflow})
+    flat = FlatWorkflow({TOP: workflow}, node_count=len(workflow.nodes))
     _add_scope(flat, TOP, (workflow.path.resolve(),) if workflow.path else ())
     return flat
 
@@ -114,8 +114,8 @@ def _add_component(flat: FlatWorkflow, node_id: str, open_files: tuple[Path, ...
         raise NodeError(f"Components are nested more than {MAX_NESTING} deep. Expand some.")
     inner = inner_workflow(flat.scopes[scope], name)
     try:
-        flat.nodes_in_components += len(inner.nodes)
-        if flat.nodes_in_components > MAX_NODES:
+        flat.node_count += len(inner.nodes)
+        if flat.node_count > MAX_NODES:
             raise _TooManyNodesError
         flat.classes[node_id] = component_class(inner)
         flat.scopes[node_id] = inner
@@ -124,7 +124,9 @@ def _add_component(flat: FlatWorkflow, node_id: str, open_files: tuple[Path, ...
         if scope != TOP:
             raise
         _remove_inside(flat, node_id)
-        message = f"The components hold more than {MAX_NODES:,} nodes in all. Split the workflow."
+        message = (
+            f"With this component there are more than {MAX_NODES:,} nodes. Split the workflow."
+        )
         raise NodeError(message) from None
 
 

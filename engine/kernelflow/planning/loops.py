@@ -34,7 +34,7 @@ def find_loops(
         if end_class is None or not issubclass(end_class, LoopEnd):
             continue
         before = nx.ancestors(graph, end)
-        closed = {loop.start for loop in loops.values() if loop.end in before}
+        closed = {loops[inner].start for inner in before if inner in loops}
         unclosed = (starts & before) - closed
         innermost = sorted(s for s in unclosed if not unclosed & nx.descendants(graph, s))
         if reason := _unpairable(flat, end_class, innermost, loops):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import networkx as nx
 
 from kernelflow.errors import Problem, WorkflowError, listing, suggest
+from kernelflow.loop_nodes import Iteration
 from kernelflow.node import Node, Specs
 from kernelflow.placeholder import Placeholder
 from kernelflow.planning.flattening import TOP, FlatWorkflow
@@ -39,10 +40,22 @@ class Step:
     problems: tuple[Problem, ...] = ()
     # The nodes whose metrics its settings use. Until they have run, `node` is provisional.
     awaits: frozenset[str] = frozenset()
-    # The nodes that have learnt from rows on the way to this one.
-    learners: frozenset[str] = frozenset()
+    # On each way to this node, the last that has learnt from rows. `learners_before` finds all.
+    last_learners: frozenset[str] = frozenset()
     # The placeholder that keeps it from running, which may be this node itself.
     held_by: str | None = None
+    # Of a loop's start, in the plan of one iteration.
+    iteration: Iteration | None = None
+
+
+def learners_before(step: Step, steps: Mapping[str, Step]) -> set[str]:
+    """The nodes that have learnt from rows on the way to this one."""
+    found, waiting = set(), list(step.last_learners)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += steps[name].last_learners
+    return found
 
 
 @dataclass(frozen=True)
@@ -52,7 +65,9 @@ class Plan:
     wiring: Wiring
     # By the id of their end, inner ones first.
     loops: Mapping[str, Loop]
-    # Each step comes after those that it needs. Those inside components are here too.
+    # Each node's place in the running order, which is after those that it needs.
+    places: Mapping[str, int]
+    # In running order. Those inside components are here too.
     steps: Mapping[str, Step]
     problems: tuple[Problem, ...] = ()
 
@@ -72,14 +87,18 @@ class Plan:
 
     def needed_for(self, targets: Iterable[str] | None) -> list[str]:
         """These nodes, or all, and what they need, in running order. Loops count whole."""
+        ends = {loop.start: loop.end for loop in self.loops.values()}
         needed: set[str] = set()
         waiting = list(self.steps if targets is None else targets)
         while waiting:
             if (node_id := waiting.pop()) not in needed:
                 needed.add(node_id)
                 waiting += self.graph.predecessors(node_id)
-                waiting += [end for end, loop in self.loops.items() if loop.start == node_id]
-        return [node_id for node_id in self.steps if node_id in needed]
+                waiting += [ends[node_id]] if node_id in ends else []
+        return self.in_order(needed)
+
+    def in_order(self, node_ids: Iterable[str]) -> list[str]:
+        return sorted(node_ids, key=self.places.__getitem__)
 
     def require_valid(self, targets: Iterable[str] | None = None) -> None:
         """Raise `WorkflowError` if the part of the workflow that `targets` need is invalid."""

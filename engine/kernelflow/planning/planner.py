@@ -42,7 +42,8 @@ def make_plan(
     loops, loop_problems = find_loops(flat, wiring.graph)
     written_order = {node_id: index for index, node_id in enumerate(flat.nodes)}
     order = list(nx.lexicographical_topological_sort(wiring.graph, written_order.__getitem__))
-    plan = Plan(flat, resolver.overrides, wiring, loops, {})
+    places = {node_id: place for place, node_id in enumerate(order)}
+    plan = Plan(flat, resolver.overrides, wiring, loops, places, {})
 
     problems: dict[str | None, list[Problem]] = defaultdict(list)
     for problem in [*flat.problems, *wiring.problems, *loop_problems]:
@@ -67,7 +68,7 @@ def plan_iteration(plan: Plan, loop: Loop, iteration: Iteration) -> Plan:
     plan = replace(
         plan,
         overrides=plan.overrides.extended(plan.flat, iteration.overrides, scope_of(loop.start)),
-        steps={**plan.steps, loop.start: replace(start, key=key)},
+        steps={**plan.steps, loop.start: replace(start, key=key, iteration=iteration)},
     )
-    inside = [node_id for node_id in plan.steps if node_id in loop.members - {loop.start}]
+    inside = plan.in_order(loop.members - {loop.start})
     return replace(plan, steps=StepMaker(plan, with_specs=False).make(inside))

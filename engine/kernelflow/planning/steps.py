@@ -13,7 +13,7 @@ from kernelflow.node import Node, Specs
 from kernelflow.placeholder import Placeholder
 from kernelflow.planning.configuring import as_problem, configure, input_digests
 from kernelflow.planning.loops import Loop
-from kernelflow.planning.plan import Plan, Step
+from kernelflow.planning.plan import Plan, Step, learners_before
 from kernelflow.planning.resolving import Resolver
 from kernelflow.registry import package_of
 from kernelflow.settings.description import Kind, describe_settings
@@ -43,10 +43,11 @@ class StepMaker:
         self._resolver = Resolver(self.plan.flat, self.plan.overrides)
 
     def make(self, node_ids: Sequence[str]) -> dict[str, Step]:
+        wanted = set(node_ids)
         for node_id in node_ids:
             self._steps[node_id] = self._step(node_id)
             loop = self.plan.loops.get(node_id)
-            if loop and loop.start in node_ids:
+            if loop and loop.start in wanted:
                 self._close(loop)
             for settled in loop.members if loop else [node_id]:
                 self._use_real_specs(settled)
@@ -65,7 +66,7 @@ class StepMaker:
             problems=tuple(self.problems.get(node_id, ())),
             awaits=frozenset(used.node for metrics in awaited.values() for used in metrics),
         )
-        step = replace(step, learners=self._learners(step))
+        step = replace(step, last_learners=self._last_learners(step))
         entry = flat.nodes[node_id]
         if step.node_class is None or (entry.unread and not entry.settings):
             return step  # An unknown type or a misspelt `settings` has been reported.
@@ -138,23 +139,23 @@ class StepMaker:
             sorted(map(str, before.values())),
             pending,
             # Its warnings name them.
-            sorted(step.learners) if node.scores_rows else None,
+            sorted(learners_before(step, self._steps)) if node.scores_rows else None,
         )
 
-    def _learners(self, step: Step) -> frozenset[str]:
+    def _last_learners(self, step: Step) -> frozenset[str]:
         found: set[str] = set()
         feeders = {source.node for source in self.plan.wiring.sources[step.id].values()}
         for name in feeders | step.awaits & self._steps.keys():
             source = self._steps[name]
             if loop := self.plan.loops.get(name):
                 # Each iteration was checked by itself. What remains is the choice among them.
-                found |= source.learners - loop.members
+                found |= learners_before(source, self._steps) - loop.members
                 source = self._steps[loop.start]
-            else:
-                found |= source.learners
             learns = source.node is not None and source.node.learns_from_rows
             if learns and (loop or not isinstance(source.node, LoopStart)):
                 found.add(source.id)
+            else:
+                found |= source.last_learners
         return frozenset(found)
 
     def _close(self, loop: Loop) -> None:

@@ -13,6 +13,9 @@ from kernelflow.planning.flattening import TOP, FlatWorkflow, flat_id, scope_of
 from kernelflow.planning.outputs import OutputId, missing_output, resolve_output
 from kernelflow.workflow import Link, Workflow
 
+# Finding a similar id takes a look at every node.
+_MAX_HINTS = 20
+
 
 @dataclass
 class Wiring:
@@ -32,10 +35,11 @@ def wire(flat: FlatWorkflow, awaited: Mapping[str, set[str]]) -> Wiring:
     graph.add_edges_from((source, node_id) for node_id in awaited for source in awaited[node_id])
     graph.add_edges_from((node_id, scope_of(node_id)) for node_id in flat.nodes if "/" in node_id)
     wiring = Wiring({node_id: {} for node_id in flat.nodes}, {}, graph, [])
+    hints: dict[str, str] = {}
     for node_id, node_class in flat.classes.items():
         scope, _, name = node_id.rpartition("/")
         if node_class is not ComponentInput or scope == TOP:
-            wiring.problems.extend(_connect(flat, node_id, wiring))
+            wiring.problems.extend(_connect(flat, node_id, wiring, hints))
         elif name in wiring.inputs[scope]:  # Any fault of this link is the component's.
             wiring.inputs[node_id][VALUE] = wiring.inputs[scope][name]
     wiring.problems.extend(_break_cycles(flat, wiring))
@@ -76,7 +80,10 @@ def mismatch(link: Link, source: type[Node], target: type[Node], port: str) -> s
     return f"Input '{port}' takes a {wanted.title}, but '{link}' gives a {given.title}. {cure}"
 
 
-def _connect(flat: FlatWorkflow, node_id: str, wiring: Wiring) -> Iterator[Problem]:
+def _connect(
+    flat: FlatWorkflow, node_id: str, wiring: Wiring, hints: dict[str, str]
+) -> Iterator[Problem]:
+    """`hints` holds what has been suggested for each unknown node so far."""
     scope, _, name = node_id.rpartition("/")
     siblings, target = flat.scopes[scope].nodes, flat.classes[node_id]
     entry = siblings[name]
@@ -88,8 +95,12 @@ def _connect(flat: FlatWorkflow, node_id: str, wiring: Wiring) -> Iterator[Probl
             hint = suggest(port, target.inputs) if target.inputs else "It takes none."
             reason = f"A {target.info.title} has no input '{port}'. {hint}"
         elif link.node not in siblings:
-            others = [other for other in siblings if other != name]
-            reason = f"There is no node '{link.node}'. {suggest(link.node, others)}"
+            unknown = flat_id(scope, link.node)
+            if unknown not in hints and len(hints) < _MAX_HINTS:
+                hints[unknown] = suggest(link.node, (other for other in siblings if other != name))
+            reason = (
+                f"There is no node '{link.node}'. {hints.get(unknown, 'Name one that exists.')}"
+            )
         elif source and not (reason := mismatch(link, source, target, port)):
             wiring.inputs[node_id][port] = resolve_output(flat.nodes[node_id].inputs[port], source)
         if reason:
@@ -123,14 +134,11 @@ def _bypass_skipped_components(flat: FlatWorkflow, wiring: Wiring) -> None:
 
 def _break_cycles(flat: FlatWorkflow, wiring: Wiring) -> Iterator[Problem]:
     """Report each cycle once, at the link that closes it, and leave that link out."""
-    reported = set()
-    while not nx.is_directed_acyclic_graph(wiring.graph):
-        cycle = [edge[0] for edge in nx.find_cycle(wiring.graph)]
+    reported, places = set(), {node_id: place for place, node_id in enumerate(flat.nodes)}
+    for cycle in _cycles(wiring.graph, places):
         # People write nodes in running order, so the wrong link likely leads to the earliest.
-        linked = [
-            node_id for node_id in cycle if scope_of(cycle[cycle.index(node_id) - 1]) != node_id
-        ]
-        start = cycle.index(min(linked, key=list(flat.nodes).index))
+        linked = [name for place, name in enumerate(cycle) if scope_of(cycle[place - 1]) != name]
+        start = cycle.index(min(linked, key=places.__getitem__))
         source, target = cycle[start - 1], cycle[start]
         wiring.graph.remove_edge(source, target)
         ports = [port for port, link in flat.nodes[target].inputs.items() if link.node == source]
@@ -143,3 +151,14 @@ def _break_cycles(flat: FlatWorkflow, wiring: Wiring) -> Iterator[Problem]:
         if (link := (source, scope_of(target) if is_input else target)) not in reported:
             reported.add(link)
             yield flat.problem(f"These nodes form a cycle: {route}. Remove one link.", target, *at)
+
+
+def _cycles(graph: "nx.DiGraph[str]", places: Mapping[str, int]) -> Iterator[list[str]]:
+    """One cycle after another, for as long as the caller, who breaks each, leaves any."""
+    parts = [graph]
+    while parts:
+        for knot in list(nx.strongly_connected_components(parts.pop())):
+            first = min(knot, key=places.__getitem__)
+            if len(knot) > 1 or graph.has_edge(first, first):
+                parts.append(graph.subgraph(knot))
+                yield [edge[0] for edge in nx.find_cycle(parts[-1], first)]

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from kernelflow.cache import Product
 from kernelflow.components.nodes import Component
 from kernelflow.errors import FileError, WorkflowError
-from kernelflow.loop_nodes import LoopStart
+from kernelflow.loop_nodes import LoopEnd, LoopStart
 from kernelflow.node import Context, Metrics, Node, Outputs
 from kernelflow.planning.configuring import as_problem, configure, input_digests
 from kernelflow.planning.outputs import OutputId
@@ -16,6 +17,7 @@ from kernelflow.planning.plan import Plan, Step
 from kernelflow.planning.resolving import Resolver
 from kernelflow.planning.steps import content_key
 from kernelflow.ports import Payload
+from kernelflow.product import Product
 from kernelflow.running.leakage import leakage_warnings, with_origins
 from kernelflow.running.results import NodeResult, State
 from kernelflow.table import Table
@@ -40,29 +42,34 @@ def final_node(plan: Plan, step: Step, results: Results) -> Node:
 def execute_step(plan: Plan, step: Step, results: Results, context: Context) -> NodeResult:
     """Run a node on the results before it. Whatever goes wrong becomes a failed result."""
     inputs = inputs_of(plan, step, results)
-    context.input_metrics = {
-        name: _metrics_behind(plan, source, results) for name, source in step.inputs.items()
-    }
+    table = inputs.get("table")
 
     def work() -> Outputs:
         node = final_node(plan, step, results)
         if not isinstance(node, Component):
             # Some specs were unknown when the plan was made.
             configure(node, {port: payload.spec for port, payload in inputs.items()})
-        outputs = node.execute(context, **inputs)
+        outputs = node.execute(context, **inputs, **_loop_arguments(plan, step, results))
         if input_digests(node) != step.digests:
             # The result would be stored under the key of the old content.
             raise FileError("The file changed during the run. Run again.")
-        table = inputs.get("table")
-        if isinstance(table, Table):
-            if node.scores_rows:
-                context.warnings += leakage_warnings(plan, step, table, results)
-            if node.learns_from_rows or node.scores_rows:
-                context.rows_seen = table.origins
+        if node.scores_rows and isinstance(table, Table):
+            context.warnings += leakage_warnings(plan, step, table, results)
         context.warnings += _branch_warnings(plan, step)
         return outputs
 
-    return attempt(plan, step, context, work)
+    assert step.node is not None
+    sees_rows = step.node.learns_from_rows or step.node.scores_rows
+    rows_seen = table.origins if sees_rows and isinstance(table, Table) else None
+    return attempt(plan, step, context, work, rows_seen)
+
+
+def _loop_arguments(plan: Plan, step: Step, results: Results) -> dict[str, Any]:
+    if isinstance(step.node, LoopStart):
+        return {"iteration": step.iteration}
+    if isinstance(step.node, LoopEnd) and step.node.judges:
+        return {"metrics": _metrics_behind(plan, step.inputs[step.node.judges], results)}
+    return {}
 
 
 def _metrics_behind(plan: Plan, source: OutputId, results: Results) -> Metrics:
@@ -75,7 +82,13 @@ def _metrics_behind(plan: Plan, source: OutputId, results: Results) -> Metrics:
     return results[source.node].metrics
 
 
-def attempt(plan: Plan, step: Step, context: Context, work: Callable[[], Outputs]) -> NodeResult:
+def attempt(
+    plan: Plan,
+    step: Step,
+    context: Context,
+    work: Callable[[], Outputs],
+    rows_seen: NDArray[np.int64] | None = None,
+) -> NodeResult:
     """The result of `work`, done for `step`."""
     started = time.perf_counter()
     try:
@@ -87,7 +100,7 @@ def attempt(plan: Plan, step: Step, context: Context, work: Callable[[], Outputs
         name: figure.item() if isinstance(figure, np.generic) else figure
         for name, figure in context.metrics.items()
     }
-    product = Product(outputs, metrics, tuple(context.warnings), seconds, context.rows_seen)
+    product = Product(outputs, metrics, tuple(context.warnings), seconds, rows_seen)
     return NodeResult(step.type, State.EXECUTED, seconds, product)
 
 
@@ -105,10 +118,11 @@ def _checked(step: Step, outputs: Outputs) -> Outputs:
     assert step.node is not None
     checked = {}
     for name, port in step.node.outputs.items():
-        payload = outputs.get(name)
+        payload = (outputs or {}).get(name)
         if payload is None or not isinstance(getattr(payload, "spec", None), port.type.spec):
             raise TypeError(f"execute() must return a {port.type.title} under '{name}'")
         if isinstance(payload, Table):
+            payload.require_plain_labels()
             payload = with_origins(payload, content_key(step.key, name))
         checked[name] = payload
     return checked
@@ -116,7 +130,8 @@ def _checked(step: Step, outputs: Outputs) -> Outputs:
 
 def _branch_warnings(plan: Plan, step: Step) -> list[str]:
     feeders = {source.node for source in step.inputs.values()}
-    for loop in plan.loops.values():
+    # Whatever branches off a loop waits for its end.
+    for loop in filter(None, map(plan.loops.get, plan.graph.predecessors(step.id))):
         start = plan.steps[loop.start].node
         constant = (
             {loop.start} if isinstance(start, LoopStart) and start.constant_outputs else set()

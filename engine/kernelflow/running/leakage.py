@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from kernelflow.errors import counted
 from kernelflow.loop_nodes import LoopStart
-from kernelflow.planning.plan import Plan, Step
+from kernelflow.planning.loops import Loop
+from kernelflow.planning.plan import Plan, Step, learners_before
 from kernelflow.ports import TABLE
 from kernelflow.running.results import NodeResult
 from kernelflow.table import Table
@@ -31,10 +32,11 @@ def all_rows_seen(results: Iterable[NodeResult]) -> NDArray[np.int64]:
 def leakage_warnings(
     plan: Plan, step: Step, scored: Table, results: Mapping[str, NodeResult]
 ) -> Iterator[str]:
-    shared = {
-        name: _rows_shared(results[name], scored) for name in plan.steps if name in step.learners
-    }
-    models = _final_models(plan, step)
+    learners = plan.in_order(learners_before(step, plan.steps))
+    shared = {name: _rows_shared(results[name], scored) for name in learners}
+    if not any(shared.values()):
+        return
+    models, folds = _final_models(plan, learners), _cross_validations(plan, step)
     by_model = max((shared[name] for name in models), default=0)
     for name, count in shared.items():
         # Where the training rows are scored, that a normalizer saw them too is no second mistake.
@@ -42,7 +44,7 @@ def leakage_warnings(
             yield (
                 f"Leakage: '{name}' saw {count:,} of the {counted(len(scored), 'scored row')} "
                 "while it was fitted, so the score may be too good. "
-                + (_cure_of_model(plan, step) if name in models else _cure(plan, name, step))
+                + (_cure_of_model(plan, step) if name in models else _cure(plan, name, folds))
             )
 
 
@@ -53,10 +55,16 @@ def _rows_shared(learner: NodeResult, scored: Table) -> int:
     return int(pd.Index(scored.origins).isin(seen).sum())
 
 
-def _final_models(plan: Plan, scorer: Step) -> set[str]:
+def _final_models(plan: Plan, learners: Iterable[str]) -> set[str]:
     """The learners proper, but not one that prepares rows for another, as a kernel PCA does."""
-    models = {name for name in scorer.learners if not _gives_tables(plan, name)[0]}
-    return models.difference(*(plan.steps[name].learners for name in models))
+    models = {name for name in learners if not _gives_tables(plan, name)[0]}
+    return models.difference(*(learners_before(plan.steps[name], plan.steps) for name in models))
+
+
+def _cross_validations(plan: Plan, scorer: Step) -> list[Loop]:
+    """Those that the scored rows have come through."""
+    before = nx.ancestors(plan.graph, scorer.id) | {scorer.id}
+    return [plan.loops[n] for n in before if n in plan.loops and plan.flat.classes[n].scores_rows]
 
 
 def _gives_tables(plan: Plan, node_id: str) -> list[bool]:
@@ -69,17 +77,13 @@ def _cure_of_model(plan: Plan, scorer: Step) -> str:
     return "Split the rows with a Partitioner: train on its train part, and predict its test part."
 
 
-def _cure(plan: Plan, learner: str, scorer: Step) -> str:
+def _cure(plan: Plan, learner: str, cross_validations: Iterable[Loop]) -> str:
     if isinstance(plan.steps[learner].node, LoopStart):
         return (
             "Let the search train and score only on the train part of a Partitioner, and keep the "
             "test part for the final score."
         )
-    before = nx.ancestors(plan.graph, scorer.id) | {scorer.id}
-    folded = any(
-        end in before and learner not in loop.members and plan.flat.classes[end].scores_rows
-        for end, loop in plan.loops.items()
-    )
+    folded = any(learner not in loop.members for loop in cross_validations)
     splitter = "X-Partitioner" if folded else "Partitioner"
     reuse = "join its result" if all(_gives_tables(plan, learner)) else "apply its model"
     return f"Move '{learner}' behind the {splitter}'s train output, and {reuse} to the test output."

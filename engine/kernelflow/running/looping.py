@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from kernelflow.cache import Cache, Product
+from kernelflow.cache import Cache
 from kernelflow.errors import NodeError
 from kernelflow.loop_nodes import Iteration, LoopEnd, LoopStart, Round
 from kernelflow.node import Context
 from kernelflow.planning.loops import Loop
-from kernelflow.planning.plan import Plan
+from kernelflow.planning.plan import Plan, learners_before
 from kernelflow.planning.planner import plan_iteration
 from kernelflow.planning.steps import content_key
+from kernelflow.product import Product
 from kernelflow.running.execution import Results, attempt, failure, final_node, inputs_of
 from kernelflow.running.leakage import all_rows_seen
 from kernelflow.running.results import NodeResult, State
@@ -41,13 +42,12 @@ class LoopJob:
 
     def results(self, position: int, context: Context, cache: Cache) -> dict[str, NodeResult]:
         """Run one iteration, node after node."""
-        iteration = self.iterations[position]
-        plan = plan_iteration(self.plan, self.loop, iteration)
+        plan = plan_iteration(self.plan, self.loop, self.iterations[position])
         results = dict(self.before)
-        start = plan.steps[self.loop.start]
-        opening = replace(context.fresh(), iteration=iteration)
-        results[start.id] = run_step(plan, start, results, opening, cache, lasting=False)
-        inside = [name for name in plan.steps if name in self.loop.members and name != start.id]
+        start, *inside = members = plan.in_order(self.loop.members)
+        results[start] = run_step(
+            plan, plan.steps[start], results, context.fresh(), cache, lasting=False
+        )
         for unit in units_of(plan, inside):
             context.progress(0.0)
             if settled := without_running(plan, unit, results, cache):
@@ -59,7 +59,7 @@ class LoopJob:
                 results[step.id] = run_step(
                     plan, step, results, context.fresh(), cache, lasting=False
                 )
-        return {name: results[name] for name in plan.steps if name in self.loop.members}
+        return {name: results[name] for name in members}
 
     def outcome(self, position: int, context: Context, cache: Cache) -> Outcome:
         results = self.results(position, context, cache)
@@ -130,7 +130,7 @@ def run_loop(
 def _slimmed(plan: Plan, loop: Loop, results: Results) -> Results:
     """What the iterations need of the results before the loop, which may have to travel."""
     feeders = {node for member in loop.members for node in plan.graph.predecessors(member)}
-    learners = {node for member in loop.members for node in plan.steps[member].learners}
+    learners = set().union(*(learners_before(plan.steps[n], plan.steps) for n in loop.members))
     slim = {
         name: replace(results[name], product=replace(product, outputs={}))
         for name in learners - loop.members

@@ -1,14 +1,14 @@
 """What a run gives back."""
 
-import math
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from kernelflow.cache import Product
 from kernelflow.errors import NodeError, Problem, suggest
 from kernelflow.node import Metric, Outputs
+from kernelflow.product import Product
 
 
 class State(StrEnum):
@@ -51,16 +51,16 @@ class NodeResult:
         return dict(self.product.outputs)
 
     def to_json(self) -> dict[str, Any]:
-        def defined(figure: Metric) -> Metric:
-            return None if isinstance(figure, float) and not math.isfinite(figure) else figure
-
         return {
             "type": self.type,
             "state": self.state.value,
             "seconds": round(self.seconds, 6),
             "warnings": self.warnings,
             "error": self.error,
-            "metrics": {name: defined(figure) for name, figure in self.metrics.items()},
+            # Strict JSON has no NaN and no infinity.
+            "metrics": json.loads(
+                json.dumps(self.metrics, default=str), parse_constant=lambda _: None
+            ),
         }
 
     def __repr__(self) -> str:

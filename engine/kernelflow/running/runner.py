@@ -61,12 +61,16 @@ class _Run:
         self._spread = spread
         self._results: dict[str, NodeResult] = {}
         self._ready: deque[Unit] = deque()
+        # Ready, but waiting for a thread.
+        self._queued_steps: deque[Unit] = deque()
+        self._queued_loops: deque[Unit] = deque()
         self._running: dict[Future[Results], Unit] = {}
         # The units that wait for each node, and the number of nodes that each unit waits for.
         self._followers: dict[str, list[Unit]] = defaultdict(list)
         self._awaited: dict[Unit, int] = {}
         self._cores = usable_cores()
-        self._pool = ThreadPoolExecutor(max(2, self._cores), thread_name_prefix="kernelflow")
+        self._workers = max(2, self._cores)
+        self._pool = ThreadPoolExecutor(self._workers, thread_name_prefix="kernelflow")
 
     def through(self, needed: list[str]) -> RunResult:
         units = units_of(self._plan, needed)
@@ -77,8 +81,10 @@ class _Run:
                 self._followers[feeder].append(unit)
         self._ready.extend(unit for unit in units if not self._awaited[unit])
         try:
-            while (self._ready or self._running) and not self._cancel.is_set():
+            while not self._cancel.is_set():
                 self._begin_ready()
+                if not self._running:
+                    break
                 self._collect(wait(self._running, POLL_SECONDS, FIRST_COMPLETED).done)
             self._collect(wait(self._running, GRACE_SECONDS).done)
         except BaseException:  # Ctrl-C in a script: the workers must not carry on unseen.
@@ -92,16 +98,20 @@ class _Run:
         return RunResult({node_id: self._results[node_id] for node_id in needed})
 
     def _begin_ready(self) -> None:
-        postponed = []
         while self._ready:
             unit = self._ready.popleft()
             if settled := without_running(self._plan, unit, self._results, self._cache):
                 self._finish(unit, settled)
-            elif unit.loop and any(other.loop for other in self._running.values()):
-                postponed.append(unit)  # One loop keeps every core busy.
             else:
-                self._running[self._pool.submit(self._execute, unit)] = unit
-        self._ready.extend(postponed)
+                (self._queued_loops if unit.loop else self._queued_steps).append(unit)
+        # One loop keeps every core busy.
+        if self._queued_loops and not any(unit.loop for unit in self._running.values()):
+            self._begin(self._queued_loops.popleft())
+        while self._queued_steps and len(self._running) < self._workers:
+            self._begin(self._queued_steps.popleft())
+
+    def _begin(self, unit: Unit) -> None:
+        self._running[self._pool.submit(self._execute, unit)] = unit
 
     def _execute(self, unit: Unit) -> Results:
         """Runs on a worker thread."""

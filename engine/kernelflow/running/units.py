@@ -28,7 +28,8 @@ class Unit:
 
 def units_of(plan: Plan, node_ids: Sequence[str]) -> list[Unit]:
     """Group nodes that are in running order. Of nested loops, the outermost is the unit."""
-    whole = [loop for loop in plan.loops.values() if loop.start in node_ids]
+    given = set(node_ids)
+    whole = [loop for end in node_ids if (loop := plan.loops.get(end)) and loop.start in given]
     loop_around = {member: loop for loop in whole for member in loop.members}
     units = []
     for node_id in node_ids:
@@ -36,7 +37,7 @@ def units_of(plan: Plan, node_ids: Sequence[str]) -> list[Unit]:
         if loop is None:
             units.append(Unit((node_id,)))
         elif node_id == loop.end:
-            units.append(Unit(tuple(name for name in node_ids if name in loop.members), loop))
+            units.append(Unit(tuple(plan.in_order(loop.members)), loop))
     return units
 
 

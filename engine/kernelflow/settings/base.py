@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, ConfigDict, model_validator
 from pydantic_core import PydanticCustomError
 
+from kernelflow.files import is_garbled
 from kernelflow.settings.description import Kind, Setting, describe_settings, fold
 from kernelflow.yaml_text.scalars import as_text
 
@@ -25,6 +26,7 @@ class Settings(BaseModel):
         for name, value in given.items():
             setting = settings.get(name)
             if setting is None:
+                _refuse_decimal_comma(name, value, meant)
                 meant[name] = value
             elif value is not None:  # A blank value takes the default.
                 _refuse_rivals(setting, meant)
@@ -45,18 +47,25 @@ class Variant(Settings):
 def _refuse_rivals(setting: Setting, given: Mapping[str, Any]) -> None:
     for rival in setting.rivals:
         if rival in given:
-            raise _refusal(setting, f"Give '{rival}' or '{setting.name}', not both.")
+            raise _refusal(setting.name, f"Give '{rival}' or '{setting.name}', not both.")
 
 
-def _refusal(setting: Setting, message: str) -> PydanticCustomError:
-    return PydanticCustomError("refusal", "{text}", {"text": message, "at": setting.name})
+def _refuse_decimal_comma(name: object, value: Any, before: Mapping[str, Any]) -> None:
+    """YAML reads `{sigma: 0,5}` as `sigma: 0` and a blank setting called 5."""
+    last, whole = next(reversed(list(before.items())), ("", None))
+    if str(name).isdigit() and value is None and isinstance(whole, int):
+        raise _refusal(last, f"Write '{last}' with a decimal point: {whole}.{name}.")
+
+
+def _refusal(name: str, message: str) -> PydanticCustomError:
+    return PydanticCustomError("refusal", "{text}", {"text": message, "at": name})
 
 
 def _tidied_items(setting: Setting, value: Any) -> Any:
     # This is what remains of a list after a path has named an item that it lacks.
     if isinstance(value, Mapping) and "0" in value:
         message = f"'{setting.name}' has no item {list(value)[-1]}. Its items count from 0."
-        raise _refusal(setting, message)
+        raise _refusal(setting.name, message)
     if not isinstance(value, list | tuple):
         return value
     return [_tidied(setting.item(str(place)), item) for place, item in enumerate(value)]
@@ -67,6 +76,12 @@ def _tidied(setting: Setting, value: Any) -> Any:
     match setting.kind:
         case Kind.CHOICE if isinstance(value, str) and value not in setting.choices:
             return fold(value) if fold(value) in setting.choices else value
+        case Kind.PATH if isinstance(value, str) and is_garbled(value):
+            raise _refusal(
+                setting.name,
+                f"The path {value!r} holds a control character: in double quotes, a backslash "
+                "makes one. Write the path with / or in 'single quotes'.",
+            )
         case Kind.TEXT | Kind.COLUMN | Kind.PATH if scalar:
             return as_text(value)
         case Kind.TEXTS | Kind.COLUMNS if scalar or isinstance(value, list):

@@ -1,5 +1,6 @@
 """Pydantic's complaints in a user's words."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -85,8 +86,16 @@ def _message(
     if kind == "value_error":
         return str(context["error"])
     if expected := _EXPECTED.get(kind) or _EXPECTED.get(kind.partition("_")[0]):
-        return f"'{name}' must be {expected.format(**context)}, not {_shown(fault['input'])}."
+        wanted = expected.format(**context)
+        return f"'{name}' must be {wanted}, not {_shown(fault['input'])}.{_spelling(fault)}"
     return f"'{name}': {fault['msg']}."
+
+
+def _spelling(fault: ErrorDetails) -> str:
+    typed = str(fault["input"])
+    if fault["type"] not in ("float_parsing", "int_parsing") or not re.match(r"[-+]?\d", typed):
+        return ""
+    return " Write it like 1234.5: with a decimal point, and no other mark."
 
 
 def _shown(value: Any) -> str:

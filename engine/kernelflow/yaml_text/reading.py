@@ -1,15 +1,18 @@
 """Text to plain values, each with its place in the text. No tag builds an object."""
 
 import re
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import yaml
 
 from kernelflow.yaml_text.scalars import read_scalar
 
 MAX_DEPTH = 100
-MAX_VALUES = 1_000_000
+# Both count an alias as all that it stands for.
+MAX_VALUES = 500_000
+MAX_CHARACTERS = 10_000_000
+_TOO_DEEP = f"Values are nested more than {MAX_DEPTH} deep. Flatten them."
 _TEXT_TAG = "tag:yaml.org,2002:str"
 
 
@@ -21,7 +24,7 @@ class YamlError(ValueError):
         self.line = line
 
 
-@dataclass
+@dataclass(slots=True)
 class Located:
     """A value and the span of text that it came from."""
 
@@ -58,6 +61,8 @@ def locate_yaml(text: str) -> Located:
 
 
 def _explained(error: yaml.MarkedYAMLError, text: str) -> YamlError:
+    if "nesting depth" in str(error.problem):  # Some builds of the parser notice it first.
+        return YamlError(_TOO_DEEP, error.problem_mark.line + 1 if error.problem_mark else 1)
     # An unclosed bracket or quote is noticed lines later; the fault is where it opened.
     unclosed = any(word in (error.context or "") for word in ("flow", "quoted", "simple key"))
     mark = error.context_mark if unclosed else error.problem_mark
@@ -70,8 +75,10 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> YamlError:
     elif "\xa0" in text:
         number = text[: text.index("\xa0")].count("\n")
         cure = "This line has a no-break space, as web pages use. Type a plain space instead."
-    elif re.search(r"[{\[,].*[^'\"]\$\{", line):
+    elif re.match(r"[^{\[,]*+.+[^'\"]\$\{", line):
         cure = "Inside { } or [ ], put a variable in quotes: '${name}'."
+    elif "Unicode character escape" in str(error.problem):
+        cure = "Write the character itself, in place of its code."
     elif "escape" in str(error.problem) or "hexdecimal" in str(error.problem):
         cure = "Put text with backslashes in 'single quotes'."
     else:
@@ -79,13 +86,20 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> YamlError:
     return YamlError(f"This is not valid YAML: {error.problem}. {cure}", number + 1)
 
 
+class _Anchored(NamedTuple):
+    value: Any
+    values: int
+    characters: int
+    depth: int
+
+
 class _Reader:
     """Builds values from the parser's events, which keeps nesting and aliases within limits."""
 
     def __init__(self, text: str) -> None:
         self._events = yaml.parse(text, Loader=yaml.CBaseLoader)
-        self._anchors: dict[str, tuple[Any, int]] = {}
-        self._count = 0
+        self._anchors: dict[str, _Anchored] = {}
+        self._values = self._characters = self._deepest = 0
 
     def document(self) -> Located:
         root = None
@@ -100,30 +114,43 @@ class _Reader:
     def _value(self, event: Any, depth: int) -> Located:
         start = event.start_mark
         found = Located(None, start.index, event.end_mark.index, start.line + 1)
-        count_before = self._count
-        self._count += 1
-        if depth > MAX_DEPTH:
-            raise YamlError(f"Values are nested more than {MAX_DEPTH} deep.", found.line)
         if isinstance(event, yaml.AliasEvent):
-            return replace(found, value=self._alias(event.anchor, found.line))
+            found.value = self._alias(event.anchor, depth, found.line)
+            return found
         if event.tag not in (None, _TEXT_TAG):
             raise YamlError(f"Tags such as '{event.tag}' are not read. Remove it.", found.line)
+        values, characters, deepest = self._values, self._characters, self._deepest
+        self._deepest = depth
+        self._grow(1, len(getattr(event, "value", "")), depth, found.line)
         if isinstance(event, yaml.ScalarEvent):
             found.value = event.value if event.style or event.tag else read_scalar(event.value)
         else:
             self._fill(found, event, depth)
         if event.anchor:
-            self._anchors[event.anchor] = (found.value, self._count - count_before)
+            size = (self._values - values, self._characters - characters, self._deepest - depth)
+            self._anchors[event.anchor] = _Anchored(found.value, *size)
+        self._deepest = max(self._deepest, deepest)
         return found
 
-    def _alias(self, anchor: str | None, line: int) -> Any:
+    def _alias(self, anchor: str | None, depth: int, line: int) -> Any:
         if anchor not in self._anchors:
             raise YamlError(f"'*{anchor}' has no '&{anchor}' before it. Quote it if text.", line)
-        value, count = self._anchors[anchor]
-        self._count += count
-        if self._count > MAX_VALUES:
-            raise YamlError(f"Aliases expand to more than {MAX_VALUES:,} values.", line)
-        return value
+        anchored = self._anchors[anchor]
+        self._grow(anchored.values, anchored.characters, depth + anchored.depth, line)
+        return anchored.value
+
+    def _grow(self, values: int, characters: int, depth: int, line: int) -> None:
+        self._values += values
+        self._characters += characters
+        self._deepest = max(self._deepest, depth)
+        if depth > MAX_DEPTH:
+            raise YamlError(_TOO_DEEP, line)
+        if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
+            raise YamlError(
+                f"With its aliases written out, this holds more than {MAX_VALUES:,} values or "
+                f"{MAX_CHARACTERS:,} characters. Use fewer aliases, and keep data in a file.",
+                line,
+            )
 
     def _fill(self, found: Located, opening: Any, depth: int) -> None:
         is_mapping = isinstance(opening, yaml.MappingStartEvent)
@@ -131,8 +158,9 @@ class _Reader:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             if is_mapping:
                 key = self._key(event, found)
-                child = replace(self._value(next(self._events), depth + 1), key=key)
-                found.children[key.value] = child
+                self._characters += len(key.value)
+                child = found.children[key.value] = self._value(next(self._events), depth + 1)
+                child.key = key
             else:
                 child = found.children[str(len(found.children))] = self._value(event, depth + 1)
             found.end = child.end
@@ -156,7 +184,10 @@ class _Reader:
 
 
 def _merged(entries: dict[str, Any]) -> dict[str, Any]:
-    """Honour `<<: *defaults`."""
-    if isinstance(entries.get("<<"), dict):
-        return {**entries.pop("<<"), **entries}
-    return entries
+    """Honour `<<: *defaults` and `<<: [*first, *second]`, where the first wins."""
+    given = entries.get("<<")
+    sources = given if isinstance(given, list) else [given]
+    if not all(isinstance(source, dict) for source in sources):
+        return entries
+    entries.pop("<<")
+    return {key: value for one in [*reversed(sources), entries] for key, value in one.items()}

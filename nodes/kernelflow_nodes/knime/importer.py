@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kernelflow.errors import Problem, WorkflowError
+from kernelflow.files import file_identity
 from kernelflow.planning.cross_checks import files_read
 from kernelflow.planning.planner import make_plan
 from kernelflow.workflow_file import write_workflow
@@ -79,7 +80,7 @@ def _draft(archive: Archive, source: Path, folder: Path) -> Report:
         refused |= faults
     needed = files_read(plan)
     for file in list(folder.rglob("*")):
-        if file.is_file() and file.resolve() not in needed:
+        if file.is_file() and file_identity(file) not in needed:
             file.unlink()
     write_workflow(workflow, path)
     held = {step.id for step in plan.steps.values() if step.held_by}

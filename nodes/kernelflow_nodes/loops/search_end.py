@@ -1,7 +1,7 @@
 """The Parameter Search End node."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 import pandas as pd
@@ -75,6 +75,7 @@ class ParameterSearchEnd(LoopEnd):
     views = {"heat_map": View("The scores over the varied settings.", draw_heat_map)}
     start_type = "parameter_search_start"
     tolerates_failures = True
+    judges = "scores"
 
     metric: Annotated[str | None, Automatic("accuracy, auc, r2 or rmse")] = Field(
         default=None, description="The metric of the connected node that decides."
@@ -86,17 +87,16 @@ class ParameterSearchEnd(LoopEnd):
     def configure(self, scores: Schema) -> Specs:
         return dict.fromkeys(self.outputs, Schema((_TRIAL,), complete=False))
 
-    def execute(self, context: Context, scores: Table) -> Outputs:
-        given: Any = context.input_metrics["scores"]
-        numeric = [name for name, figure in given.items() if is_number(figure)]
+    def execute(self, context: Context, scores: Table, metrics: Mapping[str, Any]) -> Outputs:
+        numeric = [name for name, figure in metrics.items() if is_number(figure)]
         metric = self.metric or next((name for name in _USUAL_METRICS if name in numeric), None)
         if metric is None or metric not in numeric:
             hint = suggest(metric or "", numeric) if numeric else "Connect a scorer instead."
             wanted = f"metric '{metric}'" if metric else "usual score, so set 'metric'"
             raise NodeError(f"The connected node gives no {wanted}. {hint}", "metric")
-        if math.isnan(given[metric]):
+        if math.isnan(metrics[metric]):
             raise NodeError(f"'{metric}' is undefined for these predictions.", "metric")
-        context.record(metric=metric, score=given[metric])
+        context.record(metric=metric, score=metrics[metric])
         # A trial gives only its score; the tables are made when all are in.
         return dict.fromkeys(self.outputs, Table(pd.DataFrame()))
 

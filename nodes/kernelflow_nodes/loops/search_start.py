@@ -63,7 +63,8 @@ class ParameterSearchStart(LoopStart):
         default=None,
         ge=1,
         title="Show trial",
-        description="The trial, counted from 1, whose outputs the nodes inside the loop show.",
+        description="The trial, counted from 1, whose outputs the nodes inside the loop show. "
+        "The one after the last has the defaults.",
     )
 
     @property
@@ -102,5 +103,5 @@ class ParameterSearchStart(LoopStart):
         defaults = {name: None for name in self.ranges if "." in name}
         return [*trials, Iteration("the trial of the defaults", overrides=defaults)]
 
-    def execute(self, context: Context, table: Table) -> Outputs:
+    def execute(self, context: Context, table: Table, iteration: Iteration) -> Outputs:
         return {"table": table}

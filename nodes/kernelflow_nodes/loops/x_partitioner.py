@@ -99,8 +99,8 @@ class XPartitioner(LoopStart):
             for fold in range(count)
         ]
 
-    def execute(self, context: Context, table: Table) -> Outputs:
-        folds, fold = context.iteration.data
+    def execute(self, context: Context, table: Table, iteration: Iteration) -> Outputs:
+        folds, fold = iteration.data
         if self.pinned:
             context.record(pinned=True)
         return {"train": table.take(folds != fold), "test": table.take(folds == fold)}
