@@ -1,5 +1,6 @@
 """The first half of automatic layout: nodes into columns, each ordered for few crossings."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import pairwise
@@ -9,6 +10,8 @@ from typing import NamedTuple
 import networkx as nx
 
 SWEEPS = 4
+# A link across more columns gets no place kept free, and is led around the nodes afterwards.
+LONGEST_LANE = 12
 # A lower port counts as this much of a row further down, so that links leave in their own order.
 PORT_WEIGHT = 0.1
 
@@ -33,7 +36,8 @@ class Layers:
         for node, column in rank.items():
             self.columns[column].append(node)
         for edge in edges:
-            self._add(edge, rank[edge.left], rank[edge.right])
+            if rank[edge.right] - rank[edge.left] <= LONGEST_LANE:
+                self._add(edge, rank[edge.left], rank[edge.right])
         self._untangle()
 
     def places(self) -> dict[Cell, int]:
@@ -43,8 +47,11 @@ class Layers:
         place, total = self.places(), 0
         for gap in self.gaps:
             ends = sorted(((place[e.left], e.output), (place[e.right], e.input)) for e in gap)
-            rights = [right for _, right in ends]
-            total += sum(above > right for i, right in enumerate(rights) for above in rights[:i])
+            above: list[tuple[int, int]] = []
+            for _, right in ends:
+                at = bisect(above, right)
+                total += len(above) - at
+                above.insert(at, right)
         return total
 
     def _add(self, edge: Edge, first: int, last: int) -> None:

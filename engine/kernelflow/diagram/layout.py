@@ -1,12 +1,13 @@
 """Automatic layout: left to right, with chains of nodes on straight rows."""
 
+from bisect import bisect
 from collections import defaultdict
 from itertools import pairwise
 from statistics import median_low
 
 import networkx as nx
 
-from kernelflow.diagram.grid import ABOVE, COLUMN, GRID, ROW, free_spot, snapped
+from kernelflow.diagram.grid import ABOVE, COLUMN, GRID, ROW, Spots, snapped
 from kernelflow.diagram.layers import Cell, Edge, Layers
 from kernelflow.diagram.packing import packed, row_heights
 from kernelflow.diagram.regions import regions_of
@@ -24,35 +25,28 @@ def positions_of(workflow: Workflow) -> dict[str, Point]:
         return arranged
     left = min(x for x, _ in placed.values())
     bottom = max(y for _, y in placed.values())
+    spots = Spots(placed.values())
+    # For each wanted place, how far down the search for a free one has got.
+    reached: dict[Point, Point] = {}
     for name in sorted(arranged.keys() - placed.keys(), key=arranged.__getitem__):
         links = workflow.nodes[name].inputs.values()
         sources = [placed[link.node] for link in links if link.node in placed]
         x, y = max(sources, default=(left - COLUMN, bottom + ROW))
-        placed[name] = free_spot((x + COLUMN, y), placed.values())
+        wanted = x + COLUMN, y
+        placed[name] = reached[wanted] = spots.free(reached.get(wanted, wanted))
+        spots.take(placed[name])
     return placed
 
 
 def arrange(workflow: Workflow) -> dict[str, Point]:
     """A fresh place for every node. Unconnected parts go one below the other, under any notes."""
     diagram = Diagram(workflow)
-    graph, regions = diagram.graph(), regions_of(diagram)
-    edges = [edge for edge in _edges(diagram) if graph.has_edge(str(edge.left), str(edge.right))]
+    regions = regions_of(diagram)
     bottoms = [note.position[1] + note.size[1] + ABOVE + GRID for note in workflow.annotations]
     top = snapped((0, max(bottoms, default=0)))[1]
-    parts = list(nx.weakly_connected_components(graph))
-    part_of = {name: index for index, part in enumerate(parts) for name in part}
-    # Built in the file's order, which a set would lose, so that the layout is always the same.
-    graphs: list[nx.DiGraph[str]] = [nx.DiGraph() for _ in parts]
-    edges_of = defaultdict(list)
-    for name, feeders in graph.pred.items():
-        graphs[part_of[name]].add_node(name)
-        graphs[part_of[name]].add_edges_from((feeder, name) for feeder in feeders)
-    for edge in edges:
-        edges_of[part_of[str(edge.left)]].append(edge)
-
     positions: dict[str, Point] = {}
-    for index, part in enumerate(graphs):
-        layers = Layers(part, edges_of[index])
+    for part, edges in _parts(diagram):
+        layers = Layers(part, edges)
         rows = _rows(layers)
         columns = {
             cell: column
@@ -67,6 +61,23 @@ def arrange(workflow: Workflow) -> dict[str, Point]:
         }
         top = max(positions[name][1] for name in part) + ROW + (GRID if regions else 0)
     return positions
+
+
+def _parts(diagram: Diagram) -> "list[tuple[nx.DiGraph[str], list[Edge]]]":
+    """Built in the file's order, which a set would lose, so that the layout is always the same."""
+    graph = diagram.graph()
+    parts: list[tuple[nx.DiGraph[str], list[Edge]]] = []
+    part_of: dict[str, tuple[nx.DiGraph[str], list[Edge]]] = {}
+    for names in nx.weakly_connected_components(graph):
+        parts.append((nx.DiGraph(), []))
+        part_of |= dict.fromkeys(names, parts[-1])
+    for name, feeders in graph.pred.items():
+        part_of[name][0].add_node(name)
+        part_of[name][0].add_edges_from((feeder, name) for feeder in feeders)
+    for edge in _edges(diagram):
+        if graph.has_edge(str(edge.left), str(edge.right)):
+            part_of[str(edge.left)][1].append(edge)
+    return parts
 
 
 def _edges(diagram: Diagram) -> list[Edge]:
@@ -117,7 +128,9 @@ def _chains(layers: Layers) -> dict[Cell, Cell]:
         straight: list[tuple[int, int]] = []
         for edge in sorted(gap, key=priority):
             left, right = place[edge.left], place[edge.right]
-            if all((left - other) * (right - its) > 0 for other, its in straight):
-                straight.append((left, right))
+            at = bisect(straight, (left, right))
+            beside = straight[max(at - 1, 0) : at + 1]
+            if all((left - other) * (right - its) > 0 for other, its in beside):
+                straight.insert(at, (left, right))
                 chain[edge.right] = chain[edge.left]
     return chain

@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from kernelflow.diagram.grid import COLUMN, GRID, ROW, overlap, snapped
+from kernelflow.diagram.grid import COLUMN, GRID, ROW, Spots, snapped
 from kernelflow.workflow import Annotation, Point
 from kernelflow_nodes.knime.config import Config
 
@@ -41,10 +41,11 @@ class Layout:
         self._stretch = min(product(_STRETCHES, _STRETCHES), key=cost)
 
     def positions(self) -> dict[str, Point]:
-        placed: dict[str, Point] = {}
+        placed, spots = {}, Spots()
         for name, (x, y) in self._places.items():
             wanted = self._stretched(x + _TO_CENTRE[0], y + _TO_CENTRE[1])
-            placed[name] = _nearest_free(wanted, list(placed.values()))
+            placed[name] = _nearest_free(wanted, spots)
+            spots.take(placed[name])
         return placed
 
     def annotation(self, note: Config) -> Annotation:
@@ -74,10 +75,6 @@ def text_of(note: Config) -> str:
     return "\n".join(line.strip() for line in text.strip().splitlines())
 
 
-def _nearest_free(wanted: Point, taken: list[Point]) -> Point:
-    x, y = wanted
-    near = [one for one in taken if abs(one[0] - x) < 3 * COLUMN and abs(one[1] - y) < 3 * ROW]
-    for across, down in _STEPS:
-        if not any(overlap((x + across, y + down), other) for other in near):
-            return x + across, y + down
-    return x, max(other[1] for other in taken) + ROW
+def _nearest_free(wanted: Point, spots: Spots) -> Point:
+    nearby = ((wanted[0] + across, wanted[1] + down) for across, down in _STEPS)
+    return next((one for one in nearby if not spots.covered(one)), None) or spots.free(wanted)
