@@ -1,13 +1,16 @@
 """Views: a node's results as a matplotlib figure, for the canvas, a file and the report alike."""
 
+import io
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
+from kernelflow.errors import NodeError
 from kernelflow.files import replacing
+from kernelflow.lettering import fit_lettering
 from kernelflow.table import Table
 
 if TYPE_CHECKING:
@@ -69,8 +72,10 @@ def plot_style(ink: str = "#24292F", paper: str = "#FFFFFF") -> Iterator[None]:
         "axes.titlelocation": "left",
         "font.size": 9,
         "legend.frameon": False,
-        # A column may be called $x$.
-        "text.parse_math": False,
+        # A column may be called $x$, whatever the user's matplotlibrc says.
+        **dict.fromkeys(("text.parse_math", "text.usetex", "axes.formatter.use_mathtext"), False),
+        # Text in an SVG can be searched and copied.
+        "svg.fonttype": "none",
         # The same figure gives the same file.
         "svg.hashsalt": "kernelflow",
     }
@@ -78,16 +83,30 @@ def plot_style(ink: str = "#24292F", paper: str = "#FFFFFF") -> Iterator[None]:
         yield
 
 
-def render_view(view: View, scene: Scene, file: IO[bytes], suffix: str) -> None:
+def draw_view(view: View, figure: "Figure", scene: Scene) -> None:
+    view.draw(figure, scene)
+    fit_lettering(figure)
+
+
+def render_view(view: View, scene: Scene, suffix: str) -> bytes:
+    """The content of a file with this suffix. Raises `NodeError`."""
     from matplotlib.figure import Figure
 
-    with plot_style():
-        figure = Figure((6.4, 4.4), layout="constrained")
-        view.draw(figure, scene)
-        undated = {".svg": {"Date": None, "Creator": None}, ".pdf": {"CreationDate": None}}
-        figure.savefig(file, format=suffix[1:], dpi=150, metadata=undated.get(suffix))
+    content = io.BytesIO()
+    undated = {".svg": {"Date": None, "Creator": None}, ".pdf": {"CreationDate": None}}
+    try:
+        with plot_style():
+            figure = Figure((6.4, 4.4), layout="constrained")
+            draw_view(view, figure, scene)
+            figure.savefig(content, format=suffix[1:], dpi=150, metadata=undated.get(suffix))
+    except Exception as error:  # The view may be anyone's.
+        raise NodeError(
+            f"Drawing failed with {type(error).__name__}: {error}. This is a fault in the view."
+        ) from error
+    return content.getvalue()
 
 
 def export_view(view: View, scene: Scene, path: Path) -> None:
-    with replacing(path) as draft, draft.open("wb") as file:
-        render_view(view, scene, file, path.suffix.lower())
+    content = render_view(view, scene, path.suffix.lower())
+    with replacing(path) as draft:
+        draft.write_bytes(content)

@@ -1,7 +1,6 @@
 """What every registered node must do. A new node needs only a place in an `every_*.yaml`."""
 
 import copy
-import io
 import shutil
 from pathlib import Path
 
@@ -80,10 +79,10 @@ def test_the_configured_spec_is_the_real_one(uses):
 def test_inputs_are_untouched(uses):
     for step, inputs, _ in uses:
         before = copy.deepcopy(inputs)
-        context = Context(input_metrics={port: {"accuracy": 1} for port in inputs})
+        of_loops = {"metrics": {"accuracy": 1}} if getattr(step.node, "judges", None) else {}
         if isinstance(step.node, LoopStart):
-            context.iteration = step.node.iterations(context, **inputs)[0]
-        step.node.execute(context, **inputs)
+            of_loops["iteration"] = step.node.iterations(Context(), **inputs)[0]
+        step.node.execute(Context(), **inputs, **of_loops)
         assert_same(inputs, before)
 
 
@@ -110,9 +109,7 @@ def test_views_draw(whole_runs, type_name):
     for plan, result, _ in whole_runs:
         for step in [step for step in plan.steps.values() if step.type == type_name]:
             for view in step.node.views.values():
-                picture = io.BytesIO()
-                render_view(view, scene_of(plan, step.id, result), picture, ".svg")
-                assert b"<svg" in picture.getvalue()
+                assert b"<svg" in render_view(view, scene_of(plan, step.id, result), ".svg")
 
 
 def test_settings_survive_yaml(uses):

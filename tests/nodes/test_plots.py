@@ -1,7 +1,5 @@
 """What the plots compute, against scikit-learn and NumPy, and what they draw."""
 
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -144,7 +142,7 @@ def test_a_thinned_scatter_says_so_and_keeps_a_rare_class():
     table.loc[9, "a"] = np.inf
     drawn = plot("scatter_plot", table=table)
     assert f"Thinned: {len(drawn.table):,} of 49,999 rows" in drawn.words
-    assert "Left out for missing values: 1 row" in drawn.words
+    assert "Left out, being missing or infinite: 1 row" in drawn.words
     assert "row 9" in drawn.warnings
     common, rare = drawn.axes.collections
     assert list(linked_rows(rare).row_ids) == [0, 1, 2]
@@ -168,12 +166,25 @@ def test_the_histogram_counts_each_class():
 
 
 @pytest.mark.parametrize("type_name", ["scatter_plot", "line_plot", "histogram"])
-def test_odd_names_and_a_single_row_are_drawn_as_they_are(type_name):
-    table = pd.DataFrame({r"$\nonsense$": [1.0], "<b>": [2], "kind": ["_hidden"]})
-    drawn, file = plot(type_name, table=table), io.BytesIO()
-    render_view(node_class(type_name).views["plot"], drawn.scene, file, ".svg")
-    assert rb"<!-- $\nonsense$ -->" in file.getvalue()
-    assert type_name == "line_plot" or b"<!-- _hidden -->" in file.getvalue()
+def test_a_single_huge_row_is_drawn_and_an_empty_table_refused(type_name):
+    table = pd.DataFrame({"a": [1e18, 1.7e308], "b": [2, 3], "kind": ["", "x"]})
+    drawn = plot(type_name, table=table)
+    assert "Left out, being missing or infinite: 1 row" in drawn.words
+    assert render_view(node_class(type_name).views["plot"], drawn.scene, ".png")
+    with pytest.raises(NodeError, match="no rows"):
+        run_node(type_name, table=table[:0])
+
+
+def test_a_line_names_its_infinite_values():
+    table = pd.DataFrame({"x": [1, 2, 3], "a": [1, np.inf, 2], "b": [1, np.nan, 2]})
+    assert "Infinite values of 'a' leave gaps" in plot("line_plot", table=table).warnings
+
+
+def test_another_tools_model_has_no_known_margin(tmp_path):
+    two = IRIS[50:]
+    run_node("pmml_writer", {"path": tmp_path / "a"}, model=svm(two))
+    model = run_node("pmml_reader", {"path": tmp_path / "a"}).model
+    assert "margin" not in plot("decision_boundary", model=model, table=two).words
 
 
 def test_a_picture_s_suffix_picks_the_view(tmp_path):

@@ -1,7 +1,6 @@
 """Gathering what the report shows, and writing it."""
 
 import base64
-import io
 import platform
 import re
 from collections.abc import Iterator, Mapping
@@ -14,6 +13,7 @@ from typing import Any
 import jinja2
 
 from kernelflow.cells import cell_text
+from kernelflow.errors import NodeError
 from kernelflow.files import file_digest, replacing
 from kernelflow.node import Node
 from kernelflow.planning.plan import Plan, Step
@@ -26,7 +26,7 @@ from kernelflow.running.scenes import scene_of
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.hints import Automatic, ReadsFile, ShowWhen
 from kernelflow.table import Table
-from kernelflow.views import render_view
+from kernelflow.views import Scene, View, render_view
 from kernelflow.workflow_file import workflow_text
 from kernelflow.yaml_text.writing import write_inline
 
@@ -50,6 +50,8 @@ class Section:
     tables: dict[str, Table] = field(default_factory=dict)
     # Each with its description, as an address that holds the picture.
     plots: list[tuple[str, str]] = field(default_factory=list)
+    # Why a plot is missing.
+    faults: list[str] = field(default_factory=list)
     models: list[Summary] = field(default_factory=list)
 
 
@@ -64,7 +66,7 @@ def write_report(plan: Plan, results: Mapping[str, NodeResult], path: Path) -> N
     )
     templates.filters["cell"] = cell_text
     # Headings such as TruePositives may wrap, so that a scorer's statistics fit the page.
-    templates.filters["breakable"] = lambda name: re.sub("(?<=[a-z])(?=[A-Z])", "\u200b", name)
+    templates.filters["words"] = re.compile("(?<=[a-z])(?=[A-Z])").split
     workflow = plan.workflow
     page = templates.get_template("page.html").render(
         name=workflow.name or (workflow.path.stem if workflow.path else "Untitled workflow"),
@@ -74,7 +76,7 @@ def write_report(plan: Plan, results: Mapping[str, NodeResult], path: Path) -> N
         sections=[_section(plan, step, results) for step in plan.steps.values()],
         inside_loops={name for loop in plan.loops.values() for name in loop.members - {loop.end}},
         variables={**workflow.variables, **plan.overrides.variables},
-        files=dict(_files(plan)),
+        files=dict.fromkeys(_files(plan)),
         versions=_versions(plan),
         source=workflow_text(workflow),
         max_rows=MAX_ROWS,
@@ -86,7 +88,7 @@ def write_report(plan: Plan, results: Mapping[str, NodeResult], path: Path) -> N
 def _section(plan: Plan, step: Step, results: Mapping[str, NodeResult]) -> Section:
     entry, result = plan.flat.nodes[step.id], results[step.id]
     title = step.node_class.info.title if step.node_class else step.type
-    about = " ".join(filter(None, (entry.label, entry.description)))
+    about = "\n".join(filter(None, (entry.label, entry.description)))
     section = Section(step, title, about, result)
     if step.node is None:
         return section
@@ -102,11 +104,16 @@ def _section(plan: Plan, step: Step, results: Mapping[str, NodeResult]) -> Secti
         elif port in RESULT_PORTS:
             section.tables[port.capitalize()] = payload
     for view in node.views.values():
-        drawing = io.BytesIO()
-        render_view(view, scene_of(plan, step.id, results), drawing, ".svg")
-        address = "data:image/svg+xml;base64," + base64.b64encode(drawing.getvalue()).decode()
-        section.plots.append((view.description, address))
+        _add_plot(section, view, scene_of(plan, step.id, results))
     return section
+
+
+def _add_plot(section: Section, view: View, scene: Scene) -> None:
+    try:
+        drawing = base64.b64encode(render_view(view, scene, ".svg")).decode()
+        section.plots.append((view.description, f"data:image/svg+xml;base64,{drawing}"))
+    except NodeError as error:
+        section.faults.append(str(error))
 
 
 def _settings(node: Node, folder: Path) -> Iterator[tuple[str, str, bool]]:
@@ -123,7 +130,8 @@ def _settings(node: Node, folder: Path) -> Iterator[tuple[str, str, bool]]:
             yield name, _short(value, folder), False
         elif value is not None:
             given = _without_blanks(value) if setting.variants else value
-            yield name, value if isinstance(value, str) else write_inline(given), by_default
+            is_plain = isinstance(value, str) and value.strip()
+            yield name, value if is_plain else write_inline(given), by_default
 
 
 def _without_blanks(value: Any) -> Any:
@@ -149,7 +157,8 @@ def _files(plan: Plan) -> Iterator[tuple[str, str]]:
 
 
 def _versions(plan: Plan) -> dict[str, str]:
-    of_nodes = dict(package_of(step.type) for step in plan.steps.values() if step.node_class)
+    types = dict.fromkeys(step.type for step in plan.steps.values() if step.node_class)
+    of_nodes = dict(map(package_of, types))
     return (
         {name: version(name) for name in LIBRARIES}
         | of_nodes

@@ -1,7 +1,7 @@
 """The Perceptron Learner node and its model."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -36,6 +36,7 @@ from kernelflow_nodes.learn.classes import classes_of
 from kernelflow_nodes.learn.roles import ClassTarget, Features, Roles
 from kernelflow_nodes.learn.training import INPUTS, MODEL_PORT, training_set
 from kernelflow_nodes.methods.classifying import OneVsRestModel
+from kernelflow_nodes.plots.drawing import add_legend, marker_of
 from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
 
 if TYPE_CHECKING:
@@ -49,7 +50,6 @@ _EPOCHS = Schema(
     )
 )
 _MOST_MARKED_EPOCHS = 60
-_MOST_NAMED_MACHINES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +61,13 @@ class PerceptronModel(OneVsRestModel):
 def draw_mistakes(figure: "Figure", scene: Scene) -> None:
     axes = figure.subplots()
     machines = scene.outputs["epochs"].to_pandas().groupby("Machine", sort=False)
-    marker = "o" if scene.metrics["epochs"] <= _MOST_MARKED_EPOCHS else ""
-    lines = [
-        axes.plot(own["Epoch"], own["Mistakes"], marker=marker, ms=4, clip_on=False)[0]
-        for _, own in machines
+    style: Any = {"markevery": -(-scene.metrics["epochs"] // _MOST_MARKED_EPOCHS), "clip_on": False}
+    legend = [
+        (axes.plot(own["Epoch"], own["Mistakes"], marker=marker_of(n), ms=4, **style)[0], str(name))
+        for n, (name, own) in enumerate(machines)
     ]
-    if 1 < len(lines) <= _MOST_NAMED_MACHINES:
-        figure.legend(lines, [name for name, _ in machines], loc="outside right upper")
+    if len(legend) > 1:
+        add_legend(axes, legend)
     outcome = "Converged in" if scene.metrics["converged"] else "Not converged after"
     title = (
         f"{outcome} {counted(scene.metrics['epochs'], 'epoch')}, "
@@ -158,7 +158,7 @@ class PerceptronLearner(Node):
             classes.labels,
         )
         # Even the narrowest kernel gets about half of the rows right by the bias alone.
-        warn_of_narrow_kernel(context, training.x, 3 * len(mistaken), training.kernel)
+        warn_of_narrow_kernel(context, training.x, 2 * len(mistaken), training.kernel)
         histories = {
             name: fit.mistakes for name, fit in zip(model.machine_names, fits, strict=True)
         }

@@ -1,6 +1,5 @@
 """The look that the plots share."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -8,18 +7,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelflow.extend import Table, link_rows
+from kernelflow.lettering import fitted, letters_in
 from kernelflow.views import COLORS
 from kernelflow_nodes.labels import Label, codes_of, distinct_labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 # One more than there are colours, so that the pairs take long to repeat.
-_MARKERS = "os^DvPX*"
-_NOTE_LETTERS_PER_INCH = 15
-_LEGEND_ROWS_PER_INCH = 4.6
-_LONGEST_LABEL = 32
+_MARKERS = "os^DvPX<"
+_LONGEST_NAME = 36
+# The share of the figure's width that a legend may take, and the least inches for each column.
+_LEGEND_SHARE, _LEGEND_COLUMN = 0.42, 0.85
+_LEGEND_SPACING: Any = {
+    "borderaxespad": 0,
+    "labelspacing": 0.3,
+    "handlelength": 1.8,
+    "handletextpad": 0.4,
+    "columnspacing": 0.8,
+}
 
 Legend = list[tuple[Any, str]]
 
@@ -58,7 +64,7 @@ def groups_of(
     classes = classes or distinct_labels(table.column(column), "sorted")
     codes = codes_of(table.column(column), classes)
     for code, label in enumerate(classes):
-        yield Group(str(label), codes == code, color_of(code), marker_of(code))
+        yield Group(str(label) or '""', codes == code, color_of(code), marker_of(code))
     if (codes < 0).any():
         yield Group("missing", codes < 0, COLORS[-1], ".")
 
@@ -94,12 +100,17 @@ def draw_rings(axes: "Axes", x: Any, y: Any, among: int) -> Legend:
     return [(axes.scatter(x, y, 3.2 * size, zorder=4, **style), "Support vector")]
 
 
+def short(name: str) -> str:
+    """A name for use within a title or a note."""
+    return fitted(name, _LONGEST_NAME)
+
+
 def add_title(axes: "Axes", title: str, notes: Sequence[str] = ()) -> None:
     """A title, and in smaller type below it what the reader must know."""
-    lines = textwrap.wrap(" ".join(notes), _letters_across(axes))
-    if lines:
+    if notes:
+        text = fitted(" ".join(notes), letters_in(_inches(axes)[0] - 0.7, 8), 5)
         place: Any = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
-        note = axes.annotate("\n".join(lines), (0, 1), (0, 3), size=8, alpha=0.75, **place)
+        note = axes.annotate(text, (0, 1), (0, 3), size=8, alpha=0.75, **place)
         # The title's padding makes the room; a long note must not squeeze the axes sideways.
         note.set_in_layout(False)
     retitle(axes, title)
@@ -108,36 +119,51 @@ def add_title(axes: "Axes", title: str, notes: Sequence[str] = ()) -> None:
 def retitle(axes: "Axes", title: str) -> None:
     """Set the title, above any note."""
     lines = sum(note.get_text().count("\n") + 1 for note in axes.texts)
-    wrapped = textwrap.fill(title, int(0.9 * _letters_across(axes)))
-    axes.set_title(wrapped, y=1, pad=6 + 10 * lines, size=10)
+    text = fitted(title, letters_in(_inches(axes)[0] - 0.7, 10), 2)
+    axes.set_title(text, y=1, pad=6 + 10 * lines, size=10)
 
 
-def _letters_across(axes: "Axes") -> int:
-    figure: Any = axes.figure
-    return max(int((figure.get_figwidth() - 0.7) * _NOTE_LETTERS_PER_INCH), 20)
-
-
-def add_legend(axes: "Axes", legend: Legend, title: str | None = None) -> None:
-    """To the right of the axes, where it hides no point."""
+def add_legend(
+    axes: "Axes", legend: Legend, title: str | None = None, signs: Sequence[tuple[Any, str]] = ()
+) -> None:
+    """To the right of the axes. `signs` come last, and stay where `legend` must be cut short."""
     from matplotlib.collections import PathCollection
+    from matplotlib.patches import Rectangle
 
-    figure: Figure = axes.figure  # type: ignore[assignment]
-    if entries := [(handle, _short(name)) for handle, name in legend if name]:
-        rows = max(int((figure.get_figheight() - 0.8) * _LEGEND_ROWS_PER_INCH), 4)
-        box = axes.legend(
-            *zip(*entries, strict=True),
-            title=title and _short(title),
-            loc="upper left",
-            bbox_to_anchor=(1.01, 1),
-            borderaxespad=0,
-            alignment="left",
-            labelspacing=0.4,
-            ncols=-(-len(entries) // rows),
-        )
-        for handle in box.legend_handles:
-            if isinstance(handle, PathCollection):  # However small the points, these must be read.
-                handle.set_sizes(np.maximum(handle.get_sizes(), point_size(1)))
+    named = [(handle, name) for handle, name in legend if name]
+    if not (count := len(named) + len(signs)):
+        return
+    width, height = _inches(axes)
+    room = width * _LEGEND_SHARE
+    size = 9 if count <= _legend_rows(height, 9) else 7
+    rows = _legend_rows(height, size)
+    columns = min(-(-count // rows), max(int(room / _LEGEND_COLUMN), 1))
+    if count > rows * columns:
+        kept = max(rows * columns - len(signs) - 1, 0)
+        named[kept:] = [(Rectangle((0, 0), 0, 0, visible=False), f"{len(named) - kept} more")]
+    letters = letters_in(room / columns, size) - 4  # The rest is for the handle.
+    handles, names = zip(*named, *signs, strict=True)
+    box = axes.legend(
+        handles,
+        [fitted(name, letters) for name in names],
+        title=title and fitted(title, letters_in(room, 9)),
+        loc="upper left",
+        bbox_to_anchor=(1.01, 1),
+        alignment="left",
+        ncols=columns,
+        fontsize=size,
+        **_LEGEND_SPACING,
+    )
+    for handle in box.legend_handles:
+        if isinstance(handle, PathCollection):  # However small the points, these must be read.
+            handle.set_sizes(np.maximum(handle.get_sizes(), point_size(1)))
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
+def _legend_rows(height: float, font_size: float) -> int:
+    return max(int((height - 0.9) * 72 / (1.35 * font_size)), 4)
+
+
+def _inches(axes: "Axes") -> tuple[float, float]:
+    """The whole figure's width and height."""
+    figure: Any = axes.figure
+    return figure.get_figwidth(), figure.get_figheight()

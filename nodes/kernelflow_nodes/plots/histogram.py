@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 _EDGES = (Column("From", ColumnType.NUMBER), Column("To", ColumnType.NUMBER))
 _MOST_AUTOMATIC_BINS = 60
+_MOST_OVERLAID = 4
 
 
 def _draw(figure: "Figure", scene: Scene) -> None:
@@ -44,22 +45,30 @@ def _draw(figure: "Figure", scene: Scene) -> None:
     bins, axes = scene.outputs["bins"], figure.subplots()
     starts, ends = bins.numbers([edge.name for edge in _EDGES]).T
     edges, names = np.append(starts, ends[-1]), bins.schema.names()[len(_EDGES) :]
-    legend = []
+    # More outlines than a few could not be told apart, one over the other.
+    legend, floor, stacked = [], np.zeros(len(bins)), len(names) > _MOST_OVERLAID
     for number, name in enumerate(names):
         counts, color = points.floats(bins, name), drawing.color_of(number)
-        axes.stairs(counts, edges, fill=True, color=color, alpha=0.3)
-        axes.stairs(counts, edges, color=color, linewidth=1.2)
-        filled = counts > 0
+        tops, filled = floor + counts, counts > 0
+        axes.stairs(tops, edges, baseline=floor, fill=True, color=color, alpha=0.3 + stacked / 10)
+        if not stacked:
+            axes.stairs(tops, edges, color=color, linewidth=1.2)
         style: Any = {"color": color, "marker": drawing.marker_of(number), "zorder": 3}
         size = 14 if scene.metrics["color"] else 0
-        tops = axes.scatter((starts + ends)[filled] / 2, counts[filled], size, **style)
-        link_rows(tops, bins.take(filled))
-        legend.append((tops, name))
+        heights = tops - stacked * counts / 2
+        marks = axes.scatter((starts + ends)[filled] / 2, heights[filled], size, **style)
+        link_rows(marks, bins.take(filled))
+        legend.append((marks, name))
+        floor = tops * stacked
     if scene.metrics["color"]:
         drawing.add_legend(axes, legend, scene.metrics["color"])
     axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-    axes.set(xlabel=scene.metrics["column"], ylabel="Rows")
-    title = f"Distribution of {scene.metrics['column']}"
+    axes.set(
+        xlabel=scene.metrics["column"],
+        ylabel="Rows, stacked" if stacked else "Rows",
+        ylim=(0, None),
+    )
+    title = f"Distribution of {drawing.short(scene.metrics['column'])}"
     drawing.add_title(axes, title, points.row_notes(scene.metrics))
 
 
@@ -67,7 +76,7 @@ class Histogram(Node):
     """Counts the rows in equal intervals of a numeric column, for each class.
 
     An interval includes its lower end; the last one includes both. Every row is counted, however
-    large the table.
+    large the table. More than four classes are drawn stacked.
     """
 
     info = NodeInfo(
@@ -120,10 +129,9 @@ class Histogram(Node):
         raise NodeError("The table has no numeric column to count. Check the column types.")
 
     def _edges(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
-        if self.bins:
-            return np.histogram_bin_edges(values, self.bins)
         # Rice's rule; but whole numbers in a short range get a bar each.
-        count = min(math.ceil(2 * len(values) ** (1 / 3)), _MOST_AUTOMATIC_BINS)
-        if np.ptp(values) <= 2 * count and (values == values.round()).all():
+        count = self.bins or min(math.ceil(2 * len(values) ** (1 / 3)), _MOST_AUTOMATIC_BINS)
+        is_whole = (values == values.round()).all() and np.abs(values).max() < 2**50
+        if not self.bins and is_whole and np.ptp(values) <= 2 * count:
             return np.arange(values.min() - 0.5, values.max() + 1)
-        return np.histogram_bin_edges(values, count)
+        return np.linspace(*points.extent(values), count + 1)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from kernelflow.errors import listing
 from kernelflow.extend import (
     TABLE,
     Automatic,
@@ -39,7 +40,7 @@ def _draw(figure: "Figure", scene: Scene) -> None:
 
     table, axes = scene.outputs["table"], figure.subplots()
     x, names = scene.node.columns(table.schema)
-    along = table.column(x).to_numpy() if x else table.row_ids
+    along = _along(table, x)
     legend = []
     for number, name in enumerate(names):
         values, every = points.floats(table, name), -(-len(table) // _MOST_MARKERS)
@@ -54,9 +55,19 @@ def _draw(figure: "Figure", scene: Scene) -> None:
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     if len(names) > 1:
         drawing.add_legend(axes, legend)
-    what = names[0] if len(names) == 1 else f"{len(names)} columns"
+    what = drawing.short(names[0]) if len(names) == 1 else f"{len(names)} columns"
     axes.set(xlabel=x or "Row", ylabel=names[0] if len(names) == 1 else "")
-    drawing.add_title(axes, f"{what} by {x or 'row'}", points.row_notes(scene.metrics))
+    drawing.add_title(
+        axes, f"{what} by {drawing.short(x or 'row')}", points.row_notes(scene.metrics)
+    )
+
+
+def _along(table: Table, x: str | None) -> NDArray[Any]:
+    if x is None:
+        return table.row_ids
+    column = table.column(x)
+    # As the clock showed them, where matplotlib would turn them into UTC.
+    return (column.dt.tz_localize(None) if column.dtype.kind == "M" else column).to_numpy()
 
 
 def _extremes(values: NDArray[np.float64], most: int) -> NDArray[np.intp]:
@@ -73,7 +84,7 @@ def _extremes(values: NDArray[np.float64], most: int) -> NDArray[np.intp]:
 class LinePlot(Node):
     """Draws numeric columns as lines, in the order of another column.
 
-    A missing value leaves a gap in its line. Thinning keeps every peak and trough.
+    A missing or infinite value leaves a gap in its line. Thinning keeps every peak and trough.
     """
 
     info = NodeInfo(
@@ -104,6 +115,8 @@ class LinePlot(Node):
         x, names = self.columns(table.schema)
         table = points.drawable(context, table, [x] if x else [])
         table = table.take(np.argsort(table.column(x) if x else table.row_ids, kind="stable"))
+        if infinite := [name for name in names if points.has_infinite(table, name)]:
+            context.warn(f"Infinite values of {listing(infinite)} leave gaps. Correct them.")
         if len(table) > self.max_points:
             table = table.take(_extremes(table.numbers(names), self.max_points))
         context.record(drawn=len(table))

@@ -59,7 +59,7 @@ def _draw(figure: "Figure", scene: Scene) -> None:
         classes = drawing.draw_points(axes, table, margins, values, groups)
     axes.axvspan(along[0], 0, color=drawing.ink(), alpha=0.05, linewidth=0)
     axes.set(xlabel="Margin y f(x); below 0 is wrong", ylabel="Loss", xlim=along[[0, -1]])
-    drawing.add_legend(axes, [*classes, *curves], target)
+    drawing.add_legend(axes, classes, target, curves)
     drawing.add_title(axes, "What each row costs", points.row_notes(scene.metrics))
 
 

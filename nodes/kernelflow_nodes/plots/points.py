@@ -25,6 +25,8 @@ MOST_CLASSES = 30
 _MOST_AUTOMATIC_CLASSES = 12
 # Thinning leaves a rare class at least this many of its rows.
 _RARE_ROWS = 10
+# An axis that reaches further overflows.
+_AS_GOOD_AS_INFINITE = 1e300
 
 NUMERIC = ColumnOf(types=(ColumnType.NUMBER,))
 DEFAULT_MAX_POINTS = 3000
@@ -82,7 +84,7 @@ def row_notes(metrics: Metrics) -> list[str]:
     if figures.get("drawn", figures["rows"]) < figures["rows"]:
         notes.append(f"Thinned: {figures['drawn']:,} of {figures['rows']:,} rows are drawn.")
     if figures["missing"]:
-        notes.append(f"Left out for missing values: {counted(figures['missing'], 'row')}.")
+        notes.append(f"Left out, being missing or infinite: {counted(figures['missing'], 'row')}.")
     return notes
 
 
@@ -104,10 +106,24 @@ def require_few_classes(table: Table, name: str, setting: str | None = None) -> 
 
 
 def floats(table: Table, name: str) -> NDArray[np.float64]:
-    return table.column(name).to_numpy(dtype=np.float64, na_value=np.nan)
+    """With NaN for a value that is missing or infinite."""
+    values = table.numbers([name])[:, 0]
+    return np.where(np.abs(values) < _AS_GOOD_AS_INFINITE, values, np.nan)
+
+
+def has_infinite(table: Table, name: str) -> bool:
+    return bool((np.abs(table.numbers([name])) >= _AS_GOOD_AS_INFINITE).any())
+
+
+def extent(values: NDArray[np.float64], padding: float = 0) -> tuple[float, float]:
+    """Their range, and a share of it beyond each end. Values that are all alike get some room."""
+    low, high = float(values.min()), float(values.max())
+    least = 1e-12 * max(-low, high)
+    beyond = padding * (high - low) if high - low > least else max(1e3 * least, 0.5)
+    return low - beyond, high + beyond
 
 
 def _absent(table: Table, name: str) -> NDArray[np.bool_]:
     if table.schema[name].type is ColumnType.NUMBER:
-        return ~np.isfinite(floats(table, name))
+        return np.isnan(floats(table, name))
     return table.column(name).isna().to_numpy()

@@ -10,16 +10,17 @@ from numpy.typing import NDArray
 
 from kernelflow.errors import listing
 from kernelflow.extend import ColumnType, Context, NodeError, Schema, Table
+from kernelflow.lettering import wrapped
 from kernelflow_ml.svm.classifier import sides_of
 from kernelflow_nodes.learn.kernel_model import KernelModel
 from kernelflow_nodes.learn.svm_classifier import SvmClassifier
 from kernelflow_nodes.learn.svm_model import SvmModel
-from kernelflow_nodes.plots.points import floats
+from kernelflow_nodes.plots.points import extent, floats
 from kernelflow_nodes.predict.predictive_model import PredictiveModel, PredictiveSpec
 from kernelflow_nodes.predict.predictor import Predictor
 
 Scores = dict[str, NDArray[np.float64]]
-_MOST_NAMED_FEATURES = 3
+_MOST_NAMED_FEATURES, _LONGEST_NAME = 3, 30
 _NEVER_NEGATIVE = {"histogram_intersection", "chi_squared"}
 
 
@@ -40,6 +41,8 @@ def check_features(model: PredictiveSpec, table: Schema) -> None:
     if not model.predicts:
         raise NodeError("This model predicts nothing. To see its components, use a Scatter Plot.")
     Predictor().configure(model, table)
+    for name in model.features:  # A Predictor does without some of a sparse model's.
+        table.require(name)
 
 
 def require_numeric_features(model: PredictiveSpec) -> None:
@@ -125,16 +128,14 @@ def slice_note(table: Table, features: Sequence[str], varied: Sequence[str]) -> 
     if not held:
         return []
     means = zip(held, table.numbers(held).mean(axis=0).round(12) + 0.0, strict=True)
-    where = ", ".join(f"{name} = {mean:.3g}" for name, mean in means)
+    where = ", ".join(f"{wrapped(name, _LONGEST_NAME)[0]} = {mean:.3g}" for name, mean in means)
     if len(held) > _MOST_NAMED_FEATURES:
         where = f"the means of the other {len(held):,} features"
     return [f"A slice at {where}; the rows lie off it."]
 
 
 def span(values: NDArray[np.float64], steps: int, padding: float) -> NDArray[np.float64]:
-    """Even steps over the values' range, and a share of it beyond each end."""
-    beyond = padding * np.ptp(values) or 1.0
-    return np.linspace(values.min() - beyond, values.max() + beyond, steps)
+    return np.linspace(*extent(values, padding), steps)
 
 
 def support_mask(model: PredictiveModel, table: Table) -> NDArray[np.bool_]:

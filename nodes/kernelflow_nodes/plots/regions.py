@@ -28,13 +28,15 @@ def draw_boundary(figure: "Figure", scene: Scene) -> None:
     vars(axes)[_SURROUNDINGS] = plane.surroundings
     x, y = plane.places.T
     legend = drawing.draw_points(axes, plane.table, x, y, plane.groups)
-    for name in plane.lines:
-        legend.append((Line2D([], [], color=drawing.ink(), ls=_LINES[name][1], lw=1.1), name))
+    signs: drawing.Legend = [
+        (Line2D([], [], color=drawing.ink(), ls=_LINES[name][1], lw=1.1), name)
+        for name in plane.lines
+    ]
     if plane.ringed.any():
-        legend += drawing.draw_rings(axes, x[plane.ringed], y[plane.ringed], len(plane.table))
+        signs += drawing.draw_rings(axes, x[plane.ringed], y[plane.ringed], len(plane.table))
     plane.draw_contours(axes)
     drawing.add_title(axes, plane.title, plane.notes)
-    drawing.add_legend(axes, legend, plane.colored_by)
+    drawing.add_legend(axes, legend, plane.colored_by, signs)
 
 
 def renew_boundary(figure: "Figure", scene: Scene) -> bool:
@@ -115,8 +117,9 @@ class _Plane:
     @property
     def title(self) -> str:
         model, title = self.model, probing.headline(self.model)
-        if isinstance(model, SvmClassifier) and len(model.classes) == 2 and model.weight_norms[0]:
-            title += f", margin {2 / model.weight_norms[0]:.3g} wide"
+        is_binary = isinstance(model, SvmClassifier) and len(model.classes) == 2
+        if is_binary and (norm := model.weight_norms[0]) > 0:
+            title += f", margin {2 / norm:.3g} wide"
         return title
 
 

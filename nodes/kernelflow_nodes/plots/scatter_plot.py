@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
+import numpy as np
 from pydantic import Field
 
 from kernelflow.extend import (
@@ -35,13 +36,16 @@ def _draw(figure: "Figure", scene: Scene) -> None:
     table, axes = scene.outputs["table"], figure.subplots()
     x, y, color = (scene.metrics[name] for name in ("x", "y", "color"))
     places = floats(table, x), floats(table, y)
+    notes = points.row_notes(scene.metrics)
     if color and _is_measure(table, color):
         _draw_shaded(axes, table, places, color)
+        if np.isnan(floats(table, color)).any():
+            notes.append(f"Grey: {drawing.short(color)} is missing or infinite.")
     else:
         legend = drawing.draw_points(axes, table, *places, list(drawing.groups_of(table, color)))
         drawing.add_legend(axes, legend, color)
     axes.set(xlabel=x, ylabel=y)
-    drawing.add_title(axes, f"{y} against {x}", points.row_notes(scene.metrics))
+    drawing.add_title(axes, f"{drawing.short(y)} against {drawing.short(x)}", notes)
 
 
 def _draw_shaded(axes: "Axes", table: Table, places: tuple[Any, Any], color: str) -> None:

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 
 from kernelflow.extend import Scene
 from kernelflow.views import COLORS
+from kernelflow_nodes.plots.drawing import add_legend
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _DASHES = ("-", "--", "-.")
-_LONGEST_LABEL = 28
 
 
 def draw_curves(figure: "Figure", scene: Scene) -> None:
@@ -28,15 +28,11 @@ def draw_curves(figure: "Figure", scene: Scene) -> None:
         (lines[name],) = axes.plot(
             curve["False positive rate"], curve["True positive rate"], **style
         )
-    labels = [
-        f"{_short(name)}: {area:.3f}"
+    legend = [
+        (lines[name], f"{name}: {area:.3f}")
         for name, area in zip(named["Class"], named["AUC"], strict=True)
     ]
-    title = "AUC" if len(named) == len(areas) else f"The {len(named)} lowest AUCs"
-    handles = [lines[name] for name in named["Class"]]
-    axes.legend(
-        handles, labels, title=title, alignment="left", loc="upper left", bbox_to_anchor=(1.02, 1)
-    )
+    add_legend(axes, legend, "AUC" if len(named) == len(areas) else f"The {len(named)} lowest AUCs")
     heading = "ROC curve: AUC" if len(areas) == 1 else "Each class against the rest: mean AUC"
     axes.set_title(f"{heading} {scene.metrics['auc']:.3f}")
     axes.set(
@@ -45,7 +41,3 @@ def draw_curves(figure: "Figure", scene: Scene) -> None:
         xlim=(-0.02, 1.02),
         ylim=(-0.02, 1.02),
     )
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
