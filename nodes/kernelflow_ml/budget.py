@@ -26,6 +26,14 @@ def require_room(resources: Resources, values: int, what: str, cure: str) -> Non
         )
 
 
+def outgrown(resources: Resources, what: str, cure: str) -> OverBudget:
+    """The refusal for work whose size shows only while it is being done."""
+    return OverBudget(
+        f"{what} take more than the memory budget of {resources.memory_bytes // 2**20:,} MB. "
+        f"Raise 'memory_mb', or {cure}."
+    )
+
+
 def with_progress(items: Sequence[Item], resources: Resources) -> Iterator[Item]:
     for number, item in enumerate(items):
         if not number % _ITEMS_PER_REPORT:

@@ -116,7 +116,7 @@ class Hypertangent(Kernel):
 def default_gamma(x: Floats) -> float:
     """1 / (features × the variance of all values): 1 / features on z-scored data."""
     spread = x.shape[1] * float(x.var())
-    return 1 / spread if spread > 0 else 1.0
+    return 1 / spread if spread > 1e-300 else 1.0
 
 
 def squared_norms(x: Floats) -> Floats:

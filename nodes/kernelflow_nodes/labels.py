@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pydantic import Field
 
 from kernelflow.errors import listing
-from kernelflow.extend import ColumnType, Context
+from kernelflow.extend import Advanced, ColumnType, Context
 from kernelflow_nodes.saved import (
     State,
     require_fit,
@@ -22,6 +23,11 @@ MAX_DECIMAL_CLASSES = 20
 
 Label = str | int | float | bool
 ClassOrder = Literal["sorted", "first_appearance"]
+ClassOrderSetting = Annotated[
+    ClassOrder,
+    Advanced(),
+    Field(description="The order of the classes. KNIME's is first appearance."),
+]
 
 
 def distinct_labels(values: "pd.Series[Any]", order: ClassOrder) -> list[Label]:
@@ -59,6 +65,10 @@ def too_many_for_classes(labels: Sequence[Label]) -> bool:
     return len(labels) > MAX_CLASSES or decimals > MAX_DECIMAL_CLASSES
 
 
+def limit_note(labels: Sequence[Label]) -> str:
+    return f" (the limit is {MAX_CLASSES:,})" if len(labels) > MAX_CLASSES else ""
+
+
 def codes_of(values: "pd.Series[Any]", labels: Sequence[Label]) -> NDArray[np.intp]:
     """Each value's position in `labels`, or -1."""
     return pd.Index(labels).get_indexer(pd.Index(values))
@@ -72,5 +82,5 @@ def warn_of_lookalikes(context: Context, labels: Iterable[Label]) -> None:
     if alike := [label for group in groups.values() if len(group) > 1 for label in group]:
         context.warn(
             f"{listing(alike)} differ only in letter case or spaces, and count as separate "
-            "classes. If they are the same, correct them in the data."
+            "values. If they are the same, correct them in the data."
         )

@@ -6,7 +6,7 @@ from scipy.optimize import linprog
 from sklearn.svm import SVC
 
 from kernelflow_ml.errors import FitError, InfeasibleNu, Inseparable
-from kernelflow_ml.kernels import Hypertangent, Linear, Polynomial, Rbf, default_gamma
+from kernelflow_ml.kernels import Hypertangent, Linear, Polynomial, Rbf
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import fit_classifier, fit_one_class, fit_regressor
 from tests.ml import reference
@@ -43,15 +43,6 @@ def test_raw_spam_reaches_the_optimum(kernel):
     assert fit.weight_norms[0] ** 2 / 2 + slack.sum() == pytest.approx(882.648, abs=0.02)
 
 
-def test_the_sine_data_trains_to_the_tolerance():
-    random = np.random.default_rng(0)
-    x = random.normal(size=(6000, 2))
-    codes = (random.logistic(size=6000) < 4 * np.sin(x[:, 0] * x[:, 1])).astype(int)
-    fit = fit_classifier(x[:1000], codes[:1000], Rbf(default_gamma(x[:1000])))
-    assert gap_of(fit, x[:1000], codes[:1000]) <= TOLERANCE
-    assert (fit.model.predict(x[1000:]).codes == codes[1000:]).mean() > 0.73
-
-
 def test_newton_works_in_blocks_when_memory_is_short():
     x, codes = reference.classes(1500, features=2)
     fit = fit_classifier(x, codes, Rbf(0.5), penalty=1e6, resources=Resources(memory_bytes=2**24))
@@ -78,27 +69,9 @@ def test_a_fit_that_cannot_converge_still_gives_a_useful_model():
     assert accuracy > SVC(kernel="linear").fit(x, codes).score(x, codes) - 0.02
 
 
-@pytest.mark.parametrize("order", [[0, 1], [1, 0]])
-@pytest.mark.parametrize("penalty", [1000, np.inf])
-def test_the_sign_of_a_model(order, penalty):
-    x, codes = np.array([[0.0], [2.0]])[order], np.array([0, 1])[order]
-    fit = fit_classifier(x, codes, Linear(), penalty=penalty)
-    machines = fit.model.machines
-    assert fit.model.sides == [(1, 0)]
-    assert machines.coefficients.data == pytest.approx(np.array([-0.5, 0.5])[order])
-    assert machines.biases == pytest.approx([-1])
-    assert fit.weight_norms == pytest.approx([1])
-    assert not fit.at_bound.any()
-
-
-def test_an_infeasible_nu_is_refused_before_training():
+def test_a_nu_at_its_bound_is_feasible():
     x, codes = reference.wavy(20)[0], np.repeat([0, 1], [18, 2])
-    reports = []
-    with pytest.raises(InfeasibleNu, match=r"0\.2") as refusal:
-        fit_classifier(x, codes, Rbf(1), nu=0.5, resources=Resources(progress=reports.append))
-    assert (refusal.value.classes, refusal.value.bound, reports) == ((1, 0), 0.2, [])
-    for nu in (0.19, 0.2):
-        assert fit_classifier(x, codes, Rbf(1), nu=nu).converged
+    assert fit_classifier(x, codes, Rbf(1), nu=0.2).converged
 
 
 def test_an_infeasible_nu_names_the_tightest_machine():

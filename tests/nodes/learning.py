@@ -69,6 +69,13 @@ LEARNERS = [
     ("kernel_k_medoids", {"clusters": 2}),
 ]
 CLASSIFIERS = [name for name, own in LEARNERS if own.get("target") == "class"]
+WHOLE_GRAM = [
+    "kernel_logistic_regression",
+    "kernel_ridge_regression",
+    "kernel_pca",
+    "kernel_k_medoids",
+    "gram_matrix",
+]
 every_kernel = pytest.mark.parametrize("kernel", KERNELS, ids=lambda kernel: kernel["type"])
 every_learner = pytest.mark.parametrize(
     ("learner", "own"), LEARNERS, ids=[own.get("family", name) for name, own in LEARNERS]

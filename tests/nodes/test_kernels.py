@@ -20,6 +20,7 @@ from kernelflow import NodeError
 from kernelflow.model_file import dump_model, load_model
 from kernelflow.registry import node_class
 from kernelflow.settings.description import describe_settings
+from kernelflow_nodes.kernels.graphs import parse_edges, parse_labels
 from tests.nodes.learning import (
     KERNELS,
     MERCER,
@@ -162,6 +163,49 @@ def test_a_badly_written_graph_is_named(edges, atoms, words):
         gram({"type": "weisfeiler_lehman", "labels": "atoms"}, table)
 
 
+NODES = st.sampled_from(["1", "2", "10", "a", "b.1", "x_y", "é"])
+SPACES = st.sampled_from(["", " ", "\t ", "\n"])
+
+
+@given(st.lists(st.tuples(NODES, NODES), min_size=1, max_size=8), st.data())
+def test_any_spelling_of_any_graph_reads_as_that_graph(edges, data):
+    def spelt(pairs, joints):
+        def sign(signs):
+            return data.draw(SPACES) + data.draw(st.sampled_from(signs)) + data.draw(SPACES)
+
+        return "".join(f"{one}{sign(joints)}{other}{sign(' ,;')}" for one, other in pairs)
+
+    graph = nx.Graph(edges)
+    assert parse_edges(spelt(edges, "-–")) == {node: set(graph[node]) for node in graph}
+    labels = dict(edges)
+    assert parse_labels(spelt(labels.items(), ":=")) == labels
+
+
+@given(
+    st.lists(st.text("12a-–:=,; \n(é", max_size=12) | st.text(max_size=6), min_size=2, max_size=2)
+)
+def test_any_text_is_a_graph_or_is_refused_with_its_row(cells):
+    table = pd.DataFrame([cells], columns=["edges", "atoms"])
+    try:
+        said = str(gram({"type": "weisfeiler_lehman", "labels": "atoms"}, table).round(9).item())
+    except NodeError as error:
+        said = str(error)
+    assert said in ("0.0", "1.0") or said.startswith("In row 0 of")
+
+
+def test_a_long_run_of_spaces_is_read_in_one_pass():
+    assert parse_edges("a-b" + " " * 900_000 + "b-c")["b"] == {"a", "c"}
+
+
+@pytest.mark.parametrize("kernel", ["spectrum", "subsequence", "fisher_markov"])
+@given(st.lists(st.text(max_size=8), min_size=1, max_size=4))
+@settings(max_examples=20)
+def test_any_texts_give_a_valid_gram_matrix(kernel, words):
+    result = run_node("gram_matrix", {"kernel": kernel}, table=texts("acgt", *words))
+    assert np.isfinite(result.table).all(axis=None)
+    assert result.metrics["positive_semidefinite"]
+
+
 def test_each_part_reads_its_own_columns():
     by_a = {"type": "rbf", "gamma": 2, "columns": ["a"]}
     both = {"type": "product", "parts": [SPECTRUM, {"type": "linear", "columns": ["b"]}]}
@@ -198,13 +242,13 @@ def assert_mercer(kernel, seed):
 
 @pytest.mark.parametrize("kernel", MERCER, ids=lambda kernel: kernel["type"])
 @given(seed=st.integers(0, 10**6))
-@settings(max_examples=4, derandomize=True, deadline=None, database=None)
+@settings(max_examples=4)
 def test_a_mercer_kernel_is_positive_semidefinite(kernel, seed):
     assert_mercer(kernel, seed)
 
 
 @given(COMPOSED, st.integers(0, 10**6))
-@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@settings(max_examples=40)
 def test_so_is_any_composition_of_them(kernel, seed):
     assert_mercer(kernel, seed)
 

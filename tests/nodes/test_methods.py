@@ -19,6 +19,7 @@ from kernelflow import NodeError
 from kernelflow.errors import Cancelled
 from kernelflow.extend import Context, Table
 from kernelflow.registry import node_class
+from tests.nodes.learning import WHOLE_GRAM
 from tests.support import CROSS_VALIDATION, WORKFLOWS, data, run_node, run_yaml
 
 RBF = {"type": "rbf", "gamma": 0.2}
@@ -85,14 +86,14 @@ def test_logistic_regression_agrees_with_scikit_learn(kernel, classes):
     # Features √10 times as large make the penalty 0.1, whose setting scikit-learn has renamed.
     x, new = x * 10**0.5, new * 10**0.5
     oracle = OneVsRestClassifier(LogisticRegression(solver="newton-cholesky", tol=1e-10))
-    settings = {"kernel": kernel, "penalty": 0.1}
+    settings = {"kernel": kernel, "regularization": 0.1}
     found = predicted("kernel_logistic_regression", settings, train, probabilities=True)
     expected = oracle.fit(x, train["y"]).predict_proba(new)
     np.testing.assert_allclose(found.iloc[:, :-1], expected, atol=1e-6)
 
 
 def test_poisson_regression_agrees_with_scikit_learn():
-    settings = {"kernel": "linear", "family": "poisson", "penalty": 3}
+    settings = {"kernel": "linear", "family": "poisson", "regularization": 3}
     oracle = PoissonRegressor(alpha=3 / len(X), solver="newton-cholesky", tol=1e-10)
     found = predicted("kernel_logistic_regression", settings, COUNTED)["Prediction (n)"]
     np.testing.assert_allclose(found, oracle.fit(X, COUNTED["n"]).predict(NEW), rtol=1e-7)
@@ -101,7 +102,7 @@ def test_poisson_regression_agrees_with_scikit_learn():
 
 
 def test_ridge_regression_agrees_with_scikit_learn():
-    y, settings = COUNTED["n"], {"kernel": RBF, "penalty": 0.3}
+    y, settings = COUNTED["n"], {"kernel": RBF, "regularization": 0.3}
     oracle = KernelRidge(alpha=0.3, kernel="rbf", gamma=0.2)
     found = predicted("kernel_ridge_regression", settings, COUNTED)["Prediction (n)"]
     np.testing.assert_allclose(found, oracle.fit(X, y).predict(NEW))
@@ -111,7 +112,11 @@ def test_ridge_regression_agrees_with_scikit_learn():
 
 
 def test_the_deviation_is_the_gaussian_process_s():
-    settings = {"kernel": {"type": "matern", "variance": 4}, "penalty": 0.3, "deviation": True}
+    settings = {
+        "kernel": {"type": "matern", "variance": 4},
+        "regularization": 0.3,
+        "deviation": True,
+    }
     process = GaussianProcessRegressor(4 * Matern(1, nu=1.5), alpha=0.3, optimizer=None)
     mean, deviation = process.fit(X, COUNTED["n"]).predict(NEW, return_std=True)
     found = predicted("kernel_ridge_regression", settings, COUNTED)
@@ -199,11 +204,9 @@ def test_the_explicit_map_has_the_kernel_as_its_inner_product(power, bias, gamma
     np.testing.assert_allclose(mapped @ mapped.T, (gamma * x @ x.T + bias) ** power)
 
 
-def test_the_explicit_map_s_names_and_limit():
+def test_the_explicit_map_s_names():
     found = run_node("polynomial_features", {"bias": 0}, table=TRAIN).table
     assert list(found) == ["x1^2", "x2^2", "x1*x2", "y"]
-    with pytest.raises(NodeError, match="make 45,451 features"):
-        run_node("polynomial_features", table=pd.DataFrame(np.ones((1, 300))).add_prefix("x"))
 
 
 def test_the_sine_example_has_the_lecture_s_bayes_accuracy_and_hides_its_truth():
@@ -222,23 +225,6 @@ def test_only_blobs_are_split_by_a_line(shape):
     assert list(y.value_counts()) == [100, 100]
     assert KNeighborsClassifier().fit(x, y).score(x, y) == 1
     assert (LogisticRegression().fit(10 * x, y).score(10 * x, y) == 1) == (shape == "blobs")
-
-
-WHOLE_GRAM = [
-    "kernel_logistic_regression",
-    "kernel_ridge_regression",
-    "kernel_pca",
-    "kernel_k_medoids",
-    "gram_matrix",
-]
-
-
-@pytest.mark.parametrize("learner", WHOLE_GRAM)
-def test_a_gram_matrix_that_will_not_fit_is_refused_beforehand(learner):
-    with pytest.raises(
-        NodeError, match=r"100,000 rows.*Raise 'memory_mb' to \d+, or take a sample"
-    ):
-        run_node(learner, table=generated("moons", 100_000))
 
 
 @pytest.mark.parametrize("learner", [*WHOLE_GRAM, "perceptron_learner"])

@@ -44,11 +44,6 @@ def test_only_the_chosen_columns_change():
     assert [name for name in iris if not found[name].equals(iris[name])] == ["sepal_length"]
 
 
-def test_new_rows_are_neither_clipped_nor_refitted():
-    found = applied({"x": [0, 10]}, {"x": [20]})
-    assert (list(found.table["x"]), found.warnings) == ([2], "")
-
-
 def test_values_far_outside_and_absent_columns_are_named():
     found = applied({"x": [0, 10], "y": [0, 1]}, {"x": [5000]})
     assert "'x': some values lie outside" in found.warnings

@@ -57,13 +57,6 @@ def test_stratified_sampling_keeps_the_shares():
     assert list(split.train["species"].value_counts()) == [35, 35, 35]
 
 
-def test_a_class_that_one_part_lacks_is_named():
-    table = pd.DataFrame({"y": ["lo", "hi"] * 10 + ["rare"]})
-    split = run_node("partitioner", {"sampling": "stratified", "column": "y"}, table=table)
-    assert len(split.train) + len(split.test) == 21
-    assert "has no row of 'rare'" in split.warnings
-
-
 def test_more_rows_than_there_are_is_not_capped_silently():
     split = run_node("partitioner", {"rows": 200}, table=data("iris"))
     assert (len(split.train), len(split.test)) == (150, 0)

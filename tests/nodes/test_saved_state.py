@@ -103,7 +103,7 @@ def test_only_other_tools_models_are_left_out_of_these_tests():
         ("svm_learner", "rbf", {"normalized_features": ["c"]}),
         ("svm_learner", "rbf", {"kernel": {"type": "linear", "columns": ["c"]}}),
         ("svr_learner", "rbf", {"epsilon": -1}),
-        ("kernel_ridge_regression", "rbf", {"penalty": 0}),
+        ("kernel_ridge_regression", "rbf", {"regularization": 0}),
         ("kernel_nearest_neighbours", "rbf", {"neighbours": 41}),
         ("kernel_pca", "chi_squared", {"vectors": -np.ones((40, 2))}),
         (

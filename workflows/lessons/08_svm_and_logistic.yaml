@@ -12,7 +12,7 @@ nodes:
     type: kernel_logistic_regression
     label: Logistic
     inputs: {table: points}
-    settings: {kernel: linear, penalty: 1}
+    settings: {kernel: linear, regularization: 1}
     position: [160, 210]
   svm:
     type: svm_learner

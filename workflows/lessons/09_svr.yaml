@@ -22,7 +22,7 @@ nodes:
       target: height
       features: [x1]
       kernel: {type: rbf, sigma: 0.7}
-      penalty: 0.1
+      regularization: 0.1
     position: [320, 210]
   curve:
     type: svr_tube

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernelflow_ml.arrays import Floats
-from kernelflow_ml.budget import require_room, with_progress
+from kernelflow_ml.budget import outgrown, require_room, with_progress
 from kernelflow_ml.errors import FitError
 from kernelflow_ml.kernel_families.strings import substrings
 from kernelflow_ml.resources import Resources
 
+_BYTES_PER_RUN = 300  # Roughly, in Python's dictionaries, with its context.
 _CURE = "lower the kernel's 'order'"
 
 
@@ -46,6 +47,8 @@ def fit_chain(texts: Sequence[str], order: int, resources: Resources) -> Chain:
     seen: Counter[str] = Counter()
     for text in with_progress(texts, resources):
         seen.update(substrings(text, order + 1))
+        if _BYTES_PER_RUN * len(seen) > resources.memory_bytes:
+            raise outgrown(resources, "The Markov chain's contexts", _CURE)
     if not seen:
         raise FitError(f"No text is longer than {order} letters. Check the column, or {_CURE}.")
     contexts = sorted({run[:-1] for run in seen})

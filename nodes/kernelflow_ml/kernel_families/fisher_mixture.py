@@ -46,7 +46,14 @@ class Mixture:
 
 
 def fit_mixture(x: Floats, components: int, seed: int, resources: Resources) -> Mixture:
-    """By expectation-maximisation, from centres that are drawn far apart."""
+    """By expectation-maximisation, from centres that are drawn far apart.
+
+    It refuses at once if the whitening or the features would not fit the budget later.
+    """
+    count = components * (1 + 2 * x.shape[1])
+    what = f"The Fisher kernel of {count:,} parameters and {len(x):,} rows"
+    values = max(4 * count**2, 4 * components * len(x), count * len(x))
+    require_room(resources, values, what, "use fewer components, columns or rows")
     spreads = np.where(x.var(axis=0) > 0, x.var(axis=0), 1.0)
     standard = x / np.sqrt(spreads)
     nearest = squared_distances(standard, _far_apart(standard, components, seed)).argmin(axis=1)
@@ -68,8 +75,6 @@ def fit_mixture(x: Floats, components: int, seed: int, resources: Resources) -> 
 def whitening(mixture: Mixture, x: Floats, resources: Resources) -> Floats:
     """W with W Wᵀ = I⁻¹, where I is the mean of g gᵀ over the scores g of these rows."""
     count = len(mixture.weights) + 2 * mixture.means.size
-    what = f"The Fisher information of {count:,} parameters"
-    require_room(resources, 4 * count**2, what, "use fewer components or columns")
     information = np.zeros((count, count))
     with assemble(resources) as team:
         for span in spans(len(x), _ROWS_AT_ONCE):

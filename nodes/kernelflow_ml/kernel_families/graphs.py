@@ -4,6 +4,12 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from kernelflow_ml.budget import outgrown
+from kernelflow_ml.resources import Resources
+
+# What a pattern takes in Python's dictionaries, roughly.
+_BYTES_PER_PATTERN = 240
+
 
 @dataclass(frozen=True)
 class Graph:
@@ -13,7 +19,9 @@ class Graph:
     labels: Mapping[str, str]
 
 
-def subtree_patterns(graphs: Iterable[Graph], iterations: int) -> Iterator[Counter[int]]:
+def subtree_patterns(
+    graphs: Iterable[Graph], iterations: int, resources: Resources
+) -> Iterator[Counter[int]]:
     """For each graph, how often each label occurs, at the start and after each relabelling.
 
     A node's new label stands for its old one together with those of its neighbours. The same
@@ -33,4 +41,6 @@ def subtree_patterns(graphs: Iterable[Graph], iterations: int) -> Iterator[Count
                 for node, others in graph.neighbours.items()
             }
             counts.update(labels.values())
+            if _BYTES_PER_PATTERN * len(numbers) > resources.memory_bytes:
+                raise outgrown(resources, "The graphs' patterns", "lower the kernel's 'iterations'")
         yield counts

@@ -9,7 +9,12 @@ from typing import Any
 import numpy as np
 
 from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.budget import outgrown
 from kernelflow_ml.kernels import Kernel
+from kernelflow_ml.resources import Resources
+
+# Roughly: a distinct part in a dictionary, and one thing's count of it with a working copy.
+_BYTES_PER_PART, _BYTES_PER_COUNT = 200, 32
 
 
 def numbered_rows(start: int, count: int) -> Floats:
@@ -20,7 +25,9 @@ def numbered_rows(start: int, count: int) -> Floats:
 class SharedCounts(Kernel):
     """The inner product of two things' counts of their parts, or its cosine if `normalize`."""
 
-    def __init__(self, bags: Iterable[Counter[Any]], *, normalize: bool) -> None:
+    def __init__(
+        self, bags: Iterable[Counter[Any]], resources: Resources, *, normalize: bool
+    ) -> None:
         from scipy.sparse import csr_array
 
         places: dict[Hashable, int] = {}
@@ -30,6 +37,9 @@ class SharedCounts(Kernel):
             values = np.fromiter(bag.values(), float)
             counts.append(values / np.linalg.norm(values) if normalize else values)
             starts.append(starts[-1] + len(bag))
+            held = _BYTES_PER_PART * len(places) + _BYTES_PER_COUNT * starts[-1]
+            if held > resources.memory_bytes:
+                raise outgrown(resources, "The kernel's counts", "use fewer or shorter rows")
         self._squares = np.array([values @ values for values in counts])
         self._counts = csr_array(
             (np.concatenate([[], *counts]), np.concatenate([np.zeros(0, int), *columns]), starts),

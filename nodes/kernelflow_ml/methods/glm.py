@@ -1,4 +1,4 @@
-"""Kernel logistic and Poisson regression: Σ loss(y, f) + (penalty / 2) αᵀKα, with f = Kα + b."""
+"""Kernel logistic and Poisson regression: Σ loss(y, f) + (λ/2) αᵀKα, with f = Kα + b."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -80,30 +80,32 @@ def fit_glms(
     kernel: Kernel,
     family: Family,
     *,
-    penalty: float,
+    regularization: float,
     resources: Resources = DEFAULT_RESOURCES,
 ) -> list[GlmFit]:
     """A fit for each vector of targets, by Newton's method. The bias is not penalised."""
-    require_mercer(kernel, "the penalty αᵀKα can be negative, and the fit has no minimum")
+    require_mercer(kernel, "αᵀKα can be negative, and the fit has no minimum")
     require_matrices(resources, len(x), 2, "use an SVM, which does not need it")
     with algebra_team(resources) as team:
         gram = gram_matrix(kernel, x, team, 0.1)
-        return [_newton(gram, y, family, penalty, team, 0.9 / len(targets)) for y in targets]
+        return [_newton(gram, y, family, regularization, team, 0.9 / len(targets)) for y in targets]
 
 
 def _newton(
-    gram: Floats, y: Floats, family: Family, penalty: float, team: Team, share: float
+    gram: Floats, y: Floats, family: Family, regularization: float, team: Team, share: float
 ) -> GlmFit:
     def objective(alpha: Floats, bias: float, sums: Floats) -> float:
-        return family.loss(y, sums + bias) + penalty / 2 * float(alpha @ sums)
+        return family.loss(y, sums + bias) + regularization / 2 * float(alpha @ sums)
 
     alpha, bias, sums = np.zeros(len(y)), family.constant(y), np.zeros(len(y))
     value = objective(alpha, bias, sums)
     for step in range(_MOST_STEPS):
         team.advance(share / _USUAL_STEPS * (step < _USUAL_STEPS))
         slopes, curvatures = family.derivatives(y, sums + bias)
-        residuals = slopes + penalty * alpha
-        by_alpha, by_bias = _direction(gram, residuals, curvatures, penalty, float(alpha.sum()))
+        residuals = slopes + regularization * alpha
+        by_alpha, by_bias = _direction(
+            gram, residuals, curvatures, regularization, float(alpha.sum())
+        )
         by_sums = gram @ by_alpha
         promise = -float(residuals @ by_sums + slopes.sum() * by_bias)
         converged = abs(promise) <= _TOLERANCE * (1 + abs(value))
@@ -120,22 +122,22 @@ def _newton(
 
 
 def _direction(
-    gram: Floats, residuals: Floats, curvatures: Floats, penalty: float, alpha_sum: float
+    gram: Floats, residuals: Floats, curvatures: Floats, regularization: float, alpha_sum: float
 ) -> tuple[Floats, float]:
-    """Solve (W K + penalty) a + W b = −residuals, with Σ (α + a) = 0."""
+    """Solve (W K + λ) a + W b = −residuals, with Σ (α + a) = 0."""
     from scipy.linalg import cho_factor, cho_solve
 
     # Scaled by √W on both sides, the equations are symmetric and well conditioned.
     roots = np.sqrt(np.maximum(curvatures, _FLATTEST))
     system = gram * roots
     system *= roots[:, None]
-    system[np.diag_indices_from(system)] += penalty
+    system[np.diag_indices_from(system)] += regularization
     try:
         factor = cho_factor(system.T, overwrite_a=True, check_finite=False)
     except np.linalg.LinAlgError as error:
         raise FitError(
-            "The penalty is lost in the rounding of the kernel's values. Raise 'penalty', or "
-            "normalize the columns."
+            "The regularization is lost in the rounding of the kernel's values. Raise "
+            "'regularization', or normalize the columns."
         ) from error
     free, per_bias = roots * cho_solve(factor, np.column_stack([-residuals / roots, roots])).T
     by_bias = (alpha_sum + free.sum()) / per_bias.sum()

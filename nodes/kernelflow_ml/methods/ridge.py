@@ -4,6 +4,7 @@ import numpy as np
 
 from kernelflow_ml.arrays import Floats, spans
 from kernelflow_ml.errors import FitError
+from kernelflow_ml.gram.evaluator import require_finite
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.methods.whole_gram import (
     TILE,
@@ -16,21 +17,23 @@ from kernelflow_ml.methods.whole_gram import (
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
 from kernelflow_ml.team import Team
 
-_SINGULAR = (
-    "K + penalty · I is singular, or too nearly so. Raise 'penalty', or normalize the columns."
-)
+_SINGULAR = "K + λI is all but singular. Raise 'regularization', or normalize the columns."
 
 
 def fit_ridge(
-    x: Floats, y: Floats, kernel: Kernel, penalty: float, resources: Resources = DEFAULT_RESOURCES
+    x: Floats,
+    y: Floats,
+    kernel: Kernel,
+    regularization: float,
+    resources: Resources = DEFAULT_RESOURCES,
 ) -> Floats:
-    """α = (K + penalty · I)⁻¹ y"""
+    """α = (K + λI)⁻¹ y"""
     from scipy.linalg import cho_solve
 
     mercer = kernel.is_positive_semidefinite
     require_matrices(resources, len(x), 1 if mercer else 2, "use the SVR Learner, which does not")
     with algebra_team(resources) as team:
-        system = _system(kernel, x, penalty, team, 0.5)
+        system = _system(kernel, x, regularization, team, 0.5)
         if mercer:
             return cho_solve((_factor(system), True), y, check_finite=False)
         try:
@@ -44,20 +47,26 @@ def require_covariance(kernel: Kernel) -> None:
 
 
 def kriging_deviations(
-    x: Floats, new: Floats, kernel: Kernel, penalty: float, resources: Resources = DEFAULT_RESOURCES
+    x: Floats,
+    new: Floats,
+    kernel: Kernel,
+    regularization: float,
+    resources: Resources = DEFAULT_RESOURCES,
 ) -> Floats:
-    """√(K(z, z) − kᵀ (K + penalty · I)⁻¹ k) for each new row z, where k = K(x, z)."""
+    """√(K(z, z) − kᵀ (K + λI)⁻¹ k) for each new row z, where k = K(x, z)."""
     from scipy.linalg import solve_triangular
 
     require_matrices(resources, len(x), 1)
     deviations = np.empty(len(new))
     with algebra_team(resources) as team:
-        factor = _factor(_system(kernel, x, penalty, team, 0.2))
+        factor = _factor(_system(kernel, x, regularization, team, 0.2))
 
         def fill(span: slice) -> None:
             links = kernel_values(kernel, new[span], x, team).T
-            explained = solve_triangular(factor, links, lower=True, check_finite=False) ** 2
-            variances = kernel.diagonal(new[span]) - explained.sum(axis=0)
+            with np.errstate(over="ignore", invalid="ignore"):
+                explained = solve_triangular(factor, links, lower=True, check_finite=False) ** 2
+                variances = kernel.diagonal(new[span]) - explained.sum(axis=0)
+            require_finite(variances)
             deviations[span] = np.sqrt(np.maximum(variances, 0))
             team.advance(0.8 * len(variances) / len(new))
 
@@ -65,9 +74,9 @@ def kriging_deviations(
     return deviations
 
 
-def _system(kernel: Kernel, x: Floats, penalty: float, team: Team, share: float) -> Floats:
+def _system(kernel: Kernel, x: Floats, regularization: float, team: Team, share: float) -> Floats:
     system = gram_matrix(kernel, x, team, share)
-    system[np.diag_indices_from(system)] += penalty
+    system[np.diag_indices_from(system)] += regularization
     return system
 
 

@@ -1,7 +1,7 @@
 """The kernel on a text column of graphs, and how a graph is written in a cell."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field
@@ -14,7 +14,14 @@ from kernelflow_ml.kernel_families.indexed import SharedCounts
 from kernelflow_ml.resources import Resources
 from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt, Offer
 from kernelflow_nodes.kernels.rows import Rows
-from kernelflow_nodes.kernels.sequences import TEXT_COLUMN, Normalize, TextColumn, numbered
+from kernelflow_nodes.kernels.sequences import (
+    MOST_LETTERS,
+    TEXT_COLUMN,
+    Normalize,
+    TextColumn,
+    numbered,
+    texts_within,
+)
 from kernelflow_nodes.saved import (
     State,
 )
@@ -51,19 +58,21 @@ class WeisfeilerLehman(KernelSettings):
         return {}
 
     def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+        for rows, column in product((known, new), self.reads()):
+            texts_within(MOST_LETTERS, rows, column, "Use smaller graphs")
         places = [(rows, place) for rows in (known, new) for place in range(len(rows))]
         graphs = (self._graph(*place) for place in with_progress(places, resources))
-        counts = SharedCounts(subtree_patterns(graphs, self.iterations), normalize=self.normalize)
-        return numbered(counts, known, new)
+        bags = subtree_patterns(graphs, self.iterations, resources)
+        return numbered(SharedCounts(bags, resources, normalize=self.normalize), known, new)
 
     def _graph(self, rows: Rows, place: int) -> Graph:
         column = str(self.column)
         try:
-            neighbours = _neighbours(rows.texts[column][place])
+            neighbours = parse_edges(rows.texts[column][place])
             if not self.labels:
                 return Graph(neighbours, dict.fromkeys(neighbours, ""))
             column = self.labels
-            labels = _labels(rows.texts[column][place])
+            labels = parse_labels(rows.texts[column][place])
             if bare := [node for node in neighbours if node not in labels]:
                 raise ValueError(f"there is no label for {listing(bare)}. Give every node one")
         except ValueError as error:
@@ -71,7 +80,7 @@ class WeisfeilerLehman(KernelSettings):
         return Graph({node: neighbours.get(node, set()) for node in labels}, labels)
 
 
-def _neighbours(text: str) -> dict[str, set[str]]:
+def parse_edges(text: str) -> dict[str, set[str]]:
     """`a-b` is an edge, `a-b-c` a path, and `a` alone a node."""
     neighbours: dict[str, set[str]] = {}
     for path in _items(text, "-–"):
@@ -87,7 +96,7 @@ def _neighbours(text: str) -> dict[str, set[str]]:
     return neighbours
 
 
-def _labels(text: str) -> dict[str, str]:
+def parse_labels(text: str) -> dict[str, str]:
     labels: dict[str, str] = {}
     for item in _items(text, ":="):
         if len(item) != 2 or not all(item):
@@ -99,5 +108,5 @@ def _labels(text: str) -> dict[str, str]:
 
 def _items(text: str, joints: str) -> list[list[str]]:
     """The items between spaces, commas or semicolons, each split at its joints."""
-    closed = re.sub(rf"\s*[{joints}]\s*", joints[0], text)
-    return [item.split(joints[0]) for item in re.findall(r"[^\s,;]+", closed)]
+    closed = re.sub(f" ?[{joints}] ?", joints[0], " ".join(text.split()))
+    return [item.split(joints[0]) for item in re.findall("[^ ,;]+", closed)]

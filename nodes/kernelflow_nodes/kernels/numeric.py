@@ -43,6 +43,11 @@ class OnVectors(OnNumbers):
     # Whether only the differences between rows count, and not how far they are from 0.
     by_distance: ClassVar[bool] = False
 
+    @property
+    def adapts_to_scale(self) -> bool:
+        """Whether it takes its width from the training rows."""
+        return False
+
     @abstractmethod
     def function(self) -> kernels.Kernel: ...
 
@@ -97,6 +102,10 @@ class Rbf(OnVectors):
         description="The width as scikit-learn takes it, instead of sigma. With neither, "
         "1 / (features × variance of all values).",
     )
+
+    @property
+    def adapts_to_scale(self) -> bool:
+        return not self._gamma
 
     def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
         gamma = self._gamma or kernels.default_gamma(rows.numbers(self.columns))

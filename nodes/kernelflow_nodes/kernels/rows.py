@@ -9,7 +9,7 @@ import pandas as pd
 
 from kernelflow.extend import Table
 from kernelflow_ml.arrays import Floats, Indices
-from kernelflow_nodes.checks import finite_numbers
+from kernelflow_nodes.checks import computable_numbers
 from kernelflow_nodes.saved import (
     State,
     require_fit,
@@ -32,7 +32,7 @@ class Rows:
     def of(cls, table: Table, features: Sequence[str], text_features: Sequence[str]) -> Self:
         names = tuple(name for name in features if name not in text_features)
         texts = {name: table.column(name).tolist() for name in text_features}
-        return cls(table.row_ids, names, finite_numbers(table, names), texts)
+        return cls(table.row_ids, names, computable_numbers(table, names), texts)
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -1,5 +1,6 @@
 """The kernels on a text column of sequences."""
 
+from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field
@@ -26,6 +27,19 @@ SequenceColumn = Annotated[TextColumn, Field(description="The sequences. Each le
 Normalize = Annotated[
     bool, Field(description="Divide by √(K(x, x) K(z, z)), so that size alone does not count.")
 ]
+MOST_LETTERS = 1_000_000
+_LONGEST_RUN = 100
+
+
+def texts_within(limit: int, rows: Rows, column: str, cure: str) -> Sequence[str]:
+    for row, text in zip(rows.ids, rows.texts[column], strict=True):
+        if len(text) > limit:
+            raise NodeError(
+                f"Row {row} of '{column}' has {len(text):,} characters, and this kernel's limit "
+                f"is {limit:,}. {cure}.",
+                "kernel",
+            )
+    return rows.texts[column]
 
 
 def numbered(kernel: Kernel, known: Rows, new: Rows) -> Bound:
@@ -34,6 +48,9 @@ def numbered(kernel: Kernel, known: Rows, new: Rows) -> Bound:
 
 
 class OnSequences(KernelSettings):
+    most_letters: ClassVar[int] = MOST_LETTERS
+    cure_for_length: ClassVar[str] = "Cut the sequences into pieces"
+
     column: SequenceColumn = None
     match_case: bool = Field(default=False, description="Tell capital letters from small ones.")
 
@@ -44,7 +61,13 @@ class OnSequences(KernelSettings):
         return {str(self.column): ColumnType.TEXT}
 
     def _texts(self, *parts: Rows) -> list[str]:
-        texts = [text for rows in parts for text in rows.texts[str(self.column)]]
+        texts = [
+            text
+            for rows in parts
+            for text in texts_within(
+                self.most_letters, rows, str(self.column), self.cure_for_length
+            )
+        ]
         return texts if self.match_case else [text.lower() for text in texts]
 
     def _require_length(self, rows: Rows, length: int) -> None:
@@ -63,7 +86,7 @@ class Spectrum(OnSequences):
     type: Literal["spectrum"] = "spectrum"
     column: SequenceColumn = None
     length: Annotated[int, Slider(1, 8)] = Field(
-        default=3, ge=1, description="The number of letters in a substring, k."
+        default=3, ge=1, le=_LONGEST_RUN, description="The number of letters in a substring, k."
     )
     normalize: Normalize = True
 
@@ -74,17 +97,20 @@ class Spectrum(OnSequences):
     def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
         texts = with_progress(self._texts(known, new), resources)
         bags = (strings.substrings(text, self.length) for text in texts)
-        return numbered(SharedCounts(bags, normalize=self.normalize), known, new)
+        return numbered(SharedCounts(bags, resources, normalize=self.normalize), known, new)
 
 
 class Subsequence(OnSequences):
     """K(s, t) = Σ decay ^ (span in s + span in t), over the pairs of equal subsequences"""
 
     title: ClassVar[str] = "Subsequence"
+    # A value takes time in proportion to both lengths, and a cancel must wait for it.
+    most_letters: ClassVar[int] = 10_000
+    cure_for_length: ClassVar[str] = "Use the spectrum kernel"
     type: Literal["subsequence"] = "subsequence"
     column: SequenceColumn = None
     length: Annotated[int, Slider(1, 8)] = Field(
-        default=3, ge=1, description="The number of letters in a subsequence."
+        default=3, ge=1, le=_LONGEST_RUN, description="The number of letters in a subsequence."
     )
     decay: Annotated[float, Slider(0.05, 1)] = Field(
         default=0.5, gt=0, le=1, description="Each letter that a match skips multiplies it by this."
@@ -113,7 +139,9 @@ class FisherMarkov(OnSequences):
     title: ClassVar[str] = "Fisher, Markov chain"
     type: Literal["fisher_markov"] = "fisher_markov"
     column: SequenceColumn = None
-    order: int = Field(default=1, ge=0, description="How many letters the next one depends on.")
+    order: int = Field(
+        default=1, ge=0, le=_LONGEST_RUN, description="How many letters the next one depends on."
+    )
 
     def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
         chain = fisher_markov.fit_chain(self._texts(rows), self.order, resources)

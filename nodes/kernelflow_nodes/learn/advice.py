@@ -7,13 +7,18 @@ import numpy as np
 
 from kernelflow.errors import listing
 from kernelflow.extend import Context, Table
-from kernelflow_ml.arrays import Floats
+from kernelflow_ml.arrays import Floats, Mask
 from kernelflow_ml.kernels import Hypertangent, Kernel, Linear, Polynomial, Rbf
+from kernelflow_nodes.kernels.numeric import OnVectors
 
-_ID_NAME = re.compile(r"(?i:(.*[^a-z])?(id|index))|.*[a-z](Id|ID)")
+_ID_NAME = re.compile(r"(?i:(.*[^a-z])?id|(row.?)?(index|nr|number))|.*[a-z](Id|ID)")
 _ROWS_SAMPLED = 2000
+# Fewer rows than this may count up by chance.
+_FEWEST_NUMBERED = 20
 # Inner products of values this large make the problem badly conditioned.
 _LARGE = 1000
+# Differences this small vanish beside a usual penalty, or beside a kernel's usual width.
+_SMALL = 1e-3
 # A column that varies this many times more than the others leaves them no say.
 _DOMINANT = 50
 # A kernel value below this is no likeness at all.
@@ -21,46 +26,77 @@ _NEGLIGIBLE = 1e-3
 
 
 def warn_of_ids(context: Context, table: Table, features: Sequence[str]) -> None:
-    whole = {
+    """Of these numeric columns, warn of those that are named like an id, or count the rows."""
+    sample = table.take(np.arange(0, len(table), max(len(table) // 100, 1)))
+    ids = [
         name
-        for name, kind in zip(table.schema.names(), table.to_pandas().dtypes, strict=True)
-        if kind.kind == "i" and len(table) >= 20
-    }
-
-    def is_id(name: str) -> bool:
-        if _ID_NAME.fullmatch(name):
-            return bool(table.column(name).is_unique)
-        return name in whole and bool(table.column(name).diff()[1:].eq(1).all())
-
-    if ids := [name for name in features if is_id(name)]:
+        for name, numbers_rows in zip(features, _numbering(sample, features), strict=True)
+        if numbers_rows or (_ID_NAME.fullmatch(name) and _is_mostly_distinct(table, name))
+    ]
+    if ids:
         context.warn(
             f"Used as a feature, but looks like a row id: {listing(ids)}. A model learns nothing "
             "real from that. Set 'features' to leave it out, or to confirm it."
         )
 
 
-def warn_of_scale(
-    context: Context, x: Floats, features: Sequence[str], *, by_distance: bool
-) -> None:
-    sample = x[:: max(len(x) // _ROWS_SAMPLED, 1)]
-    with np.errstate(over="ignore", invalid="ignore"):
-        spreads = sample.std(axis=0)
+def _is_mostly_distinct(table: Table, name: str) -> bool:
+    return table.column(name).nunique() > 0.9 * len(table)
+
+
+def _numbering(table: Table, names: Sequence[str]) -> Mask:
+    """Which columns go up with the row ids, also after a split, a shuffle or a normalizer."""
+    # A single feature that counts up is an axis, such as time.
+    if len(table) < _FEWEST_NUMBERED or len(names) < 2:
+        return np.zeros(len(names), bool)
+    with np.errstate(all="ignore"):
+        steps = np.diff(table.numbers(names), axis=0) / np.diff(table.row_ids)[:, None]
+        even = (np.abs(steps - steps[0]) < 1e-6 * steps[0]).all(axis=0)
+    normalized = np.array([table.schema[name].normalized for name in names])
+    numbering: Mask = even & (normalized | (steps[0] == 1))
+    return numbering
+
+
+def warn_of_scale(context: Context, x: Floats, kernel: OnVectors) -> None:
+    """`kernel` is as the user gave it, and `x` holds its columns."""
+    sample, features = x[:: max(len(x) // _ROWS_SAMPLED, 1)], list(kernel.reads())
+    spreads, sizes = sample.std(axis=0), np.abs(sample).mean(axis=0)
     varying = np.sort(spreads[spreads > 0])
     typical = varying[(len(varying) - 1) // 2] if len(varying) else 0.0
     # Normalized columns have a deviation of about 1, whatever their neighbours have.
-    dominant = (spreads > _DOMINANT * typical) & (spreads > 2)
-    large = (np.abs(sample).mean(axis=0) >= _LARGE) & (not by_distance)
-    if names := [name for name, odd in zip(features, dominant | large, strict=True) if odd]:
+    large = (spreads > _DOMINANT * typical) & (spreads > 2)
+    if not kernel.by_distance:
+        large |= sizes >= _LARGE
+    elif kernel.adapts_to_scale and len(varying):
+        # Its width comes from the variance of all values, which a column far from the rest swells.
+        large |= sizes - sizes.min() > _DOMINANT * spreads.max()
+    if names := [name for name, odd in zip(features, large, strict=True) if odd]:
         context.warn(
             f"The values of {listing(names)} are on a very large scale, which drowns out other "
             "columns and slows the fit. Put a Normalizer before this node."
         )
+    elif 0 < np.ptp(sample, axis=0).max() < _SMALL and _overlooks(kernel, sample):
+        context.warn(
+            f"The values of {listing(features)} are on a very small scale, on which the kernel "
+            "hardly tells rows apart. Put a Normalizer before this node."
+        )
+
+
+def _overlooks(kernel: OnVectors, x: Floats) -> bool:
+    """Whether the kernel's width, if it has one, is far beyond these rows' differences."""
+    if kernel.adapts_to_scale:
+        return False
+    if not kernel.by_distance:
+        return True
+    corners = np.array([x.min(axis=0), x.max(axis=0)])
+    own, across = kernel.function()(corners, corners)[0]
+    return bool(across > (1 - _SMALL) * own)
 
 
 def warn_of_narrow_kernel(context: Context, x: Floats, support_count: int, kernel: Kernel) -> None:
     """A Gram matrix that is nearly diagonal fits the training rows and predicts nothing."""
     has_no_width = isinstance(kernel, Linear | Polynomial | Hypertangent)
-    if has_no_width or support_count < 0.9 * len(x) or len(x) < 10:
+    if has_no_width or support_count < len(x) / 2 or len(x) < 10:
         return
     probes = np.linspace(0, len(x) - 1, min(len(x), 20), dtype=int)
     pair = x[probes], x[:100_000]

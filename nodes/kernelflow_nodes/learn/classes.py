@@ -14,12 +14,12 @@ from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.svm import Multiclass, Prediction
 from kernelflow_ml.svm.classifier import sides_of
 from kernelflow_nodes.labels import (
-    MAX_CLASSES,
     ClassOrder,
     Label,
     codes_of,
     distinct_labels,
     label_array,
+    limit_note,
     too_many_for_classes,
     warn_of_lookalikes,
 )
@@ -80,10 +80,9 @@ def classes_of(context: Context, target: "pd.Series[Any]", order: ClassOrder) ->
             if isinstance(labels[0], str)
             else "For numbers, use the SVR Learner"
         )
-        limit = f" (the limit is {MAX_CLASSES:,})" if len(labels) > MAX_CLASSES else ""
         raise NodeError(
             f"The target '{target.name}' has {len(labels):,} distinct values in {len(target):,} "
-            f"rows, too many to be classes{limit}. {cure}.",
+            f"rows, too many to be classes{limit_note(labels)}. {cure}.",
             "target",
         )
     if len(labels) > 2 and any(isinstance(label, float) for label in labels):

@@ -1,5 +1,6 @@
 """The SVM Learner node."""
 
+import math
 from typing import Annotated, Literal
 
 import numpy as np
@@ -21,11 +22,13 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow_ml.arrays import Floats
+from kernelflow_ml.budget import require_room
 from kernelflow_ml.errors import InfeasibleNu, Inseparable
 from kernelflow_ml.svm import Classifier, Fit, fit_classifier
 from kernelflow_nodes.checks import last_text_column
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
+from kernelflow_nodes.labels import ClassOrderSetting
 from kernelflow_nodes.learn import svm_fitting
 from kernelflow_nodes.learn.classes import Classes, ClassWeights, classes_of
 from kernelflow_nodes.learn.roles import ClassTarget, Features, Roles, WeightColumn
@@ -33,6 +36,9 @@ from kernelflow_nodes.learn.support_vectors import support_schema, support_table
 from kernelflow_nodes.learn.svm_classifier import SvmClassifier
 from kernelflow_nodes.learn.training import INPUTS, TrainingSet, training_set
 from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
+
+# What a machine holds until the fit ends, however few its rows, in values of 8 bytes.
+_VALUES_PER_MACHINE = 256
 
 
 class SvmLearner(Node):
@@ -85,9 +91,7 @@ class SvmLearner(Node):
         "Predictions then follow them.",
     )
     weight_column: WeightColumn = None
-    class_order: Annotated[Literal["sorted", "first_appearance"], Advanced()] = Field(
-        default="sorted", description="The order of the classes. KNIME's is first appearance."
-    )
+    class_order: ClassOrderSetting = "sorted"
     tolerance: svm_fitting.Tolerance = 0.001
     memory_mb: MemoryMb = DEFAULT_MEMORY_MB
 
@@ -121,6 +125,10 @@ class SvmLearner(Node):
         return Roles.assign(schema, self.kernel, self.features, target, self.weight_column)
 
     def _fit(self, training: TrainingSet, classes: Classes) -> Fit[Classifier]:
+        if self.multiclass == "one_vs_one":
+            pairs = math.comb(len(classes.labels), 2)
+            what, cure = f"{pairs:,} machines, one for each pair of classes,", "use one_vs_rest"
+            require_room(training.resources, pairs * _VALUES_PER_MACHINE, what, cure)
         try:
             return fit_classifier(
                 training.x,

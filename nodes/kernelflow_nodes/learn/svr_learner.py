@@ -19,8 +19,7 @@ from kernelflow.extend import (
 )
 from kernelflow_ml.arrays import Floats, Mask
 from kernelflow_ml.resources import Resources
-from kernelflow_ml.svm import Machines, fit_regressor
-from kernelflow_nodes.checks import finite_numbers
+from kernelflow_ml.svm import Fit, Machines, fit_regressor
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn import svm_fitting
@@ -123,7 +122,7 @@ class SvrLearner(Node):
     def execute(self, context: Context, table: Table) -> Outputs:
         roles = self._roles(table.schema)
         training = training_set(context, table, roles, self.memory_mb)
-        y = finite_numbers(training.table, [str(roles.target)])[:, 0]
+        y = training.table.numbers([str(roles.target)])[:, 0]
         with as_node_errors():
             fit = fit_regressor(
                 training.x,
@@ -137,11 +136,7 @@ class SvrLearner(Node):
                 resources=training.resources,
             )
         svm_fitting.review(context, training, fit)
-        if not len(fit.support) and self.nu is None:
-            context.warn(
-                "Every row lies inside the tube, so that the model predicts a constant. "
-                "Lower 'epsilon', which is in the target's units."
-            )
+        self._warn_if_flat(context, fit, y)
         targets = y[fit.support[fit.model.coefficients.indices]]
         distances = np.abs(targets - fit.decisions)
         epsilon = self._tube(distances, fit.at_bound)
@@ -150,6 +145,19 @@ class SvrLearner(Node):
         slack = np.maximum(distances - epsilon, 0)
         vectors = support_table(training.table, roles, fit, model, distances, slack)
         return {"model": model, "support_vectors": vectors}
+
+    def _warn_if_flat(self, context: Context, fit: Fit[Machines], y: Floats) -> None:
+        if not len(fit.support):
+            cure = "Lower 'epsilon', which is in the target's units"
+            context.warn(
+                "Every row lies inside the tube, so that the model predicts a constant. "
+                f"{cure if np.ptp(y) else 'The target has a single value: choose another'}."
+            )
+        elif y.std() > 100 * max(self.overlap_penalty, fit.decisions.std()):
+            context.warn(
+                "The model is nearly a constant, because 'overlap_penalty' is in the target's "
+                f"units, and the target varies by {y.std():.3g}. Raise it to about that."
+            )
 
     def _tube(self, distances: Floats, at_bound: Mask) -> float:
         """Epsilon. Where nu settles it, the free support vectors lie on the tube and show it."""

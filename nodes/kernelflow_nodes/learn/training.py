@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from kernelflow.errors import counted, listing
 from kernelflow.extend import (
     TABLE,
@@ -10,13 +12,21 @@ from kernelflow.extend import (
     Context,
     NodeError,
     Port,
+    Schema,
     Table,
 )
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.resources import Resources
-from kernelflow_ml.svm.checks import checked_rows
-from kernelflow_nodes.checks import finite_numbers, require_rows, some_rows, warn_if_filled
+from kernelflow_nodes.checks import (
+    LARGEST,
+    computable_numbers,
+    require_rows,
+    some_rows,
+    warn_if_filled,
+    warn_of_stray_words,
+)
+from kernelflow_nodes.kernels.base import KernelSettings
 from kernelflow_nodes.kernels.basis import Basis
 from kernelflow_nodes.kernels.numeric import OnVectors
 from kernelflow_nodes.kernels.rows import Rows
@@ -44,20 +54,20 @@ class TrainingSet:
 
 def training_set(context: Context, table: Table, roles: Roles, memory_mb: int) -> TrainingSet:
     require_rows(table)
-    _review_columns(context, table, roles)
+    _review_columns(context, table.schema, roles)
+    if roles.automatic:
+        _review_choice(context, table, roles)
     table = _complete_rows(context, table, roles)
+    if roles.target and table.schema[roles.target].type is ColumnType.NUMBER:
+        computable_numbers(table, [roles.target])
     weights = _weights(table, roles.weight) if roles.weight else None
     rows = Rows.of(table, roles.features, roles.text_features)
     resources = resources_of(context, memory_mb)
+    rows = replace(rows, values=np.ascontiguousarray(rows.values))
+    _review_values(context, rows, roles.kernel)
     with as_node_errors():
-        if rows.names:
-            rows = replace(rows, values=checked_rows(rows.values))
         basis = Basis.fit(roles.kernel, rows, resources)
         kernel, x, _ = basis.bind(resources=resources)
-    for leaf in roles.kernel.leaves():
-        if isinstance(leaf, OnVectors):
-            names = list(leaf.reads())
-            warn_of_scale(context, rows.numbers(leaf.columns), names, by_distance=leaf.by_distance)
     return TrainingSet(table, basis, kernel, x, weights, resources)
 
 
@@ -87,8 +97,9 @@ def _complete_rows(context: Context, table: Table, roles: Roles) -> Table:
     return table
 
 
-def _review_columns(context: Context, table: Table, roles: Roles) -> None:
-    schema, used = table.schema, set(roles.features)
+def _review_columns(context: Context, schema: Schema, roles: Roles) -> None:
+    """Warn of a column whose history does not suit its role."""
+    used = set(roles.features)
     if roles.target:
         warn_if_filled(context, schema[roles.target])
     if roles.target and schema[roles.target].normalized:
@@ -117,16 +128,20 @@ def _review_columns(context: Context, table: Table, roles: Roles) -> None:
             f"In 'features', but not read by this kernel: {listing(unread)}. Remove such a column, "
             "or use a sum or product with a part that reads it."
         )
-    if not roles.automatic:
-        return
+
+
+def _review_choice(context: Context, table: Table, roles: Roles) -> None:
+    """The user has named no features, so say which columns may be taken or left by mistake."""
+    schema = table.schema
     if empty := [column.name for column in schema if column.empty]:
         context.warn(
             f"Empty, and so not used as features: {listing(empty)}. Fill in such a column to use "
             "it, or set 'features' to confirm."
         )
     encoded = {schema[name].encodes for name in roles.features}
-    settled = {*schema.names(ColumnType.NUMBER), *empty, *encoded, *used, roles.target}
+    settled = {*schema.names(ColumnType.NUMBER), *empty, *encoded, *roles.features, roles.target}
     ignored = [name for name in schema.names() if name not in settled]
+    ignored = [n for n in ignored if not warn_of_stray_words(context, table, n, "no feature")]
     if ignored and not roles.carries_labels:
         context.warn(
             f"Not numeric, and so not used as features: {listing(ignored)}. Convert such a column "
@@ -137,8 +152,26 @@ def _review_columns(context: Context, table: Table, roles: Roles) -> None:
     )
 
 
+def _review_values(context: Context, rows: Rows, kernel: KernelSettings) -> None:
+    if rows.names:
+        reach = float(np.ptp(rows.values, axis=0).max())
+        if 0 < reach < 1 / LARGEST:
+            raise NodeError(
+                f"The values of {listing(rows.names)} differ by at most {reach:.3g}, too little to "
+                "compute with. Put a Normalizer before this node."
+            )
+        if not reach:
+            context.warn(
+                f"Every training row has the same value in {listing(rows.names)}, so there is "
+                "nothing to learn from that. Check 'features', and how the rows were filtered."
+            )
+    for leaf in kernel.leaves():
+        if isinstance(leaf, OnVectors):
+            warn_of_scale(context, rows.numbers(leaf.columns), leaf)
+
+
 def _weights(table: Table, name: str) -> Floats:
-    weights = finite_numbers(table, [name])[:, 0]
+    weights = computable_numbers(table, [name])[:, 0]
     if (weights < 0).any():
         rows = some_rows(table.row_ids[weights < 0])
         raise NodeError(f"Weights cannot be negative, but '{name}' is in {rows}.", "weight_column")

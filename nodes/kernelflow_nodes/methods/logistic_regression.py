@@ -25,7 +25,7 @@ from kernelflow_ml.methods import glm
 from kernelflow_ml.methods.whole_gram import one_vs_rest, sparse_rows
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Machines, SparseRows
-from kernelflow_nodes.checks import finite_numbers, last_text_column, some_rows
+from kernelflow_nodes.checks import last_text_column, some_rows
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn.advice import warn_of_narrow_kernel
@@ -72,7 +72,7 @@ class PoissonModel(IteratedModel):
 class KernelLogisticRegression(Node):
     """Learns the probabilities of classes or, as Poisson regression, the means of counts.
 
-    It minimises Σ log(1 + exp(−y f)) + (penalty / 2) αᵀKα, where f = Kα + b is the log-odds. With
+    It minimises Σ log(1 + exp(−y f)) + (λ/2) αᵀKα, where f = Kα + b is the log-odds. With
     the linear kernel that is ridge logistic regression. Unlike in an SVM every row keeps a weight,
     so it needs the whole Gram matrix. With three or more classes, each is set against the rest.
     """
@@ -86,7 +86,7 @@ class KernelLogisticRegression(Node):
     inputs = INPUTS
     outputs = {"model": MODEL_PORT}
     metrics = {
-        "objective": "The loss plus the penalty term, summed over the machines.",
+        "objective": "The loss plus (λ/2) αᵀKα, summed over the machines.",
         "converged": "Whether the fit reached the minimum.",
     }
 
@@ -97,7 +97,7 @@ class KernelLogisticRegression(Node):
     ] = Field(default=None, description="The column of classes, or of counts, to predict.")
     features: Features = None
     kernel: KernelChoice = Rbf()
-    penalty: Annotated[float, Slider(0.001, 100, log=True)] = Field(
+    regularization: Annotated[float, Slider(0.001, 100, log=True)] = Field(
         default=1, gt=0, description="λ, or 1 / C. Lower follows the training rows more closely."
     )
     family: Literal["logistic", "poisson"] = Field(
@@ -126,13 +126,18 @@ class KernelLogisticRegression(Node):
         x, kernel = training.x, training.kernel
         with as_node_errors():
             fits = glm.fit_glms(
-                x, targets, kernel, family, penalty=self.penalty, resources=training.resources
+                x,
+                targets,
+                kernel,
+                family,
+                regularization=self.regularization,
+                resources=training.resources,
             )
         converged = all(fit.converged for fit in fits)
         if not converged:
             context.warn(
                 "The fit did not converge, so this is the best model found, not the best there is. "
-                "Normalize the columns, or raise 'penalty'."
+                "Normalize the columns, or raise 'regularization'."
             )
         warn_of_narrow_kernel(context, x, len(x), kernel)
         context.record(objective=sum(fit.objective for fit in fits), converged=converged)
@@ -152,7 +157,7 @@ class KernelLogisticRegression(Node):
 
 
 def _counts(table: Table, target: str) -> Floats:
-    counts = finite_numbers(table, [target])[:, 0]
+    counts = table.numbers([target])[:, 0]
     if (counts < 0).any():
         raise NodeError(
             f"Poisson regression predicts counts, but '{target}' is negative in "

@@ -22,7 +22,6 @@ from kernelflow_ml.methods import ridge
 from kernelflow_ml.methods.whole_gram import sparse_rows
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Machines
-from kernelflow_nodes.checks import finite_numbers
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.kernels.precomputed import Precomputed
@@ -43,10 +42,10 @@ from kernelflow_nodes.saved import (
 class RidgeModel(MachineModel):
     title: ClassVar[str] = "Kernel ridge regression"
 
-    penalty: float
+    regularization: float
 
     def facts(self) -> dict[str, str]:
-        return {"Target": self.columns.target.name, "Penalty": f"{self.penalty:.6g}"}
+        return {"Target": self.columns.target.name, "Regularization": f"{self.regularization:.6g}"}
 
     def decide(
         self,
@@ -57,18 +56,21 @@ class RidgeModel(MachineModel):
         resources: Resources,
     ) -> Predictions:
         deviations = [
-            ridge.kriging_deviations(machines.vectors, x, machines.kernel, self.penalty, resources)
+            ridge.kriging_deviations(
+                machines.vectors, x, machines.kernel, self.regularization, resources
+            )
             for _ in self.columns.appends
         ]
         return Predictions(machines.decide(x, resources)[:, 0], appended=deviations)
 
     def to_state(self) -> dict[str, Any]:
-        own = {"penalty": self.penalty, "deviation": bool(self.columns.appends)}
+        own = {"regularization": self.regularization, "deviation": bool(self.columns.appends)}
         return super().to_state() | own
 
     @classmethod
     def from_state(cls, state: State, **own_fields: Any) -> Self:
-        model = super().from_state(state, penalty=saved_value(state, "penalty", PositiveFloat))
+        regularization = saved_value(state, "regularization", PositiveFloat)
+        model = super().from_state(state, regularization=regularization)
         require_fit("row_ids", len(model.row_ids))
         spec = _with_deviation(model.columns, saved_value(state, "deviation", bool))
         return replace(model, columns=spec)
@@ -77,9 +79,9 @@ class RidgeModel(MachineModel):
 class KernelRidgeRegression(Node):
     """Learns to predict a number by least squares, and can say how sure it is.
 
-    It solves (K + penalty · I) α = y, and so needs the whole Gram matrix. That is also the mean of
-    a Gaussian process (kriging) whose covariance is the kernel, and whose noise has the variance
-    `penalty`. Normalize the features first.
+    It solves (K + λI) α = y, and so needs the whole Gram matrix. That is also the mean of a
+    Gaussian process (kriging) whose covariance is the kernel, and whose noise has the variance λ.
+    Normalize the features first.
     """
 
     info = NodeInfo(
@@ -94,7 +96,7 @@ class KernelRidgeRegression(Node):
     target: NumericTarget = None
     features: Features = None
     kernel: KernelChoice = Rbf()
-    penalty: Annotated[float, Slider(0.001, 100, log=True)] = Field(
+    regularization: Annotated[float, Slider(0.001, 100, log=True)] = Field(
         default=1,
         gt=0,
         description="λ, scikit-learn's alpha. Lower follows the training rows more closely.",
@@ -123,17 +125,19 @@ class KernelRidgeRegression(Node):
     def execute(self, context: Context, table: Table) -> Outputs:
         roles = self._roles(table.schema)
         training = training_set(context, table, roles, self.memory_mb)
-        y = finite_numbers(training.table, [str(roles.target)])[:, 0]
+        y = training.table.numbers([str(roles.target)])[:, 0]
         mean = np.array([y.mean() if self.center_target else 0.0])
         x, kernel = training.x, training.kernel
         with as_node_errors():
             if self.deviation:
                 ridge.require_covariance(kernel)
-            alpha = ridge.fit_ridge(x, y - mean, kernel, self.penalty, training.resources)
+            alpha = ridge.fit_ridge(x, y - mean, kernel, self.regularization, training.resources)
         warn_of_narrow_kernel(context, x, len(x), kernel)
         spec = self._spec(table.schema, roles)
         return {
-            "model": RidgeModel(spec, training.basis, sparse_rows(alpha[None]), mean, self.penalty)
+            "model": RidgeModel(
+                spec, training.basis, sparse_rows(alpha[None]), mean, self.regularization
+            )
         }
 
     def _roles(self, schema: Schema) -> Roles:

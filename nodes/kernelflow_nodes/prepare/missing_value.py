@@ -25,7 +25,7 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow_nodes.cells_by_type import Value, typed_value
-from kernelflow_nodes.checks import finite_numbers, require_rows
+from kernelflow_nodes.checks import computable_numbers, require_rows
 from kernelflow_nodes.prepare.filling import (
     FILLING,
     Fill,
@@ -144,7 +144,7 @@ class MissingValue(Node):
     def _fit(self, table: Table, name: str, method: str) -> Fill:
         column, cells = table.schema[name], table.column(name)
         if column.type is ColumnType.NUMBER and method != "fixed":
-            finite_numbers(table, [name])
+            computable_numbers(table, [name])
         value = self._fixed_value(column) if method == "fixed" else fit_value(cells, method)
         named = name in (*(self.columns or ()), *self.per_column, *self.values)
         return Fill(name, column.type, method, value, named)

@@ -32,6 +32,11 @@ class Scaling:
     minimum: float
     maximum: float
 
+    @property
+    def is_usable(self) -> bool:
+        """Whether its arithmetic stays within float64, on any value that can be computed with."""
+        return 0 < self.scale < 1e200 and math.isfinite(self.shift)
+
 
 @dataclass(frozen=True)
 class NormalizationSpec(ModelSpec):
@@ -113,7 +118,7 @@ class Normalization(Model):
 
 
 def fit_scaling(values: Values, method: Method, bounds: tuple[float, float]) -> Scaling:
-    """`values` are finite or NaN. A column without any value is left as it is."""
+    """`values` are computable or NaN. A column without any value is left as it is."""
     present = values[~np.isnan(values)]
     if not len(present):
         return Scaling(1.0, 0.0, math.nan, math.nan)
@@ -123,7 +128,9 @@ def fit_scaling(values: Values, method: Method, bounds: tuple[float, float]) -> 
             unit, width = (1 / (high - low) if high > low else 1.0), bounds[1] - bounds[0]
             scale, shift = unit * width, (-low * unit) * width + bounds[0]
         case "z_score":
-            scale = 1 / float(present.std(ddof=1)) if high > low else 1.0
+            # In units of a power of two, which changes no digit, the squares stay within range.
+            size = math.ldexp(1, math.frexp(high - low)[1])
+            scale = 1 / float((present / size).std(ddof=1)) / size if high > low else 1.0
             shift = -(float(present.mean()) if high > low else low) * scale
         case "decimal_scaling":
             digits = next((j for j in range(308) if max(-low, high) / 10.0**j <= 1), 308)

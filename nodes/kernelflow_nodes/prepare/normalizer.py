@@ -25,7 +25,7 @@ from kernelflow.extend import (
     Specs,
     Table,
 )
-from kernelflow_nodes.checks import finite_numbers, require_rows
+from kernelflow_nodes.checks import computable_numbers, require_rows, warn_of_stray_words
 from kernelflow_nodes.prepare.normalization import (
     NORMALIZATION,
     Normalization,
@@ -91,10 +91,16 @@ class Normalizer(Node):
     def execute(self, context: Context, table: Table) -> Outputs:
         require_rows(table)
         names, bounds = self._names(table.schema), (self.new_min, self.new_max)
-        scalings = {
-            name: fit_scaling(finite_numbers(table, [name])[:, 0], self.method, bounds)
-            for name in names
-        }
+        scalings = {name: fit_scaling(_values(table, name), self.method, bounds) for name in names}
+        if lost := [name for name, scaling in scalings.items() if not scaling.is_usable]:
+            raise NodeError(
+                f"The values of {listing(lost)} differ too little to be normalized. Leave such a "
+                "column out.",
+                "exclude",
+            )
+        for name in table.schema.names(ColumnType.TEXT) if self.columns is None else ():
+            if name not in self.exclude:
+                warn_of_stray_words(context, table, name, "not normalized")
         model = Normalization(self.method, scalings, bounds)
         return {"table": _normalized(table, model, names), "model": model}
 
@@ -201,7 +207,7 @@ def _marked(schema: Schema, names: Iterable[str], normalized: bool) -> list[Colu
 
 
 def _values(table: Table, name: str) -> Values:
-    return finite_numbers(table, [name])[:, 0]
+    return computable_numbers(table, [name])[:, 0]
 
 
 def _normalized(table: Table, model: Normalization, names: list[str]) -> Table:

@@ -26,9 +26,13 @@ from kernelflow.extend import (
 )
 from kernelflow.names import unique_name
 from kernelflow_nodes.cells_by_type import as_texts
-from kernelflow_nodes.checks import require_rows
-from kernelflow_nodes.labels import codes_of, distinct_labels, warn_of_lookalikes
+from kernelflow_nodes.checks import require_rows, warn_of_stray_words
+from kernelflow_nodes.labels import codes_of, warn_of_lookalikes
 from kernelflow_nodes.prepare.encoding import ENCODING, Encoding, EncodingSpec
+
+_MOST_COLUMNS, _MOST_CELLS = 20_000, 500_000_000
+# With this many rows and no two alike, a column is an id and no category.
+_FEWEST_IDS = 20
 
 
 class OneToMany(Node):
@@ -86,6 +90,7 @@ class OneToMany(Node):
         taken = set(table.schema.names())
         categories = {name: self._categories(context, table, name) for name in names}
         every = [category for own in categories.values() for category in own]
+        _require_room([name for name in names if categories[name]], len(every), table)
         plain = "{category}" if len(set(every)) == len(every) else "{category}_{name}"
         pattern = "{name}={category}" if self.prefix else plain
         for name in names:
@@ -105,6 +110,8 @@ class OneToMany(Node):
 
     def _categories(self, context: Context, table: Table, name: str) -> list[str]:
         distinct = table.column(name).dropna().drop_duplicates()
+        if self.columns is None:
+            warn_of_stray_words(context, table, name, "taken for categories")
         if len(distinct) > self.max_categories:
             message = (
                 f"'{name}' has {len(distinct):,} categories, too many to be encoded. Put it in "
@@ -114,9 +121,14 @@ class OneToMany(Node):
                 raise NodeError(message, "max_categories")
             context.warn(message)
             return []
-        labels = distinct_labels(as_texts(distinct.sort_values()), "first_appearance")
-        warn_of_lookalikes(context, labels)
-        return [str(label) for label in labels]
+        if self.columns is None and len(distinct) == len(table) >= _FEWEST_IDS:
+            context.warn(
+                f"Encoded, but looks like a row id: '{name}'. A model learns nothing real from "
+                "that. Put it in 'exclude', or set 'columns' to confirm it."
+            )
+        categories = as_texts(distinct.sort_values()).tolist()
+        warn_of_lookalikes(context, categories)
+        return categories
 
 
 class OneToManyApply(Node):
@@ -145,8 +157,18 @@ class OneToManyApply(Node):
         return {"table": _encoded(context, model, table)}
 
 
+def _require_room(names: list[str], count: int, table: Table) -> None:
+    if count > _MOST_COLUMNS or count * len(table) > _MOST_CELLS:
+        raise NodeError(
+            f"Encoding {listing(names)} would make {count:,} columns of {len(table):,} rows, and "
+            f"the limits are {_MOST_COLUMNS:,} columns and {_MOST_CELLS:,} cells. Leave out a "
+            "column of ids or names, or use fewer rows."
+        )
+
+
 def _encoded(context: Context, model: Encoding, table: Table) -> Table:
     names = [name for name in model.columns if name in table.schema]
+    _require_room(names, sum(len(model.columns[name]) for name in names), table)
     values, like = {}, []
     for name in names:
         texts = as_texts(table.column(name))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from kernelflow.errors import counted
-from kernelflow.extend import Context, NodeError, Schema, Table
-from kernelflow_nodes.checks import require_rows, some_rows, warn_if_filled
+from kernelflow.extend import ColumnType, Context, NodeError, Schema, Table
+from kernelflow_nodes.checks import finite_numbers, require_rows, some_rows, warn_if_filled
 
 
 def compared_columns(schema: Schema, actual: str | None, predicted: str | None) -> tuple[str, str]:
@@ -39,6 +39,9 @@ def scorable(context: Context, table: Table, actual: str, *predicted: str) -> Ta
     """The rows that have the true value and any prediction. Records `rows` and `missing`."""
     require_rows(table)
     warn_if_filled(context, table.schema[actual])
+    finite_numbers(
+        table, [n for n in (actual, *predicted) if table.schema[n].type is ColumnType.NUMBER]
+    )
     unpredicted = np.all([table.column(name).isna() for name in predicted], axis=0)
     gaps = table.column(actual).isna().to_numpy() | unpredicted
     if gaps.all():

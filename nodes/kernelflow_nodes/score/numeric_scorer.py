@@ -28,7 +28,7 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow_ml.arrays import Floats
-from kernelflow_nodes.checks import finite_numbers
+from kernelflow_nodes.checks import computable_numbers
 from kernelflow_nodes.score.comparing import compared_columns, scorable
 
 NUMBERS = ColumnOf(types=(ColumnType.NUMBER,))
@@ -86,7 +86,7 @@ class NumericScorer(Node):
 
     def execute(self, context: Context, table: Table) -> Outputs:
         names = compared_columns(table.schema, self.actual, self.predicted)
-        truth, guess = finite_numbers(scorable(context, table, *names), names).T
+        truth, guess = computable_numbers(scorable(context, table, *names), names).T
         figures = self._statistics(truth, guess)
         context.record(
             r2=figures["R^2"],
@@ -113,7 +113,10 @@ class NumericScorer(Node):
     def _statistics(self, truth: Floats, guess: Floats) -> dict[str, float]:
         errors = guess - truth
         squared = float(np.mean(errors**2))
-        r2 = 1 - squared / float(truth.var()) if np.ptp(truth) else math.nan
+        variance = float(truth.var()) if np.ptp(truth) else 0.0
+        r2 = 1 - squared / variance if variance else math.nan
+        with np.errstate(over="ignore"):
+            relative = float(np.abs(errors / truth).mean()) if truth.all() else math.nan
         freedom = len(truth) - self.predictors - 1
         return {
             "R^2": r2,
@@ -121,8 +124,6 @@ class NumericScorer(Node):
             "mean squared error": squared,
             "root mean squared error": math.sqrt(squared),
             "mean signed difference": float(errors.mean()),
-            "mean absolute percentage error": (
-                float(np.abs(errors / truth).mean()) if truth.all() else math.nan
-            ),
+            "mean absolute percentage error": relative,
             "adjusted R^2": 1 - (1 - r2) * (len(truth) - 1) / freedom if freedom > 0 else math.nan,
         }

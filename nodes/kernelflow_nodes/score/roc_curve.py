@@ -27,9 +27,7 @@ from kernelflow.extend import (
     Table,
     View,
 )
-from kernelflow_nodes.cells_by_type import as_texts
-from kernelflow_nodes.checks import finite_numbers
-from kernelflow_nodes.labels import distinct_labels
+from kernelflow_nodes.labels import codes_of, distinct_labels, warn_of_lookalikes
 from kernelflow_nodes.score.class_scores import decision_columns, probability_columns
 from kernelflow_nodes.score.comparing import scorable
 from kernelflow_nodes.score.roc_view import draw_curves
@@ -92,13 +90,15 @@ class RocCurve(Node):
         table = scorable(
             context, table, actual, *([self.score] if self.score else by_class.values())
         )
-        truth = as_texts(table.column(actual))
+        labels = distinct_labels(table.column(actual), "sorted")
+        warn_of_lookalikes(context, labels)
+        classes, codes = list(map(str, labels)), codes_of(table.column(actual), labels)
         curves, areas = [], []
-        for name in self._positives(context, table, actual, by_class):
-            scores = finite_numbers(table, [self.score or by_class[name]])[:, 0]
+        for name in self._positives(context, table.schema[actual], classes, by_class):
+            scores = table.numbers([self.score or by_class[name]])[:, 0]
             # A fold that never met the class gave it no score, which is the lowest of all.
             curve = _curve(
-                (truth == name).to_numpy(bool), np.where(np.isnan(scores), -np.inf, scores)
+                codes == classes.index(name), np.where(np.isnan(scores), -np.inf, scores)
             )
             curves.append(pd.DataFrame({"Class": name, **dict(zip(_RATES, curve, strict=True))}))
             areas.append((name, float(np.trapezoid(curve[2], curve[1]))))
@@ -143,18 +143,15 @@ class RocCurve(Node):
         return actual, by_class
 
     def _positives(
-        self, context: Context, table: Table, actual: str, by_class: dict[str, str]
+        self, context: Context, actual: Column, classes: list[str], by_class: dict[str, str]
     ) -> list[str]:
         """The classes that get a curve."""
-        classes = [str(label) for label in distinct_labels(table.column(actual), "sorted")]
         if len(classes) < 2:
             raise NodeError(
                 f"Every row is of class '{classes[0]}', and a curve needs two classes.", "actual"
             )
         if (chosen := self.positive_class) is not None:
-            chosen = (
-                chosen.capitalize() if table.schema[actual].type is ColumnType.BOOLEAN else chosen
-            )
+            chosen = chosen.capitalize() if actual.type is ColumnType.BOOLEAN else chosen
             known = [name for name in classes if self.score or name in by_class]
             if chosen not in known:
                 raise NodeError(
@@ -170,8 +167,8 @@ class RocCurve(Node):
         scored = [name for name in by_class if name in classes]
         if not scored:
             raise NodeError(
-                f"The scores are for {listing(by_class)}, but '{actual}' has {listing(classes)}. "
-                "Set 'score' and 'positive_class'.",
+                f"The scores are for {listing(by_class)}, but '{actual.name}' has "
+                f"{listing(classes)}. Set 'score' and 'positive_class'.",
                 "score",
             )
         if len(by_class) <= 2 and len(classes) == 2:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from kernelflow.errors import listing
 from kernelflow.extend import (
     TABLE,
     Advanced,
@@ -27,11 +28,13 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow.names import unique_name
-from kernelflow_nodes.cells_by_type import as_texts
+from kernelflow_nodes.checks import finite_numbers
 from kernelflow_nodes.labels import (
+    ClassOrderSetting,
     Label,
     codes_of,
     distinct_labels,
+    limit_note,
     too_many_for_classes,
     warn_of_lookalikes,
 )
@@ -96,9 +99,7 @@ class Scorer(Node):
     predicted: Annotated[str | None, ColumnOf(), Automatic("the last prediction")] = Field(
         default=None, description="The column of predicted classes."
     )
-    class_order: Annotated[Literal["sorted", "first_appearance"], Advanced()] = Field(
-        default="sorted", description="The order of the classes. KNIME's is first appearance."
-    )
+    class_order: ClassOrderSetting = "sorted"
     knime_score: Annotated[dict[Literal["correct", "rows"], int] | None, Advanced()] = Field(
         default=None,
         min_length=2,
@@ -117,20 +118,24 @@ class Scorer(Node):
         scored = scorable(context, table, *names)
         truth, guess = map(scored.column, names)
         classes = self._classes(truth, guess)
+        labels = [str(label) for label in classes]
         warn_of_lookalikes(context, classes)
         cells = codes_of(truth, classes) * len(classes) + codes_of(guess, classes)
         matrix = np.bincount(cells, minlength=len(classes) ** 2).reshape(len(classes), -1)
+        if len(classes) > 3 and not (matrix.any(axis=0) & matrix.any(axis=1)).any():
+            context.warn(
+                f"The true classes, {listing(truth.unique())}, are none of the predicted "
+                f"{listing(guess.unique())}. Check that both tables spell them alike."
+            )
         correct = int(matrix.trace())
         accuracy, kappa = correct / len(truth), cohens_kappa(matrix)
         context.record(accuracy=accuracy, correct=correct, cohens_kappa=kappa)
         context.record(balanced_accuracy=balanced_accuracy(matrix), macro_f1=macro_f1(matrix))
         if by_class := probability_columns(table.schema, *names):
-            probabilities = scored.numbers(list(by_class.values()))
-            context.record(
-                log_loss=log_loss(probabilities, codes_of(as_texts(truth), list(by_class)))
-            )
+            probabilities = finite_numbers(scored, list(by_class.values()))
+            places = codes_of(pd.Series(labels), list(by_class))[codes_of(truth, classes)]
+            context.record(log_loss=log_loss(probabilities, places))
         context.record(**{f"knime_{name}": n for name, n in (self.knime_score or {}).items()})
-        labels = [str(label) for label in classes]
         return {
             "confusion_matrix": _matrix_table(matrix, labels),
             "statistics": _statistics_table(matrix, labels, (accuracy, kappa)),
@@ -168,7 +173,7 @@ class Scorer(Node):
         if too_many_for_classes(classes):
             raise NodeError(
                 f"'{truth.name}' and '{guess.name}' have {len(classes):,} distinct values, too "
-                "many to be classes. For numbers, use the Numeric Scorer."
+                f"many to be classes{limit_note(classes)}. For numbers, use the Numeric Scorer."
             )
         return classes
 

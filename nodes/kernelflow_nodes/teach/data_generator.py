@@ -50,7 +50,7 @@ class DataGenerator(Node):
     shape: Literal["blobs", "moons", "circles", "xor", "sine"] = Field(
         default="moons", description="How the classes lie. Only blobs can be split by a line."
     )
-    rows: int = Field(default=200, ge=1, le=100_000_000, description="How many points to make.")
+    rows: int = Field(default=200, ge=1, le=10_000_000, description="How many points to make.")
     noise: Annotated[float, ShowWhen("shape", ("blobs", "moons", "circles", "xor"))] = Field(
         default=0.15, ge=0, description="The standard deviation of the scatter around the shape."
     )
