@@ -88,7 +88,8 @@ class Rbf(Kernel):
 
     def __call__(self, x: Floats, z: Floats) -> Floats:
         exponents = squared_distances(x, z, resolution=1e-13 / self.gamma if self.gamma else 1.0)
-        exponents *= -self.gamma
+        with np.errstate(over="ignore"):  # The value is then 0, as it should be.
+            exponents *= -self.gamma
         return np.exp(exponents, out=exponents)
 
     def diagonal(self, x: Floats) -> Floats:
@@ -103,14 +104,18 @@ class Hypertangent(Kernel):
     delta: float
 
     def __call__(self, x: Floats, z: Floats) -> Floats:
-        return np.tanh(self.kappa * (x @ z.T) + self.delta)
+        return self._of_products(x @ z.T)
 
     def diagonal(self, x: Floats) -> Floats:
-        return np.tanh(self.kappa * squared_norms(x) + self.delta)
+        return self._of_products(squared_norms(x))
 
     @property
     def is_positive_semidefinite(self) -> bool:
         return False
+
+    def _of_products(self, products: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.tanh(self.kappa * products + self.delta)
 
 
 def default_gamma(x: Floats) -> float:

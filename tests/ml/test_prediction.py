@@ -16,6 +16,7 @@ from kernelflow_ml.kernels import Hypertangent, Linear, Polynomial, Rbf
 from kernelflow_ml.sparse import SparseRows
 from kernelflow_ml.svm import Classifier, Machines, fit_classifier
 from kernelflow_ml.svm.calibration import fit_sigmoid
+from kernelflow_ml.svm.classifier import sides_of
 from kernelflow_ml.svm.voting import couple
 from tests.ml import reference
 from tests.ml.reference import LARGE, SMALL
@@ -30,7 +31,7 @@ def test_one_vs_one_agrees_with_libsvm(rows, kernel):
     fit = fit_classifier(x, codes, kernel, tolerance=1e-5)
     theirs = SVC(tol=1e-6, break_ties=True, **reference.sklearn_settings(kernel)).fit(x, codes)
     found = fit.model.predict(NEW, scores=True)
-    assert fit.model.sides == [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)]
+    assert sides_of(4, "one_vs_one") == [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)]
     assert (fit.model.machines.vectors == x[fit.support]).all()
     assert (found.codes != theirs.predict(NEW)).sum() <= 1
     assert np.quantile(abs(found.scores - theirs.decision_function(NEW)), 0.999) < 1e-3
@@ -43,7 +44,7 @@ def test_one_vs_rest_agrees_with_libsvm(rows):
     theirs = OneVsRestClassifier(SVC(gamma=0.3, tol=1e-6)).fit(x, codes).decision_function(NEW)
     found = model.predict(NEW, scores=True, probabilities=True)
     logistic = expit(found.scores)
-    assert model.sides == [(0, None), (1, None), (2, None)]
+    assert sides_of(3, "one_vs_rest") == [(0, None), (1, None), (2, None)]
     assert found.scores == pytest.approx(theirs, abs=0.005)
     assert found.probabilities == pytest.approx(logistic / logistic.sum(axis=1, keepdims=True))
 

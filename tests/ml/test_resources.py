@@ -126,7 +126,7 @@ def test_a_prediction_with_many_machines_stays_within_its_budget():
     new, tight = reference.wavy(40_000)[0], Resources(2, memory_bytes=24 * 2**20)
     model.predict(x)
     assert peak_bytes(lambda: model.predict(new, tight)) < tight.memory_bytes
-    assert len(model.sides) * len(new) * 8 > 4 * tight.memory_bytes
+    assert len(model.machines.biases) * len(new) * 8 > 4 * tight.memory_bytes
 
 
 def test_a_small_fit_and_its_prediction_load_neither_numba_nor_scipy():

@@ -91,6 +91,14 @@ def test_sound_rows_get_no_warning_even_on_a_small_scale(learner, own):
     assert not run_node(learner, own | {"kernel": "rbf"}, table=table).warnings
 
 
+def test_a_stray_word_does_not_quietly_make_a_feature_the_target():
+    table = ROWS[["a", "class"]].assign(count=with_cell("count", "many"))
+    assert (
+        "'many' in row 3 makes it text, and so it is taken for classes"
+        in run_node("svm_learner", table=table).warnings
+    )
+
+
 def test_row_numbers_are_noticed_after_a_split_and_a_normalizer():
     train = run_node("partitioner", table=data("iris").assign(no=range(1, 151))).outputs["train"]
     rows = run_node("normalizer", table=train).outputs["table"]
@@ -207,6 +215,21 @@ def test_a_fit_that_did_not_converge_says_so_and_so_does_its_file(learner, setti
     assert "converge" in learnt.warnings
     dump_model(learnt.model, file)
     assert load_model(file, "model").describe().facts["Converged"] == "no"
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        {"type": "rbf", "gamma": 1e308},
+        {"type": "chi_squared", "gamma": 1e308},
+        {"type": "hypertangent", "kappa": 1e308},
+    ],
+)
+def test_a_kernel_s_setting_may_be_as_large_as_it_likes(kernel):
+    assert (
+        run_node("gram_matrix", {"kernel": kernel}, table=X).table.isin([0, 1]).mean(axis=None)
+        > 0.9
+    )
 
 
 def test_a_penalty_far_below_the_target_s_units_is_named():

@@ -34,7 +34,8 @@ class ChiSquared(Kernel):
         for left, right in zip(x.T, np.ascontiguousarray(z.T), strict=True):
             sums = np.add.outer(left + np.finfo(float).tiny, right)
             total += np.subtract.outer(left, right) ** 2 / sums
-        return np.exp(-self.gamma * total)
+        with np.errstate(over="ignore"):
+            return np.exp(-self.gamma * total)
 
     def diagonal(self, x: Floats) -> Floats:
         return np.ones(len(x))

@@ -18,13 +18,9 @@ from kernelflow_ml.team import Team, assemble
 TILE = 256
 
 
-class NotMercer(FitError):
-    """The method needs a positive semi-definite kernel."""
-
-
 def require_mercer(kernel: Kernel, consequence: str) -> None:
     if not kernel.is_positive_semidefinite:
-        raise NotMercer(
+        raise FitError(
             f"This kernel is not positive semi-definite, so {consequence}. Use a Mercer kernel: "
             "not the hypertangent, nor a polynomial with a negative bias or a fractional power, "
             "nor a precomputed matrix with negative eigenvalues."

@@ -47,11 +47,6 @@ class Classifier:
     multiclass: Multiclass
     platt: Floats | None
 
-    @property
-    def sides(self) -> list[Sides]:
-        """Each machine's positive and negative class, with None for "the rest"."""
-        return sides_of(self.class_count, self.multiclass)
-
     def predict(
         self,
         x: Floats,

@@ -9,6 +9,7 @@ from pydantic import Field
 from kernelflow.extend import ColumnType
 from kernelflow_ml.kernel_families import composed
 from kernelflow_ml.resources import Resources
+from kernelflow_nodes.checks import LARGEST
 from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt, Offer
 from kernelflow_nodes.kernels.graphs import WeisfeilerLehman
 from kernelflow_nodes.kernels.numeric import (
@@ -95,7 +96,9 @@ class Multiple(KernelSettings):
 
     title: ClassVar[str] = "Multiple"
     type: Literal["multiple"] = "multiple"
-    factor: float = Field(default=1, gt=0, description="What to multiply the kernel by.")
+    factor: float = Field(
+        default=1, ge=1 / LARGEST, le=LARGEST, description="What to multiply the kernel by."
+    )
     kernel: "KernelChoice" = Rbf()
 
     def placed(self, offer: Offer, at: str) -> Self:

@@ -13,6 +13,7 @@ from kernelflow_ml import kernels
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.kernel_families import fisher_mixture, histograms, matern
 from kernelflow_ml.resources import Resources
+from kernelflow_nodes.checks import LARGEST
 from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt, Offer
 from kernelflow_nodes.kernels.rows import Rows
 from kernelflow_nodes.saved import (
@@ -162,7 +163,9 @@ class Matern(OnVectors):
     rho: Annotated[float, Slider(0.03, 30, log=True)] = Field(
         default=1, gt=0, description="The length scale."
     )
-    variance: float = Field(default=1, gt=0, description="The value for two equal rows.")
+    variance: float = Field(
+        default=1, ge=1 / LARGEST, le=LARGEST, description="The value for two equal rows."
+    )
 
     def function(self) -> kernels.Kernel:
         return matern.Matern(self.nu, self.rho, self.variance)

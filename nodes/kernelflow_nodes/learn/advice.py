@@ -7,7 +7,7 @@ import numpy as np
 
 from kernelflow.errors import listing
 from kernelflow.extend import Context, Table
-from kernelflow_ml.arrays import Floats, Mask
+from kernelflow_ml.arrays import Floats, Mask, spans
 from kernelflow_ml.kernels import Hypertangent, Kernel, Linear, Polynomial, Rbf
 from kernelflow_nodes.kernels.numeric import OnVectors
 
@@ -99,8 +99,8 @@ def warn_of_narrow_kernel(context: Context, x: Floats, support_count: int, kerne
     if has_no_width or support_count < len(x) / 2 or len(x) < 10:
         return
     probes = np.linspace(0, len(x) - 1, min(len(x), 20), dtype=int)
-    pair = x[probes], x[:100_000]
-    likeness = cosines(kernel(*pair), *map(kernel.diagonal, pair))
+    pairs = ((x[probes], x[span]) for span in spans(min(len(x), 100_000), _ROWS_SAMPLED))
+    likeness = np.hstack([cosines(kernel(*pair), *map(kernel.diagonal, pair)) for pair in pairs])
     # Leave out each probe itself, and its duplicates.
     nearest = np.where(likeness > 1 - 1e-9, 0, likeness).max(axis=1)
     if np.median(nearest) < _NEGLIGIBLE and likeness.mean() < 0.5:

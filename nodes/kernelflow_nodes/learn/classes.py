@@ -102,8 +102,8 @@ def machine_names(labels: Sequence[Label], multiclass: Multiclass) -> list[str]:
     ]
 
 
-def class_facts(target: str, labels: Sequence[Label], multiclass: Multiclass) -> dict[str, str]:
-    facts = {"Target": target, "Classes": listing(labels)}
+def class_facts(labels: Sequence[Label], multiclass: Multiclass) -> dict[str, str]:
+    facts = {"Classes": listing(labels)}
     if len(labels) == 2:
         return facts | {"Positive class": str(labels[1])}
     return facts | {"Multiclass": multiclass.replace("_", " ")}

@@ -93,6 +93,7 @@ class KernelModel(PredictiveModel):
     def describe(self) -> Summary:
         facts = {
             "Kernel": self.basis.kernel.describe(),
+            **({} if self.own_target else {"Target": self.columns.target.name}),
             **self.facts(),
             "Features": f"{len(self.columns.features):,}",
         }

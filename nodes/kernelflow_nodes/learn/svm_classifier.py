@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from kernelflow.extend import Context
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.resources import Resources
@@ -34,8 +36,12 @@ class SvmClassifier(SvmModel):
         return machine_names(self.classes, self.multiclass)
 
     def facts(self) -> dict[str, str]:
-        facts = class_facts(self.columns.target.name, self.classes, self.multiclass)
+        facts = class_facts(self.classes, self.multiclass)
         return facts | {"Probabilities": "uncalibrated" if self.platt is None else "Platt scaling"}
+
+    def overview(self) -> dict[str, Any]:
+        with np.errstate(divide="ignore"):
+            return super().overview() | {"Margin width": 2 / self.weight_norms}
 
     def to_state(self) -> dict[str, Any]:
         own = {"classes": self.classes, "multiclass": self.multiclass, "platt": self.platt}

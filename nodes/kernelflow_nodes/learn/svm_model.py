@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-import numpy as np
-
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.svm import Fit, Machines
 from kernelflow_nodes.kernels.basis import Basis
@@ -50,5 +48,4 @@ class SvmModel(IteratedModel):
         return super().from_state(state, weight_norms=norms, **own_fields)
 
     def overview(self) -> dict[str, Any]:
-        with np.errstate(divide="ignore"):
-            return super().overview() | {"Margin width": 2 / self.weight_norms}
+        return super().overview() | {"Weight norm": self.weight_norms}

@@ -20,6 +20,7 @@ from kernelflow.extend import (
 from kernelflow_ml.arrays import Floats, Mask
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Fit, Machines, fit_regressor
+from kernelflow_nodes.checks import LARGEST
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn import svm_fitting
@@ -49,8 +50,7 @@ class SvmRegressor(SvmModel):
     epsilon: float | None
 
     def facts(self) -> dict[str, str]:
-        tube = {} if self.epsilon is None else {"Epsilon": f"{self.epsilon:.6g}"}
-        return {"Target": self.columns.target.name, **tube}
+        return {} if self.epsilon is None else {"Epsilon": f"{self.epsilon:.6g}"}
 
     def to_state(self) -> dict[str, Any]:
         return super().to_state() | {"epsilon": self.epsilon}
@@ -97,7 +97,7 @@ class SvrLearner(Node):
         default=1, gt=0, description="C, or cost. Higher follows the training rows more closely."
     )
     epsilon: Annotated[float, Slider(0.001, 10, log=True)] = Field(
-        default=0.1, ge=0, description="Errors up to this size cost nothing."
+        default=0.1, ge=0, le=LARGEST, description="Errors up to this size cost nothing."
     )
     nu: Annotated[float | None, InsteadOf("epsilon"), Slider(0.01, 1)] = Field(
         default=None,

@@ -6,15 +6,7 @@ from typing import Any
 import numpy as np
 
 from kernelflow.errors import counted, listing
-from kernelflow.extend import (
-    TABLE,
-    ColumnType,
-    Context,
-    NodeError,
-    Port,
-    Schema,
-    Table,
-)
+from kernelflow.extend import TABLE, ColumnType, Context, NodeError, Port, Schema, Table
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.resources import Resources
@@ -141,7 +133,13 @@ def _review_choice(context: Context, table: Table, roles: Roles) -> None:
     encoded = {schema[name].encodes for name in roles.features}
     settled = {*schema.names(ColumnType.NUMBER), *empty, *encoded, *roles.features, roles.target}
     ignored = [name for name in schema.names() if name not in settled]
-    ignored = [n for n in ignored if not warn_of_stray_words(context, table, n, "no feature")]
+    ignored = [
+        name
+        for name in ignored
+        if not warn_of_stray_words(context, table, name, "not used as a feature")
+    ]
+    if roles.target:  # As the last text column, it may have become the target unasked.
+        warn_of_stray_words(context, table, roles.target, "taken for classes")
     if ignored and not roles.carries_labels:
         context.warn(
             f"Not numeric, and so not used as features: {listing(ignored)}. Convert such a column "

@@ -29,7 +29,7 @@ class OneVsRestModel(IteratedModel):
         return machine_names(self.classes, "one_vs_rest")
 
     def facts(self) -> dict[str, str]:
-        return class_facts(self.columns.target.name, self.classes, "one_vs_rest")
+        return class_facts(self.classes, "one_vs_rest")
 
     def decide(
         self,

@@ -48,9 +48,6 @@ class LogisticModel(OneVsRestModel):
 class PoissonModel(IteratedModel):
     title: ClassVar[str] = "Kernel Poisson regression"
 
-    def facts(self) -> dict[str, str]:
-        return {"Target": self.columns.target.name}
-
     def decide(
         self,
         context: Context,

@@ -53,11 +53,7 @@ class NeighboursModel(KernelModel):
     neighbours: int
 
     def facts(self) -> dict[str, str]:
-        return {
-            "Target": self.columns.target.name,
-            "Classes": listing(self.classes),
-            "Neighbours": f"{self.neighbours:,}",
-        }
+        return {"Classes": listing(self.classes), "Neighbours": f"{self.neighbours:,}"}
 
     def predict(
         self, context: Context, rows: Rows, request: Request, resources: Resources

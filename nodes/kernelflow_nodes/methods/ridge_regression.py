@@ -45,7 +45,7 @@ class RidgeModel(MachineModel):
     regularization: float
 
     def facts(self) -> dict[str, str]:
-        return {"Target": self.columns.target.name, "Regularization": f"{self.regularization:.6g}"}
+        return {"Regularization": f"{self.regularization:.6g}"}
 
     def decide(
         self,
