@@ -19,19 +19,22 @@ _CELLS = {"f": "DoubleCell", "i": "IntCell", "b": "BooleanCell", "O": "StringCel
 _LAYOUTS = {"DoubleCell": ">d", "IntCell": ">i", "BooleanCell": ">?"}
 
 
+def _quoted(text):
+    return quoteattr(
+        re.sub("[\0-\x1f\ufffe\uffff]|%(?=%|[^ -~])", lambda at: f"%%{ord(at[0]):05}", str(text))
+    )
+
+
 def _element(key, value):
     if isinstance(value, list):
         value = {"array-size": len(value), **dict(enumerate(value))}
     if isinstance(value, dict):
         inside = "".join(_element(*item) for item in value.items())
-        return f"<config key={quoteattr(str(key))}>{inside}</config>"
+        return f"<config key={_quoted(key)}>{inside}</config>"
     if value is None:
-        return f'<entry key="{key}" type="xstring" isnull="true" value=""/>'
+        return f'<entry key={_quoted(key)} type="xstring" isnull="true" value=""/>'
     text = str(value).lower() if isinstance(value, bool) else str(value)
-    text = re.sub("[\0-\x1f]", lambda match: f"%%{ord(match[0]):05}", text)
-    return (
-        f'<entry key={quoteattr(str(key))} type="{_TYPES[type(value)]}" value={quoteattr(text)}/>'
-    )
+    return f'<entry key={_quoted(key)} type="{_TYPES[type(value)]}" value={_quoted(text)}/>'
 
 
 def xml(values):
@@ -52,7 +55,12 @@ def _block(content):
 
 
 def _utf(text):
-    return struct.pack(">H", len(text.encode())) + text.encode()
+    """Java's writeUTF encodes UTF-16 units, and zero in two bytes."""
+    units = struct.unpack(f">{len(text.encode('utf-16-be')) // 2}H", text.encode("utf-16-be"))
+    content = "".join(map(chr, units)).encode("utf-8", "surrogatepass").replace(b"\0", b"\xc0\x80")
+    if len(content) >= 0xFFFF:
+        return struct.pack(">Hq", 0xFFFF, len(content)) + content
+    return struct.pack(">H", len(content)) + content
 
 
 def _snappy(content):
@@ -77,8 +85,8 @@ def spec(frame):
     return {"number_columns": len(columns), **columns}
 
 
-def data_zip(frame, packing="snappy", with_ids=True):
-    """An integer index stands for Row0, Row1, …."""
+def row_stream(frame, with_ids=True):
+    """The bytes, and the classes that they refer to. An integer index stands for Row0, Row1, …."""
     cells = cells_of(frame)
     classes, content = sorted(set(cells)), b""
     for row_id, *values in frame.astype(object).where(frame.notna(), None).itertuples():
@@ -91,9 +99,13 @@ def data_zip(frame, packing="snappy", with_ids=True):
                 stored = struct.pack(_LAYOUTS[cell], value) if cell in _LAYOUTS else _utf(value)
                 content += _block(bytes([0x82 + classes.index(cell)]) + stored)
         content += b"\x83"
+    return content, classes
+
+
+def data_zip(content, classes):
     listed = {f"element_{place}": {"class": CELL + cell} for place, cell in enumerate(classes)}
     meta = {"table.meta.internal": {"table.datacell.classes": listed}}
-    return zipped({"data.bin": PACKINGS[packing](content), "meta.xml": xml(meta)})
+    return zipped({"data.bin": content, "meta.xml": xml(meta)})
 
 
 class Flow:
@@ -137,7 +149,8 @@ class Flow:
         described = {"table_ID": number, "table_type": "container_table_compressed"}
         self.files[f"{folder}/data.xml"] = xml(described | description)
         self.files[f"{folder}/spec.xml"] = xml(spec(frame))
-        self.files[f"{folder}/data.zip"] = data_zip(frame[own or list(frame)], packing, not own)
+        content, classes = row_stream(frame[own or list(frame)], not own)
+        self.files[f"{folder}/data.zip"] = data_zip(PACKINGS[packing](content), classes)
         return number
 
     def all_files(self):

@@ -1,11 +1,7 @@
 """Ways in which a file goes bad."""
 
-import errno
-import os
-from contextlib import contextmanager
 from xml.etree import ElementTree
 
-import pytest
 from hypothesis import strategies as st
 
 # What no parser may take for markup, a formula or a variable.
@@ -51,22 +47,3 @@ def damaged_xml(draw, content):
         case _:
             child.set(key, dice.choice(_WORDS))
     return ElementTree.tostring(root)
-
-
-@contextmanager
-def full_disk(after=0):
-    """The disk takes so many files more. Whether one fitted is known once it is synchronized."""
-    room = iter(range(after))
-
-    def synchronize(_):
-        if next(room, None) is None:
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(os, "fsync", synchronize)
-        yield
-
-
-def contents(folder):
-    """All that is in it, however deep."""
-    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}

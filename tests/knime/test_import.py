@@ -1,6 +1,7 @@
 """Whole imports: structure, placeholders, stored tables, pinned rows and the report."""
 
 import json
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,6 @@ import kernelflow
 from kernelflow.diagram.grid import overlap
 from kernelflow.workflow import Link
 from tests.knime.building import (
-    PACKINGS,
     Flow,
     Imported,
     by_name,
@@ -21,6 +21,7 @@ from tests.knime.building import (
     reading,
     score,
 )
+from tests.knime.damage import ODD_TEXTS
 from tests.support import command, data
 
 IRIS = data("iris")
@@ -53,24 +54,23 @@ def test_knimes_defaults_give_one_vs_rest_with_its_kernel_and_its_score_beside_o
     assert f"{done[scorer].metrics['correct']} of 45 correct (KNIME: 40 of 45)" in printed.stdout
 
 
-@pytest.mark.parametrize("packing", PACKINGS)
-@pytest.mark.parametrize("with_flags", [False, True], ids=["csv", "parquet"])
-def test_a_lost_file_is_recovered_from_the_stored_table(tmp_path, packing, with_flags):
+@pytest.mark.parametrize(("last", "suffix"), [("1", "csv"), ("=1+1", "parquet"), ("", "parquet")])
+def test_a_lost_file_is_recovered_from_the_stored_table(tmp_path, last, suffix):
     frame = pd.DataFrame(
         {
             "ab": [0.1 + 0.2, np.nan, 1e-300],
             "count": pd.array([97, 98, None], "Int64"),
             "text": [" baab ", None, 'é,"\n'],
-            "code": ["007", "NA", "1"],
+            "code": ["007", "NA", last],
         }
     )
-    frame = frame.assign(flag=[True, False, True]) if with_flags else frame
     flow = Flow()
     read = flow.add("CSVTableReaderNodeFactory", csv_settings())
-    flow.store(read, frame, packing=packing)
+    flow.store(read, frame)
     done = flow.imported(tmp_path)
     pd.testing.assert_frame_equal(done.table(read), frame, check_exact=True)
-    assert "was recovered into data/iris." in done.report
+    assert f"was recovered into data/iris.{suffix}" in done.report
+    assert len(list((done.folder / "data").iterdir())) == 1
 
 
 def test_a_file_that_is_nowhere_fails_its_reader_until_it_is_supplied(tmp_path):
@@ -282,3 +282,51 @@ def test_places_labels_and_annotations_are_kept_without_overlaps(tmp_path):
     assert (kept.text, kept.color) == ("A <b>\nB", "#336699")
     assert kept.position[0] < a[0] < b[0] < kept.position[0] + kept.size[0] < c[0]
     assert done.entry(1).label == "Read the rows"
+
+
+def test_text_stays_text(tmp_path):
+    text, frame = " ".join(ODD_TEXTS), pd.DataFrame({name: range(9) for name in ODD_TEXTS})
+    frame[text] = ODD_TEXTS
+    flow = Flow(name=text, customDescription=text, annotations={"annotation_0": {"text": text}})
+    flow.store(read := flow.add("CSVTableReaderNodeFactory", csv_settings()), frame)
+    kept = {"column-filter": by_name(frame, enforce="EnforceInclusion")}
+    filters = [
+        flow.add("DataColumnSpecFilterNodeFactory", kept, read, nodeAnnotation={"text": label})
+        for label in ODD_TEXTS
+    ]
+    predict = learn_and_predict(flow, filters[0], read, text)
+    unknown = flow.add("PivotNodeFactory", {text: text}, name=text)
+    done = flow.imported(tmp_path)
+    workflow, settings = done.workflow, done.entry(unknown).settings
+    assert workflow.name == workflow.description == workflow.annotations[0].text == text
+    assert [done.entry(node).label for node in filters] == ODD_TEXTS
+    assert (settings["stands_for"], settings["original"]["model"]) == (text, {text: text})
+    assert list(done.table(predict)) == [*frame, f"Prediction ({text})"]
+    assert list(done.table(predict)[text]) == ODD_TEXTS
+    assert (
+        f"Import of {text}" in command("import", flow.save(tmp_path), "-o", tmp_path / "b").stdout
+    )
+
+
+def test_files_get_names_that_every_system_can_hold(tmp_path):
+    names = {
+        "NUL.csv": "_NUL.csv",
+        'a<>:"|?*\t.csv': "a________.csv",
+        "dot.csv. ": "dot.csv",
+        "Same.csv": "Same.csv",
+        "other/same.csv": "same_2.csv",
+        unicodedata.normalize("NFD", "mes données.csv"): "mes données.csv",
+        "😀" * 300 + "é.csv": "_" * 50 + "é.csv",
+    }
+    (folder := tmp_path / "Téléchargements de Zoë").mkdir()
+    flow = Flow()
+    for number, name in enumerate(names):
+        flow.files[f"data/{name}"] = f"x\n{number}\n".encode()
+        typed = unicodedata.normalize("NFC", name)
+        flow.add(
+            "CSVTableReaderNodeFactory", csv_settings(typed, "RELATIVE", "knime.workflow.data")
+        )
+    done = flow.imported(folder)
+    for number, name in enumerate(names.values()):
+        assert done.entry(number + 1).settings["path"] == f"data/{name}"
+        assert list(done.table(number + 1).x) == [number]

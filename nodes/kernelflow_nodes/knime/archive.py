@@ -34,8 +34,10 @@ class _File(NamedTuple):
 class Archive:
     """Names have forward slashes, and start at the top of the zip or folder."""
 
-    def __init__(self, files: dict[str, _File]) -> None:
+    def __init__(self, files: dict[str, _File], outer: "Archive | None" = None) -> None:
         self._files = files
+        # The limit for all XML holds for the outermost archive, with those within it.
+        self._outermost = outer or self
         self._xml_bytes = 0
 
     def __contains__(self, name: str) -> bool:
@@ -66,8 +68,8 @@ class Archive:
 
     def config(self, name: str) -> Config:
         size = self._files[name].size if name in self else 0
-        self._xml_bytes += size
-        if size > MAX_XML_BYTES or self._xml_bytes > MAX_ALL_XML_BYTES:
+        self._outermost._xml_bytes += size
+        if size > MAX_XML_BYTES or self._outermost._xml_bytes > MAX_ALL_XML_BYTES:
             raise ArchiveError(
                 f"{name} exceeds the limit for settings: {MAX_XML_BYTES // MB} MB a file, and "
                 f"{MAX_ALL_XML_BYTES // MB} MB in all. Export a part of the workflow."
@@ -82,7 +84,7 @@ class Archive:
     def inner(self, name: str) -> "Archive":
         """A zip within this archive."""
         try:
-            return Archive(_zipped_files(zipfile.ZipFile(io.BytesIO(self.read(name)))))
+            return Archive(_zipped_files(zipfile.ZipFile(io.BytesIO(self.read(name)))), self)
         except _DAMAGE as error:
             raise UnsupportedError(f"{name} is damaged ({error}).") from error
 
@@ -120,6 +122,9 @@ def _zipped_files(zipped: zipfile.ZipFile) -> dict[str, _File]:
             f"It unpacks to more than {MAX_BYTES // MB:,} MB. In KNIME, export it again with "
             "'Reset workflow before export'."
         )
+    # zipfile would unpack any other method's data all at once, however much that is.
+    if any(one.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for one in entries):
+        raise zipfile.BadZipFile("it is not packed by deflate")
     return {
         member("", entry.filename): _File(entry.file_size, partial(zipped.open, entry))
         for entry in entries
@@ -135,12 +140,8 @@ def _folder_files(top: Path) -> dict[str, _File]:
         for path in (Path(folder, name) for name in names):
             if path.is_file() and not path.is_symlink():
                 name = path.relative_to(top).as_posix()
-                files[name] = _File(path.stat().st_size, partial(_opened, path))
+                files[name] = _File(path.stat().st_size, partial(path.open, "rb"))
     return files
-
-
-def _opened(path: Path) -> IO[bytes]:
-    return path.open("rb")
 
 
 def _check_count(count: int) -> None:

@@ -61,7 +61,8 @@ class Config:
     def integer(self, key: str, default: int = _REQUIRED) -> int:
         """Seeds are sometimes stored as text."""
         with suppress(ValueError):
-            return int(self._typed(key, int | str, default))
+            if abs(number := int(self._typed(key, int | str, default))) <= 2**63:
+                return number
         raise UnsupportedError(f"Its setting '{key}' is not a whole number.")
 
     def choice(

@@ -85,14 +85,14 @@ class _Level:
     def _feeds_of(self, node: int) -> dict[int, Feed]:
         return {
             target.port: self._feeds[source]
-            for source, target in sorted(self._workflow.connections, key=lambda link: link.target)
+            for source, target in self._workflow.links_at(node)
             if target.node == node and target.port != VARIABLES and source in self._feeds
         }
 
     def _used_outputs(self, node: int) -> dict[int, str]:
         return {
             source.port: "value"
-            for source, target in self._workflow.connections
+            for source, target in self._workflow.links_at(node)
             if source.node == node and VARIABLES not in (source.port, target.port)
         }
 
@@ -131,7 +131,7 @@ class _Level:
         # A loop's body may hang on its start by flow variables alone.
         controlling = [
             self._open_loops.get(source.node, 0)
-            for source, target in self._workflow.connections
+            for source, target in self._workflow.links_at(node.id)
             if target == End(node.id, VARIABLES)
         ]
         loops = max(max([rows.open_loops, *controlling]) + node.loop_change, 0)

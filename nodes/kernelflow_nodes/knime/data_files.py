@@ -3,20 +3,24 @@
 import posixpath
 import re
 import shutil
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from urllib.parse import unquote
 
 from kernelflow_nodes.knime.archive import Archive
 from kernelflow_nodes.knime.config import Config
 from kernelflow_nodes.knime.errors import UnsupportedError
 
+# The folder for placeholders' settings that are too long for the workflow file.
+ORIGINALS = "original"
 # A workflow is not trusted to name any other file outside the folder that it came in.
 _DATA_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".xls", ".xlsx", ".xlsm", ".parquet", ".pmml")
 _RELATIVE_TO = {"knime.workflow": "", "knime.workflow.data": "data"}
-_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)", re.IGNORECASE)
+_LONGEST_NAME = 55
 
 
 @dataclass(frozen=True)
@@ -64,10 +68,7 @@ class DataFiles:
     def path_for(self, subfolder: str, name: str, owner: object) -> str:
         """A path inside the folder that `owner` has to itself, whatever `name` holds."""
         if (subfolder, owner) not in self._paths:
-            name = re.sub(r"[^\w .()+,-]", "_", name).strip(" .")[-60:] or "file"
-            stem, dot, suffixes = ("_" * bool(_RESERVED_ON_WINDOWS.match(name)) + name).partition(
-                "."
-            )
+            stem, dot, suffixes = _portable(name).partition(".")
             paths = (f"{subfolder}/{stem}{f'_{n}' * (n > 1)}{dot}{suffixes}" for n in count(1))
             path = next(path for path in paths if path.casefold() not in self._taken)
             self._taken.add(path.casefold())
@@ -93,8 +94,10 @@ class DataFiles:
 
     def _candidates(self, location: Location) -> Iterator[str | Path]:
         """Names in the archive and paths on disk, the likeliest first."""
-        parts = [part for part in PurePosixPath(location.path).parts if part not in ("/", "..")]
-        if location.is_relative:
+        # Read as Windows would, so that no drive or server is taken for a folder's name.
+        path = PureWindowsPath(location.path)
+        parts = [part for part in path.parts if part != ".." and not PureWindowsPath(part).anchor]
+        if location.is_relative and not path.anchor:
             yield posixpath.normpath(posixpath.join(self._top, location.path))
             # A zip stands where its workflow's folder was.
             own_folder = self._source / self._top if self._source.is_dir() else self._source
@@ -102,10 +105,10 @@ class DataFiles:
         beside = [self._source.parent, self._source.parent / "data"]
         for start in range(max(len(parts) - 3, 0), len(parts)):
             yield beside[0].joinpath(*parts[start:])
-        name = location.name.casefold()
+        name = _folded(location.name)
         for folder in beside:
-            yield from (path for path in sorted(folder.glob("*")) if path.name.casefold() == name)
-        yield from (one for one in self.archive if posixpath.basename(one).casefold() == name)
+            yield from (one for one in sorted(folder.glob("*")) if _folded(one.name) == name)
+        yield from (one for one in self.archive if _folded(posixpath.basename(one)) == name)
 
     def _permitted(self, path: Path) -> Path | None:
         try:
@@ -118,3 +121,15 @@ class DataFiles:
             hidden = any(part[0] == "." for part in file.relative_to(self._source.parent).parts)
             return None if hidden else file
         return file if file.name.lower().endswith(_DATA_SUFFIXES) else None
+
+
+def _portable(name: str) -> str:
+    """A name that Windows, macOS and Linux can all hold, and that has no variable in it."""
+    name = re.sub(r"[^\w .()+,-]", "_", unicodedata.normalize("NFC", name))
+    name = name.strip(" .")[-_LONGEST_NAME:].lstrip(" .") or "file"
+    return f"_{name}" if _RESERVED_ON_WINDOWS.match(name) else name
+
+
+def _folded(name: str) -> str:
+    """macOS writes é as e and an accent."""
+    return unicodedata.normalize("NFC", name).casefold()

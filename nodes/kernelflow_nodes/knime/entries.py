@@ -1,5 +1,6 @@
 """What stands for a KNIME node in our workflow: a node, a component of several, or placeholders."""
 
+import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,9 +13,12 @@ from kernelflow.registry import node_class
 from kernelflow.variables import escaped
 from kernelflow.workflow import Link, NodeEntry, Workflow
 from kernelflow_nodes.knime import recovery
+from kernelflow_nodes.knime.data_files import ORIGINALS
 from kernelflow_nodes.knime.errors import UnsupportedError
 from kernelflow_nodes.knime.graph import VARIABLES
 from kernelflow_nodes.knime.job import Feed, Job, Output, Part, Ports
+
+_LONGEST_ORIGINAL = 50_000
 
 
 @dataclass
@@ -63,13 +67,12 @@ def placeholder(job: Job, name: str, reason: str, used: Mapping[int, str]) -> En
     inputs = port_names({port: feed.kind for port, feed in job.feeds.items()})
     kinds = {**used, **_stored_kinds(job)}
     outputs = port_names(kinds)
-    original = {"factory": node.factory, **_original(job, "model", "view", "variables")}
     settings: dict[str, Any] = {
         "stands_for": node.name,
         "reason": reason,
         "input_ports": list(inputs.values()),
         "output_ports": list(outputs.values()),
-        "original": original,
+        "original": _original(job),
     }
     job.know(id_family=job.id, integers=None, ranks=None)
     feeds = {
@@ -129,8 +132,15 @@ def linked_by_variables(
     return with_port(giver, "output_ports"), with_port(taker, "input_ports")
 
 
-def _original(job: Job, *keys: str) -> dict[str, Any]:
-    return {key: part.plain() for key in keys if (part := job.node.config.part(key))}
+def _original(job: Job) -> dict[str, Any]:
+    """Very long settings, such as a typed table, get a file of their own."""
+    parts = {key: job.node.config.part(key) for key in ("model", "view", "variables")}
+    settings = {key: part.plain() for key, part in parts.items() if part}
+    if len(text := json.dumps(settings, indent=1, ensure_ascii=False)) > _LONGEST_ORIGINAL:
+        path = job.files.path_for(ORIGINALS, f"{job.id}.json", job.id)
+        job.files.to_write(path).write_text(text, encoding="utf-8")
+        settings = {"file": path}
+    return {"factory": job.node.factory, **settings}
 
 
 def _stored_kinds(job: Job) -> dict[int, str]:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
@@ -76,16 +77,26 @@ class KnimeWorkflow:
     # Of a component: where its two boundary nodes were, its input first.
     boundary_positions: tuple[tuple[float, float], ...] = ()
 
+    def links_at(self, node: int) -> list[Connection]:
+        """Those that start or end there."""
+        return self._links.get(node, [])
+
+    @cached_property
+    def _links(self) -> dict[int, list[Connection]]:
+        links: dict[int, list[Connection]] = {}
+        for link in sorted(self.connections, key=lambda link: link.target):
+            for node in {link.source.node, link.target.node}:
+                links.setdefault(node, []).append(link)
+        return links
+
     def all_nodes(self) -> list[KnimeNode]:
         inside = [node.inner.all_nodes() for node in self.nodes.values() if node.inner]
         return [*self.nodes.values(), *(node for nodes in inside for node in nodes)]
 
 
 def read_graph(archive: Archive) -> KnimeWorkflow:
-    try:
-        return _Reader(archive).workflow(member(archive.top_folder(), WORKFLOW_FILE), depth=0)
-    except UnsupportedError as error:
-        raise ArchiveError(f"The workflow is damaged. {error} Export it again.") from error
+    """Raises `UnsupportedError` if the outermost workflow is damaged."""
+    return _Reader(archive).workflow(member(archive.top_folder(), WORKFLOW_FILE), depth=0)
 
 
 class _Reader:

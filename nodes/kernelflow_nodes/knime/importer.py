@@ -1,19 +1,23 @@
 """An import from start to end."""
 
+import os
 import posixpath
-import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kernelflow.errors import Problem, WorkflowError
+from kernelflow.errors import Problem, WorkflowError, cause_and_cure
 from kernelflow.files import file_identity
 from kernelflow.planning.cross_checks import files_read
+from kernelflow.planning.plan import Plan
 from kernelflow.planning.planner import make_plan
-from kernelflow.workflow_file import write_workflow
+from kernelflow.workflow import Workflow
+from kernelflow.workflow_file import read_workflow, write_workflow
 from kernelflow_nodes.knime.archive import WORKFLOW_FILE, Archive, open_archive
 from kernelflow_nodes.knime.conversion import Converter
-from kernelflow_nodes.knime.data_files import DataFiles
+from kernelflow_nodes.knime.data_files import ORIGINALS, DataFiles
 from kernelflow_nodes.knime.errors import ArchiveError, UnsupportedError
 from kernelflow_nodes.knime.graph import read_graph
 from kernelflow_nodes.knime.report import Report
@@ -38,24 +42,41 @@ def import_workflow(source: Path, folder: Path, *, overwrite: bool = False) -> R
         if is_occupied(folder) and not overwrite:
             message = "It exists already. Choose a new folder, or add --overwrite."
             raise WorkflowError([Problem(message, folder)])
-        with open_archive(source) as archive, TemporaryDirectory() as temporary:
-            draft = Path(temporary)
+        with open_archive(source) as archive, _filling(folder) as draft:
             report = _draft(archive, source, draft)
-            (draft / REPORT_NAME).write_text(f"{report}\n", encoding="utf-8")
-            for file in sorted(path for path in draft.rglob("*") if path.is_file()):
-                target = folder / file.relative_to(draft)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                target.unlink(missing_ok=True)  # A link there must not be followed.
-                shutil.copyfile(file, target)
+            (draft / REPORT_NAME).write_text(f"{report}\n", "utf-8", "backslashreplace")
     except ArchiveError as error:
         raise WorkflowError([Problem(str(error), source)]) from error
     except UnsupportedError as error:
         message = f"The workflow is damaged. {error} Export it again."
         raise WorkflowError([Problem(message, source)]) from error
     except OSError as error:
-        message = f"The import failed: {error.strerror}: {error.filename}."
+        message = f"The import failed: {cause_and_cure(error)}"
         raise WorkflowError([Problem(message, folder)]) from error
     return replace(report, workflow=folder / WORKFLOW_NAME)
+
+
+@contextmanager
+def _filling(folder: Path) -> Iterator[Path]:
+    """Yield a draft on the same disk. Once all in it is whole, its files are only renamed."""
+    folder = folder.resolve()
+    nearest = next((one for one in (folder, *folder.parents) if one.exists()), folder)
+    with TemporaryDirectory(prefix=".import-", dir=nearest) as temporary:
+        # Unlike the temporary folder, this one has the usual permissions.
+        (draft := Path(temporary, "draft")).mkdir()
+        yield draft
+        files = [path for path in draft.rglob("*") if path.is_file()]
+        for file in files:
+            with file.open("rb+") as written:
+                os.fsync(written.fileno())
+        if nearest != folder:
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            draft.rename(folder)
+            return
+        for file in sorted(files, key=lambda file: file.name == WORKFLOW_NAME):
+            target = folder / file.relative_to(draft)
+            target.parent.mkdir(exist_ok=True)
+            file.replace(target)
 
 
 def _draft(archive: Archive, source: Path, folder: Path) -> Report:
@@ -78,10 +99,26 @@ def _draft(archive: Archive, source: Path, folder: Path) -> Report:
         if not faults:
             break
         refused |= faults
-    needed = files_read(plan)
-    for file in list(folder.rglob("*")):
-        if file.is_file() and file_identity(file) not in needed:
-            file.unlink()
-    write_workflow(workflow, path)
+    _remove_unused(folder, plan)
+    _save(workflow, path)
     held = {step.id for step in plan.steps.values() if step.held_by}
     return Report(name, path, [replace(one, is_held=one.id in held) for one in converter.outcomes])
+
+
+def _remove_unused(folder: Path, plan: Plan) -> None:
+    """A translation that is given up may have fetched its file already."""
+    needed = files_read(plan)
+    for file in list(folder.glob("*/*")):
+        if file.parent.name != ORIGINALS and file_identity(file) not in needed:
+            file.unlink()
+            if not any(file.parent.iterdir()):
+                file.parent.rmdir()
+
+
+def _save(workflow: Workflow, path: Path) -> None:
+    try:
+        write_workflow(workflow, path)
+        read_workflow(path)
+    except WorkflowError as error:
+        message = f"It would not open here. {error.problems[0].message} Export a part of it."
+        raise ArchiveError(message) from error

@@ -1,13 +1,16 @@
 """Turning a table that KNIME stored into a file of the imported workflow."""
 
-import csv
 import re
+from contextlib import suppress
 from pathlib import PurePosixPath
+from typing import Any
 
 import pandas as pd
 
 from kernelflow.errors import listing
-from kernelflow.extend import ColumnType, Table
+from kernelflow.export import export_table
+from kernelflow.extend import ColumnType, Context, NodeError, Table
+from kernelflow_nodes.files.csv_reader import CsvReader
 from kernelflow_nodes.knime.errors import UnsupportedError
 from kernelflow_nodes.knime.job import NUMBERED, Job, Part, integers_among
 from kernelflow_nodes.knime.stored_tables import StoredTable
@@ -17,28 +20,38 @@ def reader_of(job: Job, table: StoredTable, file_name: str) -> Part:
     """A reader for a table whose own file is gone. It is a CSV file, if that loses nothing."""
     frame, stem = _readable(job, table), PurePosixPath(file_name).stem
     know_ids(job, table.ids)
-    schema = Table(frame).schema
-    texts = schema.names(ColumnType.TEXT)
-    has_blanks = any((frame[name].str.strip() == "").any() for name in texts)
-    odd_names = any(name != name.strip() or not name for name in schema.names())
-    if has_blanks or odd_names or schema.names(ColumnType.BOOLEAN):
-        path = job.files.path_for("data", f"{stem}.parquet", job.id)
-        frame.to_parquet(job.files.to_write(path), index=False)
-        return job.add("parquet_reader", {"path": path})
-    path = job.files.path_for("data", f"{stem}.csv", job.id)
-    frame.to_csv(job.files.to_write(path), index=False, quoting=csv.QUOTE_NONNUMERIC)
+    typed = Table(frame)
     settings = {
-        "path": path,
+        "path": job.files.path_for("data", f"{stem}.csv", job.id),
         "delimiter": "comma",
         "decimal": ".",
         "header": True,
         "encoding": "utf-8",
         "skip_lines": 0,
         "missing": [],
-        "column_types": dict.fromkeys(texts, "text"),
-        "skip_empty_rows": not frame.isna().all(axis=1).any(),
+        "column_types": dict.fromkeys(typed.schema.names(ColumnType.TEXT), "text"),
     }
-    return job.add("csv_reader", settings)
+    if _survives_as_csv(typed, settings | {"path": job.files.to_write(str(settings["path"]))}):
+        return job.add("csv_reader", settings)
+    path = job.files.path_for("data", f"{stem}.parquet", (job.id, "parquet"))
+    frame.to_parquet(job.files.to_write(path), index=False)
+    return job.add("parquet_reader", {"path": path})
+
+
+def _survives_as_csv(table: Table, settings: dict[str, Any]) -> bool:
+    """Writes the file, and reads it with these settings."""
+    export_table(table, settings["path"])
+    context, frame = Context(), table.to_pandas()
+    with suppress(NodeError, ValueError, TypeError):
+        found = CsvReader.model_validate(settings).execute(context)["table"]
+        assert isinstance(found, Table)
+        if not context.warnings and _kinds(found) == _kinds(table):
+            return found.to_pandas().astype(frame.dtypes).equals(frame)
+    return False
+
+
+def _kinds(table: Table) -> list[tuple[str, ColumnType]]:
+    return [(column.name, column.type) for column in table.schema]
 
 
 def freeze(job: Job, table: StoredTable, name: str) -> tuple[str, Table]:

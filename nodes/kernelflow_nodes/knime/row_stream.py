@@ -5,7 +5,8 @@ import io
 import re
 import struct
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from typing import Any
 
 import pyarrow as pa
@@ -14,9 +15,12 @@ from kernelflow_nodes.knime.archive import MAX_DATA_BYTES, MB
 from kernelflow_nodes.knime.errors import UnsupportedError
 
 MAX_CELLS = 20_000_000
+DAMAGED = "The stored table is damaged."
 # For a cell of a type that we cannot read. Java's own serialization is never interpreted.
 UNREADABLE = object()
 _SNAPPY, _SNAPPY_HEADER = b"\x82SNAPPY", 16
+# Snappy cannot pack anything to less than this part of its size.
+_SNAPPY_RATIO = 32
 _MISSING, _FIRST_CLASS, _END_OF_ROW = 0x80, 0x82, b"\x83"
 # A row id or a cell ends with `a`, and `b` escapes the next byte.
 _BLOCK = re.compile(rb"((?:[^ab]++|b.)*+)a", re.DOTALL)
@@ -48,18 +52,21 @@ _DECODERS: dict[str, Callable[[bytes], Any]] = {
 
 
 def read_rows(
-    stored: bytes, classes: Sequence[str], width: int, has_ids: bool
+    content: bytes, classes: Sequence[str], width: int, has_ids: bool
 ) -> tuple[list[str], list[list[Any]]]:
     """The row ids, and each column's cells. `classes` are the short names of the cells' types."""
     decoders = {_FIRST_CLASS + index: _DECODERS.get(name) for index, name in enumerate(classes)}
     decoders[_MISSING] = _DECODERS["MissingCell"]
     ids: list[str] = []
     columns: list[list[Any]] = [[] for _ in range(width)]
+    # About how many blocks there are shows at once, and exactly only in the end.
+    check_cells(content.count(b"a") - content.count(b"ba"))
     try:
-        stream = _Blocks(_unpacked(stored))
-        for _ in range(MAX_CELLS // (width + 1)):
+        stream = _Blocks(content)
+        for row in count(1):
             if stream.ended:
-                return ids, columns
+                break
+            check_cells(row * (width + 1))
             if has_ids:
                 ids.append(_text(stream.next()))
             for cells in columns:
@@ -67,9 +74,14 @@ def read_rows(
                 decode = decoders.get(block[0])
                 cells.append(decode(block[1:]) if decode else UNREADABLE)
             stream.end_row()
-    except (ValueError, IndexError, EOFError, OSError, struct.error, zlib.error) as error:
-        raise UnsupportedError("The stored table is damaged.") from error
-    raise UnsupportedError(f"The stored table has more than {MAX_CELLS:,} cells.")
+    except (ValueError, IndexError, EOFError, struct.error) as error:
+        raise UnsupportedError(DAMAGED) from error
+    return ids, columns
+
+
+def check_cells(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise UnsupportedError(f"The stored table has more than {MAX_CELLS:,} cells.")
 
 
 class _Blocks:
@@ -94,25 +106,31 @@ class _Blocks:
         self._position += 1
 
 
-def _unpacked(stored: bytes) -> bytes:
-    if stored.startswith(_SNAPPY):
-        return _from_snappy(stored)
-    if stored.startswith(b"\x1f\x8b"):
-        stored = gzip.GzipFile(fileobj=io.BytesIO(stored)).read(MAX_DATA_BYTES + 1)
-    _check_size(len(stored))
+def unpacked(stored: bytes) -> bytes:
+    """Its size is known, and checked, before any of it is kept."""
+    try:
+        if stored.startswith(_SNAPPY):
+            _check_size(sum(size for _, size in _snappy_blocks(stored)))
+            blocks = _snappy_blocks(stored)
+            return b"".join(pa.decompress(*block, "snappy", asbytes=True) for block in blocks)
+        if stored.startswith(b"\x1f\x8b"):
+            _check_size(gzip.GzipFile(fileobj=io.BytesIO(stored)).seek(MAX_DATA_BYTES + 1))
+            return gzip.decompress(stored)
+    except (ValueError, EOFError, OSError, zlib.error) as error:
+        raise UnsupportedError(DAMAGED) from error
     return stored
 
 
-def _from_snappy(stored: bytes) -> bytes:
-    content, position = bytearray(), _SNAPPY_HEADER
+def _snappy_blocks(stored: bytes) -> Iterator[tuple[bytes, int]]:
+    """Each with its unpacked size."""
+    position = _SNAPPY_HEADER
     while position < len(stored):
         length = int.from_bytes(stored[position : position + 4])
         block = stored[position + 4 : position + 4 + length]
         position += 4 + length
-        size = _leading_number(block)
-        _check_size(len(content) + size)
-        content += pa.decompress(block, size, "snappy", asbytes=True)
-    return bytes(content)
+        if (size := _leading_number(block)) > _SNAPPY_RATIO * len(block):
+            raise ValueError
+        yield block, size
 
 
 def _leading_number(block: bytes) -> int:

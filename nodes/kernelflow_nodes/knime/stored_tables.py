@@ -4,18 +4,19 @@ import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from kernelflow.extend import ColumnType
-from kernelflow_nodes.knime.archive import Archive
+from kernelflow_nodes.knime.archive import MAX_BYTES, MAX_DATA_BYTES, MB, Archive
 from kernelflow_nodes.knime.config import Config
 from kernelflow_nodes.knime.errors import UnsupportedError
 from kernelflow_nodes.knime.graph import KnimeNode
-from kernelflow_nodes.knime.row_stream import MAX_CELLS, UNREADABLE, read_rows
+from kernelflow_nodes.knime.row_stream import DAMAGED, UNREADABLE, check_cells, read_rows, unpacked
 
+MAX_ALL_CELLS = 100_000_000
 _DESCRIPTION = "data.xml"
 _MAX_REFERENCES = 100
 _DTYPES = {
@@ -81,9 +82,12 @@ class StoredTables:
     def __init__(self, archive: Archive, nodes: Iterable[KnimeNode]) -> None:
         self._archive = archive
         self._node_folders = {node.folder for node in nodes}
-        self._tables: dict[str, StoredTable] = {}
+        self._tables: dict[str, StoredTable | UnsupportedError] = {}
+        # How much has been read of all tables together.
+        self._cells = self._bytes = 0
+        self.columns = cache(self._columns)
 
-    def columns(self, folder: str) -> list[KnimeColumn] | None:
+    def _columns(self, folder: str) -> list[KnimeColumn] | None:
         try:
             return columns_of(self._archive.config(f"{folder}/spec.xml")) or None
         except UnsupportedError:
@@ -112,15 +116,31 @@ class StoredTables:
 
     def _table(self, folder: str, depth: int) -> StoredTable:
         if folder not in self._tables:
-            columns = self.columns(folder) or []
             try:
-                ids, cells = self._rows(folder, columns, depth)
-            except (IndexError, TypeError) as error:
-                raise UnsupportedError("The stored table is damaged.") from error
-            if len(cells) != len(columns) or any(len(one) != len(ids) for one in cells):
-                raise UnsupportedError("The stored table is damaged.")
-            self._tables[folder] = StoredTable(columns, ids, cells)
-        return self._tables[folder]
+                self._tables[folder] = self._read(folder, depth)
+            except UnsupportedError as error:
+                # A new one, which holds on to none of what was read.
+                self._tables[folder] = UnsupportedError(str(error))
+        if isinstance(table := self._tables[folder], UnsupportedError):
+            raise table
+        return table
+
+    def _read(self, folder: str, depth: int) -> StoredTable:
+        if self._cells > MAX_ALL_CELLS or self._bytes >= MAX_BYTES:
+            raise UnsupportedError(
+                f"No more stored tables are read after {MAX_ALL_CELLS:,} cells or "
+                f"{MAX_BYTES // MB:,} MB."
+            )
+        columns = self.columns(folder) or []
+        try:
+            ids, cells = self._rows(folder, columns, depth)
+        except (IndexError, TypeError) as error:
+            raise UnsupportedError(DAMAGED) from error
+        if len(cells) != len(columns) or any(len(one) != len(ids) for one in cells):
+            raise UnsupportedError(DAMAGED)
+        check_cells(count := len(ids) * (len(columns) + 1))
+        self._cells += count
+        return StoredTable(columns, ids, cells)
 
     def _rows(
         self, folder: str, columns: list[KnimeColumn], depth: int
@@ -167,14 +187,18 @@ class StoredTables:
             "table.datacell.classes", "container.format.config/table.datacell.classes"
         )
         classes = [one.text("class") for one in meta.parts(key)] or meta.texts(key)
-        return read_rows(zipped.read("data.bin"), list(map(cell_name, classes)), width, has_ids)
+        stored, size = zipped.read("data.bin"), MAX_DATA_BYTES
+        try:
+            size = len(content := unpacked(stored))
+        finally:  # Finding that it is too large or damaged takes time too.
+            self._bytes += size
+        return read_rows(content, list(map(cell_name, classes)), width, has_ids)
 
 
 def _stacked(
     parts: list[StoredTable], columns: list[KnimeColumn]
 ) -> tuple[list[str], list[list[Any]]]:
-    if sum(len(part.ids) for part in parts) * (len(columns) + 1) > MAX_CELLS:
-        raise UnsupportedError(f"The stored table has more than {MAX_CELLS:,} cells.")
+    check_cells(sum(len(part.ids) for part in parts) * (len(columns) + 1))
     stacked: list[list[Any]] = [[] for _ in columns]
     for part in parts:
         own = {column.name: cells for column, cells in zip(part.columns, part.cells, strict=True)}

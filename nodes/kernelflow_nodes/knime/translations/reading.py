@@ -152,10 +152,10 @@ def transformed_columns(settings: Config) -> list[FileColumn]:
         if not all(keeps) or [one.name for one in outcome] != original:
             raise UnsupportedError("It changes columns, in a layout that only KNIME 4.3 had.")
         columns = [FileColumn(one.name, one) for one in outcome]
-    return in_file_order(columns, spec.parts("individual_specs"))
+    return _in_file_order(columns, spec.parts("individual_specs"))
 
 
-def in_file_order(columns: list[FileColumn], files: list[Config]) -> list[FileColumn]:
+def _in_file_order(columns: list[FileColumn], files: list[Config]) -> list[FileColumn]:
     listed = files[0].items() if files else []
     order = {one.get("name"): place for place, one in enumerate(listed) if isinstance(one, Config)}
     return sorted(columns, key=lambda one: order.get(one.name_in_file, len(order)))

@@ -150,7 +150,9 @@ def _aggregator(job: Job) -> KnimeNode | None:
     depths = {job.node.id: 1}
     for node in job.workflow.nodes.values():
         sources = (
-            source.node for source, target in job.workflow.connections if target.node == node.id
+            source.node
+            for source, target in job.workflow.links_at(node.id)
+            if target.node == node.id
         )
         if depth := max((depths.get(source, 0) for source in sources), default=0):
             depths[node.id] = depth + node.loop_change

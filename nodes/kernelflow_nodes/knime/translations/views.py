@@ -35,6 +35,8 @@ def line_plot(job: Job) -> Ports:
     if y in given or f"{y}V2" in given:
         lines = select(job, given.part(given.first_key(y, f"{y}V2")), ColumnType.NUMBER).included
         settings = {"x": chosen_column(given, x) if view or x in given else None, "y": lines}
+    if not settings.get("x"):
+        job.note("The lines follow a column of dates or numbers, if one is left. Check 'x'.")
     job.add("line_plot", settings, table=1)
     return {}
 
