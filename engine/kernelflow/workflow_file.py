@@ -18,6 +18,9 @@ MAX_BYTES = 10_000_000
 
 def read_workflow(path: Path) -> Workflow:
     """Open a file. Only what leaves nothing to show raises; the planner finds the other faults."""
+    if path.suffix.lower() in (".knwf", ".knime"):
+        message = "This is a KNIME workflow. Convert it first, with `kernelflow import`."
+        raise WorkflowError([Problem(message, path)])
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)

@@ -74,6 +74,9 @@ def test_debug_adds_the_traceback():
         (["run", IRIS_WORKFLOW, "--export", "learn=x.csv"], "'.kfmodel'"),
         (["inspect", IRIS_WORKFLOW, "lern"], "Did you mean 'learn'"),
         (["validate", IRIS_WORKFLOW, "--set", "read.path=absent.csv"], "does not exist"),
+        (["run", IRIS_WORKFLOW, "--set", "read.path=run #2.csv"], "drop all from '#' on"),
+        (["run", "churn.knwf"], "Convert it first"),
+        (["schema", "-o", IRIS_WORKFLOW], "End the name"),
         (["nodes", "svm"], "Unknown node type"),
     ],
 )

@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support import IRIS_WORKFLOW
+import kernelflow
+from kernelflow.cli.app import build_app
+from tests.support import IRIS_WORKFLOW, SEARCH, run_yaml
 
 COMMAND = [sys.executable, "-m", "kernelflow"]
 
@@ -23,10 +25,46 @@ def test_the_iris_run_imports_neither_qt_nor_numba():
     assert not imported & {"PyQt6", "numba", "matplotlib", "sklearn"}
 
 
-def test_a_terminal_that_is_not_utf8_gets_no_traceback():
-    environment = os.environ | {"PYTHONIOENCODING": "latin-1"}
-    done = subprocess.run([*COMMAND, "nodes", "svm_learner"], capture_output=True, env=environment)
-    assert (done.returncode, done.stderr) == (0, b"")
+@pytest.mark.parametrize("encoding", ["latin-1", "cp437"])
+def test_a_terminal_that_is_not_utf8_shows_all_that_it_can(tmp_path, encoding):
+    (tmp_path / "w.yaml").write_text(
+        "nodes: {t: {type: table_creator, settings: {columns: [Größe], rows: [[花]]}}}", "utf-8"
+    )
+    environment = os.environ | {"PYTHONIOENCODING": encoding}
+    arguments = [*COMMAND, "inspect", tmp_path / "w.yaml", "t"]
+    shown = subprocess.run(arguments, capture_output=True, env=environment, check=True).stdout
+    assert "Größe".encode(encoding) in shown
+    assert rb"\u82b1" in shown
+
+
+def test_a_closed_pipe_does_not_stop_the_work(tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    arguments = [*COMMAND, "run", IRIS_WORKFLOW, "--export", f"predict={tmp_path / 'out.csv'}"]
+    status = subprocess.call(arguments, stdout=writing, stderr=writing)
+    os.close(writing)
+    assert (status, len(pd.read_csv(tmp_path / "out.csv"))) == (0, 45)
+
+
+def test_a_run_needs_no_streams_at_all(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    monkeypatch.setattr(sys, "stderr", None)
+    assert build_app()(["run", str(IRIS_WORKFLOW)], standalone_mode=False) == 0
+    sys.stdout.close()
+    sys.stderr.close()
+
+
+def test_runs_at_the_same_time_share_a_cache(examples, executions):
+    alone = run_yaml(examples, SEARCH)["search"].metrics
+    arguments = [*COMMAND, "run", "w.yaml", "--json", "--quiet", "--cache", "a caché"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    runs = [subprocess.Popen(arguments, cwd=examples, **pipes) for _ in range(2)]
+    for output, messages in [run.communicate() for run in runs]:
+        assert json.loads(output)["nodes"]["search"]["metrics"] == alone
+        assert b"could not be kept" not in messages
+    executions.clear()
+    assert kernelflow.load(examples / "w.yaml", cache=examples / "a caché").run().ok
+    assert not executions
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")

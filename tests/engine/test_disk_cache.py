@@ -1,6 +1,7 @@
 import threading
 
 import pandas as pd
+import pytest
 
 import kernelflow
 from kernelflow.cache import Cache
@@ -42,22 +43,30 @@ def test_an_interrupted_search_resumes(examples, executions):
     assert resumed["search"].metrics == run_plan(plan)["search"].metrics
 
 
-def test_a_damaged_entry_is_computed_again(tmp_path, executions):
+DAMAGE = {
+    "a flipped bit": lambda old: old[:2000] + bytes([old[2000] ^ 1]) + old[2001:],
+    "cut": lambda old: old[:-50],
+    "empty": lambda _: b"",
+    "zeros": lambda old: bytes(len(old)),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_entry_is_computed_again(tmp_path, executions, damage):
     kernelflow.load(IRIS_WORKFLOW, cache=tmp_path).run()
     entry = tmp_path / f"{make_plan(read_workflow(IRIS_WORKFLOW)).steps['learn'].key}.zip"
-    content = bytearray(entry.read_bytes())
-    content[len(content) // 4] ^= 1
-    entry.write_bytes(content)
+    entry.write_bytes(DAMAGE[damage](entry.read_bytes()))
     executions.clear()
-    assert kernelflow.load(IRIS_WORKFLOW, cache=tmp_path).run()["score"].metrics["correct"] == 42
-    assert list(executions) == ["learn"]
+    for _ in range(2):
+        result = kernelflow.load(IRIS_WORKFLOW, cache=tmp_path).run()
+        assert result["score"].metrics["correct"] == 42
+    assert executions == {"learn": 1}
 
 
 def test_a_cache_that_cannot_be_written_does_not_stop_the_run(tmp_path):
     (tmp_path / "file").touch()
-    disk = DiskCache(tmp_path / "file" / "cache")
-    assert run_plan(make_plan(read_workflow(IRIS_WORKFLOW)), cache=Cache(disk=disk)).ok
-    assert "could not be kept" in disk.complaint
+    with pytest.warns(UserWarning, match="could not be kept"):
+        assert kernelflow.load(IRIS_WORKFLOW, cache=tmp_path / "file" / "cache").run().ok
 
 
 def test_the_folder_stays_within_its_budget_and_keeps_other_files(tmp_path):

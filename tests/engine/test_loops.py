@@ -298,3 +298,17 @@ def test_an_infinite_true_value_is_refused_as_by_the_numeric_scorer():
     rows = pd.DataFrame({"y": [1.0, np.inf], "guess": [1.0, 2.0]})
     with pytest.raises(kernelflow.NodeError, match="infinite"):
         run_node("x_aggregator", {"actual": "y", "predicted": "guess"}, table=rows)
+
+
+def test_a_setting_that_the_search_would_override_cannot_be_set(examples):
+    workflow = load_yaml(examples, SEARCH)
+    (problem,) = workflow.validate({"learn.kernel.gamma": 3})
+    assert "since this search varies it" in problem.message
+    assert workflow.validate({"learn.kernel": "rbf"}) == []
+
+
+def test_a_loop_whose_end_is_unknown_does_not_start(examples):
+    result = run_plan(
+        make_plan(parse_workflow(SEARCH.replace("x_agg", "agg"), examples / "w.yaml"))
+    )
+    assert (result["folds"].state, result["pool"].state) == ("skipped", "failed")

@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -65,3 +67,16 @@ def test_paths_are_relative_to_the_file_unless_the_caller_gives_them(examples, m
     monkeypatch.chdir(examples / "data")
     for overrides in ({}, {"folder": "."}, {"read.path": "iris.csv"}):
         assert node_with(overrides, "read", path).path == examples / "data" / "iris.csv"
+
+
+@pytest.mark.parametrize("penalty", [np.float64(10), np.float32(10), np.int64(10), "10"])
+def test_overrides_may_be_numpys_numbers_and_paths(penalty):
+    workflow = kernelflow.load(IRIS_WORKFLOW)
+    given = {
+        "penalty": penalty,
+        "split.seed": np.int64(42),
+        "read.path": IRIS_WORKFLOW.parent / "data" / "iris.csv",
+        "learn.features": pd.Index(["sepal_length", "sepal_width", "petal_length", "petal_width"]),
+        "learn.kernel": {"type": "rbf", "sigma": np.float64(0.5)},
+    }
+    assert workflow.run(given)["learn"].metrics == workflow.run({"penalty": 10})["learn"].metrics

@@ -1,13 +1,17 @@
 import io
 import json
 import zipfile
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kernelflow import NodeError
-from tests.support import data, run_node
+from kernelflow.model_file import dump_model, load_model
+from tests.support import WORKFLOWS, data, memory_cap, run_node
 
 IRIS = data("iris")
 
@@ -48,6 +52,11 @@ def test_a_saved_model_predicts_the_same(saved):
         ("model.json", lambda old: json.dumps(json.loads(old) | {"kind": "os"}), "kind 'os'"),
         ("model.json", lambda old: old[:40], "is damaged"),
         ("vectors.npy", lambda _: npy(np.zeros((2, 4))), "do not fit together"),
+        (
+            "biases.npy",
+            lambda old: old.replace(b",), }" + b" " * 12, b"0" * 12 + b",), }"),
+            "claims",
+        ),
         ("biases.npy", lambda _: npy(np.array([{}], dtype=object)), "allow_pickle=False"),
     ],
 )
@@ -71,3 +80,21 @@ def test_a_cut_file_or_a_flipped_bit_is_refused(saved):
 def test_a_model_of_the_wrong_kind_is_refused(saved):
     with pytest.raises(NodeError, match="takes a normalizer model"):
         run_node("normalizer_apply", model=saved[0], table=IRIS)
+
+
+def test_a_small_file_that_unpacks_hugely_is_refused(saved):
+    with zipfile.ZipFile(saved[1], "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("more.npy", bytes(2 * 10**8))
+    with memory_cap(100), pytest.raises(NodeError, match=r"m\.kfmodel .*unpack to 200 MB"):
+        run_node("model_reader", {"path": saved[1]})
+
+
+@given(st.data())
+def test_any_damage_is_refused_or_harmless(drawn):
+    content = bytearray(whole := (WORKFLOWS / "models" / "iris_svm.kfmodel").read_bytes())
+    # Mostly in the zip's own headers, which no checksum covers.
+    places = st.integers(0, 60) | st.integers(-400, -1) | st.integers(0, len(content) - 1)
+    content[drawn.draw(places)] ^= drawn.draw(st.integers(1, 255))
+    with suppress(NodeError):
+        dump_model(load_model(io.BytesIO(content), "m.kfmodel"), again := io.BytesIO())
+        assert again.getvalue() == whole

@@ -1,8 +1,6 @@
 """Putting the commands together, ours and those of other packages."""
 
 import functools
-import io
-import sys
 from collections.abc import Callable
 from importlib.metadata import entry_points, version
 from typing import Annotated, Any
@@ -10,16 +8,14 @@ from typing import Annotated, Any
 import typer
 
 from kernelflow.cli import Status, browsing, running
-from kernelflow.cli.terminal import complain, say
+from kernelflow.cli.terminal import complain, prepare_streams, say
 from kernelflow.errors import WorkflowError
 
 COMMAND_GROUP = "kernelflow.commands"
 
 
 def build_app() -> typer.Typer:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     app = typer.Typer(
         help="Visual workflows for support vector machines and kernel methods.",
         no_args_is_help=True,

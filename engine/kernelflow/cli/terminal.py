@@ -1,12 +1,14 @@
 """Writing to the terminal. Users' text is never read as markup or as an escape sequence."""
 
 import errno
+import io
 import os
 import re
 import shutil
 import sys
 import traceback
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Literal
 
 import typer
@@ -18,6 +20,15 @@ from kernelflow.ports import Summary
 from kernelflow.table import Table
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def prepare_streams() -> None:
+    """Let any text be printed, also in a narrow encoding or, as under pythonw, to no stream."""
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name) or Path(os.devnull).open("w")  # noqa: SIM115
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+        setattr(sys, name, stream)
 
 
 def visible(text: str) -> str:

@@ -41,6 +41,7 @@ class StepMaker:
     def __post_init__(self) -> None:
         self._steps = dict(self.plan.steps)
         self._resolver = Resolver(self.plan.flat, self.plan.overrides)
+        self._paired = {*self.plan.loops, *(loop.start for loop in self.plan.loops.values())}
 
     def make(self, node_ids: Sequence[str]) -> dict[str, Step]:
         wanted = set(node_ids)
@@ -127,7 +128,7 @@ class StepMaker:
             or not self._is_connected(step, node)
         ):
             return None
-        if isinstance(node, LoopEnd) and step.id not in self.plan.loops:
+        if isinstance(node, LoopStart | LoopEnd) and step.id not in self._paired:
             return None
         sources = self.plan.wiring.sources[step.id]
         return content_key(
