@@ -43,15 +43,7 @@ def write_excel(frame: pd.DataFrame, path: Path, progress: Callable[[float], Non
         if _beyond_excel(cells):
             as_text.append(name)
             cells = cells if cells.dtype.kind == "f" else cells.astype("str")
-        style = None
-        if cells.dtype.kind == "M":
-            cells = (cells.dt.as_unit("ms") - _DAY_ZERO) / pd.Timedelta(days=1)
-            spelling = "yyyy-mm-dd hh:mm:ss" if (cells % 1).any() else "yyyy-mm-dd"
-            style = book.add_format({"num_format": spelling})
-            # In a narrower column, Excel shows ####.
-            sheet.set_column(place, place, len(spelling) + 1)
-        for row, value in zip(cells.index.tolist(), cells.tolist(), strict=True):
-            _write_cell(sheet, row + 1, place, value, style)
+        _write_column(book, sheet, place, cells)
     book.close()
     with replacing(path) as draft:
         draft.write_bytes(content.getbuffer())
@@ -75,6 +67,18 @@ def _beyond_excel(cells: "pd.Series[Any]") -> bool:
         case "f":
             return bool(np.isinf(cells).any())
     return False
+
+
+def _write_column(book: Any, sheet: Any, place: int, cells: "pd.Series[Any]") -> None:
+    style = None
+    if cells.dtype.kind == "M":
+        cells = (cells.dt.as_unit("ms") - _DAY_ZERO) / pd.Timedelta(days=1)
+        spelling = "yyyy-mm-dd hh:mm:ss" if (cells % 1).any() else "yyyy-mm-dd"
+        style = book.add_format({"num_format": spelling})
+        # In a narrower column, Excel shows ####.
+        sheet.set_column(place, place, len(spelling) + 1)
+    for row, value in zip(cells.index.tolist(), cells.tolist(), strict=True):
+        _write_cell(sheet, row + 1, place, value, style)
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Any, style: Any) -> None:

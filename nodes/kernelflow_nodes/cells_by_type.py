@@ -35,6 +35,12 @@ def all_missing(kind: ColumnType, index: "pd.Index[Any]") -> Cells:
     return cells
 
 
+def stand_in(kind: ColumnType) -> Cells:
+    """No cells, to try a setting on. Dates get a time zone, as the real ones may have one."""
+    cells = all_missing(kind, pd.RangeIndex(0))
+    return cells.dt.tz_localize("UTC") if kind is ColumnType.DATE else cells
+
+
 def take_or_missing(cells: Cells, positions: NDArray[np.intp]) -> Cells:
     """The cells at these positions, numbered from 0, with a missing one for each -1."""
     if cells.dtype.kind in "iub" and (positions < 0).any():
@@ -60,6 +66,22 @@ def as_dates(texts: Cells) -> Cells:
     texts = texts.where(texts.str.fullmatch(_DATE + _ZONE * zoned))
     dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=zoned)
     return dates if dates.dt.unit == "ns" else dates.dt.as_unit("us")
+
+
+def in_zone_of(dates: Cells, model: Cells, *, typed: bool = False) -> Cells:
+    """The same moments in the time zone of `model`, since a column has only one.
+
+    Dates that the user `typed` without a zone are taken to be in it.
+    """
+    zone = model.dt.tz
+    if typed and dates.dt.tz is None:
+        return dates.dt.tz_localize(zone, np.ones(len(dates), bool), nonexistent="shift_forward")
+    if (zone is None) != (dates.dt.tz is None):
+        raise NodeError(
+            f"Dates with a time zone cannot be mixed with dates without one, as in '{model.name}'. "
+            "Give both one or neither, or convert them with Number to String."
+        )
+    return dates if zone is None else dates.dt.tz_convert(zone)
 
 
 def typed_value(value: Value, kind: ColumnType, column: str, setting: str) -> Any:

@@ -1,4 +1,5 @@
 import math
+from decimal import ROUND_HALF_UP, Decimal
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from kernelflow.extend import NodeError
 from kernelflow_nodes.formula.parsing import MAX_DEPTH, MAX_LENGTH
-from tests.support import run_node
+from tests.support import memory_cap, run_node
 
 ROWS = pd.DataFrame(
     {
@@ -61,6 +62,8 @@ def test_results(formula, expected):
         ("log(x)", "log10 or ln"),
         ("sqrt(x, 2)", "takes 1 value, not 2"),
         ("day > 'soon'", "needs a date"),
+        ("day > 'now'", "needs a date"),
+        ("day > '01/02/2024'", "needs a date"),
         ("__import__('os')", "no function"),
         ("x.__class__", "no column"),
         ("(" * (MAX_DEPTH + 1) + "x" + ")" * (MAX_DEPTH + 1), "50 levels"),
@@ -70,7 +73,7 @@ def test_results(formula, expected):
     ids=lambda value: value[:30],
 )
 def test_mistakes_are_named(formula, message):
-    with pytest.raises(NodeError, match=message):
+    with memory_cap(100), pytest.raises(NodeError, match=message):
         computed(formula)
 
 
@@ -107,6 +110,31 @@ arithmetic = st.recursive(
 @given(arithmetic)
 def test_arithmetic_agrees_with_python(formula):
     assert computed(formula) == pytest.approx([eval(formula, {"x": float(x)}) for x in ROWS["x"]])
+
+
+@given(st.integers(-(10**13), 10**13), st.integers(0, 8), st.integers(-6, 8))
+def test_rounding_agrees_with_decimal_arithmetic(digits, places, kept):
+    number = Decimal(digits * 10 + 5).scaleb(-places)
+    expected = float(number.quantize(Decimal(1).scaleb(-kept), ROUND_HALF_UP))
+    assert computed(f"round({number}, {kept})")[0] == expected
+
+
+logic = st.recursive(
+    st.tuples(st.just("x"), st.sampled_from(["<", ">=", "==", "!="]), st.sampled_from("124")).map(
+        " ".join
+    ),
+    lambda inner: st.one_of(
+        st.tuples(inner, st.sampled_from(["and", "or"]), inner).map(" ".join),
+        inner.map("not {}".format),
+        inner.map("({})".format),
+    ),
+    max_leaves=5,
+)
+
+
+@given(logic)
+def test_conditions_agree_with_python(formula):
+    assert computed(formula) == [eval(formula, {"x": x}) for x in ROWS["x"]]
 
 
 PIECES = [

@@ -1,10 +1,13 @@
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from kernelflow.extend import NodeError, Table
-from tests.support import data, run_node
+from kernelflow.registry import node_class
+from tests.support import data, memory_cap, run_node
 
 PENGUINS = data("penguins")
 ROWS = pd.DataFrame(
@@ -148,10 +151,11 @@ def test_branches_reunite_by_row_id():
     pd.testing.assert_frame_equal(joined.table, ROWS[["n", "t"]][1:])
 
 
-def test_a_join_that_multiplies_is_refused():
-    rows = pd.DataFrame({"k": [1] * 10_000})
-    with pytest.raises(NodeError, match="100,000,000 rows"):
-        run_node("joiner", left=rows, right=rows)
+@pytest.mark.parametrize(("rows", "columns"), [(10_000, 1), (1_000, 100)])
+def test_a_join_that_multiplies_is_refused(rows, columns):
+    table = pd.DataFrame(np.ones((rows, columns))).add_prefix("x")
+    with memory_cap(100), pytest.raises(NodeError, match=f"{rows**2:,} rows"):
+        run_node("joiner", {"keys": "x0"}, left=table, right=table)
 
 
 def test_concatenate_keeps_types_beside_gaps():
@@ -215,5 +219,71 @@ def test_dates_of_two_time_zones_stay_dates_when_concatenated():
     stacked = run_node("concatenate", first=ROWS, second=oslo).table["d"]
     assert stacked.dtype == ROWS["d"].dtype
     assert stacked.tolist() == ROWS["d"].tolist() * 2
-    with pytest.raises(NodeError, match="time zone in only one table"):
+    with pytest.raises(NodeError, match=r"with a time zone cannot be mixed .* 'd'"):
         run_node("concatenate", first=ROWS, second=ROWS.assign(d=ROWS["d"].dt.tz_localize(None)))
+
+
+def test_dates_are_compared_in_their_own_time_zone():
+    oslo = ROWS.assign(d=ROWS["d"].dt.tz_convert("Europe/Oslo"))
+    for test in (
+        {"column": "d", "value": "2024-01-02 01:00"},
+        {"column": "d", "value": "2024-01-02T00:00Z"},
+        {"condition": "d == '2024-01-02 01:00'"},
+    ):
+        assert run_node("row_filter", test, table=oslo).table.index.tolist() == [1]
+    joined = run_node("joiner", {"keys": "d", "join": "full"}, left=oslo[:2], right=ROWS[1:])
+    assert joined.table["d"].equals(oslo["d"])
+    naive = ROWS.assign(d=ROWS["d"].dt.tz_localize(None))
+    with pytest.raises(NodeError, match="time zone"):
+        run_node("joiner", {"keys": "d"}, left=naive, right=ROWS)
+    with pytest.raises(NodeError, match="time zone"):
+        run_node("row_filter", {"column": "d", "value": "2024-01-02T00:00Z"}, table=naive)
+
+
+def test_a_sum_neither_wraps_around_nor_makes_up_a_zero():
+    rows = pd.DataFrame({"g": [None, "a", "a"], "big": [1, 2**62, 2**62], "x": [1, np.nan, np.nan]})
+    sums = run_node("group_by", {"groups": "g", "aggregation": "sum"}, table=rows).table
+    np.testing.assert_equal(sums[["Sum(big)", "Sum(x)"]].to_numpy(), [[2.0**63, np.nan], [1, 1]])
+
+
+AWKWARD = pd.DataFrame(
+    {
+        "Rows": [np.inf, 1e308, 1e308],
+        "index": pd.array([2**62, None, 2**62]),
+        "$ [a]\n*": ["a", None, "a"],
+        "e": pd.array([True, None, False]),
+        "day": pd.to_datetime(["2024-01-01", None, "2024-01-03"]),
+    }
+)
+
+
+def careless_uses(table, name):
+    one, quoted = {"table": table}, f"${name.replace('$', '$$')}$"
+    for node in ("sorter", "number_to_string", "string_to_number", "column_filter"):
+        yield node, {"columns": [name, name]}, one
+    for operator in ("at_most", "like"):
+        yield "row_filter", {"column": name, "operator": operator, "value": "1"}, one
+    for aggregation in ("sum", "sd", "max", "unique_count"):
+        yield "group_by", {"groups": name, "columns": name, "aggregation": aggregation}, one
+    yield "equal_size_sampling", {"column": name}, one
+    yield "math_formula", {"formula": f"coalesce({quoted}, {quoted})"}, one
+    yield "statistics", {}, {"table": table[[name]]}
+    yield "joiner", {"keys": name, "join": "full"}, {"left": table, "right": AWKWARD}
+    yield "concatenate", {}, {"first": table[[name]], "second": AWKWARD}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [AWKWARD, AWKWARD[:0], AWKWARD.mask(np.ones(AWKWARD.shape, bool))],
+    ids=["odd values", "no rows", "all missing"],
+)
+def test_any_column_gives_the_promised_table_or_a_message(table):
+    done = 0
+    for node, settings, inputs in (use for name in table for use in careless_uses(table, name)):
+        with suppress(NodeError):
+            outputs = run_node(node, settings, **inputs).outputs
+            schemas = {port: Table(frame).schema for port, frame in inputs.items()}
+            promised = node_class(node).model_validate(settings).configure(**schemas)
+            assert promised == {port: one.schema for port, one in outputs.items()}, (node, settings)
+            done += 1
+    assert done > 50

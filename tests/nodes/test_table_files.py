@@ -1,6 +1,7 @@
 """Excel, Parquet and the Table Creator."""
 
 import datetime
+from contextlib import suppress
 from decimal import Decimal
 
 import numpy as np
@@ -9,10 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kernelflow.extend import NodeError
 from kernelflow.registry import node_class
-from tests.support import run_node, run_yaml
+from tests.support import WORKFLOWS, run_node, run_yaml
 
 TYPED = pd.DataFrame(
     {
@@ -61,10 +64,42 @@ def test_a_sheet_as_people_make_it(tmp_path):
     assert "'Survey 2024'" in result.warnings
 
 
-def test_a_stray_word_is_reported_with_its_row(tmp_path):
-    rows = [["x", "y"], *([n, n] for n in range(20)), [1, "broken"]]
-    with pytest.raises(NodeError, match="row 22 of the sheet has 'broken'"):
-        run_node("excel_reader", workbook(tmp_path, data=rows))
+def test_cells_that_show_something_but_have_no_value_are_named(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as book:
+        book.add_worksheet("first").write_formula("A1", "=1/0", None, "#DIV/0!")
+        sheet = book.add_worksheet("Käfer & Co")
+        for place, row in enumerate([["x", "y", "t"], [1, 2], [3, 4], [5, 6, "b"], [7, 8, "b"]]):
+            sheet.write_row(place, 0, row)
+        sheet.write_formula("A3", "=1/0", None, "#DIV/0!")
+        sheet.write_formula("B3", "=2*2", None, 4)
+        sheet.write_formula("B4", "=2*3", None, "")
+        sheet.merge_range("C2:C3", "a")
+    found = run_node("excel_reader", {"path": path})
+    np.testing.assert_equal(
+        found.outputs["table"].numbers(["x", "y"])[1:3], [[np.nan, 4], [5, np.nan]]
+    )
+    assert "1 cell with an error such as #DIV/0! became missing: 'A3'" in found.warnings
+    assert "1 cell with a formula but no result became missing: 'B4'" in found.warnings
+    assert "merged over several rows ('C2')" in found.warnings
+
+
+def test_numbers_stored_as_text_are_read_with_a_warning(tmp_path):
+    path = workbook(tmp_path, a=[["x", "y"], ["1e5", 1], ["12", 2]])
+    found = run_node("excel_reader", path)
+    assert found.table["x"].tolist() == [1e5, 12]
+    assert "The numbers in 'x' are stored as text" in found.warnings
+    kept = run_node("excel_reader", path | {"column_types": {"x": "text"}})
+    assert (kept.table["x"].tolist(), kept.warnings) == (["1e5", "12"], "")
+
+
+def test_a_cover_sheet_and_a_hidden_one_are_passed_over(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as book:
+        book.add_worksheet("Read me").write_column(0, 0, ["Exported today", "By the lab"])
+        for name in ("Lookup", "Data"):
+            book.add_worksheet(name).write_column(0, 0, ["x", 1])
+            book.get_worksheet_by_name(name).write_column(0, 1, ["y", 2])
+        book.get_worksheet_by_name("Lookup").hide()
+    assert run_node("excel_reader", {"path": path}).metrics["sheet"] == "Data"
 
 
 def test_a_row_of_totals_is_reported(tmp_path):
@@ -87,18 +122,45 @@ def test_choosing_a_sheet(tmp_path):
             run_node("excel_reader", path | {"sheet": sheet})
 
 
-@pytest.mark.parametrize("reader", ["excel_reader", "parquet_reader"])
-def test_another_kind_of_file_is_refused(tmp_path, reader):
-    (tmp_path / "t").write_text("x,y\n1,2\n")
-    with pytest.raises(NodeError, match="t is damaged, or is not a"):
-        run_node(reader, {"path": tmp_path / "t"})
+@pytest.mark.parametrize(
+    ("reader", "content", "words"),
+    [
+        ("csv_reader", "iris.xlsx", "Use the Excel Reader"),
+        ("csv_reader", "iris.parquet", "Use the Parquet Reader"),
+        ("excel_reader", "iris.csv", "use the CSV Reader"),
+        ("excel_reader", "iris.parquet", "Use the Parquet Reader"),
+        ("parquet_reader", "iris.xlsx", "Use the Excel Reader"),
+        ("parquet_reader", "iris.csv", "is not a Parquet file"),
+    ],
+)
+def test_a_file_under_the_wrong_name_is_sent_to_its_reader(tmp_path, reader, content, words):
+    path = tmp_path / f"t.{reader.removesuffix('_reader').replace('excel', 'xlsx')}"
+    path.write_bytes((WORKFLOWS / "data" / content).read_bytes())
+    with pytest.raises(NodeError, match=words):
+        run_node(reader, {"path": path})
 
 
-def test_what_excel_cannot_hold_is_written_as_text(tmp_path):
-    path = {"path": tmp_path / "t.xlsx"}
-    rows = pd.DataFrame({"id": [2**62 + 1], "at": pd.to_datetime(["2024-01-01"], utc=True)})
-    assert "'id', 'at'" in run_node("excel_writer", path, table=rows).warnings
-    assert run_node("excel_reader", path).table["id"][0] == 2**62 + 1
+@pytest.mark.parametrize("reader", ["csv_reader", "excel_reader", "parquet_reader"])
+@pytest.mark.parametrize(
+    ("path", "words"), [("empty", "empty is empty"), ("folder", "Cannot read")]
+)
+def test_an_empty_file_and_a_folder_are_named(tmp_path, reader, path, words):
+    (tmp_path / "empty").touch()
+    (tmp_path / "folder").mkdir()
+    result = run_yaml(tmp_path, f"nodes: {{read: {{type: {reader}, settings: {{path: {path}}}}}}}")
+    assert words in str(result["read"].error)
+
+
+@pytest.mark.parametrize(("reader", "name"), [("excel", "iris.xlsx"), ("parquet", "iris.parquet")])
+@given(start=st.floats(0, 1), length=st.integers(1, 400), patch=st.binary(max_size=4))
+def test_a_damaged_file_is_read_or_refused_in_words(
+    tmp_path_factory, reader, name, start, length, patch
+):
+    content, path = (WORKFLOWS / "data" / name).read_bytes(), tmp_path_factory.mktemp("t") / name
+    cut = int(start * len(content))
+    path.write_bytes(content[:cut] + patch + content[cut + (len(patch) or length) :])
+    with suppress(NodeError):
+        assert len(run_node(f"{reader}_reader", {"path": path}).table) <= 150
 
 
 def test_parquet_types(tmp_path):
@@ -151,7 +213,12 @@ def test_typed_values_stay_as_typed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rows", "message"), [([[1], ["one"]], "mixes types"), ([[1, 2]], "Row 1 has 2 values")]
+    ("rows", "message"),
+    [
+        ([[1], ["one"]], "mixes types"),
+        ([[1, 2]], "Row 1 has 2 values"),
+        ([[0.5], [2**53 + 1]], "cannot keep 9007199254740993 exactly"),
+    ],
 )
 def test_mistyped_rows(rows, message):
     with pytest.raises(NodeError, match=message):

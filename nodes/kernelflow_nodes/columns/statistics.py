@@ -130,8 +130,9 @@ def _figures(context: Context, cells: Cells, column: Column) -> dict[str, object
             f"'{column.name}' has {counted(infinite, 'infinite value')}, left out of its figures."
         )
         numbers = numbers[np.isfinite(numbers)]
-    moments = numbers.agg(["mean", "std", "var", "skew", "kurt", "sum"])
-    values = (*numbers.quantile([0, 0.25, 0.5, 0.75, 1]), *moments)
+    with np.errstate(all="ignore"):
+        moments = numbers.agg(["mean", "std", "var", "skew", "kurt", "sum"])
+        values = (*numbers.quantile([0, 0.25, 0.5, 0.75, 1]), *moments)
     return figures | dict(zip(_OF_NUMBERS, values, strict=True))
 
 

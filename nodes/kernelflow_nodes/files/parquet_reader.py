@@ -100,7 +100,7 @@ class ParquetReader(Node):
                 yield self._within_limit(pq.ParquetFile(source))
             except MemoryError:  # Arrow's own is an ArrowException too.
                 raise
-            except (pa.ArrowException, OSError) as error:
+            except (pa.ArrowException, OSError, ValueError, KeyError) as error:
                 message = f"{self.path.name} is damaged, or is not a Parquet file: {error}"
                 raise FileError(message, "path") from error
 

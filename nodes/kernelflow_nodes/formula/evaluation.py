@@ -9,7 +9,7 @@ import pandas as pd
 
 from kernelflow.errors import counted, suggest
 from kernelflow.extend import ColumnType, Context, NodeError, Schema, Table
-from kernelflow_nodes.cells_by_type import DTYPES, Cells, all_missing
+from kernelflow_nodes.cells_by_type import DTYPES, Cells, stand_in
 from kernelflow_nodes.formula.operations import FUNCTIONS, OPERATORS
 from kernelflow_nodes.formula.parsing import FormulaError, Step, parse
 
@@ -33,8 +33,7 @@ class Formula:
         """Check the formula on no rows. None if it may use a column that is not yet known."""
         if not schema.complete and any(name not in schema for name in self._names()):
             return None
-        nothing = pd.RangeIndex(0)
-        frame = pd.DataFrame({one.name: all_missing(one.type, nothing) for one in schema})
+        frame = pd.DataFrame({name: stand_in(schema[name].type) for name in schema.names()})
         return ColumnType.of(self.evaluate(Table(frame), Context()).dtype)
 
     def evaluate(self, table: Table, context: Context) -> Cells:

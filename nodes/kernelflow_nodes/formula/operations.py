@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from kernelflow.extend import ColumnType
-from kernelflow_nodes.cells_by_type import Cells
+from kernelflow_nodes.cells_by_type import Cells, as_dates, in_zone_of
 from kernelflow_nodes.formula.parsing import FormulaError
 
 
@@ -47,16 +47,23 @@ def _text(cells: Cells) -> Cells:
     return cells
 
 
+def _date(cells: Cells, model: Cells) -> Cells:
+    if _type(cells) is ColumnType.DATE:
+        return in_zone_of(cells, model)
+    dates = as_dates(cells)
+    if dates.count() < cells.count():
+        raise FormulaError("needs a date written like '2024-12-31'.")
+    return in_zone_of(dates, model, typed=True)
+
+
 def _alike(*columns: Cells) -> list[Cells]:
     """The columns in one type."""
     types = set(map(_type, columns))
     if types == {ColumnType.NUMBER, ColumnType.BOOLEAN}:
         return list(map(_number, columns))
-    if types == {ColumnType.DATE, ColumnType.TEXT}:
-        try:
-            return [pd.to_datetime(cells, format="ISO8601", utc=True) for cells in columns]
-        except ValueError:
-            raise FormulaError("needs a date written like '2024-12-31'.") from None
+    if ColumnType.DATE in types and types <= {ColumnType.DATE, ColumnType.TEXT}:
+        model = next(cells for cells in columns if _type(cells) is ColumnType.DATE)
+        return [_date(cells, model) for cells in columns]
     if len(types) > 1:
         raise FormulaError(f"cannot mix {' and '.join(sorted(types))}. Give both one type.")
     return list(columns)
@@ -87,9 +94,12 @@ def _if(condition: Cells, then: Cells, otherwise: Cells) -> Cells:
 
 def _round(numbers: Any, digits: Any = 0) -> Any:
     """Halves go away from zero, as in a spreadsheet."""
-    scale = 10.0 ** np.trunc(digits)
+    # Two factors, since 0.01 is not exact and 100 is.
+    up, down = (10.0 ** np.clip(np.trunc(sign * digits), 0, 308) for sign in (1, -1))
+    scaled = np.abs(numbers) * up / down
     # 1.005 × 100 falls a hair short of the half that it stands for.
-    return np.sign(numbers) * np.floor(np.round(np.abs(numbers) * scale, 9) + 0.5) / scale
+    whole = np.floor(scaled + 0.5 + np.minimum(2 * np.spacing(scaled), 1e-3))
+    return np.where(scaled < 2**52, np.sign(numbers) * whole * down / up, numbers)
 
 
 def _contains(texts: Cells, parts: Cells) -> Cells:

@@ -24,7 +24,7 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow.table import stack_tables
-from kernelflow_nodes.cells_by_type import take_or_missing
+from kernelflow_nodes.cells_by_type import in_zone_of, take_or_missing
 
 
 class Concatenate(Node):
@@ -63,11 +63,14 @@ class Concatenate(Node):
         if lone and self.columns is None:
             context.warn(
                 f"Only one table has {listing(lone)}, so the other's rows have missing cells "
-                "there. "
-                "Rename such a column, or set 'columns' to union or intersection."
+                "there. Rename such a column, or set 'columns' to union or intersection."
             )
-        parts = [_widened(first, second, schema), _widened(second, first, schema)]
-        return {"table": stack_tables([parts[0], _in_zones_of(*parts)])}
+        first, second = _widened(first, second, schema), _widened(second, first, schema)
+        dates = {
+            name: in_zone_of(second.column(name), first.column(name))
+            for name in schema.names(ColumnType.DATE)
+        }
+        return {"table": stack_tables([first, second.with_columns(dates) if dates else second])}
 
     def _schema(self, first: Schema, second: Schema) -> Schema:
         columns = {column.name: column for column in first}
@@ -103,18 +106,3 @@ def _widened(table: Table, other: Table, schema: Schema) -> Table:
         for name in schema.names()
     }
     return table.with_frame(pd.DataFrame(columns), schema)
-
-
-def _in_zones_of(first: Table, second: Table) -> Table:
-    """`second` with the same moments in the time zones of `first`, since a column has only one."""
-    converted = {}
-    for name in first.schema.names(ColumnType.DATE):
-        zone, dates = first.column(name).dt.tz, second.column(name).dt
-        if (zone is None) != (dates.tz is None):
-            raise NodeError(
-                f"The dates in '{name}' have a time zone in only one table. Give both one or "
-                "neither, or convert them with Number to String."
-            )
-        if zone != dates.tz:
-            converted[name] = dates.tz_convert(zone)
-    return second.with_columns(converted) if converted else second

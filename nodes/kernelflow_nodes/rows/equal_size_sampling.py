@@ -59,8 +59,7 @@ class EqualSizeSampling(Node):
         if labels.hasnans:
             context.warn(
                 f"'{labels.name}' is missing in {counted(int(labels.isna().sum()), 'row')}, and "
-                "that "
-                "counts as a class of its own. Remove such rows first with a Row Filter."
+                "that counts as a class of its own. Remove such rows first with a Row Filter."
             )
         kept = table.take(np.array(equal_size_rows(rows_by_class(labels), self.seed)))
         context.record(rows=len(kept), removed=len(table) - len(kept))

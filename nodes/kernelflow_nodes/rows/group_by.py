@@ -24,6 +24,7 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow.names import unique_name
+from kernelflow_nodes.cells_by_type import Cells
 
 Aggregation = Literal[
     "mean",
@@ -105,7 +106,8 @@ class GroupBy(Node):
         sizes = grouped.size()
         columns = {unique_name("Rows", names): sizes} if self.count_rows else {}
         for new, (name, how) in self._aggregations(table.schema).items():
-            columns[new] = grouped[name].agg(_IN_PANDAS.get(how, how))
+            with np.errstate(all="ignore"):
+                columns[new] = _aggregate(grouped[name], table.column(name), how)
         frame = pd.DataFrame(columns, index=sizes.index)
         return {"table": Table(frame.reset_index(drop=not names))}
 
@@ -121,6 +123,15 @@ class GroupBy(Node):
             for name, hows in wanted.items()
             for how in hows
         }
+
+
+def _aggregate(groups: Any, cells: Cells, how: str) -> Any:
+    if how != "sum":
+        return groups.agg(_IN_PANDAS.get(how, how))
+    # Beyond 64 bits, a sum of integers would wrap around.
+    if cells.dtype.kind in "iu" and cells.astype("float64").abs().sum() >= 2**63:
+        groups = cells.astype("float64").groupby(groups.ngroup())
+    return groups.sum(min_count=1).array
 
 
 def _title(aggregation: str) -> str:

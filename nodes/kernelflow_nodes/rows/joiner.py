@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pydantic import Field
 
 from kernelflow.errors import counted, listing
@@ -28,9 +27,8 @@ from kernelflow.extend import (
 from kernelflow.names import unique_name
 from kernelflow_nodes.cells_by_type import take_or_missing
 from kernelflow_nodes.columns.column_renamer import renamed
-from kernelflow_nodes.rows.matching import matching_rows
+from kernelflow_nodes.rows.matching import Positions, matching_rows, stacked_keys
 
-Positions = NDArray[np.intp]
 BY_KEYS = ShowWhen("match", ("keys",))
 
 
@@ -102,21 +100,16 @@ class Joiner(Node):
         }
         for name, new in self._right_names(left.schema, right.schema).items():
             columns[new] = take_or_missing(right.column(name), from_right)
-        # Positions in the left table followed by the right, for what a row takes from either.
+        # A merged key comes from the right table where a row has no left one.
         either = np.where(from_left >= 0, from_left, len(left) + from_right)
         for one, other in pairs if self.merge_keys and (from_left < 0).any() else ():
             columns[one] = take_or_missing(
-                pd.concat([left.column(one), right.column(other)]), either
+                stacked_keys(left.column(one), right.column(other)), either
             )
         frame = pd.DataFrame(columns)
         if (from_left >= 0).all() and pd.Index(from_left).is_unique:
             frame.index = pd.Index(left.row_ids[from_left])
-        origins = None
-        if left.origins is not None and right.origins is not None:
-            if _repeats(from_left) and not _repeats(from_right):
-                # The left table is only looked up in, so the rows are those of the right.
-                either = np.where(from_right >= 0, len(left) + from_right, from_left)
-            origins = np.concatenate([left.origins, right.origins])[either]
+        origins = _origins(left, right, from_left, from_right)
         return {"table": Table(frame, self._columns(left.schema, right.schema), origins)}
 
     def _pairs(self, left: Schema, right: Schema) -> list[tuple[str, str]]:
@@ -165,7 +158,8 @@ class Joiner(Node):
     ) -> tuple[Positions, Positions]:
         """Each result row's position in either table, or -1."""
         keys = [(left.column(one), right.column(other)) for one, other in pairs]
-        ones, others = matching_rows(keys or [(pd.Series(left.row_ids), pd.Series(right.row_ids))])
+        keys = keys or [(pd.Series(left.row_ids), pd.Series(right.row_ids))]
+        ones, others = matching_rows(keys, len(left.schema.columns) + len(right.schema.columns))
         lone_left = np.flatnonzero(np.bincount(ones, minlength=len(left)) == 0)
         lone_right = np.flatnonzero(np.bincount(others, minlength=len(right)) == 0)
         context.record(unmatched_left=len(lone_left), unmatched_right=len(lone_right))
@@ -189,6 +183,18 @@ class Joiner(Node):
             )
         context.record(rows=len(ones))
         return ones, others
+
+
+def _origins(
+    left: Table, right: Table, from_left: Positions, from_right: Positions
+) -> Positions | None:
+    """Those of the left rows, unless the left table is only looked up in."""
+    if left.origins is None or right.origins is None:
+        return None
+    looked_up = _repeats(from_left) and not _repeats(from_right)
+    is_left = from_right < 0 if looked_up else from_left >= 0
+    either = np.where(is_left, from_left, len(left) + from_right)
+    return np.concatenate([left.origins, right.origins])[either]
 
 
 def _repeats(positions: Positions) -> bool:

@@ -7,22 +7,32 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kernelflow.extend import NodeError
-from kernelflow_nodes.cells_by_type import Cells
+from kernelflow_nodes.cells_by_type import Cells, in_zone_of
 
-# Keys that repeat on both sides multiply the rows. A join may add this many to those it is given.
-MAX_ADDED_ROWS = 20_000_000
+Positions = NDArray[np.intp]
+# Keys that repeat on both sides multiply the rows. Those that a join adds may hold this many cells.
+MAX_ADDED_CELLS = 100_000_000
 
 
-def matching_rows(keys: Sequence[tuple[Cells, Cells]]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The positions on either side of each match, ordered by the left and then the right one."""
-    both = pd.DataFrame(dict(enumerate(pd.concat(pair, ignore_index=True) for pair in keys)))
+def stacked_keys(left: Cells, right: Cells) -> Cells:
+    """One table's key column above the other's."""
+    right = in_zone_of(right, left) if left.dtype.kind == "M" else right
+    return pd.concat([left, right], ignore_index=True)
+
+
+def matching_rows(keys: Sequence[tuple[Cells, Cells]], width: int) -> tuple[Positions, Positions]:
+    """The positions on either side of each match, ordered by the left and then the right one.
+
+    `width` is the number of columns in both tables together.
+    """
+    both = pd.DataFrame(dict(enumerate(stacked_keys(*pair) for pair in keys)))
     groups = both.groupby(list(both), sort=False).ngroup().fillna(-1).to_numpy(np.intp)
     left, right = (
         pd.DataFrame({"key": side, "row": np.arange(len(side))})[side >= 0]
         for side in np.split(groups, [len(keys[0][0])])
     )
     count = int(np.bincount(right["key"], minlength=len(both))[left["key"]].sum())
-    if count > len(both) + MAX_ADDED_ROWS:
+    if (count - len(both)) * width > MAX_ADDED_CELLS:
         raise NodeError(
             f"The keys repeat in both tables, so that the join would have {count:,} rows. Add a "
             "key that tells the rows apart.",

@@ -26,7 +26,7 @@ from kernelflow.extend import (
     Specs,
     Table,
 )
-from kernelflow_nodes.cells_by_type import Cells, all_missing, as_texts, typed_value
+from kernelflow_nodes.cells_by_type import Cells, as_texts, in_zone_of, stand_in, typed_value
 from kernelflow_nodes.formula.evaluation import Formula
 
 _COMPARE = {
@@ -107,7 +107,7 @@ class RowFilter(Node):
         elif self.column is None:
             raise NodeError("Choose a 'column' to test, or write a 'condition'.", "column")
         elif self.column in table:
-            self._test(all_missing(table[self.column].type, pd.RangeIndex(0)))
+            self._test(stand_in(table[self.column].type))
         return {"table": table}
 
     def execute(self, context: Context, table: Table) -> Outputs:
@@ -153,8 +153,8 @@ class RowFilter(Node):
 
     def _typed(self, text: str, cells: Cells, setting: str) -> Any:
         value = typed_value(text, ColumnType.of(cells.dtype), str(self.column), setting)
-        if isinstance(value, pd.Timestamp) and value.tz is None:
-            return value.tz_localize(cells.dt.tz)
+        if isinstance(value, pd.Timestamp):
+            return in_zone_of(pd.Series([value]), cells, typed=True)[0]
         return value
 
     def _search(self, texts: Cells, pattern: str) -> Cells:

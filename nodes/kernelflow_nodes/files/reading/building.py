@@ -15,7 +15,7 @@ from kernelflow_nodes.cells_by_type import table_as_read
 from kernelflow_nodes.files.reading.conversion import ColumnConverter, Lines
 from kernelflow_nodes.files.reading.layout import Layout
 from kernelflow_nodes.files.reading.number_styles import POINT, NumberStyle, Texts, detect_style
-from kernelflow_nodes.files.reading.source import SAMPLE_ROWS, Batch
+from kernelflow_nodes.files.reading.source import Batch
 
 _TOTAL = re.compile(r"\s*((grand )?totals?|sum|average|mean):?\s*", re.IGNORECASE)
 
@@ -81,7 +81,7 @@ def _late_style(texts: dict[int, Texts], layout: Layout) -> NumberStyle:
     """The sample had only whole numbers, so the first others decide."""
     numeric = (texts[one.position] for one in layout.columns if one.type is not ColumnType.TEXT)
     marked = (cells.filter(pc.match_substring_regex(cells, "[.,]")) for cells in numeric)
-    first = ([cell.strip() for cell in cells[:SAMPLE_ROWS].to_pylist()] for cells in marked)
+    first = ([cell.strip() for cell in cells[:1000].to_pylist()] for cells in marked)
     return detect_style(first, layout.delimiter) or POINT
 
 

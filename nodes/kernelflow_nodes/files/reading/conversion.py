@@ -64,9 +64,9 @@ class ColumnConverter:
             self._refuse("numbers", values, row, cure)
         if not self.column.chosen:
             self._review_numbers(values, numbers)
-        whole_with_gaps = {pa.int64(): pd.Int64Dtype()} if numbers.null_count else {}
-        cells: Cells = numbers.to_pandas(types_mapper=whole_with_gaps.get)
-        return cells
+        if numbers.null_count and numbers.type == pa.int64():
+            return pd.Series(numbers.to_pandas(types_mapper=lambda _: pd.Int64Dtype()))
+        return pd.Series(numbers.to_numpy())
 
     def _dates_or_booleans(self, values: Texts, kind: ColumnType) -> Cells:
         texts = values.to_pandas().astype("str")

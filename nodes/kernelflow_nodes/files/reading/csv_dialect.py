@@ -15,12 +15,13 @@ from pydantic import AfterValidator
 
 from kernelflow.extend import FileError
 from kernelflow_nodes.files.reading.number_styles import looks_numeric
-from kernelflow_nodes.files.reading.source import SAMPLE_ROWS, Row
+from kernelflow_nodes.files.reading.source import SAMPLE_CELLS, SAMPLE_ROWS, Row
 
 # In order of preference: a comma is the likeliest to be part of a value.
 _DELIMITERS = ("\t", ";", "|", ",")
 # For a file of one column: the unit separator, which no table holds.
 NO_DELIMITER = "\x1f"
+_LINES_TRIED = 200
 DELIMITER_NAMES = {
     ",": "comma",
     ";": "semicolon",
@@ -69,7 +70,7 @@ class Dialect:
 
         lines = without_comments(lines) if self.comment else lines
         reader = csv.reader(
-            map(_without_last_spaces, lines) if self.delimiter == " " else lines,
+            lines,
             delimiter=self.delimiter,
             quotechar=self.quote or None,
             quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
@@ -119,14 +120,15 @@ class Dialect:
         pattern = rf"^{cell}([{delimiter}\r\n]{cell})*$"
         return bool(pc.match_substring_regex(pa.scalar(content), pattern).as_py())
 
-    def sample(self, lines: Iterable[str], first_line: int, cell_count: int) -> list[Row]:
-        """The first rows of `lines`, which may be cut off, up to about `cell_count` cells."""
+    def sample(self, lines: Iterable[str], first_line: int) -> list[Row]:
+        """The first rows of `lines`, which may be cut off."""
+        cell_count = 0
         rows: list[Row] = []
         try:
             for row in self.rows(lines, first_line):
                 rows.append(row)
-                cell_count -= len(row.cells)
-                if cell_count < 0 and len(rows) >= SAMPLE_ROWS:
+                cell_count += len(row.cells)
+                if cell_count > SAMPLE_CELLS and len(rows) >= SAMPLE_ROWS:
                     break
         except FileError:
             if len(rows) < 2:  # Otherwise the full read reports it, unless it is just the cut.
@@ -134,16 +136,11 @@ class Dialect:
         return rows
 
 
-def _without_last_spaces(line: str) -> str:
-    text = line.rstrip("\r\n")
-    return text.rstrip(" ") + line[len(text) :]
-
-
 def detect_dialect(
     lines: Sequence[str], delimiter: str | None, quote: str, comment: str
 ) -> Dialect:
     lines = [line for line in lines if line.strip() and not (comment and line.startswith(comment))]
-    lines = lines[:SAMPLE_ROWS]
+    lines = lines[:_LINES_TRIED]
     delimiter = delimiter or _best_delimiter(lines, quote)
     text = "".join(lines)
     if quote:
@@ -153,6 +150,7 @@ def detect_dialect(
 
 
 def _best_delimiter(lines: Sequence[str], quote: str) -> str:
+    lines = [line.rstrip(" \r\n") + "\n" for line in lines]
     fits = {one: _fit(lines, Dialect(one, quote, spaced=True)) for one in (*_DELIMITERS, " ")}
     best = max(_DELIMITERS, key=lambda one: sum(fits[one]))
     title, *values = [line.strip() for line in lines] or [""]
@@ -169,7 +167,7 @@ def _best_delimiter(lines: Sequence[str], quote: str) -> str:
 def _fit(lines: Sequence[str], dialect: Dialect) -> tuple[float, float]:
     """The share of rows that have the commonest width, and the share of cells that are numbers."""
     try:
-        rows = [row.cells for row in dialect.sample(lines, 1, 0) if any(row.cells)]
+        rows = [row.cells for row in dialect.sample(lines, 1) if any(row.cells)]
     except FileError:
         rows = [line.split(dialect.delimiter) for line in lines]
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)

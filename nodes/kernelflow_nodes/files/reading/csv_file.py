@@ -17,7 +17,6 @@ from kernelflow_nodes.files.reading.layout import Layout, detect_layout
 from kernelflow_nodes.files.reading.opening import open_bytes, refuse_other_kinds
 from kernelflow_nodes.files.reading.settings import Choices
 from kernelflow_nodes.files.reading.source import (
-    SAMPLE_CELLS,
     Batch,
     Row,
     batch_of,
@@ -26,6 +25,7 @@ from kernelflow_nodes.files.reading.source import (
 
 SAMPLE_BYTES = 2**22
 _SAMPLE_LINES = 100_000
+_NOT_ASCII = bytes(range(128, 256))
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def _open(path: Path, choices: CsvChoices, _content: str) -> CsvFile:
     lines = list(islice(io.StringIO(text, newline=""), skipped, skipped + _SAMPLE_LINES))
     delimiter = choices.delimiter or (named[1] if named else None)
     dialect = detect_dialect(lines, delimiter, choices.quote, choices.comment)
-    sample = dialect.sample(lines, skipped + 1, SAMPLE_CELLS)
+    sample = dialect.sample(lines, skipped + 1)
     layout = detect_layout(sample, choices, path.name, dialect.delimiter)
     # Columns at the right with neither name nor values are just trailing delimiters.
     used = [one.position + 1 for one in layout.columns if one.named or one.type]
@@ -133,7 +133,9 @@ def _first_text(path: Path, chosen: str | None) -> tuple[str, str]:
     """The first whole lines, and their encoding."""
     with open_bytes(path) as (content, _):
         sample = content.read(SAMPLE_BYTES)
-    encoding = chosen or detect_encoding(sample)
+    is_cut = len(sample) == SAMPLE_BYTES
+    # Half a character at the end could pass for another encoding.
+    encoding = chosen or detect_encoding(sample.rstrip(_NOT_ASCII) if is_cut else sample)
     # This flavour of UTF-8 also reads past a byte order mark.
     encoding = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
     text = sample.decode(encoding, errors="replace")
@@ -144,7 +146,7 @@ def _first_text(path: Path, chosen: str | None) -> tuple[str, str]:
             "as CSV or, if it is text, set 'encoding'.",
             "path",
         )
-    if len(sample) == SAMPLE_BYTES:
+    if is_cut:
         text = text[: max(text.rfind("\n"), text.rfind("\r")) + 1] or text
     return text, encoding
 

@@ -25,6 +25,7 @@ MISSING_MARKS = (*CLEAR_MARKS, "na", "None", "-")
 _NEUTRAL_GROUPING = " \u00a0\u202f'’"
 _DIGITS = f"[0-9.,{_NEUTRAL_GROUPING}]*[0-9]"
 _ANY_NUMBER = re.compile(rf"[-+−]?({_DIGITS}\.?(e[-+]?[0-9]+)?|inf)", re.IGNORECASE)
+_CODE = re.compile("0[0-9]+|-?[0-9]{19,}")
 _AMOUNT = re.compile(rf"[-+−(<>≤≥~]?[$€£¥]?[-+]?{_DIGITS}(\s?[%$€£¥]|\s[a-zA-Zµ°/]{{1,5}})?[-)]?")
 
 
@@ -96,7 +97,7 @@ def is_amount(text: str) -> bool:
 
 def is_code(text: str) -> bool:
     """Digits that a number would change: the postcode 01234, or an id too long for an integer."""
-    if not re.fullmatch("0[0-9]+|-?[0-9]{19,}", text):
+    if not _CODE.fullmatch(text):
         return False
     return text[0] == "0" or len(text) > 20 or not -(2**63) <= int(text) < 2**63
 
@@ -138,6 +139,8 @@ def rounded_places(texts: Texts, numbers: Numbers) -> list[int]:
     if numbers.type == pa.int64():
         return []
     places = np.flatnonzero(np.abs(numbers.to_numpy(zero_copy_only=False)) >= 2**53)
+    if not len(places):
+        return []
     pairs = zip(texts.take(places).to_pylist(), numbers.take(places).to_pylist(), strict=True)
     return [int(place) for place, pair in zip(places, pairs, strict=True) if _is_rounded(*pair)]
 

@@ -26,7 +26,9 @@ _OTHER_KINDS = {
 
 
 def refuse_other_kinds(path: Path, reader: str) -> None:
-    """Raise `FileError` if the file, whatever its name, is known to be for another reader."""
+    """Raise `FileError` if the file, whatever its name, is empty or for another reader."""
+    if not path.stat().st_size:
+        raise FileError(f"{path.name} is empty. Choose a file that holds a table.", "path")
     with path.open("rb") as file:
         start = file.read(100).lstrip().lower()
     for signature, kind in _OTHER_KINDS.items():

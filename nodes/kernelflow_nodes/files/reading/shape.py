@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from kernelflow.errors import listing
 from kernelflow_nodes.files.reading.number_styles import (
@@ -39,7 +39,7 @@ def detect_shape(sample: Sequence[Row], choices: Choices) -> Shape:
     if start:
         notes.append(
             f"The table starts on line {first.line}; the text above it ({_quoted(rows[:start])}) "
-            f"was left out. Set 'skip_lines: {first.line - 1}' to confirm."
+            f"was left out. Set 'skip_lines: {first.line - 1}' to confirm, or 0 to keep it."
         )
     header = True if choices.header_rows else choices.header
     if header is None:
@@ -90,6 +90,9 @@ def _is_word(cell: str) -> bool:
 def _first_table_row(rows: Sequence[Row], width: int) -> int:
     """Titles and notes above a table are narrower than it, or much emptier."""
     usual = _commonest([len(_filled(row)) for row in rows[len(rows) // 2 :]])
+    full = next(index for index, row in enumerate(rows) if len(_filled(row)) >= usual)
+    if full and rows[full + 1 :] and _names_numbers(rows[full], rows[full + 1]):
+        return full
     for index, (row, below) in enumerate(pairwise(rows)):
         filled = _filled(row)
         sparse = len(filled) <= usual / 2 and (bool(row.cells[0]) or usual > 2)
@@ -99,6 +102,10 @@ def _first_table_row(rows: Sequence[Row], width: int) -> int:
         if not (narrow or above_header or (sparse and not looks_numeric(filled[0]))):
             return index
     return len(rows) - 1
+
+
+def _names_numbers(row: Row, below: Row) -> bool:
+    return all(map(_is_word, _filled(row))) and any(map(looks_numeric, below.cells))
 
 
 def _has_header(first: list[str], body: Sequence[Row]) -> tuple[bool, bool]:
@@ -126,11 +133,12 @@ def _counts_up(cells: list[str]) -> bool:
     return len(numbers) > 2 and steps == {1} and (numbers[0] == 0 or numbers[0] >= 1900)
 
 
-def _descriptions(below: Sequence[Row]) -> Sequence[Row]:
+def _descriptions(below: Sequence[Row]) -> list[Row]:
     """The row or two between the names and the data that give units, types or roles."""
-    count = next((n for n in (2, 1) if below[n:] and _describes(below[n - 1], below[n:])), 0)
-    has_data = any(is_amount(cell) for row in below[:count] for cell in row.cells)
-    return () if has_data else below[:count]
+    wordy = list(takewhile(lambda row: not any(map(is_amount, row.cells)), below[:2]))
+    while wordy and not _describes(wordy[-1], below[len(wordy) :]):
+        wordy.pop()
+    return wordy
 
 
 def _describes(row: Row, body: Sequence[Row]) -> bool:

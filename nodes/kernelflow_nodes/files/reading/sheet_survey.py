@@ -1,4 +1,4 @@
-"""A look at an .xlsx file's own XML, for two things that the library which reads it leaves out.
+"""A look at a workbook's own XML, for two things that the library which reads it leaves out.
 
 It holds every cell between A1 and the last value in memory, however far out that is. And it gives
 an error such as #DIV/0! as an empty cell.
@@ -19,7 +19,7 @@ from kernelflow_nodes.safe_xml import XmlError, parse_xml
 # A sheet may span this many cells, or so many times those with a value if that is more.
 MAX_SPANNED_CELLS = 5_000_000
 MAX_SPARSENESS = 10
-ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, XmlError)
+ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, XmlError)
 
 _CELL = rb'<c r="([A-Z]{1,3})([0-9]{1,8})"'
 _FILLED = re.compile(_CELL + rb"[^<>/]*+><(?!/)")
@@ -27,17 +27,23 @@ _ERROR = re.compile(_CELL + rb'[^<>]* t="e"')
 _UNCOMPUTED = re.compile(
     _CELL + rb'(?![^<>]* t=")[^<>/]*+><f[^<]*+(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
 )
+_ODS_TAG = re.compile(r"<table:(table|table-row|(?:covered-)?table-cell)(?=[ />])([^>]*)>")
 
 
-def check_unpacked_size(path: Path) -> None:
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            if sum(part.file_size for part in archive.infolist()) > most_unpacked(path):
-                raise too_packed(path, "save the sheet as CSV")
+def check_workbook(path: Path) -> None:
+    """Raise `FileError` if merely opening it would take too much memory."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > most_unpacked(path):
+            raise too_packed(path, "save the sheet as CSV")
+        if "content.xml" in archive.namelist():
+            with archive.open("content.xml") as content:
+                _check_opendocument(content)
 
 
 def survey_sheet(path: Path, name: str) -> list[str]:
-    """Warnings of cells without a value. Raises `FileError` if a cell lies too far out."""
+    """For .xlsx: warnings of cells without a value. Raises `FileError` if one lies too far out."""
     filled = last_row = 0
     letters: set[bytes] = set()
     errors, uncomputed = [], []
@@ -48,13 +54,7 @@ def survey_sheet(path: Path, name: str) -> list[str]:
             letters.update(column for column, _ in cells)
         errors += _ERROR.findall(block) if b't="e"' in block else []
         uncomputed += _UNCOMPUTED.findall(block) if b"<f" in block else []
-    last_column = max(letters, key=_column_number, default=b"A")
-    if last_row * _column_number(last_column) > max(MAX_SPANNED_CELLS, MAX_SPARSENESS * filled):
-        raise FileError(
-            f"Sheet '{name}' has only {counted(filled, 'value')}, but they reach row {last_row:,} "
-            f"and column {last_column.decode()}. Delete the stray cells far from the table.",
-            "path",
-        )
+    _check_span(name, filled, last_row, max(map(_column_number, letters), default=0))
     return [
         f"{counted(len(cells), 'cell')} with {what} became missing: "
         f"{listing(b''.join(cell).decode() for cell in cells)}. {cure}"
@@ -66,11 +66,37 @@ def survey_sheet(path: Path, name: str) -> list[str]:
     ]
 
 
-def cell_name(row: int, column: int) -> str:
-    """'B3' for row 2 and column 1."""
-    from xlsxwriter.utility import xl_rowcol_to_cell
+def column_letters(number: int) -> str:
+    """'A' for 1, 'AA' for 27."""
+    return column_letters((number - 1) // 26) + chr(65 + (number - 1) % 26) if number else ""
 
-    return str(xl_rowcol_to_cell(row, column))
+
+def _check_span(name: str, filled: int, last_row: int, last_column: int) -> None:
+    if last_row * last_column > max(MAX_SPANNED_CELLS, MAX_SPARSENESS * filled):
+        raise FileError(
+            f"Sheet '{name}' has only {counted(filled, 'value')}, but they reach row {last_row:,} "
+            f"and column {column_letters(last_column)}. Delete the stray cells far from the table.",
+            "path",
+        )
+
+
+def _check_opendocument(content: IO[bytes]) -> None:
+    """All its sheets are read at once. A row or cell has no address, and may stand for many."""
+    name = ""
+    filled = row = column = last_row = last_column = 0
+    for block in _cut_after(b">", content):
+        for tag, attributes in _ODS_TAG.findall(block.decode(errors="replace")):
+            given = dict(re.findall(r'table:([-\w]+)="([^"]*)"', attributes))
+            if tag == "table":
+                _check_span(name, filled, last_row, last_column)
+                name, filled, row, last_row, last_column = given.get("name", ""), 0, 0, 0, 0
+            elif tag == "table-row":
+                row, column = row + int(given.get("number-rows-repeated", 1)), 0
+            else:
+                column += int(given.get("number-columns-repeated", 1))
+                if "value-type" in attributes:
+                    filled, last_row, last_column = filled + 1, row, max(last_column, column)
+    _check_span(name, filled, last_row, last_column)
 
 
 def _column_number(letters: bytes) -> int:
@@ -84,14 +110,14 @@ def _blocks(path: Path, name: str) -> Iterator[bytes]:
     with zipfile.ZipFile(path) as archive:
         if part := _part_of(archive, name):
             with archive.open(part) as content:
-                yield from _whole_rows(content)
+                yield from _cut_after(b"</row>", content)
 
 
-def _whole_rows(content: IO[bytes]) -> Iterator[bytes]:
+def _cut_after(end: bytes, content: IO[bytes]) -> Iterator[bytes]:
     rest = b""
     while block := content.read(2**22):
-        rows, _, rest = (rest + block).rpartition(b"</row>")
-        yield rows
+        whole, found, rest = (rest + block).rpartition(end)
+        yield whole + found
 
 
 def _part_of(archive: zipfile.ZipFile, name: str) -> str | None:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-SAMPLE_CELLS = 20_000
-SAMPLE_ROWS = 200
-_BATCH_CELLS = 100_000
+# The layout is told from this many cells, or rows if that is more.
+SAMPLE_CELLS, SAMPLE_ROWS = 20_000, 30
+_BATCH_CELLS, _BATCH_ROWS = 100_000, 200
 
 
 class Row(NamedTuple):
@@ -25,7 +25,7 @@ class Batch(NamedTuple):
 
 
 def rows_per_batch(width: int) -> int:
-    return max(_BATCH_CELLS // width, SAMPLE_ROWS)
+    return max(_BATCH_CELLS // width, _BATCH_ROWS)
 
 
 def batch_of(rows: Iterable[Row], width: int) -> Batch:

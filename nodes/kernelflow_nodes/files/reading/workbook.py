@@ -13,8 +13,8 @@ from kernelflow_nodes.files.reading.opening import refuse_other_kinds
 from kernelflow_nodes.files.reading.sheet import Sheet, count_filled
 from kernelflow_nodes.files.reading.sheet_survey import (
     ARCHIVE_ERRORS,
-    cell_name,
-    check_unpacked_size,
+    check_workbook,
+    column_letters,
     survey_sheet,
 )
 
@@ -28,10 +28,9 @@ def read_sheet(path: Path, wanted: str | None) -> Sheet:
 def _read(path: Path, wanted: str | None, _content: str) -> Sheet:
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
-    if not path.stat().st_size:
-        raise FileError(f"{path.name} is empty. Choose a file that holds a table.", "path")
+    refuse_other_kinds(path, "Excel Reader")
     try:
-        check_unpacked_size(path)
+        check_workbook(path)
         # Given a file rather than a path, it goes by the content, whatever the suffix.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             if wanted is None:
@@ -40,7 +39,6 @@ def _read(path: Path, wanted: str | None, _content: str) -> Sheet:
     except PasswordError as error:
         raise FileError(f"{path.name} has a password. Save a copy without one.", "path") from error
     except (CalamineError, *ARCHIVE_ERRORS) as error:
-        refuse_other_kinds(path, "Excel Reader")
         raise FileError(
             f"{path.name} is damaged, or is not a workbook ({error}). For a text file, whatever "
             "its name, use the CSV Reader.",
@@ -70,7 +68,9 @@ def _sheet(book: Any, path: Path, name: str) -> Sheet:
     notes = survey_sheet(path, name)
     stored = book.get_sheet_by_name(name)
     spans = stored.merged_cell_ranges or ()
-    if merged := [cell_name(*first) for first, last in spans if last[0] > first[0]]:
+    if merged := [
+        f"{column_letters(left + 1)}{top + 1}" for (top, left), end in spans if end[0] > top
+    ]:
         notes.append(
             f"Cells that are merged over several rows ({listing(merged)}) give their value to the "
             "first row only. Unmerge them, and fill in the others."
