@@ -1,6 +1,7 @@
 """Visual workflows for support vector machines and kernel methods.
 
-The names here run workflows, and those in `kernelflow.extend` make nodes. All else is internal.
+The names here run workflows, and those in `kernelflow.extend` make nodes. docs/python.md says what
+of them is public. All else is internal.
 """
 
 from importlib import import_module

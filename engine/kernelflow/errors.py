@@ -39,6 +39,8 @@ class Problem:
 class WorkflowError(Exception):
     """The workflow, or the way it was called, is invalid. `problems` lists every fault found."""
 
+    problems: tuple[Problem, ...]
+
     def __init__(self, problems: Sequence[Problem]) -> None:
         super().__init__("\n".join(map(str, problems)))
         self.problems = tuple(problems)

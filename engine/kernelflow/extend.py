@@ -1,4 +1,7 @@
-"""All that a node needs from the engine, whether it is ours or a third party's."""
+"""All that a node needs from the engine, whether it is ours or a third party's.
+
+Of these classes, just the members and arguments that docs/extending.md lists are public.
+"""
 
 from kernelflow.errors import FileError, NodeError
 from kernelflow.node import Context, Metrics, Node, NodeInfo, Outputs, Specs, Writer

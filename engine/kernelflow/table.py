@@ -1,7 +1,7 @@
 """Tables and their schemas."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -36,6 +36,8 @@ class Column:
 
     name: str
     type: ColumnType
+    # The rest is between our own nodes. Those of other packages only pass it on.
+    _: KW_ONLY
     # For a predictor's column of predictions, the name of the column that it predicts.
     predicts: str | None = None
     normalized: bool = False
@@ -106,6 +108,8 @@ class Schema:
 
 class Table:
     """An immutable table. Its index holds the row ids: integers that stay with their rows."""
+
+    schema: Schema
 
     def __init__(
         self,

@@ -22,7 +22,7 @@ class Settings(BaseModel):
         if not isinstance(given, Mapping):
             return given
         settings = describe_settings(cls)
-        meant = {}
+        meant: dict[str, Any] = {}
         for name, value in given.items():
             setting = settings.get(name)
             if setting is None:

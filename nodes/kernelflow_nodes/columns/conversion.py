@@ -127,4 +127,4 @@ class StringToNumber(Node):
 
 
 def _retyped(schema: Schema, names: Sequence[str], kind: ColumnType) -> list[Column]:
-    return [Column(name, kind, schema[name].predicts) for name in names if name in schema]
+    return [Column(name, kind, predicts=schema[name].predicts) for name in names if name in schema]

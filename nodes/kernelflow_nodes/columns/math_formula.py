@@ -81,4 +81,4 @@ class MathFormula(Node):
     def _column(self, schema: Schema, kind: ColumnType) -> Column:
         """A column that is replaced keeps its role, but not what was known of its values."""
         predicts = schema[self.column].predicts if self.column in schema else None
-        return Column(self.column, kind, predicts)
+        return Column(self.column, kind, predicts=predicts)
