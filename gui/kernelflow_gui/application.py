@@ -97,7 +97,7 @@ def photograph(workflow: Path | None, picture: Path) -> bool:
         editor.scene.select(Selection.of(*list(editor.execution.planner.plan.steps)[-1:]))
         lights = {editor.execution.status(name).light for name in editor.node_ids}
     pause(300)  # The panels fill themselves in the background.
-    while any(job.busy for job in window.findChildren(Job)):
+    while window.bench.is_refreshing or any(job.busy for job in window.findChildren(Job)):
         pause(20)
     try:
         write_png(window.grab().toImage(), picture)

@@ -7,7 +7,6 @@ import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QApplication
 
-import kernelflow
 from kernelflow import edits
 from kernelflow.workflow_file import parse_workflow
 from kernelflow_gui.canvas.picking import tooltip_at
@@ -17,38 +16,6 @@ from kernelflow_gui.editing.selection import Selection
 from tests.gui.user import SHIFT
 
 EMPTY = (40, 180)
-
-
-def test_the_iris_workflow_takes_few_gestures_and_runs_the_same_headless(user, tmp_path):
-    user.click_button("New workflow")
-    user.drop_file(tmp_path / "data/iris.csv", (-300, -80))
-    user.enter("split", after="Ctrl+.")
-    user.enter("scale", after="Ctrl+.")
-    user.enter("SVC", after="Ctrl+.")
-    user.click("normalizer")
-    user.enter("apply", after="Ctrl+.")
-    user.enter("predict", after="Ctrl+.")
-    user.enter("accuracy", after="Ctrl+.")
-    user.press("Shift+F7")
-    user.wait()
-    with user.answering(tmp_path / "mine"):
-        user.press("Ctrl+S")
-
-    assert user.gestures == 12  # The aim is at most 18.
-    assert {name: user.inputs(name) for name in user.workflow.nodes} == {
-        "csv_reader": {},
-        "partitioner": {"table": "csv_reader"},
-        "normalizer": {"table": "partitioner.train"},
-        "svm_learner": {"table": "normalizer.table"},
-        "normalizer_apply": {"model": "normalizer.model", "table": "partitioner.test"},
-        "predictor": {"model": "svm_learner.model", "table": "normalizer_apply"},
-        "scorer": {"table": "predictor"},
-    }
-    assert "path: data/iris.csv" in (tmp_path / "mine.yaml").read_text()
-    headless = kernelflow.load(tmp_path / "mine.yaml").run()["scorer"]
-    assert headless.metrics == user.editor.execution.product("scorer").metrics
-    assert headless.metrics["accuracy"] > 0.9
-    assert user.status("scorer").caption == f"{headless.metrics['correct']} of 45 correct"
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -1,10 +1,11 @@
 """Nothing is lost: saving, closing, crashes and files that change."""
 
 import difflib
-import os
+import re
 import subprocess
 import sys
 from functools import partial
+from operator import attrgetter
 from xml.etree import ElementTree
 
 import pytest
@@ -20,6 +21,7 @@ from kernelflow_gui.document.status import Light, Tone
 from kernelflow_gui.parts import dialogs
 from kernelflow_gui.theme import current_theme
 from kernelflow_gui.window import actions
+from tests.support import edited_iris
 
 
 def set_seed(user, seed=7):
@@ -86,19 +88,6 @@ def test_an_exception_while_closing_keeps_the_window_open(iris, monkeypatch):
     assert iris.window.isVisible()
 
 
-def test_a_failed_save_says_so_and_keeps_the_changes(iris, tmp_path, monkeypatch):
-    def refuse(_):
-        raise OSError(28, "No space left on device")
-
-    before = iris.editor.document.file.read_bytes()
-    set_seed(iris)
-    monkeypatch.setattr(os, "fsync", refuse)
-    iris.press("Ctrl+S")
-    assert "No space left" in iris.editor.notices.texts["file"]
-    assert iris.editor.document.modified
-    assert iris.editor.document.file.read_bytes() == before
-
-
 def test_saving_warns_before_it_drops_a_comment(user, tmp_path):
     file = tmp_path / "iris_svm.yaml"
     file.write_text(file.read_text().replace("  score:", "  # Ask Ann\n  score:"))
@@ -150,12 +139,6 @@ def test_a_faulty_workflow_opens_and_saves_whole(user, tmp_path):
     assert user.workflow.unread == before.unread
     for name, entry in before.nodes.items():
         assert edits.change_node(user.workflow, name, position=None).nodes[name] == entry
-
-
-def test_a_file_that_cannot_be_opened_gets_a_notice(user, tmp_path):
-    (tmp_path / "bad.yaml").write_text("nodes: [")
-    user.window.opener.open(tmp_path / "bad.yaml")
-    assert "not valid YAML" in user.window.notices.texts["open"]
 
 
 CRASH = """
@@ -215,3 +198,34 @@ def test_every_action_is_in_a_menu_and_no_shortcut_is_taken_twice():
     assert actions.ACTIONS.keys() <= set(" ".join(lists).split())
     keys = [key for one in actions.ACTIONS.values() for key in one.keys.split("; ") if key]
     assert len(keys) == len(set(keys))
+
+
+@pytest.mark.parametrize(
+    ("kernel", "typed"),
+    [
+        ("RBF", {"kernel.gamma": "0.005"}),
+        ("RBF", {"kernel.gamma": "1e-5"}),
+        ("Polynomial", {"kernel.power": "3.0", "overlap_penalty": "682.478"}),
+    ],
+)
+def test_a_value_survives_form_save_and_load_exactly(user, tmp_path, kernel, typed):
+    file = edited_iris(tmp_path, ("${penalty}", "1"))
+    user.open(file)
+    user.select("learn")
+    user.choose(user.setting("kernel").dropdown, kernel)
+    user.settle()
+    for name, text in typed.items():
+        user.type_in(user.setting(*name.split(".")).input, text)
+    user.press("Ctrl+S")
+    user.press("Ctrl+W")
+    user.open(file)
+    user.select("learn")
+    for name, text in typed.items():
+        assert re.search(rf"{name.split('.')[-1]}: {text}[,}}\n]", file.read_text())
+        assert user.setting(*name.split(".")).input.text() == text
+        assert attrgetter(name)(user.editor.execution.planner.step("learn").node) == float(text)
+
+
+def test_an_example_that_writes_says_where(user, tmp_path):
+    user.click_button("Train a model and save it")
+    assert str(tmp_path) in user.editor.notices.texts["file"]

@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+import kernelflow
 from kernelflow import edits
 from kernelflow.errors import NodeError
 from kernelflow_gui.document import planning
@@ -17,11 +18,6 @@ BEFORE_THE_LEARNER = {"read", "split", "normalize", "normalize_test"}
 def set_penalty(user, value):
     change = partial(edits.set_setting, node_id="learn", path=["overlap_penalty"], value=value)
     user.editor.document.edit(change, "Set")
-
-
-def execute_all(user):
-    user.press("Shift+F7")
-    user.wait()
 
 
 @pytest.fixture
@@ -63,7 +59,7 @@ def test_one_node_runs_with_what_it_needs_and_resets_with_what_follows(iris):
 
 
 def test_an_edit_resets_what_depends_on_it_and_undo_brings_results_back(iris):
-    execute_all(iris)
+    iris.execute_all()
     result = iris.editor.execution.product("score")
     set_penalty(iris, 10)
     iris.wait()
@@ -75,7 +71,7 @@ def test_an_edit_resets_what_depends_on_it_and_undo_brings_results_back(iris):
 
 
 def test_a_slow_plan_shows_no_outdated_result_meanwhile(iris, monkeypatch):
-    execute_all(iris)
+    iris.execute_all()
     go_on, make_plan = threading.Event(), planning.make_plan
     monkeypatch.setattr(
         planning, "make_plan", lambda *args, **more: go_on.wait(10) and make_plan(*args, **more)
@@ -89,15 +85,46 @@ def test_a_slow_plan_shows_no_outdated_result_meanwhile(iris, monkeypatch):
     assert len(iris.lights(Light.DONE)) == 7
 
 
-def test_an_edit_during_a_run_stops_the_outdated_work(iris, gate):
+def test_an_edit_during_a_run_never_shows_the_old_result_as_the_new_one_s(iris, gate):
+    iris.select("learn")
     start_and_hold(iris)
     assert iris.lights(Light.QUEUED) == {"predict", "score"}
-    set_penalty(iris, 0.01)
-    iris.wait()
+    iris.type_in(iris.setting("overlap_penalty").input, "0.01")
+    iris.settle()
+    assert not gate.waiting
     assert iris.lights(Light.READY) == {"learn", "predict", "score"}
     gate.set()
-    execute_all(iris)
-    assert iris.editor.execution.product("learn").metrics["support_vectors"] > 80
+    iris.execute_all()
+    headless = kernelflow.load(iris.editor.document.file).run({"penalty": 0.01})
+    assert iris.editor.execution.product("learn").metrics == headless["learn"].metrics
+
+
+def test_a_result_that_arrives_after_the_edit_is_not_shown_either(iris, monkeypatch):
+    started, go_on, execute = threading.Event(), threading.Event(), SvmLearner.execute
+
+    def deaf(self, context, table):
+        outputs = execute(self, context, table)
+        started.set()
+        go_on.wait(60)
+        return outputs
+
+    monkeypatch.setattr(SvmLearner, "execute", deaf)
+    iris.select("learn")
+    iris.press("Shift+F7")
+    iris.qtbot.waitUntil(started.is_set, timeout=60_000)
+    iris.type_in(iris.setting("overlap_penalty").input, "0.01")
+    go_on.set()
+    iris.settle()
+    assert iris.lights(Light.DONE) == BEFORE_THE_LEARNER
+    assert iris.window.bench.outputs.view.status.text() == "Not executed yet."
+
+
+@pytest.mark.parametrize("keys", ["Del", "Ctrl+W"])
+def test_deleting_a_running_node_or_closing_its_tab_stops_it(iris, gate, keys):
+    iris.select("learn")
+    start_and_hold(iris)
+    iris.press(keys)
+    iris.qtbot.waitUntil(lambda: not gate.waiting)
 
 
 def test_cancel_ends_the_run_and_keeps_what_is_done(iris, gate):
@@ -125,21 +152,21 @@ def test_a_failure_is_shown_at_its_node(iris, monkeypatch):
         raise NodeError("Too <b>hard</b>. Try less.")
 
     monkeypatch.setattr(SvmLearner, "execute", fail)
-    execute_all(iris)
+    iris.execute_all()
     status = iris.status("learn")
     assert (status.light, status.caption) == (Light.FAILED, "Too <b>hard</b>")
     assert iris.lights(Light.READY) == {"predict", "score"}
     monkeypatch.undo()
-    execute_all(iris)
+    iris.execute_all()
     assert len(iris.lights(Light.DONE)) == 7
 
 
 def test_a_changed_data_file_resets_its_reader(iris, tmp_path):
-    execute_all(iris)
+    iris.execute_all()
     with (tmp_path / "data/iris.csv").open("a") as file:
         file.write("5,3,1,0.2,setosa\n")
     iris.qtbot.waitUntil(lambda: not iris.lights(Light.DONE))
-    execute_all(iris)
+    iris.execute_all()
     assert iris.status("read").rows == (("table", 151),)
 
 

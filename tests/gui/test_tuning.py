@@ -18,7 +18,7 @@ from kernelflow.examples import examples_folder
 from kernelflow.planning.planner import make_plan
 from kernelflow.running.runner import run_plan
 from kernelflow.workflow import Link, NodeEntry
-from kernelflow.workflow_file import read_workflow
+from kernelflow.workflow_file import parse_workflow, read_workflow
 from kernelflow_gui.canvas.loop_items import Control
 from kernelflow_gui.document.status import Light
 from kernelflow_gui.editing.clipboard import excerpt, merge
@@ -275,3 +275,18 @@ def test_copies_refer_to_copies_and_otherwise_to_the_originals():
     assert whole["learn_2"].settings["kernel"]["gamma"] == "${search_2.learn_fold_2.kernel.gamma}"
     assert make_plan(replace(workflow, nodes=whole)).problems == ()
     assert copied("learn", "learn_fold")["learn_2"].settings == workflow.nodes["learn"].settings
+
+
+def test_a_search_follows_a_variable_that_is_renamed():
+    workflow = parse_workflow(
+        """
+        variables: {c: 1}
+        nodes:
+          grid: {type: parameter_search_start, settings: {ranges: {c: [1, 2]}}}
+          search: {type: parameter_search_end}
+          learn: {type: svm_learner, settings: {overlap_penalty: "${search.c}"}}
+        """
+    )
+    nodes = edits.rename_variable(workflow, "c", "cost").nodes
+    assert nodes["grid"].settings == {"ranges": {"cost": [1, 2]}}
+    assert nodes["learn"].settings == {"overlap_penalty": "${search.cost}"}

@@ -1,22 +1,24 @@
 """Works the main window with mouse and key events, and counts the gestures that it takes."""
 
 from contextlib import contextmanager
+from functools import partial
 
 from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PyQt6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import (
+    QAbstractButton,
     QApplication,
     QFileDialog,
     QLineEdit,
     QListView,
     QMessageBox,
-    QPushButton,
 )
 
 from kernelflow.diagram.wires import Socket
 from kernelflow.workflow_file import workflow_text
 from kernelflow_gui.canvas.quick_add import QuickAdd
+from kernelflow_gui.parts.background import Job
 from kernelflow_gui.window.main_window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
@@ -73,6 +75,43 @@ class User:
     def lights(self, light):
         return {node for node in self.workflow.nodes if self.status(node).light is light}
 
+    def select(self, node):
+        """Click a node, and wait for the panels to follow."""
+        self.click(node)
+        self.settle()
+
+    def settle(self):
+        self.wait()
+        self.qtbot.waitUntil(lambda: not self.window.bench.is_refreshing)
+        jobs = partial(self.window.findChildren, Job)
+        self.qtbot.waitUntil(lambda: not any(job.busy for job in jobs()), timeout=60_000)
+
+    def setting(self, *path):
+        """The editor of one of the selected node's settings."""
+        editor = self.window.bench.settings.page
+        for name in path:
+            editor = editor.form.rows[name].editor
+        return editor
+
+    def type_in(self, field, text):
+        QTest.mouseClick(field, LEFT)
+        self.enter(text, after="Ctrl+A")
+
+    def choose(self, dropdown, text):
+        QTest.mouseClick(dropdown, LEFT)
+        for key in (
+            Qt.Key.Key_Home,
+            *[Qt.Key.Key_Down] * dropdown.findText(text),
+            Qt.Key.Key_Return,
+        ):
+            QTest.keyClick(dropdown.view(), key)
+        assert dropdown.currentText() == text
+        self.activate()
+
+    def execute_all(self):
+        self.press("Shift+F7")
+        self.settle()
+
     def open(self, path):
         self.window.opener.open(path)
         self.wait()
@@ -85,8 +124,9 @@ class User:
         """The pixel of a point of the scene, a node, or a port: "split>test", "learn<table"."""
         if isinstance(place, tuple):
             return self.view.mapFromScene(QPointF(*place))
-        node, _, port = place.replace("<", ">").partition(">")
-        item = self.editor.scene.nodes[node]
+        nodes = self.editor.scene.nodes
+        node, port = (place, "") if place in nodes else place.replace("<", ">").split(">")
+        item = nodes[node]
         point = item.socket_position(Socket(node, port, ">" in place)) if port else item.pos()
         return self.view.mapFromScene(point)
 
@@ -102,7 +142,7 @@ class User:
         self._act(QTest.mouseDClick, self.view.viewport(), LEFT, PLAIN, self.at(place))
 
     def click_button(self, text):
-        buttons = self.window.findChildren(QPushButton)
+        buttons = self.window.findChildren(QAbstractButton)
         named = (b for b in buttons if b.isVisible() and text in (b.text(), b.accessibleName()))
         self._act(QTest.mouseClick, next(named), LEFT)
 
@@ -120,8 +160,11 @@ class User:
             pass
 
     def drop_file(self, path, place=(0, 0)):
+        self.drop_files([path], place)
+
+    def drop_files(self, paths, place=(0, 0)):
         data = QMimeData()
-        data.setUrls([QUrl.fromLocalFile(str(path))])
+        data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         self._drop(data, self.at(place))
 
     def drop_from_library(self, type_name, place):
@@ -161,7 +204,8 @@ class User:
                 field.clear()
                 dialog.findChild(QListView, "listView").clearSelection()
                 field.setText(str(waiting.pop(0)))
-                QTest.keyClick(field, Qt.Key.Key_Return)
+                # Later, or this timer could not answer if the dialog asks to replace the file.
+                QTimer.singleShot(0, partial(QTest.keyClick, field, Qt.Key.Key_Return))
                 self.gestures += 1
             elif dialog:
                 dialog.reject()

@@ -17,6 +17,7 @@ from kernelflow.diagram.wires import Socket, Wire
 from kernelflow.edits import Change
 from kernelflow.errors import WorkflowError, listing
 from kernelflow.loop_nodes import LoopStart
+from kernelflow.planning.flattening import NODE_ID
 from kernelflow.workflow import Annotation, NodeEntry, Point, Workflow
 from kernelflow_gui.canvas.scene import Scene
 from kernelflow_gui.editing import clipboard, selection, wiring
@@ -148,7 +149,7 @@ class Commands(QObject):
 
     def set_id(self, old: str, new: str) -> None:
         new = new.strip()
-        if not new or set(new) & set("./="):
+        if not NODE_ID.fullmatch(new):
             self.said.emit("An id cannot be empty or contain '.', '/' or '='.")
         elif new not in self._document.shown.nodes:
             if self._document.may_edit():

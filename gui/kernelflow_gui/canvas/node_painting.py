@@ -63,7 +63,7 @@ def paint_node(painter: QPainter, look: NodeLook, theme: Theme, zoom: float) -> 
     _paint_ports(painter, look, theme)
     painter.setPen(QColor(theme.accent if look.selected else theme.text))
     if zoom < DETAIL_ZOOM:  # The title takes all the room below the tile, and the light goes above.
-        painter.setFont(style.font(min(round(9 / zoom), 21), QFont.Weight.Medium))
+        painter.setFont(style.font(min(round(9 / zoom), 20), QFont.Weight.Medium))
         _draw_lines(painter, LARGE_TITLE_BOX, look.title, 2)
         painter.translate(0, -2 * LIGHT_BOX.center().y())
     else:

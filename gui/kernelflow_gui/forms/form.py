@@ -1,6 +1,7 @@
 """A form for a group of settings, made from their declarations alone."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PyQt6.QtWidgets import QWidget
@@ -98,8 +99,9 @@ class Form(QWidget):
             return PartsEditor(setting, partial(Form, submit=self._submit))
         if setting.kind is Kind.BOOLEAN and setting.default is not None:
             return SwitchEditor(setting)
-        if setting.name == "rows" and holds_cells(self._group.declared):
-            return CellsEditor()
+        if setting.name in ("columns", "rows") and holds_cells(self._group.declared):
+            names = replace(setting, kind=Kind.TEXTS)
+            return CellsEditor() if setting.name == "rows" else TextEditor(names)
         if setting.hint(ValuesToTry):
             return RangesEditor()
         if scale := setting.hint(Slider):

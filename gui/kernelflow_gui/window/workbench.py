@@ -66,6 +66,10 @@ class Workbench(QSplitter):
         self.outputs.window_requested.connect(self.open_window)
         self.outputs.picked.connect(self._share_selection)
 
+    @property
+    def is_refreshing(self) -> bool:
+        return bool(self._outdated)
+
     def load_library(self) -> None:
         def show(found: tuple[object, list[str]]) -> None:
             self.library.fill()

@@ -33,8 +33,7 @@ _HELP = (
 
 def holds_cells(declared: Mapping[str, Setting]) -> bool:
     """Whether a node has `rows` of values under named `columns`, as the Table Creator does."""
-    kinds = [declared[name].kind for name in ("columns", "rows") if name in declared]
-    return kinds == [Kind.TEXTS, Kind.OTHER]
+    return "columns" in declared and "rows" in declared and declared["rows"].kind is Kind.OTHER
 
 
 class CellsEditor(SettingEditor):

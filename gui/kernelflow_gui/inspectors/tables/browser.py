@@ -74,11 +74,11 @@ class TableBrowser(QStackedWidget):
     def _build_tools(self) -> None:
         self.extent = Line(role="muted")
         self.filter = QLineEdit()
-        self.filter.setPlaceholderText("Filter: text, or x > 1")
+        self.filter.setPlaceholderText("Filter: text or x > 1")
         self.filter.setAccessibleName("Filter")
         self.filter.setToolTip(tooltip(FILTER_HELP))
         self.filter.setClearButtonEnabled(True)
-        self.filter.setFixedWidth(180)
+        self.filter.setFixedWidth(152)
         self._pause = QTimer(self)
         self._pause.setSingleShot(True)
         self._pause.setInterval(_TYPING_PAUSE_MILLISECONDS)
