@@ -68,6 +68,9 @@ def as_dates(texts: Cells) -> Cells:
     return dates if dates.dt.unit == "ns" else dates.dt.as_unit("us")
 
 
+CONVERTERS = {ColumnType.BOOLEAN: as_booleans, ColumnType.DATE: as_dates}
+
+
 def in_zone_of(dates: Cells, model: Cells, *, typed: bool = False) -> Cells:
     """The same moments in the time zone of `model`, since a column has only one.
 
@@ -92,15 +95,18 @@ def typed_value(value: Value, kind: ColumnType, column: str, setting: str) -> An
     if kind is ColumnType.NUMBER:
         cell = _as_number(text)
     else:
-        convert = as_dates if kind is ColumnType.DATE else as_booleans
-        cell = convert(pd.Series([text], dtype="str")).tolist()[0]
+        [cell] = CONVERTERS[kind](pd.Series([text], dtype="str")).tolist()
     if pd.isna(cell):
-        raise NodeError(
-            f"Column '{column}' is of type {kind}, but '{text}' is not. Write it like "
-            f"{EXAMPLES[kind]}.",
-            setting,
-        )
+        raise mistyped(text, kind, column, setting)
     return cell
+
+
+def mistyped(text: str, kind: ColumnType, column: str, setting: str) -> NodeError:
+    return NodeError(
+        f"Column '{column}' is of type {kind}, but '{text}' is not. "
+        f"Write it like {EXAMPLES[kind]}.",
+        setting,
+    )
 
 
 def _as_number(text: str) -> Any:

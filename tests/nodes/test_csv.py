@@ -183,6 +183,7 @@ def test_a_doubtful_file_is_refused_with_the_cause_and_the_cure(read, content, w
         ("n,m\n5%,1\n7%,2\n", "'n' looks numeric .* has '5%'"),
         ("n,m\n(5.10),1\n(7.25),2\n3.5,1\n", r"'n' looks numeric .* has '\(5.10\)'"),
         ("n,m\n5.10-,1\n<0.5,2\n3.5,1\n", "'n' looks numeric .* has '5.10-'"),
+        ("n,m\n1.5,1\n2,1\n" + "n.d.,2\n" * 9, "'n' looks numeric .* line 4 .*'n.d.'"),
         ("n,m\n1,1\n05,2\n12,1\n", "'n' looks numeric .* line 3 .*'05'"),
         ("n,m\n0.5,1\n9007199254740993,2\n", "line 3 .* read as 9007199254740992.0"),
         ("n,m\n0.5,1\n1e999,2\n", "'1e999', which was read as inf"),

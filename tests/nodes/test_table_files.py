@@ -212,6 +212,15 @@ def test_typed_values_stay_as_typed(tmp_path):
     pd.testing.assert_frame_equal(result["typed"].outputs["table"].to_pandas(), expected)
 
 
+def test_typed_dates_and_booleans():
+    chosen = {"columns": ["day", "ok"], "column_types": {"day": "date"}}
+    found = run_node("table_creator", chosen | {"rows": [["2024-02-29", True], ["", None]]}).table
+    pd.testing.assert_frame_equal(found, TYPED[["day", "ok"]][:2])
+    assert run_node("table_creator", chosen).outputs["table"].schema["day"].type == "date"
+    with pytest.raises(NodeError, match="'2023-02-29' is not"):
+        run_node("table_creator", chosen | {"rows": [["2023-02-29", True]]})
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [

@@ -23,7 +23,14 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow.yaml_text.scalars import as_text
-from kernelflow_nodes.cells_by_type import DTYPES, Cells, Value, table_as_read, typed_value
+from kernelflow_nodes.cells_by_type import (
+    CONVERTERS,
+    Cells,
+    Value,
+    mistyped,
+    table_as_read,
+    typed_value,
+)
 
 
 class TableCreator(Node):
@@ -95,15 +102,19 @@ class TableCreator(Node):
     def _cells(self, name: str, values: list[Any]) -> Cells:
         values = [None if value == "" or pd.isna(value) else value for value in values]
         kind = ColumnType(self.column_types.get(name) or _common_type(name, values))
-        cells = [None if one is None else typed_value(one, kind, name, "rows") for one in values]
         if kind is ColumnType.NUMBER:
-            return _numbers(name, cells)
-        if kind is ColumnType.DATE:
-            return _dates(name, cells)
-        return pd.Series(cells, dtype=DTYPES[kind])
+            return _numbers(name, values)
+        texts = pd.Series([None if one is None else as_text(one) for one in values], dtype="str")
+        cells = texts if kind is ColumnType.TEXT else CONVERTERS[kind](texts)
+        if strays := texts[cells.isna()].dropna().tolist():
+            raise mistyped(strays[0], kind, name, "rows")
+        return cells
 
 
-def _numbers(name: str, cells: list[Any]) -> Cells:
+def _numbers(name: str, values: list[Any]) -> Cells:
+    cells = [
+        None if one is None else typed_value(one, ColumnType.NUMBER, name, "rows") for one in values
+    ]
     if all(cell is None or (isinstance(cell, int) and abs(cell) < 2**63) for cell in cells):
         return pd.Series(cells, dtype="Int64" if None in cells else "int64")
     if rounded := [cell for cell in cells if isinstance(cell, int) and float(cell) != cell]:
@@ -113,13 +124,6 @@ def _numbers(name: str, cells: list[Any]) -> Cells:
             "rows",
         )
     return pd.Series(cells, dtype="float64")
-
-
-def _dates(name: str, cells: list[Any]) -> Cells:
-    zones = {cell.tz for cell in cells if cell is not None}
-    if len(zones) > 1:
-        raise NodeError(f"Give all the dates in '{name}' a time zone, or none.", "rows")
-    return pd.Series(cells, dtype=None if zones else DTYPES[ColumnType.DATE])
 
 
 def _common_type(name: str, values: list[Any]) -> ColumnType:

@@ -46,7 +46,7 @@ class Concatenate(Node):
     }
     outputs = {"table": Port(TABLE, "The rows of both.")}
 
-    columns: Annotated[
+    keep_columns: Annotated[
         Literal["union", "intersection"] | None, Automatic("union, with a warning if they differ")
     ] = Field(default=None, description="Keep the columns of either table, or only those of both.")
 
@@ -60,10 +60,10 @@ class Concatenate(Node):
         lone = [
             name for name in schema.names() if (name in first.schema) != (name in second.schema)
         ]
-        if lone and self.columns is None:
+        if lone and self.keep_columns is None:
             context.warn(
                 f"Only one table has {listing(lone)}, so the other's rows have missing cells "
-                "there. Rename such a column, or set 'columns' to union or intersection."
+                "there. Rename such a column, or set 'keep_columns' to union or intersection."
             )
         first, second = _widened(first, second, schema), _widened(second, first, schema)
         dates = {
@@ -78,10 +78,10 @@ class Concatenate(Node):
             columns[column.name] = (
                 _merged(first[column.name], column) if column.name in first else column
             )
-        if self.columns == "intersection":
+        if self.keep_columns == "intersection":
             columns = {name: columns[name] for name in columns if name in first and name in second}
             if not columns:
-                raise NodeError("The tables have no column in common. Rename some.", "columns")
+                raise NodeError("The tables have no column in common. Rename some.", "keep_columns")
         return Schema(tuple(columns.values()))
 
 

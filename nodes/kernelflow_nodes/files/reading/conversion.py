@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kernelflow.errors import listing
 from kernelflow.extend import ColumnType, Context, FileError
-from kernelflow_nodes.cells_by_type import EXAMPLES, Cells, as_booleans, as_dates
+from kernelflow_nodes.cells_by_type import CONVERTERS, EXAMPLES, Cells
 from kernelflow_nodes.files.reading.layout import Layout, SourceColumn, guess_type
 from kernelflow_nodes.files.reading.number_styles import (
     CLEAR_MARKS,
@@ -70,7 +70,7 @@ class ColumnConverter:
 
     def _dates_or_booleans(self, values: Texts, kind: ColumnType) -> Cells:
         texts = values.to_pandas().astype("str")
-        cells = as_dates(texts) if kind is ColumnType.DATE else as_booleans(texts)
+        cells = CONVERTERS[kind](texts)
         if (strays := cells.isna() & texts.notna()).any():
             what = f"{kind}s like {EXAMPLES[kind]}"
             self._refuse(what, values, int(strays.argmax()), "add it to 'missing'")
@@ -78,28 +78,31 @@ class ColumnConverter:
 
     def _review_numbers(self, values: Texts, numbers: Numbers) -> None:
         """The sample made this a column of numbers, but a cell may not survive being one."""
-        changed = rounded_places(values, numbers)
-        if numbers.type == pa.int64() and not changed:
-            padded = pc.and_(pc.starts_with(values, "0"), pc.greater(pc.binary_length(values), 1))
-            changed = [row for row in [_first(padded)] if row >= 0]
-        elif self.layout.choices.thousands is None and not changed:
-            changed = self._lone_thousands(values)
-        for row in changed[:1]:
+        rounded = rounded_places(values, numbers)
+        if rounded:
+            row = rounded[0]
+        elif numbers.type == pa.int64():
+            row = _first_with_leading_zero(values)
+        else:
+            row = self._first_lone_thousand(values)
+        if row >= 0:
             self.context.warn(
                 f"In column '{self.column.name}', {self._cell(values, row)}, which was read as "
                 f"{numbers[row].as_py()!r}. Correct it, or set the type in 'column_types'."
             )
 
-    def _lone_thousands(self, values: Texts) -> list[int]:
+    def _first_lone_thousand(self, values: Texts) -> int:
         """A 5,125 among cells like 4.875 may be a slip of the finger."""
-        style = self.style
-        row = _first(pc.match_substring(values, style.thousands)) if style.thousands else -1
-        return [row] if row >= 0 and style.decimal not in values[row].as_py() else []
+        if self.layout.choices.thousands is not None:
+            return -1
+        row = _first(pc.match_substring(values, self.style.thousands))
+        return row if row >= 0 and self.style.decimal not in values[row].as_py() else -1
 
     def _review_lost_numbers(self, values: Texts) -> None:
         """Text that was meant as numbers would quietly cost a model a feature."""
         some = _spread(values)
-        if not some or sum(map(is_amount, some)) < len(some) / 2:
+        # A word that stands for a gap may fill most rows, so the distinct values count too.
+        if not some or all(sum(map(is_amount, one)) < len(one) / 2 for one in (some, set(some))):
             return
         if codes := list(filter(is_code, some)):
             # Postcodes and ids are all about as long, while a 05 among counts is a slip.
@@ -151,6 +154,10 @@ def _spread(values: Texts) -> list[str]:
     present = values.drop_null()
     places = np.arange(0, len(present), len(present) // _CELLS_REVIEWED + 1)
     return list(present.take(places).to_pylist())
+
+
+def _first_with_leading_zero(values: Texts) -> int:
+    return _first(pc.and_(pc.starts_with(values, "0"), pc.greater(pc.binary_length(values), 1)))
 
 
 def _first(mask: Texts) -> int:

@@ -50,13 +50,18 @@ class NumberStyle:
 
     def parse(self, texts: Texts) -> Numbers | None:
         """Exact integers if all are whole, else floats; None if any text is not a number."""
-        if self.decimal == "." and (numbers := _plain_numbers(texts)) is not None:
+        if (numbers := _plain_numbers(self._with_point(texts))) is not None:
             return numbers
         if pc.any(self.strays(texts)).as_py():
             return None
-        plain = pc.replace_substring_regex(texts, f"[{self.thousands}{_NEUTRAL_GROUPING}]", "")
-        plain = pc.replace_substring(pc.replace_substring(plain, self.decimal, "."), "−", "-")
-        return _plain_numbers(plain)
+        ungrouped = pc.replace_substring_regex(texts, f"[{self.thousands}{_NEUTRAL_GROUPING}]", "")
+        return _plain_numbers(self._with_point(pc.replace_substring(ungrouped, "−", "-")))
+
+    def _with_point(self, texts: Texts) -> Texts:
+        if self.decimal == ".":
+            return texts
+        # A point that is there already must not pass for the decimal mark.
+        return pc.replace_substring(pc.replace_substring(texts, ".", " "), self.decimal, ".")
 
 
 POINT, COMMA = NumberStyle(".", ","), NumberStyle(",", ".")

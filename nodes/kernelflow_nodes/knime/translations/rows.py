@@ -63,11 +63,11 @@ def concatenate(job: Job) -> Ports:
     ways = ("append_suffix", "fail_on_duplicates", "create_new_rowids")
     if "append_suffix" in given and not any(map(given.get, ways)):
         raise UnsupportedError("It skips rows whose ids repeat, which Kernelflow lacks.")
-    columns = "intersection" if given.flag("intersection_of_columns", False) else "union"
+    kept = "intersection" if given.flag("intersection_of_columns", False) else "union"
     first, *others = sorted({1, *job.feeds})
     table: Output | int = first
     for port in others:
-        table = job.add("concatenate", {"columns": columns}, first=table, second=port)["table"]
+        table = job.add("concatenate", {"keep_columns": kept}, first=table, second=port)["table"]
     if isinstance(table, int):
         table = job.add("pass_through", {}, table=table)["table"]
     rows = [feed.rows for feed in job.feeds.values()]
