@@ -2,6 +2,12 @@ import hashlib
 import re
 from importlib.metadata import version
 
+import pytest
+
+from kernelflow.extend import View
+from kernelflow.registry import node_class
+from kernelflow.report.picture import picture_of
+from kernelflow.workflow import Link, NodeEntry, Workflow
 from tests.support import SEARCH, command, edited_iris
 
 
@@ -47,3 +53,24 @@ def test_a_composed_kernel_shows_no_blank_settings(examples):
     kernel = "learn.kernel={type: sum, parts: [linear, rbf]}"
     page = report_of(examples / "iris_svm.yaml", "--set", kernel)
     assert "parts: [{type: linear}, {type: rbf}]" in page
+
+
+def test_a_view_that_fails_costs_only_its_picture(examples, monkeypatch):
+    broken = {"plot": View("Broken.", lambda figure, scene: 1 / 0)}
+    monkeypatch.setattr(node_class("scorer"), "views", broken)
+    page = report_of(examples / "iris_svm.yaml")
+    assert "Drawing failed with ZeroDivisionError" in page
+    assert "42 of 45 correct" in page
+
+
+@pytest.mark.parametrize("start", [None, (0, 0)], ids=["no positions", "one position"])
+@pytest.mark.parametrize("shape", ["chain", "fan", "both"])
+def test_more_nodes_than_the_recursion_limit_are_laid_out(start, shape):
+    nodes = {"0": NodeEntry("csv_reader", position=start)}
+    for number in range(1, 1100):
+        sources = {"chain": [number - 1], "fan": [0], "both": [number - 1, 0]}[shape]
+        links = {port: Link(str(n)) for port, n in zip(("first", "second"), sources, strict=False)}
+        nodes[str(number)] = NodeEntry("concatenate", inputs=links)
+    places = [node["centre"] for node in picture_of(Workflow(nodes=nodes), {}).nodes]
+    assert len(set(places)) == 1100
+    assert len({x for x, _ in places}) == (2 if shape == "fan" else 1100)

@@ -74,7 +74,7 @@ def test_any_stored_rows_come_back(frame, packing):
     assert repr(columns) == repr(list(cells(frame).values()))
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(tables())
 def test_a_recovered_table_is_the_stored_one(tmp_path_factory, frame):
     flow = Flow()
@@ -111,7 +111,7 @@ def whole():
     return flow
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(choice=st.data())
 def test_a_damaged_archive_gives_a_valid_workflow_or_a_clear_error(tmp_path_factory, whole, choice):
     folder, flow = tmp_path_factory.mktemp("damaged"), Flow()

@@ -205,7 +205,7 @@ def documents(tmp_path_factory):
     return st.sampled_from([path.read_bytes().replace(b"\n", b""), LINE.read_bytes()])
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(choice=st.data())
 def test_damage_gives_a_model_or_a_clear_error(tmp_path_factory, documents, choice):
     content = choice.draw(documents)

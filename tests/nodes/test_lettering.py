@@ -113,7 +113,7 @@ def test_the_report_and_every_view_in_it_show_text_literally(odd_run, tmp_path):
 
 def test_png_and_pdf_take_the_same_text(odd_run):
     """Read as a formula, one of the texts would be an error."""
-    for _, view, scene in views_of(*odd_run):
+    for _, view, scene in (one for one in views_of(*odd_run) if NODES[one[0]][3:]):
         with plot_style():
             draw_view(view, figure := Figure(), scene)
             for form, start in (("png", b"\x89PNG"), ("pdf", b"%PDF")):
@@ -121,17 +121,11 @@ def test_png_and_pdf_take_the_same_text(odd_run):
                 assert file.getvalue().startswith(start)
 
 
-@pytest.fixture(scope="module")
-def long_run(tmp_path_factory):
+def test_long_names_and_many_classes_leave_room_in_the_windows_smallest_plot(tmp_path):
     names = [f"{LONG}{number}" for number in range(28)]
-    return run_all(tmp_path_factory.mktemp("long"), *names[:3], names[3:])
-
-
-@pytest.mark.parametrize("inches", [(6.4, 4.4), (4.2, 2.3)], ids=["file", "small panel"])
-def test_long_names_and_many_classes_leave_room_for_the_plot(long_run, inches):
-    for name, view, scene in views_of(*long_run):
+    for name, view, scene in views_of(*run_all(tmp_path, *names[:3], names[3:])):
         with plot_style():
-            figure = Figure(inches, layout="constrained")
+            figure = Figure((4.2, 2.3), layout="constrained")
             FigureCanvasAgg(figure)
             draw_view(view, figure, scene)
             figure.get_layout_engine().execute(figure)

@@ -10,7 +10,7 @@ from sklearn.svm import SVC, SVR
 from kernelflow.errors import NodeError
 from kernelflow.registry import node_class
 from kernelflow.views import Scene, linked_rows, plot_style, render_view
-from tests.support import WORKFLOWS, command, data, run_node
+from tests.support import ROOT, WORKFLOWS, command, data, run_node
 
 IRIS = data("iris")
 PETALS = ["petal_length", "petal_width"]
@@ -193,3 +193,12 @@ def test_a_picture_s_suffix_picks_the_view(tmp_path):
     assert command("run", lesson, *exports).exit_code == 0
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
     assert len(pd.read_csv(tmp_path / "a.csv")) == 60
+
+
+def test_a_sparse_model_needs_its_own_features_for_a_plot():
+    path = ROOT / "tests" / "nodes" / "exchange" / "rows.model"
+    model = run_node("libsvm_model_reader", {"path": path}).model
+    rows = run_node("libsvm_reader", {"path": path.with_suffix(".libsvm")}).table
+    assert len(plot("decision_boundary", {"resolution": 10}, model=model, table=rows).grid) == 100
+    with pytest.raises(NodeError, match="end at 'x3', and the table's at 'x2'"):
+        run_node("decision_boundary", model=model, table=rows.drop(columns="x3"))

@@ -74,7 +74,9 @@ def write_report(plan: Plan, results: Mapping[str, NodeResult], path: Path) -> N
         made=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z"),
         picture=picture_of(workflow, results),
         sections=[_section(plan, step, results) for step in plan.steps.values()],
-        inside_loops={name for loop in plan.loops.values() for name in loop.members - {loop.end}},
+        inside_loops={
+            name for loop in plan.loops.values() for name in loop.members - {loop.start, loop.end}
+        },
         variables={**workflow.variables, **plan.overrides.variables},
         files=dict.fromkeys(_files(plan)),
         versions=_versions(plan),

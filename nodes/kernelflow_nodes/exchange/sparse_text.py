@@ -73,7 +73,7 @@ def read_lines(path: Path, progress: Callable[[float], None] = lambda _: None) -
 
 
 def _count_lines(content: IO[bytes], source: str) -> int:
-    """Before anything is kept, since a small gzipped file can hold a great deal."""
+    """A quick pass, which refuses a file that is too large before any of it is kept."""
     count = 1
     for megabytes, chunk in enumerate(iter(partial(content.read, 2**20), b""), 1):
         count += max(chunk.count(b"\n"), chunk.count(b"\r"))

@@ -140,8 +140,12 @@ def _folder_files(top: Path) -> dict[str, _File]:
         for path in (Path(folder, name) for name in names):
             if path.is_file() and not path.is_symlink():
                 name = path.relative_to(top).as_posix()
-                files[name] = _File(path.stat().st_size, partial(path.open, "rb"))
+                files[name] = _File(path.stat().st_size, partial(_opened, path))
     return files
+
+
+def _opened(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _check_count(count: int) -> None:

@@ -18,7 +18,7 @@ from kernelflow_nodes.knime.entries import (
     port_names,
     used_inputs,
 )
-from kernelflow_nodes.knime.errors import UnsupportedError
+from kernelflow_nodes.knime.errors import UNKNOWN_LAYOUT, UnsupportedError
 from kernelflow_nodes.knime.graph import BOUNDARY, VARIABLES, End, KnimeNode, KnimeWorkflow
 from kernelflow_nodes.knime.job import Feed, Job, Ports, Rows
 from kernelflow_nodes.knime.layout import Layout, text_of
@@ -155,7 +155,7 @@ class _Level:
         try:
             ports = translation(job)
         except _OTHER_SHAPE as error:
-            raise UnsupportedError("Its settings are in an unknown layout.") from error
+            raise UnsupportedError(UNKNOWN_LAYOUT) from error
         if unknown := job.feeds.keys() - {*used_inputs(job), *job.ignored_inputs}:
             raise UnsupportedError(f"Our counterpart lacks its input {min(unknown)}.")
         if unknown := used.keys() - ports.keys():

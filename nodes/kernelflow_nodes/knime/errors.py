@@ -7,3 +7,6 @@ class ArchiveError(Exception):
 
 class UnsupportedError(Exception):
     """One node or table cannot be taken over. The message is a sentence that says why."""
+
+
+UNKNOWN_LAYOUT = "Its settings are in an unknown layout."

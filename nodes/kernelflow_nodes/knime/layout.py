@@ -2,8 +2,8 @@
 
 import html
 import re
-from collections.abc import Mapping
-from itertools import product
+from collections.abc import Iterator, Mapping
+from itertools import chain, count, product, repeat
 
 import numpy as np
 
@@ -42,9 +42,11 @@ class Layout:
 
     def positions(self) -> dict[str, Point]:
         placed, spots = {}, Spots()
+        untried: dict[Point, Iterator[Point]] = {}
         for name, (x, y) in self._places.items():
             wanted = self._stretched(x + _TO_CENTRE[0], y + _TO_CENTRE[1])
-            placed[name] = _nearest_free(wanted, spots)
+            ways = untried.setdefault(wanted, _places_around(wanted))
+            placed[name] = next(one for one in ways if not spots.covered(one))
             spots.take(placed[name])
         return placed
 
@@ -75,6 +77,7 @@ def text_of(note: Config) -> str:
     return "\n".join(line.strip() for line in text.strip().splitlines())
 
 
-def _nearest_free(wanted: Point, spots: Spots) -> Point:
-    nearby = ((wanted[0] + across, wanted[1] + down) for across, down in _STEPS)
-    return next((one for one in nearby if not spots.covered(one)), None) or spots.free(wanted)
+def _places_around(wanted: Point) -> Iterator[Point]:
+    """The nearest first, and at last ever further down."""
+    for across, down in chain(_STEPS, zip(repeat(0), count(3 * ROW, ROW))):
+        yield wanted[0] + across, wanted[1] + down

@@ -42,7 +42,7 @@ class Report:
             with_data = f", {frozen:,} with frozen data" if frozen else ""
             text += f" {counted(len(placeholders), 'placeholder')}{with_data}."
         if held := sum(one.is_held for one in self.outcomes):
-            text += f" {counted(held, 'node')} will be skipped because of them."
+            text += f" In all, {counted(held, 'node')} will be skipped."
         return text
 
     def __str__(self) -> str:

@@ -41,8 +41,12 @@ def check_features(model: PredictiveSpec, table: Schema) -> None:
     if not model.predicts:
         raise NodeError("This model predicts nothing. To see its components, use a Scatter Plot.")
     Predictor().configure(model, table)
-    for name in model.features:  # A Predictor does without some of a sparse model's.
-        table.require(name)
+    if (own := model.for_table(table).features) != model.features:
+        raise NodeError(
+            f"The model's features end at '{model.features[-1]}', and the table's at '{own[-1]}'. "
+            "For a plot, make them agree, with a LIBSVM Reader's 'last_feature' or a LIBSVM Model "
+            "Reader's 'features'."
+        )
 
 
 def require_numeric_features(model: PredictiveSpec) -> None:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from kernelflow.extend import ColumnType
-from kernelflow_nodes.knime.errors import UnsupportedError
+from kernelflow_nodes.knime.errors import UNKNOWN_LAYOUT, UnsupportedError
 from kernelflow_nodes.knime.job import Job, Ports
 from kernelflow_nodes.knime.selection import chosen_column, select
 
@@ -33,7 +33,7 @@ def column_renamer(job: Job) -> Ports:
     elif "renamings" in given:
         pairs = [(one.text("oldName"), one.text("newName")) for one in given.parts("renamings")]
     else:
-        raise UnsupportedError("Its settings are in an unknown layout.")
+        raise UnsupportedError(UNKNOWN_LAYOUT)
     schema = job.schema()
     names = {
         old: new for old, new in pairs if new not in ("", old) and (not schema or old in schema)

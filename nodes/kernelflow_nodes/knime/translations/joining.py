@@ -98,8 +98,8 @@ def _keys(given: Config) -> list[tuple[str | None, str | None]]:
     return keys
 
 
-def _all_but(job: Job, port: int, names: list[str]) -> list[str]:
-    if (schema := job.schema(port)) is None:
+def _all_but(job: Job, source: Output | int, names: list[str]) -> list[str]:
+    if (schema := job.schema(source)) is None:
         raise UnsupportedError("Which columns it keeps cannot be known before a run.")
     return [name for name in schema.names() if name not in names]
 
@@ -158,9 +158,8 @@ def _without_keys(
     """A key is needed for the join, so it can be dropped only afterwards."""
     names = list(dropped[_LEFT])
     if dropped[_RIGHT] and not is_merged:
-        if (schema := job.schema(left)) is None:
-            raise UnsupportedError("Which columns it keeps cannot be known before a run.")
-        names += [name + (suffix or " (#1)") * (name in schema) for name in dropped[_RIGHT]]
+        taken = _all_but(job, left, [])
+        names += [name + (suffix or " (#1)") * (name in taken) for name in dropped[_RIGHT]]
     return job.add("column_filter", {"exclude": names}, table=table)["table"] if names else table
 
 

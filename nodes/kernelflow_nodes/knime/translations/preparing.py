@@ -4,7 +4,7 @@ from typing import Any
 
 from kernelflow.extend import Column, ColumnType
 from kernelflow_nodes.knime.config import Config
-from kernelflow_nodes.knime.errors import UnsupportedError
+from kernelflow_nodes.knime.errors import UNKNOWN_LAYOUT, UnsupportedError
 from kernelflow_nodes.knime.job import Job, Ports
 from kernelflow_nodes.knime.selection import select
 
@@ -19,6 +19,7 @@ _HANDLERS = {
     "Max": "max",
     "RemoveRow": "remove_row",
 }
+_INTEGERS_UNKNOWN = "It treats integer columns apart, and those are not known."
 _CELLS = "org.knime.core.data.def."
 # A method of ours and, if that is `fixed`, its value.
 Handler = tuple[str, Any]
@@ -65,7 +66,7 @@ def denormalizer(job: Job) -> Ports:
 def missing_value(job: Job) -> Ports:
     given = job.settings
     if "dataTypeSettings" not in given:
-        raise UnsupportedError("Its settings are in an unknown layout.")
+        raise UnsupportedError(UNKNOWN_LAYOUT)
     by_cell = {
         name.removeprefix(_CELLS): one
         for name, one in given.part("dataTypeSettings").values.items()
@@ -82,7 +83,7 @@ def missing_value(job: Job) -> Ports:
         wanted = {c.name: own.get(c.name) or _by_type(job, c, by_cell) for c in schema}
         own = {c.name: wanted[c.name] for c in schema if wanted[c.name] != usual.get(c.type, text)}
     elif {"IntCell", "DoubleCell"} <= by_cell.keys() and whole != numbers:
-        raise UnsupportedError("It treats integer columns apart, and those are not known.")
+        raise UnsupportedError(_INTEGERS_UNKNOWN)
     elif "DoubleCell" not in by_cell:
         numbers = whole
     settings = {
@@ -109,7 +110,7 @@ def _by_type(job: Job, column: Column, by_cell: dict[str, Config]) -> Handler:
     # KNIME lists only the types that its table had.
     listed = {_handler(by_cell[c]) for c in ("IntCell", "LongCell", "DoubleCell") if c in by_cell}
     if len(listed) > 1:
-        raise UnsupportedError("It treats integer columns apart, and those are not known.")
+        raise UnsupportedError(_INTEGERS_UNKNOWN)
     return listed.pop() if listed else _KEEP
 
 
