@@ -16,6 +16,7 @@ from contextlib import chdir, contextmanager
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,7 @@ from kernelflow_gui.application import open_window, pause, settle, start_qt
 from kernelflow_gui.document.status import Light
 from kernelflow_gui.editing.clipboard import merge, pasted_part
 from kernelflow_gui.editing.selection import Selection
+from kernelflow_gui.parts import dialogs
 from kernelflow_gui.window.editor import Editor
 from kernelflow_gui.window.main_window import MainWindow
 
@@ -184,6 +186,13 @@ def table() -> None:
             assert grid.model().rowCount() == 1_000_000
             grid.scrollToBottom()
             pause(500)
+        with (
+            patch.object(dialogs, "file_to_write", return_value=Path("exported.csv")),
+            watching("Exporting it as CSV"),
+        ):
+            window.bench.outputs.view.browser.export_button.click()
+            while not Path("exported.csv").exists():
+                pause(20)
 
 
 def fit() -> None:

@@ -1,6 +1,7 @@
 """Between what a field shows and what the workflow's file says."""
 
 import csv
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -23,7 +24,9 @@ def parse(text: str, kind: Kind = Kind.OTHER) -> Any:
         case Kind.NUMBER | Kind.INTEGER:
             return read_scalar(text.strip())
         case Kind.TEXTS | Kind.COLUMNS:
-            return next(csv.reader([text.strip()], skipinitialspace=True), None) or None
+            # People also type a list as the file has it, in brackets.
+            items = re.sub(r"^\[([^][]*,[^][]*)\]$", r"\1", text.strip())
+            return next(csv.reader([items], skipinitialspace=True), None) or None
     try:
         value = read_yaml(text)
     except YamlError:
@@ -46,5 +49,5 @@ def spell(value: Any, kind: Kind = Kind.OTHER) -> str:
 
 
 def _list_item(text: str) -> str:
-    plain = text and text == text.strip() and not set(text) & set(',"')
+    plain = text and text == text.strip() and not set(text) & set(',"[')
     return text if plain else '"' + text.replace('"', '""') + '"'

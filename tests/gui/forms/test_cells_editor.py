@@ -31,7 +31,7 @@ def test_a_table_is_typed_pasted_and_trimmed_in_a_grid(user):
     user.press("Del")
     assert rows() == [[1.5, "a"], [3, "007"], [4, "$${x}"]]
 
-    user.type_in(user.setting("columns").input, "x, y, z")
+    user.type_in(user.setting("columns").input, "[x, y, z]")
     user.settle()
     user.click_button("Fit the Rows to the Columns")
     click(0, 2)

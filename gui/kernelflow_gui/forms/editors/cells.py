@@ -19,16 +19,12 @@ from kernelflow_gui.forms.spelling import parse, spell
 from kernelflow_gui.inspectors.tables.copying import SafeCopyView
 from kernelflow_gui.inspectors.tables.model import Role
 from kernelflow_gui.parts.layouts import column
-from kernelflow_gui.parts.plain_text import tooltip
-from kernelflow_gui.parts.widgets import present
+from kernelflow_gui.parts.widgets import Paragraph, present
 
 Rows = list[list[Any]]
 
 _MOST_ROWS_SEEN = 9
-_HELP = (
-    "Type in the last row to add one, or paste cells from a spreadsheet. Delete empties the "
-    "selected cells, and removes the rows that are selected whole."
-)
+_HELP = "Type, or paste from a spreadsheet. Delete removes a row that is selected whole."
 
 
 def holds_cells(declared: Mapping[str, Setting]) -> bool:
@@ -41,13 +37,13 @@ class CellsEditor(SettingEditor):
         super().__init__()
         self.sheet = _Sheet()
         self.sheet.cells.edited.connect(lambda rows: self.changed.emit(rows or None))
-        self.sheet.setToolTip(tooltip(_HELP))
+        self._help = Paragraph(_HELP, "muted")
         self.fit_button = QPushButton("Fit the Rows to the Columns")
         self.fit_button.clicked.connect(self.sheet.cells.fit)
         # For a value that no grid can show, such as a reference to another node's result.
         self.input = LineInput()
         self.input.committed.connect(lambda text: self.changed.emit(parse(text)))
-        self.setLayout(column(self.sheet, self.fit_button, self.input))
+        self.setLayout(column(self.sheet, self._help, self.fit_button, self.input))
         QWidget.setFocusProxy(self, self.sheet)
 
     def show_field(self, field: Field) -> None:
@@ -57,6 +53,7 @@ class CellsEditor(SettingEditor):
         self.sheet.show_rows(names, rows if is_grid else [])
         self.sheet.setVisible(is_grid and self.sheet.cells.columnCount() > 0)
         self.fit_button.setVisible(is_grid and any(len(one) != len(names) > 0 for one in rows))
+        self._help.setVisible(not self.sheet.isHidden())
         self.input.setVisible(self.sheet.isHidden())
         self.input.setEnabled(not is_grid)
         self.input.setPlaceholderText("Name the columns first")
