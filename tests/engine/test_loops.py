@@ -312,3 +312,11 @@ def test_a_loop_whose_end_is_unknown_does_not_start(examples):
         make_plan(parse_workflow(SEARCH.replace("x_agg", "agg"), examples / "w.yaml"))
     )
     assert (result["folds"].state, result["pool"].state) == ("skipped", "failed")
+
+
+def test_a_range_may_name_a_column_that_looks_like_a_variable(examples):
+    rows = data("iris").rename(columns={"petal_width": "${x}"})
+    rows.to_csv(examples / "data" / "iris.csv", index=False)
+    ranges = {"learn.features": [["sepal_width"], ["$${x}"]]}
+    metrics = run_yaml(examples, SEARCH, {"grid.ranges": ranges})["search"].metrics
+    assert (metrics["failed_trials"], metrics["learn.features"]) == (0, ["${x}"])

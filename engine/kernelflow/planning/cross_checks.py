@@ -96,7 +96,10 @@ def _cannot_vary(plan: Plan, loop: Loop, name: str, values: Sequence[Any]) -> st
     """A value that a node refuses is one failed trial. To refuse them all shows a mistake."""
     scope = scope_of(loop.start)
     try:
-        trials = [plan.overrides.extended(plan.flat, {name: value}, scope) for value in values]
+        trials = [
+            plan.overrides.extended(plan.flat, {name: value}, scope, filled=True)
+            for value in values
+        ]
     except NodeError as error:
         return str(error)
     if name in plan.flat.scopes[scope].variables:

@@ -6,6 +6,7 @@ from typing import Any
 
 from kernelflow.errors import NodeError, suggest
 from kernelflow.planning.flattening import TOP, FlatWorkflow, flat_id
+from kernelflow.variables import escaped
 
 
 @dataclass(frozen=True)
@@ -15,20 +16,29 @@ class Overrides:
     settings: Mapping[str, Mapping[tuple[str, ...], Any]] = field(default_factory=dict)
 
     def extended(
-        self, flat: FlatWorkflow, given: Mapping[str, Any], scope: str = TOP
+        self,
+        flat: FlatWorkflow,
+        given: Mapping[str, Any],
+        scope: str = TOP,
+        *,
+        filled: bool = False,
     ) -> "Overrides":
-        """These and `given`, named as in `scope`. Raises `NodeError` for a wrong name."""
+        """These and `given`, named as in `scope`. Raises `NodeError` for a wrong name.
+
+        A search's values are `filled`: their variables have been replaced once already.
+        """
         variables = dict(self.variables)
         settings = {node_id: dict(values) for node_id, values in self.settings.items()}
         for name, value in given.items():
             node_name, *path = name.split(".")
             is_variable = name in flat.scopes[scope].variables
+            written = escaped(value) if filled else value
             if is_variable and scope == TOP:
                 variables[name] = value
             elif is_variable:  # A component's variables are its settings.
-                settings.setdefault(scope, {})[name,] = value
+                settings.setdefault(scope, {})[name,] = written
             elif path and flat_id(scope, node_name) in flat.nodes:
-                settings.setdefault(flat_id(scope, node_name), {})[tuple(path)] = value
+                settings.setdefault(flat_id(scope, node_name), {})[tuple(path)] = written
             else:
                 raise NodeError(f"Cannot set '{name}': {_why(flat, scope, name)}")
         return Overrides(variables, settings)

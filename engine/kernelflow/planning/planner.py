@@ -67,7 +67,9 @@ def plan_iteration(plan: Plan, loop: Loop, iteration: Iteration) -> Plan:
     key = content_key(start.type, package_of(start.type), iteration.identity, sources)
     plan = replace(
         plan,
-        overrides=plan.overrides.extended(plan.flat, iteration.overrides, scope_of(loop.start)),
+        overrides=plan.overrides.extended(
+            plan.flat, iteration.overrides, scope_of(loop.start), filled=True
+        ),
         steps={**plan.steps, loop.start: replace(start, key=key, iteration=iteration)},
     )
     inside = plan.in_order(loop.members - {loop.start})
