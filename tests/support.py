@@ -124,3 +124,17 @@ def memory_cap(megabytes=500):
         yield
     finally:
         resource.setrlimit(resource.RLIMIT_DATA, before)
+
+
+@contextmanager
+def full_disk():
+    """The system lets no file grow past 200 bytes, whichever library writes it."""
+    resource = pytest.importorskip("resource", reason="Windows cannot limit the size of files")
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "dont_write_bytecode", True)  # Python would keep a cut-off .pyc.
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200, before[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)

@@ -1,4 +1,4 @@
-"""Every way to save a file, and a disk that gives out in the middle of one.
+"""Every way to save a file.
 
 As a script, in a folder of examples, this dies in each save in turn, and prints the signals.
 """
@@ -6,11 +6,10 @@ As a script, in a folder of examples, this dies in each save in turn, and prints
 import os
 import resource
 import signal
-from contextlib import contextmanager
 from pathlib import Path
 
 from kernelflow.workflow_file import read_workflow, write_workflow
-from tests.support import command
+from tests.support import command, full_disk
 
 # By file: the writer's type, and its inputs in the iris workflow.
 WRITERS = {
@@ -50,24 +49,13 @@ def save(file):
     return write_workflow(read_workflow(Path("iris_svm.yaml")), Path(file))
 
 
-@contextmanager
-def disk_that_fills():
-    """No file can grow past 200 bytes."""
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (200, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
-
-
 def die_saving(file):
     if not (child := os.fork()):
         try:
             # Python ignores this signal. Left to the system, it kills at the write that fails.
             signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-            with disk_that_fills():
+            with full_disk():
                 save(file)
         finally:
             os._exit(0)

@@ -9,7 +9,7 @@ import pytest
 
 from kernelflow.extend import Writer
 from kernelflow.registry import catalogue
-from tests.support import ROOT, command
+from tests.support import ROOT, command, full_disk
 
 saves = pytest.importorskip("tests.cli.saves", reason="Windows cannot limit the size of files")
 
@@ -31,7 +31,7 @@ def test_a_full_disk_spares_the_old_file(folder, file):
     assert saves.save(file).exit_code == 0
     whole, before = (folder / file).read_bytes(), set(folder.iterdir())
     assert whole != saves.OLD
-    with saves.disk_that_fills():
+    with full_disk():
         result = saves.save(file)
     assert result.exit_code == 1
     assert file in result.stderr
@@ -41,13 +41,13 @@ def test_a_full_disk_spares_the_old_file(folder, file):
 
 
 def test_a_full_disk_spares_a_workflow(folder):
-    with pytest.raises(OSError, match=r"saved\.yaml"), saves.disk_that_fills():
+    with pytest.raises(OSError, match=r"saved\.yaml"), full_disk():
         saves.save("saved.yaml")
     assert (folder / "saved.yaml").read_bytes() == saves.OLD
 
 
 def test_a_full_disk_costs_the_cache_but_not_the_run(folder):
-    with saves.disk_that_fills():
+    with full_disk():
         result = command("run", "iris_svm.yaml", "--cache", "cache")
     assert result.exit_code == 0
     assert "could not be kept in cache" in result.stderr

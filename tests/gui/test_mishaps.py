@@ -4,7 +4,6 @@ import errno
 import os
 import shutil
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -13,20 +12,6 @@ from kernelflow_gui.document.status import Light
 
 LATER = "format: 2\nnodes: {}\n"
 NO_ROOM = os.strerror(errno.EFBIG)
-
-
-@contextmanager
-def full_disk():
-    """The system refuses each file all but its first bytes, whichever library writes it."""
-    resource = pytest.importorskip("resource")
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sys, "dont_write_bytecode", True)  # Python would keep a cut-off .pyc.
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200, before[1]))
-        try:
-            yield
-        finally:
-            resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def relabel(user, text="Hours of work"):

@@ -9,7 +9,7 @@ import pytest
 
 from kernelflow_nodes.knime import archive, graph, stored_tables
 from tests.knime.building import Flow, csv_settings, data_zip, reading, xml, zipped
-from tests.support import command, data, memory_cap
+from tests.support import command, data, full_disk, memory_cap
 
 ENTITIES = b'<!DOCTYPE c [<!ENTITY a "aa">]><config key="c"><entry key="k" value="&a;"/></config>'
 EMPTY = xml({"nodes": {}})
@@ -157,12 +157,11 @@ def contents(folder):
 
 @pytest.mark.parametrize("is_new", [True, False])
 def test_a_full_disk_leaves_the_folder_as_it_was(tmp_path, is_new):
-    saves = pytest.importorskip("tests.cli.saves", reason="Windows cannot limit the size of files")
     source, folder = reading(tmp_path, data("iris"))[0].save(tmp_path), tmp_path / "a" / "b"
     if not is_new:
         command("import", source, "-o", folder)
     before = contents(tmp_path), set(tmp_path.rglob("*"))
-    with saves.disk_that_fills():
+    with full_disk():
         printed = command("import", source, "-o", folder, "--overwrite")
     assert printed.exit_code == 2
     assert "The import failed: File too large" in printed.stderr

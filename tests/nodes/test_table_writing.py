@@ -5,7 +5,6 @@ import datetime
 import errno
 import os
 import zipfile
-from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from hypothesis import strategies as st
 
 from kernelflow.export import export_table
 from kernelflow.extend import NodeError, Table
-from tests.support import run_node
+from tests.support import full_disk, run_node
 
 NODES = {
     "t.csv": "csv",
@@ -153,18 +152,6 @@ def test_what_excel_cannot_hold_is_written_as_text_with_a_warning(tmp_path):
     [warning] = export_table(Table(table), tmp_path / "t.xlsx")
     assert "of 'id', 'at', so" in warning
     assert read(tmp_path / "t.xlsx").table.loc[0].tolist() == [2**62 + 1, moment, 2**53]
-
-
-@contextmanager
-def full_disk():
-    """No file can grow beyond 1,000 bytes."""
-    resource = pytest.importorskip("resource")
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 LARGE = pd.DataFrame({"x": np.random.default_rng(0).random(2000)})

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from kernelflow.errors import cause_and_cure
 from kernelflow.extend import NodeError
 
 
@@ -13,4 +14,4 @@ def writing_to(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise NodeError(f"Cannot write {path}: {error.strerror or error}.", "path") from error
+        raise NodeError(f"Cannot write {path}: {cause_and_cure(error)}", "path") from error

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import IO, NamedTuple
 
+from kernelflow.errors import cause_and_cure
 from kernelflow_nodes.knime.config import Config, parse_config
 from kernelflow_nodes.knime.errors import ArchiveError, UnsupportedError
 from kernelflow_nodes.safe_xml import UnsafeXmlError, XmlError
@@ -98,7 +99,7 @@ def open_archive(path: Path) -> Iterator[Archive]:
             else:
                 files = _zipped_files(stack.enter_context(zipfile.ZipFile(path)))
         except OSError as error:
-            raise ArchiveError(f"Cannot open it: {error.strerror}. Check the path.") from error
+            raise ArchiveError(f"Cannot open it: {cause_and_cure(error)}") from error
         except _DAMAGE as error:
             raise ArchiveError(
                 "This is not a KNIME workflow, or it is damaged. In KNIME, export the workflow "

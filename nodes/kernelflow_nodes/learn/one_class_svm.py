@@ -11,12 +11,10 @@ from kernelflow.extend import (
     Column,
     ColumnType,
     Context,
-    Node,
     NodeInfo,
     Outputs,
     Schema,
     Slider,
-    Specs,
     Table,
 )
 from kernelflow_ml.arrays import Floats
@@ -26,11 +24,11 @@ from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn import svm_fitting
 from kernelflow_nodes.learn.roles import Features, Roles, WeightColumn
-from kernelflow_nodes.learn.support_vectors import support_schema, support_table
+from kernelflow_nodes.learn.support_vectors import support_table
 from kernelflow_nodes.learn.svm_model import SvmModel
-from kernelflow_nodes.learn.training import INPUTS, training_set
+from kernelflow_nodes.learn.training import training_set
 from kernelflow_nodes.predict.predictive_model import Predictions, Request
-from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
+from kernelflow_nodes.resources import as_node_errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +54,7 @@ class OneClassModel(SvmModel):
         return Predictions(labels, {"inlier": decisions} if request.decision_values else {})
 
 
-class OneClassSvm(Node):
+class OneClassSvm(svm_fitting.SvmNode):
     """Learns what ordinary rows look like, so as to find unusual ones.
 
     It needs no target: it draws a boundary around most of the training rows. A Predictor then
@@ -70,9 +68,7 @@ class OneClassSvm(Node):
         "selection-ellipse",
         ("outlier", "anomaly", "novelty", "unsupervised", "OneClassSVM", "train", "fit"),
     )
-    inputs = INPUTS
-    outputs = svm_fitting.OUTPUTS
-    metrics = svm_fitting.METRICS
+    makes = OneClassModel
 
     features: Features = None
     kernel: KernelChoice = Rbf()
@@ -83,17 +79,6 @@ class OneClassSvm(Node):
         description="About this share of the training rows ends up outside the boundary.",
     )
     weight_column: WeightColumn = None
-    tolerance: svm_fitting.Tolerance = 0.001
-    memory_mb: MemoryMb = DEFAULT_MEMORY_MB
-
-    def configure(self, table: Schema) -> Specs:
-        if not table.complete:
-            return {}
-        roles = self._roles(table)
-        return {
-            "model": roles.spec(table, OneClassModel),
-            "support_vectors": support_schema(table, roles),
-        }
 
     def execute(self, context: Context, table: Table) -> Outputs:
         roles = self._roles(table.schema)

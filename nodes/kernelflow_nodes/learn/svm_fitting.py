@@ -1,28 +1,52 @@
-"""What the three SVM learners share: their ports and metrics, and the review of a fit."""
+"""What the three SVM learners share: their ports, metrics and last settings, and the review of a fit."""
 
-from typing import Annotated, Any
+from abc import abstractmethod
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from kernelflow.extend import TABLE, Advanced, Context, Port
+from kernelflow.extend import TABLE, Advanced, Context, Node, Port, Schema, Specs
 from kernelflow_ml.svm import Fit
 from kernelflow_nodes.learn.advice import warn_of_narrow_kernel
-from kernelflow_nodes.learn.training import MODEL_PORT, TrainingSet
+from kernelflow_nodes.learn.roles import Roles
+from kernelflow_nodes.learn.support_vectors import support_schema
+from kernelflow_nodes.learn.svm_model import SvmModel
+from kernelflow_nodes.learn.training import INPUTS, MODEL_PORT, TrainingSet
+from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb
 
-OUTPUTS = {
-    "model": MODEL_PORT,
-    "support_vectors": Port(TABLE, "The rows that the model rests on, once for each machine."),
-}
-METRICS = {
-    "support_vectors": "The number of distinct rows that are support vectors.",
-    "objective": "The dual objective, summed over the machines.",
-    "converged": "Whether the fit reached the tolerance.",
-}
-Tolerance = Annotated[
-    float,
-    Advanced(),
-    Field(gt=0, lt=1, description="How far the optimality conditions may be violated at the end."),
-]
+
+class SvmNode(Node):
+    inputs = INPUTS
+    outputs = {
+        "model": MODEL_PORT,
+        "support_vectors": Port(TABLE, "The rows that the model rests on, once for each machine."),
+    }
+    metrics = {
+        "support_vectors": "The number of distinct rows that are support vectors.",
+        "objective": "The dual objective, summed over the machines.",
+        "converged": "Whether the fit reached the tolerance.",
+    }
+    makes: ClassVar[type[SvmModel]]
+
+    tolerance: Annotated[float, Advanced()] = Field(
+        default=0.001,
+        gt=0,
+        lt=1,
+        description="How far the optimality conditions may be violated at the end.",
+    )
+    memory_mb: MemoryMb = DEFAULT_MEMORY_MB
+
+    def configure(self, table: Schema) -> Specs:
+        if not table.complete:
+            return {}
+        roles = self._roles(table)
+        return {
+            "model": roles.spec(table, self.makes),
+            "support_vectors": support_schema(table, roles),
+        }
+
+    @abstractmethod
+    def _roles(self, schema: Schema) -> Roles: ...
 
 
 def review(context: Context, training: TrainingSet, fit: Fit[Any]) -> None:

@@ -12,13 +12,11 @@ from kernelflow.extend import (
     Automatic,
     Context,
     InsteadOf,
-    Node,
     NodeError,
     NodeInfo,
     Outputs,
     Schema,
     Slider,
-    Specs,
     Table,
 )
 from kernelflow_ml.arrays import Floats
@@ -32,16 +30,16 @@ from kernelflow_nodes.labels import ClassOrderSetting
 from kernelflow_nodes.learn import svm_fitting
 from kernelflow_nodes.learn.classes import Classes, ClassWeights, classes_of
 from kernelflow_nodes.learn.roles import ClassTarget, Features, Roles, WeightColumn
-from kernelflow_nodes.learn.support_vectors import support_schema, support_table
+from kernelflow_nodes.learn.support_vectors import support_table
 from kernelflow_nodes.learn.svm_classifier import SvmClassifier
-from kernelflow_nodes.learn.training import INPUTS, TrainingSet, training_set
-from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
+from kernelflow_nodes.learn.training import TrainingSet, training_set
+from kernelflow_nodes.resources import as_node_errors
 
 # What a machine holds until the fit ends, however few its rows, in values of 8 bytes.
 _VALUES_PER_MACHINE = 256
 
 
-class SvmLearner(Node):
+class SvmLearner(svm_fitting.SvmNode):
     """Trains a support vector machine to tell classes apart.
 
     It finds the widest margin between the classes, and pays the overlap penalty C for each row
@@ -55,9 +53,7 @@ class SvmLearner(Node):
         "vector-line",
         ("SVC", "support vector", "classifier", "classification", "train", "fit", "libsvm"),
     )
-    inputs = INPUTS
-    outputs = svm_fitting.OUTPUTS
-    metrics = svm_fitting.METRICS
+    makes = SvmClassifier
 
     target: ClassTarget = None
     features: Features = None
@@ -92,17 +88,6 @@ class SvmLearner(Node):
     )
     weight_column: WeightColumn = None
     class_order: ClassOrderSetting = "sorted"
-    tolerance: svm_fitting.Tolerance = 0.001
-    memory_mb: MemoryMb = DEFAULT_MEMORY_MB
-
-    def configure(self, table: Schema) -> Specs:
-        if not table.complete:
-            return {}
-        roles = self._roles(table)
-        return {
-            "model": roles.spec(table, SvmClassifier),
-            "support_vectors": support_schema(table, roles),
-        }
 
     def execute(self, context: Context, table: Table) -> Outputs:
         roles = self._roles(table.schema)

@@ -9,12 +9,10 @@ from pydantic import Field, NonNegativeFloat
 from kernelflow.extend import (
     Context,
     InsteadOf,
-    Node,
     NodeInfo,
     Outputs,
     Schema,
     Slider,
-    Specs,
     Table,
 )
 from kernelflow_ml.arrays import Floats, Mask
@@ -31,11 +29,11 @@ from kernelflow_nodes.learn.roles import (
     WeightColumn,
     last_numeric_column,
 )
-from kernelflow_nodes.learn.support_vectors import support_schema, support_table
+from kernelflow_nodes.learn.support_vectors import support_table
 from kernelflow_nodes.learn.svm_model import SvmModel
-from kernelflow_nodes.learn.training import INPUTS, training_set
+from kernelflow_nodes.learn.training import training_set
 from kernelflow_nodes.predict.predictive_model import Predictions, Request
-from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
+from kernelflow_nodes.resources import as_node_errors
 from kernelflow_nodes.saved import (
     State,
     saved_value,
@@ -71,7 +69,7 @@ class SvmRegressor(SvmModel):
         return Predictions(machines.decide(x, resources)[:, 0])
 
 
-class SvrLearner(Node):
+class SvrLearner(svm_fitting.SvmNode):
     """Trains a support vector machine to predict a number.
 
     It finds the flattest function that keeps the rows within a tube of half-width epsilon, and
@@ -86,9 +84,7 @@ class SvrLearner(Node):
         "chart-bell-curve-cumulative",
         ("regression", "regressor", "support vector", "SVM", "numeric", "train", "fit"),
     )
-    inputs = INPUTS
-    outputs = svm_fitting.OUTPUTS
-    metrics = svm_fitting.METRICS
+    makes = SvmRegressor
 
     target: NumericTarget = None
     features: Features = None
@@ -107,17 +103,6 @@ class SvrLearner(Node):
         "lies outside it.",
     )
     weight_column: WeightColumn = None
-    tolerance: svm_fitting.Tolerance = 0.001
-    memory_mb: MemoryMb = DEFAULT_MEMORY_MB
-
-    def configure(self, table: Schema) -> Specs:
-        if not table.complete:
-            return {}
-        roles = self._roles(table)
-        return {
-            "model": roles.spec(table, SvmRegressor),
-            "support_vectors": support_schema(table, roles),
-        }
 
     def execute(self, context: Context, table: Table) -> Outputs:
         roles = self._roles(table.schema)
