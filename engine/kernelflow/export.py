@@ -12,9 +12,11 @@ from kernelflow.files import replacing
 from kernelflow.table import ColumnType, Table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet")
+# Spelt out, because for \s pandas leaves Arrow for Python, and holds the GIL all the while.
+_SPACES = "[\t-\r \x85\xa0\u2000-\u200a\u202f\u3000]*"
 # A spreadsheet evaluates what starts so, unless it is a signed number or, like some labels, signs.
-_FORMULA = r"\s*[-+=@－＋＝＠]"  # noqa: RUF001
-_HARMLESS = r"\s*([-+]+|[-+][0-9.,]+([eE][-+]?[0-9]+)?)\s*"
+_FORMULA = _SPACES + "[-+=@－＋＝＠]"  # noqa: RUF001
+_HARMLESS = f"{_SPACES}([-+]+|[-+][0-9.,]+([eE][-+]?[0-9]+)?){_SPACES}"
 
 
 def check_suffix(path: Path, suffixes: tuple[str, ...] = TABLE_SUFFIXES) -> None:
@@ -47,9 +49,12 @@ def defuse_formulas(table: Table) -> tuple[pd.DataFrame, int]:
 
     def defused(texts: "pd.Series[str]") -> "pd.Series[str]":
         nonlocal marked
-        risky = texts.str.match(_FORMULA, na=False) & ~texts.str.fullmatch(_HARMLESS, na=False)
+        risky = texts.str.match(_FORMULA, na=False)
+        if not risky.any():
+            return texts
+        risky &= ~texts.str.fullmatch(_HARMLESS, na=False)
         marked += int(risky.sum())
-        return texts.mask(risky, "'" + texts) if risky.any() else texts
+        return texts.mask(risky, "'" + texts)
 
     frame = table.to_pandas()
     for name in table.schema.names(ColumnType.TEXT):

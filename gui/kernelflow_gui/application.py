@@ -12,7 +12,7 @@ from typing import cast
 from PyQt6.QtCore import QEventLoop, QTimer, QtMsgType, qInstallMessageHandler
 from PyQt6.QtWidgets import QApplication
 
-from kernelflow.errors import Problem, WorkflowError
+from kernelflow.errors import Problem, WorkflowError, cause_and_cure
 from kernelflow_gui.canvas.export import write_png
 from kernelflow_gui.command import QT_LIBRARIES
 from kernelflow_gui.document.status import Light
@@ -102,7 +102,9 @@ def photograph(workflow: Path | None, picture: Path) -> bool:
     try:
         write_png(window.grab().toImage(), picture)
     except OSError as error:
-        raise WorkflowError([Problem(f"Cannot write it: {error.strerror}.", picture)]) from error
+        raise WorkflowError(
+            [Problem(f"Cannot write it: {cause_and_cure(error)}", picture)]
+        ) from error
     finally:
         for editor in window.editors:
             window.remove_editor(editor)

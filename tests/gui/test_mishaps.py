@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from kernelflow_gui.document.status import Light
+from tests.support import full_disk
 
 LATER = "format: 2\nnodes: {}\n"
 NO_ROOM = os.strerror(errno.EFBIG)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
-from types import NoneType, UnionType
+from types import EllipsisType, NoneType, UnionType
 from typing import Annotated, Any, ForwardRef, Literal, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel
@@ -145,6 +145,8 @@ def _kind(options: list[Any], field: FieldInfo) -> Kind:
         float: Kind.NUMBER,
         Path: Kind.PATH,
         str: Kind.COLUMN if names_columns else Kind.TEXT,
-        tuple[str, ...]: Kind.COLUMNS if names_columns else Kind.TEXTS,
     }
+    match get_args(options[0]):
+        case (item, EllipsisType()) if list(_options(item)) == [str]:
+            return Kind.COLUMNS if names_columns else Kind.TEXTS
     return kinds.get(options[0], Kind.OTHER)

@@ -69,6 +69,13 @@ class ValuesToTry:
 
 
 @dataclass(frozen=True)
+class RowsUnder:
+    """The setting holds rows of cells, for the columns that another names. A form shows a grid."""
+
+    setting: str
+
+
+@dataclass(frozen=True)
 class Advanced:
     """Few users need the setting, so that a form folds it away."""
 

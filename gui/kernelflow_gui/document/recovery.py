@@ -10,6 +10,7 @@ from pathlib import Path
 from PyQt6.QtCore import QLockFile, QObject, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QGuiApplication
 
+from kernelflow.errors import cause_and_cure
 from kernelflow.files import replacing
 from kernelflow.workflow import Workflow
 from kernelflow.workflow_file import parse_workflow, workflow_text
@@ -75,7 +76,7 @@ class Autosave(QObject):
                 self._lock.tryLock(0)
                 draft.write_text(json.dumps(content), encoding="utf-8")
         except OSError as error:
-            self.failed.emit(f"Cannot keep a recovery copy in {home()}: {error.strerror}.")
+            self.failed.emit(f"Cannot keep a recovery copy in {home()}: {cause_and_cure(error)}")
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,15 @@
 """A form for a group of settings, made from their declarations alone."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from PyQt6.QtWidgets import QWidget
 
 from kernelflow.settings.description import Kind, Setting
-from kernelflow.settings.hints import Advanced, Slider, ValuesToTry
+from kernelflow.settings.hints import Advanced, RowsUnder, Slider, ValuesToTry
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.editors.base import SettingEditor
-from kernelflow_gui.forms.editors.cells import CellsEditor, holds_cells
+from kernelflow_gui.forms.editors.cells import CellsEditor
 from kernelflow_gui.forms.editors.choice import ChoiceEditor, SwitchEditor
 from kernelflow_gui.forms.editors.columns import ColumnEditor, ColumnsEditor
 from kernelflow_gui.forms.editors.parts import PartsEditor
@@ -99,9 +98,8 @@ class Form(QWidget):
             return PartsEditor(setting, partial(Form, submit=self._submit))
         if setting.kind is Kind.BOOLEAN and setting.default is not None:
             return SwitchEditor(setting)
-        if setting.name in ("columns", "rows") and holds_cells(self._group.declared):
-            names = replace(setting, kind=Kind.TEXTS)
-            return CellsEditor() if setting.name == "rows" else TextEditor(names)
+        if names := setting.hint(RowsUnder):
+            return CellsEditor(names.setting)
         if setting.hint(ValuesToTry):
             return RangesEditor()
         if scale := setting.hint(Slider):

@@ -5,10 +5,10 @@ from PyQt6.QtWidgets import QWidget
 from kernelflow import edits
 from kernelflow.planning.plan import Step
 from kernelflow.settings.description import describe_settings
+from kernelflow.settings.hints import RowsUnder
 from kernelflow.workflow import Workflow
 from kernelflow_gui.editing.search import summary
 from kernelflow_gui.forms.changes import Submit
-from kernelflow_gui.forms.editors.cells import holds_cells
 from kernelflow_gui.forms.field import Group
 from kernelflow_gui.forms.form import Form
 from kernelflow_gui.forms.help import Help
@@ -29,7 +29,11 @@ class NodePage(QWidget):
         self.title, self._id = Line(role="heading"), Line(role="muted")
         self.problems = Paragraph(role="error")
         self.form = Form(_group(workflow, step), submit)
-        is_reader = node and not node.inputs and not holds_cells(describe_settings(node))
+        is_reader = (
+            node
+            and not node.inputs
+            and not any(one.hint(RowsUnder) for one in describe_settings(node).values())
+        )
         self.preview = Preview() if is_reader else None
         self.description = TextInput("Why this node is here, for whoever reads the workflow", 3)
         self.description.committed.connect(self._describe)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
-from kernelflow.errors import NodeError, WorkflowError
+from kernelflow.errors import NodeError, WorkflowError, cause_and_cure
 
 Result = TypeVar("Result")
 # Work that ends this soon is shown at once, which spares small tables a flicker.
@@ -64,5 +64,5 @@ def explained(error: BaseException) -> str:
     if isinstance(error, NodeError | WorkflowError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}."
+        return cause_and_cure(error)
     return f"Unexpected {type(error).__name__}: {error}"

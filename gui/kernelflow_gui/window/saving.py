@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kernelflow.errors import counted
+from kernelflow.errors import cause_and_cure, counted
 from kernelflow_gui.canvas.export import export_picture
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.places import why_not_to_write
@@ -47,7 +47,7 @@ class Saver:
             try:
                 export_picture(editor.scene, path)
             except OSError as error:
-                editor.notices.post("export", f"Cannot write {path}: {error.strerror}.")
+                editor.notices.post("export", f"Cannot write {path}: {cause_and_cure(error)}")
             else:
                 self._window.say(f"Exported {path}.")
 

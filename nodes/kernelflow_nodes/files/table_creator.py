@@ -22,6 +22,7 @@ from kernelflow.extend import (
     Summary,
     Table,
 )
+from kernelflow.settings.hints import RowsUnder
 from kernelflow.yaml_text.scalars import as_text
 from kernelflow_nodes.cells_by_type import (
     CONVERTERS,
@@ -51,7 +52,7 @@ class TableCreator(Node):
     columns: tuple[Annotated[str, Field(min_length=1)], ...] = Field(
         min_length=1, description="The names of the columns."
     )
-    rows: tuple[tuple[Any, ...], ...] = Field(
+    rows: Annotated[tuple[tuple[Any, ...], ...], RowsUnder("columns")] = Field(
         default=(), description="A list of values for each row, like [[0, 0, a], [0, 1, b]]."
     )
     column_types: Annotated[

@@ -1,4 +1,4 @@
-"""What the three SVM learners share: their ports, metrics and last settings, and the review of a fit."""
+"""What the three SVM learners share: ports, metrics, some settings, and the review of a fit."""
 
 from abc import abstractmethod
 from typing import Annotated, Any, ClassVar

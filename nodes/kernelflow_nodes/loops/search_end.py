@@ -168,5 +168,6 @@ def _trials_table(trials: Sequence[Round], metric: str) -> Table:
         values = [trial.iteration.overrides[name] for trial in trials]
         columns[name] = values if all(map(is_number, values)) else list(map(_shown, values))
     columns[unique_name(metric, columns)] = [one.metrics.get("score", math.nan) for one in trials]
-    columns[unique_name("Error", columns)] = pd.array([one.error for one in trials], dtype="str")
-    return Table(pd.DataFrame(columns))
+    error = Column(unique_name("Error", columns), ColumnType.TEXT, partial=True)
+    columns[error.name] = pd.array([one.error for one in trials], dtype="str")
+    return Table(pd.DataFrame(columns), [error])

@@ -9,7 +9,7 @@ from PyQt6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt, pyqtSign
 from PyQt6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PyQt6.QtWidgets import QHeaderView, QPushButton, QWidget
 
-from kernelflow.settings.description import Kind, Setting
+from kernelflow.settings.description import Kind
 from kernelflow.variables import escape
 from kernelflow.yaml_text.scalars import as_text
 from kernelflow_gui.forms.editors.base import SettingEditor
@@ -27,14 +27,10 @@ _MOST_ROWS_SEEN = 9
 _HELP = "Type, or paste from a spreadsheet. Delete removes a row that is selected whole."
 
 
-def holds_cells(declared: Mapping[str, Setting]) -> bool:
-    """Whether a node has `rows` of values under named `columns`, as the Table Creator does."""
-    return "columns" in declared and "rows" in declared and declared["rows"].kind is Kind.OTHER
-
-
 class CellsEditor(SettingEditor):
-    def __init__(self) -> None:
+    def __init__(self, names_setting: str) -> None:
         super().__init__()
+        self._names_setting = names_setting
         self.sheet = _Sheet()
         self.sheet.cells.edited.connect(lambda rows: self.changed.emit(rows or None))
         self._help = Paragraph(_HELP, "muted")
@@ -47,7 +43,7 @@ class CellsEditor(SettingEditor):
         QWidget.setFocusProxy(self, self.sheet)
 
     def show_field(self, field: Field) -> None:
-        rows, given = field.value or [], field.group.field("columns").meant or []
+        rows, given = field.value or [], field.group.field(self._names_setting).meant or []
         names = [as_text(name) for name in (given if isinstance(given, list) else [given])]
         is_grid = isinstance(rows, list) and all(isinstance(one, list) for one in rows)
         self.sheet.show_rows(names, rows if is_grid else [])
