@@ -14,8 +14,9 @@ from pathlib import Path
 
 import chardet
 
-# Left free, the detector garbles short tables; other code pages are named by the user.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+# Left free, the detector garbles short tables, and without a mark it gets UTF-16's byte order
+# wrong. Those encodings are named by the user.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
 
 
 def detect_encoding(content: bytes) -> str:

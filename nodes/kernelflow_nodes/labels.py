@@ -1,5 +1,6 @@
 """Class labels: their order, and how they are written."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal
@@ -78,7 +79,8 @@ def warn_of_lookalikes(context: Context, labels: Iterable[Label]) -> None:
     """Labels that differ only in case or spaces are nearly always one class, typed twice."""
     groups = defaultdict(list)
     for label in labels:
-        groups[" ".join(str(label).casefold().split())].append(label)
+        letters = unicodedata.normalize("NFKC", str(label)).casefold()
+        groups["".join(one for one in letters if one.isprintable() and one != " ")].append(label)
     if alike := [label for group in groups.values() if len(group) > 1 for label in group]:
         context.warn(
             f"{listing(alike)} differ only in letter case or spaces, and count as separate "

@@ -94,7 +94,7 @@ def test_a_change_behind_an_anchor_does_not_reach_its_aliases():
     assert (nodes["a"].settings, nodes["b"].settings) == ({"seed": 2}, {"seed": 1})
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_files_from_windows_editors_open_and_keep_their_line_ends(encoding, tmp_path):
     path = tmp_path / "w.yaml"
     path.write_bytes("format: 1\r\nname: Größe der Blüten\r\n".encode(encoding))

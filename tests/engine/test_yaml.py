@@ -10,7 +10,21 @@ from kernelflow.yaml_text.reading import YamlError, locate_yaml, read_yaml
 from kernelflow.yaml_text.writing import write_inline, write_yaml
 
 texts = st.text(st.characters(exclude_categories=["Cs"]), max_size=8) | st.sampled_from(
-    ["1e-3", "no", "true", "Null", "tRUE", "007", "~", "a: b", "# x", "${x}", ".INF", "a\nb\n\n"]
+    [
+        "1e-3",
+        "no",
+        "true",
+        "Null",
+        "tRUE",
+        "007",
+        "~",
+        "a: b",
+        "# x",
+        "${x}",
+        ".INF",
+        "a\nb\n\n",
+        "\xa0a",
+    ]
 )
 keys = texts.filter(lambda key: key != "<<")
 scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | texts
@@ -67,6 +81,7 @@ def test_a_number_keeps_its_spelling(text):
         ("a: !!python/object/apply:os.getcwd []", 1, "Tags"),
         ("```yaml\na: 1\n```", 1, "backticks"),
         ("a: 1\nb:\xa02\nc: 3", 2, "no-break space"),
+        ("a:\n\xa0\xa0b: 2", 2, "no-break space"),
         ("a: *nothing", 1, "has no '&nothing'"),
         ("a: &self [*self]", 1, "has no '&self'"),
         ("a: 1\n---\nb: 2", 3, "second document"),

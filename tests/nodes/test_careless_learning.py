@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 
 from kernelflow import NodeError
+from kernelflow.extend import Context, Table
 from kernelflow.model_file import dump_model, load_model
+from kernelflow_nodes.learn.advice import warn_of_ids
 from tests.nodes.learning import CLASSIFIERS, LEARNERS, ROWS, every_learner
 from tests.support import data, run_node
 
@@ -308,3 +310,27 @@ def test_any_kind_of_value_can_be_a_class_of_a_roc_curve():
     for truth in (pd.to_datetime(ROWS.index % 2, unit="D"), ROWS.index % 2 * 1e20):
         curve = run_node("roc_curve", {"actual": "y", "score": "a"}, table=X.assign(y=truth))
         assert curve.metrics["auc"] == 1
+
+
+@pytest.mark.parametrize("normalized", [False, True])
+@pytest.mark.parametrize("count", [30, 150, 20_000])
+def test_row_numbers_in_any_order_are_named_but_measured_integers_are_not(count, normalized):
+    random = np.random.default_rng(count)
+    table = pd.DataFrame(
+        {
+            "patient": random.permutation(count * 10 // 7)[:count],
+            "weight": random.integers(0, 10 * count, count),
+            "size": random.random(count),
+        }
+    )
+    if normalized:
+        table = run_node("normalizer", table=table).outputs["table"]
+    context = Context()
+    warn_of_ids(context, table if normalized else Table(table), ["patient", "weight", "size"])
+    assert "looks like a row id: 'patient'." in " ".join(context.warnings)
+
+
+@pytest.mark.parametrize("twin", ["typeA", "type A\u200b", "type A\x1a", "Type\xa0a"])
+def test_labels_that_differ_in_unseen_ways_are_named(twin):
+    table = pd.DataFrame({"x": [0, 1, 2, 3], "y": ["type A", twin, "B", "B"]})
+    assert "differ only in letter case or spaces" in run_node("svm_learner", table=table).warnings

@@ -13,6 +13,7 @@ MAX_DEPTH = 100
 MAX_VALUES = 500_000
 MAX_CHARACTERS = 10_000_000
 _TOO_DEEP = f"Values are nested more than {MAX_DEPTH} deep. Flatten them."
+_NO_BREAK = "This line has a no-break space, as web pages use. Type a plain space instead."
 _TEXT_TAG = "tag:yaml.org,2002:str"
 
 
@@ -57,7 +58,9 @@ def locate_yaml(text: str) -> Located:
         raise _explained(error, text) from error
     except yaml.reader.ReaderError as error:
         line = text.encode()[: error.position].count(b"\n") + 1
-        raise YamlError("This line holds a control character. Delete it.", line) from error
+        raise YamlError(
+            "This line holds a control character. Delete it, or save as UTF-8.", line
+        ) from error
 
 
 def _explained(error: yaml.MarkedYAMLError, text: str) -> YamlError:
@@ -74,7 +77,7 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> YamlError:
         cure = "Remove the lines of backticks around the workflow."
     elif "\xa0" in text:
         number = text[: text.index("\xa0")].count("\n")
-        cure = "This line has a no-break space, as web pages use. Type a plain space instead."
+        cure = _NO_BREAK
     elif re.match(r"[^{\[,]*+.+[^'\"]\$\{", line):
         cure = "Inside { } or [ ], put a variable in quotes: '${name}'."
     elif "Unicode character escape" in str(error.problem):
@@ -174,6 +177,8 @@ class _Reader:
         line = start.line + 1
         if not isinstance(event, yaml.ScalarEvent):
             raise YamlError("A key must be a plain name. Put it in quotes.", line)
+        if event.value.startswith("\xa0") and not event.style:
+            raise YamlError(_NO_BREAK, line)
         if event.value in mapping.children:
             first = mapping.line_of(event.value)
             raise YamlError(

@@ -60,8 +60,8 @@ def _scalar(value: object) -> yaml.Node:
     if isinstance(value, TypedNumber):
         return yaml.ScalarNode(_TAG + "float", value.text)
     if isinstance(value, str):
-        # YAML counts these three as line breaks too; only double quotes keep them intact.
-        odd = set(value) & set("\x85\u2028\u2029") or value.lower() in ("true", "false", "null")
+        # YAML counts three of these as line breaks, and the last could pass for indentation.
+        odd = set(value) & set("\x85\u2028\u2029\xa0") or value.lower() in ("true", "false", "null")
         style = '"' if odd else "|" if "\n" in value else None
         return yaml.ScalarNode(_TAG + "str", value, style=style)
     node: yaml.Node = yaml.representer.SafeRepresenter().represent_data(value)

@@ -1,5 +1,6 @@
 """Warnings about data that a learner can fit, but hardly as the user intends."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -11,10 +12,15 @@ from kernelflow_ml.arrays import Floats, Mask, spans
 from kernelflow_ml.kernels import Hypertangent, Kernel, Linear, Polynomial, Rbf
 from kernelflow_nodes.kernels.numeric import OnVectors
 
-_ID_NAME = re.compile(r"(?i:(.*[^a-z])?id|(row.?)?(index|nr|number))|.*[a-z](Id|ID)")
+_ID_NAME = re.compile(
+    r"(?i:(.*[^a-z])?(id|nr\.?|no\.|(row|case|code|sample|serial).?(index|nr|no|num|number))"
+    r"|index|number|unnamed: \d+)|.*[a-z](Id|ID)"
+)
 _ROWS_SAMPLED = 2000
 # Fewer rows than this may count up by chance.
 _FEWEST_NUMBERED = 20
+# Where this many repeats are expected, there are none once in a thousand tables.
+_TELLING_REPEATS = 7
 # Inner products of values this large make the problem badly conditioned.
 _LARGE = 1000
 # Differences this small vanish beside a usual penalty, or beside a kernel's usual width.
@@ -27,7 +33,8 @@ _NEGLIGIBLE = 1e-3
 
 def warn_of_ids(context: Context, table: Table, features: Sequence[str]) -> None:
     """Of these numeric columns, warn of those that are named like an id, or count the rows."""
-    sample = table.take(np.arange(0, len(table), max(len(table) // 100, 1)))
+    # Enough rows for repeats to be expected, even in a small part of the file.
+    sample = table.take(np.arange(min(len(table), 12 * math.isqrt(len(table)))))
     ids = [
         name
         for name, numbers_rows in zip(features, _numbering(sample, features), strict=True)
@@ -45,15 +52,19 @@ def _is_mostly_distinct(table: Table, name: str) -> bool:
 
 
 def _numbering(table: Table, names: Sequence[str]) -> Mask:
-    """Which columns go up with the row ids, also after a split, a shuffle or a normalizer."""
+    """Which columns number the rows, also after a split, a shuffle or a normalizer.
+
+    Values that close together would have repeats if they were measured, as birthdays do.
+    """
     # A single feature that counts up is an axis, such as time.
     if len(table) < _FEWEST_NUMBERED or len(names) < 2:
         return np.zeros(len(names), bool)
     with np.errstate(all="ignore"):
-        steps = np.diff(table.numbers(names), axis=0) / np.diff(table.row_ids)[:, None]
-        even = (np.abs(steps - steps[0]) < 1e-6 * steps[0]).all(axis=0)
+        values = np.sort(table.numbers(names), axis=0)
+        step = np.diff(values, axis=0).min(axis=0)
+        expected_repeats = len(table) ** 2 / 2 * step / (values[-1] - values[0])
     normalized = np.array([table.schema[name].normalized for name in names])
-    numbering: Mask = even & (normalized | (steps[0] == 1))
+    numbering: Mask = (expected_repeats > _TELLING_REPEATS) & (normalized | (step == 1))
     return numbering
 
 

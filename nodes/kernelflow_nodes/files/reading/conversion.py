@@ -45,10 +45,14 @@ class ColumnConverter:
             return self._numbers(values)
         if kind is not ColumnType.TEXT:
             return self._dates_or_booleans(values, kind)
-        texts = _without(self.layout.text_marks, texts, trimmed)
+        # Whoever asks for text, and names no marks, wants it as it was typed.
+        as_typed = self.column.chosen and self.layout.choices.missing is None
+        texts = _without(() if as_typed else self.layout.text_marks, texts, trimmed)
         if not self.column.chosen:
             self._review_lost_numbers(values)
             self._review_text(texts)
+            self._review_lost_code(trimmed, texts)
+            self._review_line_breaks(texts)
         cells: Cells = texts.to_pandas().astype("str")
         return cells
 
@@ -60,7 +64,7 @@ class ColumnConverter:
             if looks_numeric(values[row].as_py()):
                 cure = "check 'decimal' and 'thousands'"
             elif row == 0 and self.layout.shape.header_line:
-                cure += ", set 'header_rows: 2' if it is a unit"
+                cure += ", set 'header_rows: 2' if it is a unit or 'skip_lines' if a title"
             self._refuse("numbers", values, row, cure)
         if not self.column.chosen:
             self._review_numbers(values, numbers)
@@ -82,7 +86,7 @@ class ColumnConverter:
         if rounded:
             row = rounded[0]
         elif numbers.type == pa.int64():
-            row = _first_with_leading_zero(values)
+            row = max(_first_with_leading_zero(values), self._first_unlikely_point(values))
         else:
             row = self._first_lone_thousand(values)
         if row >= 0:
@@ -90,6 +94,12 @@ class ColumnConverter:
                 f"In column '{self.column.name}', {self._cell(values, row)}, which was read as "
                 f"{numbers[row].as_py()!r}. Correct it, or set the type in 'column_types'."
             )
+
+    def _first_unlikely_point(self, values: Texts) -> int:
+        """Only other columns say that 1.125 is over a thousand, and no semicolon backs them."""
+        choices = self.layout.choices
+        is_settled = choices.decimal or choices.thousands or self.layout.delimiter == ";"
+        return -1 if is_settled else _first(pc.match_substring(values, "."))
 
     def _first_lone_thousand(self, values: Texts) -> int:
         """A 5,125 among cells like 4.875 may be a slip of the finger."""
@@ -129,6 +139,32 @@ class ColumnConverter:
                 f"In column '{self.column.name}', {self._cell(texts, row)}. Its apostrophe was "
                 "kept. If a CSV Writer added it, write the file with 'defuse_formulas: false'; if "
                 "not, make the column text in 'column_types'."
+            )
+
+    def _review_lost_code(self, typed: Texts, kept: Texts) -> None:
+        """Among DE and US, NA is likely Namibia, whatever it is in the other columns."""
+        if "NA" not in self.layout.text_marks or self.layout.choices.missing is not None:
+            return
+        are_codes = pc.all(pc.match_substring_regex(kept, "^[A-Z]{2,4}$")).as_py()
+        if are_codes and (row := _first(pc.equal(typed, "NA"))) >= 0:
+            self.context.warn(
+                f"In column '{self.column.name}', {self._cell(typed, row)}, which was read as "
+                "missing, as it is among the numbers. If it is a code, make the column text in "
+                "'column_types'; if not, list it in 'missing'."
+            )
+
+    def _review_line_breaks(self, texts: Texts) -> None:
+        """A stray quote swallows whole rows, up to the next one."""
+        delimiter, gaps = self.layout.delimiter, self.layout.width - 1
+        has_break = pc.match_substring(texts, "\n")
+        if not delimiter or gaps < 2 or (row := _first(has_break)) < 0:
+            return
+        broken = _spread(texts.filter(has_break))
+        if all(cell.count(delimiter) == gaps * cell.count("\n") for cell in broken):
+            self.context.warn(
+                f"In column '{self.column.name}', a quote on {self.layout.place(self.lines[row])} "
+                "takes in what looks like whole rows. If quotes mean nothing here, set 'quote' to "
+                "''; otherwise make the column text in 'column_types'."
             )
 
     def _refuse(self, what: str, values: Texts, row: int, cure: str) -> NoReturn:

@@ -143,7 +143,7 @@ def _first_text(path: Path, chosen: str | None) -> tuple[str, str]:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise FileError(
             f"{path.name} is not a text file, or is damaged: line {line} has a zero byte. Save it "
-            "as CSV or, if it is text, set 'encoding'.",
+            "as CSV or, if it is UTF-16 without a byte order mark, set 'encoding' to utf-16-le.",
             "path",
         )
     if is_cut:

@@ -139,15 +139,16 @@ def _columns(
         for position, name in enumerate(names)
     ]
     numbered = choices.row_numbers
-    if numbered is None and _numbers_rows(shape, values[0]):
+    first = next((one.position for one in columns if one.named or values[one.position]), 0)
+    if numbered is None and _numbers_rows(shape, first, values[first]):
         numbered = True
         notes.append(
             "The first column only numbers the rows, as R, pandas and KNIME write them, so it was "
             "left out. Set 'row_numbers' to true to confirm, or to false to keep it."
         )
-    return tuple(columns[1:] if numbered else columns), notes
+    return tuple(one for one in columns if not numbered or one.position != first), notes
 
 
-def _numbers_rows(shape: Shape, values: Sequence[str]) -> bool:
-    unnamed = shape.header_line is not None and shape.headings[0] in _ROW_NUMBER_HEADINGS
+def _numbers_rows(shape: Shape, position: int, values: Sequence[str]) -> bool:
+    unnamed = shape.header_line is not None and shape.headings[position] in _ROW_NUMBER_HEADINGS
     return unnamed and bool(values) and all(map(_ROW_NUMBER.fullmatch, values))

@@ -120,23 +120,38 @@ def detect_style(columns: Iterable[Sequence[str]], delimiter: str = "") -> Numbe
 
     Raises `FileError` if it cannot be told what 1,234 or 1.234 means.
     """
-    marked = {
-        cell for cells in columns if mostly_numeric(cells) for cell in cells if set(cell) & {*".,"}
-    }
+    numeric = [cells for cells in columns if mostly_numeric(cells) and _has_a_style(cells)]
+    marked = {cell for cells in numeric for cell in cells if set(cell) & {*".,"}}
     read = {style: set(filter(style.is_number, marked)) for style in (POINT, COMMA)}
     best = max(read, key=lambda style: len(read[style]))
     disputed = read[POINT] & read[COMMA]
+    grouped = {cell for cell in disputed if best.thousands in cell}
+    evidence = len(read[best] - disputed)
     # An odd cell or two must not make the others a thousand times larger.
-    if len(read[best] - disputed) < len(disputed) / 10:
-        grouped = {cell for cell in disputed if best.thousands in cell}
-        # 1.234 is a decimal, except perhaps in the lands of the semicolon.
-        if doubtful := grouped or (delimiter == ";" and read[best] == disputed and disputed):
-            raise FileError(
-                f"'{min(doubtful)}' could be a decimal or a number with a thousands mark. "
-                "Set 'decimal' to the file's decimal mark: '.' or ','.",
-                "decimal",
-            )
+    needed = len(disputed) if best.decimal == delimiter else len(disputed) / 10
+    doubtful = grouped if evidence < needed else set()
+    # 1.234 is a decimal, except perhaps in the lands of the semicolon, or beside a bare 548.
+    if not evidence and (delimiter == ";" or any(map(_pads_only_some, numeric))):
+        doubtful = disputed
+    if doubtful:
+        raise FileError(
+            f"'{min(doubtful)}' could be a decimal or a number with a thousands mark. "
+            "Set 'decimal' to the file's decimal mark: '.' or ','.",
+            "decimal",
+        )
     return best if read[best] else None
+
+
+def _has_a_style(cells: Sequence[str]) -> bool:
+    """Addresses like 10.0.0.1 have none, although one of them may pass for a number."""
+    numbers = list(filter(looks_numeric, cells))
+    return any(sum(map(style.is_number, numbers)) > len(numbers) / 2 for style in (POINT, COMMA))
+
+
+def _pads_only_some(cells: Sequence[str]) -> bool:
+    """Whoever writes the decimal 1.710 with its zero would write 548 as 548.000."""
+    is_padded = any("." in cell and cell.endswith("0") for cell in cells)
+    return is_padded and any(cell.isdecimal() and cell != "0" for cell in cells)
 
 
 def rounded_places(texts: Texts, numbers: Numbers) -> list[int]:

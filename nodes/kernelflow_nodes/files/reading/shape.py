@@ -15,6 +15,7 @@ from kernelflow_nodes.files.reading.number_styles import (
 from kernelflow_nodes.files.reading.settings import Choices
 from kernelflow_nodes.files.reading.source import Row
 
+_MOST_TITLE_ROWS = 20
 # Below the names, Orange writes a row of types and a row of roles.
 _ORANGE_WORDS = {"continuous", "discrete", "string", "time", "class", "meta", "ignore", "weight"}
 
@@ -89,6 +90,8 @@ def _is_word(cell: str) -> bool:
 
 def _first_table_row(rows: Sequence[Row], width: int) -> int:
     """Titles and notes above a table are narrower than it, or much emptier."""
+    if start := _after_blank_line(rows):
+        return start
     usual = _commonest([len(_filled(row)) for row in rows[len(rows) // 2 :]])
     full = next(index for index, row in enumerate(rows) if len(_filled(row)) >= usual)
     if full and rows[full + 1 :] and _names_numbers(rows[full], rows[full + 1]):
@@ -102,6 +105,20 @@ def _first_table_row(rows: Sequence[Row], width: int) -> int:
         if not (narrow or above_header or (sparse and not looks_numeric(filled[0]))):
             return index
     return len(rows) - 1
+
+
+def _after_blank_line(rows: Sequence[Row]) -> int:
+    """Or they are as wide as it, but a blank line parts them from its header. 0 if none does."""
+    for index in range(1, min(len(rows) - 1, _MOST_TITLE_ROWS)):
+        above, row, below = rows[index - 1 : index + 2]
+        is_parted = row.line > above.last_line + 1 and below.line == row.last_line + 1
+        if is_parted and _names_numbers(row, below) and len(_filled(row)) >= len(_filled(below)):
+            pattern = list(map(looks_numeric, below.cells))
+            has_data_above = any(
+                list(map(looks_numeric, one.cells)) == pattern for one in rows[1:index]
+            )
+            return 0 if has_data_above else index
+    return 0
 
 
 def _names_numbers(row: Row, below: Row) -> bool:
