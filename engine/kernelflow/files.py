@@ -52,7 +52,7 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(target)
     except OSError as error:
         if error.errno and error.filename in (None, str(draft)):
-            error.filename, error.filename2 = str(path), None
+            error.filename = str(path)
         raise
     finally:
         with suppress(OSError):

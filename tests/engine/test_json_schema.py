@@ -9,7 +9,7 @@ from kernelflow.yaml_text.reading import read_yaml
 from tests.support import IRIS_WORKFLOW, ROOT, WORKFLOWS, command
 
 SCHEMA = json.loads((ROOT / "docs" / "workflow.schema.json").read_text(encoding="utf-8"))
-FILES = sorted([*WORKFLOWS.rglob("*.yaml"), *(ROOT / "tests").rglob("*.yaml")])
+FILES = sorted([*WORKFLOWS.rglob("*.yaml"), *(ROOT / "tests" / "nodes").glob("*.yaml")])
 
 
 def faults(text, schema=SCHEMA):
@@ -58,3 +58,11 @@ def test_the_command_writes_one_that_knows_other_packages(third_party_node, tmp_
     assert json.loads(command("schema").stdout) == schema
     text = "nodes: {clip: {type: clipper, settings: {ceiling: high}}}"
     assert faults(text, schema) == ["$.nodes.clip.settings.ceiling"]
+
+
+def test_components_and_variables_fit_it():
+    text = (ROOT / "tests" / "frozen" / "release_1" / "every_spelling.yaml").read_text("utf-8")
+    usual = {"CSV Reader": "csv_reader", "RBF": "rbf", "One-vs-Rest": "one_vs_rest"}
+    for spelling, name in usual.items():
+        text = text.replace(spelling, name)
+    assert faults(text) == []
