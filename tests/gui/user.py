@@ -219,8 +219,13 @@ class User:
         self.activate()
 
     def activate(self):
-        self.window.activateWindow()
-        self.qtbot.waitUntil(self.window.isActiveWindow)
+        def is_active():
+            # Again and again, since a window that opens meanwhile takes the focus.
+            self.window.activateWindow()
+            QApplication.processEvents()
+            return self.window.isActiveWindow()
+
+        self.qtbot.waitUntil(is_active)
 
     def _drop(self, data, point: QPoint):
         surface, copy = self.view.viewport(), Qt.DropAction.CopyAction
