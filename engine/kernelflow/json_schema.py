@@ -10,7 +10,7 @@ from kernelflow.components.nodes import Component
 from kernelflow.node import Node
 from kernelflow.placeholder import Placeholder
 from kernelflow.planning.flattening import NODE_ID
-from kernelflow.reference import help_text, setting_entry, summary_line
+from kernelflow.reference import setting_entry, summary_line
 from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.workflow_format import FORMAT, MAX_NODES
 
@@ -165,6 +165,6 @@ def _variant(variant: type[BaseModel], definitions: Json) -> Json:
     name = f"{variant.__module__}.{variant.__name__}"
     if name not in definitions:
         definitions[name] = {}
-        own_type = {"type": {"description": help_text(variant).partition("\n")[0]}}
+        own_type = {"type": {"description": summary_line(variant)}}
         definitions[name] = _closed(own_type | _settings(variant, definitions))
     return _named(name)

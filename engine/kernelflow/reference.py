@@ -37,8 +37,8 @@ def help_text(owner: type[BaseModel]) -> str:
     return inspect.cleandoc(owner.__doc__ or "")
 
 
-def summary_line(node: type[Node]) -> str:
-    return help_text(node).partition("\n")[0]
+def summary_line(owner: type[BaseModel]) -> str:
+    return help_text(owner).partition("\n")[0]
 
 
 def by_category(nodes: Mapping[str, type[Node]]) -> dict[str, dict[str, type[Node]]]:

@@ -14,11 +14,12 @@ from kernelflow.yaml_text.reading import Located, YamlError, locate_yaml
 from kernelflow.yaml_text.writing import write_yaml
 
 MAX_BYTES = 10_000_000
+KNIME_SUFFIXES = (".knwf", ".knime")
 
 
 def read_workflow(path: Path) -> Workflow:
     """Open a file. Only what leaves nothing to show raises; the planner finds the other faults."""
-    if path.suffix.lower() in (".knwf", ".knime"):
+    if path.suffix.lower() in KNIME_SUFFIXES:
         message = "This is a KNIME workflow. Convert it first, with `kernelflow import`."
         raise WorkflowError([Problem(message, path)])
     try:

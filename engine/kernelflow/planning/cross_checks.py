@@ -31,18 +31,21 @@ def files_read(plan: Plan) -> dict[Hashable, str]:
     files = {file_identity(path): "is a component" for path in plan.flat.component_files}
     if plan.workflow.path:
         files[file_identity(plan.workflow.path)] = "is the workflow itself"
-    for step in plan.steps.values():
-        for path in step.node.paths(ReadsFile).values() if step.node else ():
-            files[file_identity(path)] = f"is read by '{step.id}'"
-    return files
+    return files | _files_of_nodes(plan, ReadsFile, "read")
 
 
 def files_written(plan: Plan) -> dict[Hashable, str]:
     """Likewise for the files of the writers."""
+    return _files_of_nodes(plan, WritesFile, "written")
+
+
+def _files_of_nodes(
+    plan: Plan, use: type[ReadsFile | WritesFile], verb: str
+) -> dict[Hashable, str]:
     return {
-        file_identity(path): f"is written by '{step.id}'"
+        file_identity(path): f"is {verb} by '{step.id}'"
         for step in plan.steps.values()
-        for path in (step.node.paths(WritesFile).values() if step.node else ())
+        for path in (step.node.paths(use).values() if step.node else ())
     }
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.hints import ReadsFile
+from kernelflow.workflow_file import KNIME_SUFFIXES
 from kernelflow_gui.editing.search import library
 
 
@@ -12,7 +13,7 @@ def is_workflow(path: Path) -> bool:
 
 
 def is_knime_workflow(path: Path) -> bool:
-    return path.suffix.lower() in (".knwf", ".knime") or (path / "workflow.knime").is_file()
+    return path.suffix.lower() in KNIME_SUFFIXES or (path / "workflow.knime").is_file()
 
 
 def is_data(path: Path) -> bool:

@@ -1,13 +1,12 @@
 """Finding node types by what people call them."""
 
-import inspect
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
 
 from kernelflow.node import Node
-from kernelflow.reference import CATEGORIES
+from kernelflow.reference import CATEGORIES, help_text
 from kernelflow.registry import catalogue
 
 # The rank of a word that only nearly matches; the better ones count from 0.
@@ -27,7 +26,7 @@ def library() -> Mapping[str, type[Node]]:
 
 def paragraphs(node: type[Node]) -> list[str]:
     """The node's help."""
-    return [" ".join(part.split()) for part in inspect.cleandoc(node.__doc__ or "").split("\n\n")]
+    return [" ".join(part.split()) for part in help_text(node).split("\n\n")]
 
 
 def summary(node: type[Node]) -> str:

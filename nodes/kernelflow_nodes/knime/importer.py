@@ -13,8 +13,7 @@ from kernelflow.files import file_identity
 from kernelflow.planning.cross_checks import files_read
 from kernelflow.planning.plan import Plan
 from kernelflow.planning.planner import make_plan
-from kernelflow.workflow import Workflow
-from kernelflow.workflow_file import read_workflow, write_workflow
+from kernelflow.workflow_file import write_workflow
 from kernelflow_nodes.knime.archive import WORKFLOW_FILE, Archive, open_archive
 from kernelflow_nodes.knime.conversion import Converter
 from kernelflow_nodes.knime.data_files import ORIGINALS, DataFiles
@@ -100,7 +99,7 @@ def _draft(archive: Archive, source: Path, folder: Path) -> Report:
             break
         refused |= faults
     _remove_unused(folder, plan)
-    _save(workflow, path)
+    write_workflow(workflow, path)
     held = {step.id for step in plan.steps.values() if step.held_by}
     return Report(name, path, [replace(one, is_held=one.id in held) for one in converter.outcomes])
 
@@ -113,12 +112,3 @@ def _remove_unused(folder: Path, plan: Plan) -> None:
             file.unlink()
             if not any(file.parent.iterdir()):
                 file.parent.rmdir()
-
-
-def _save(workflow: Workflow, path: Path) -> None:
-    try:
-        write_workflow(workflow, path)
-        read_workflow(path)
-    except WorkflowError as error:
-        message = f"It would not open here. {error.problems[0].message} Export a part of it."
-        raise ArchiveError(message) from error
