@@ -13,7 +13,7 @@ from kernelflow.table import ColumnType, Table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet")
 # Spelt out, because for \s pandas leaves Arrow for Python, and holds the GIL all the while.
-_SPACES = "[\t-\r \x85\xa0\u2000-\u200a\u202f\u3000]*"
+_SPACES = "[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]*"
 # A spreadsheet evaluates what starts so, unless it is a signed number or, like some labels, signs.
 _FORMULA = _SPACES + "[-+=@－＋＝＠]"  # noqa: RUF001
 _HARMLESS = f"{_SPACES}([-+]+|[-+][0-9.,]+([eE][-+]?[0-9]+)?){_SPACES}"

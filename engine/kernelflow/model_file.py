@@ -107,6 +107,8 @@ def _model_class(manifest: dict[str, Any], file_name: str) -> type[Model]:
             f"format {MODEL_FORMAT}. Upgrade Kernelflow to open it.",
             "path",
         )
+    if manifest["format"] != MODEL_FORMAT:
+        raise ValueError(f"there is no format {manifest['format']}")
     for point in entry_points(group=MODEL_GROUP, name=manifest["kind"]):
         found: type[Model] = point.load()
         return found

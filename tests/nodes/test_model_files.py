@@ -50,6 +50,7 @@ def test_a_saved_model_predicts_the_same(saved):
     [
         ("model.json", lambda old: json.dumps(json.loads(old) | {"format": 2}), "model format 2"),
         ("model.json", lambda old: json.dumps(json.loads(old) | {"kind": "os"}), "kind 'os'"),
+        ("model.json", lambda old: json.dumps(json.loads(old) | {"format": 0}), "no format 0"),
         ("model.json", lambda old: old[:40], "is damaged"),
         ("vectors.npy", lambda _: npy(np.zeros((2, 4))), "do not fit together"),
         (

@@ -177,3 +177,8 @@ def test_the_old_file_is_there_for_a_kill_until_the_new_one_is_whole(tmp_path, m
     )
     write(path, LARGE)
     assert seen == [("old", path.stat().st_size)]
+
+
+def test_no_kind_of_space_hides_a_formula(tmp_path):
+    texts = [f"{one}=1+1" for one in map(chr, range(0x10000)) if one.isspace()]
+    assert f"{len(texts)} texts" in write(tmp_path / "t.csv", pd.DataFrame({"x": texts})).warnings
