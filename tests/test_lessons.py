@@ -71,7 +71,7 @@ def test_the_sine_figures_are_those_in_the_docs():
         (2, {"hard": "on {support_vectors} support", "soft": "rests on {support_vectors},"}),
         (3, dict.fromkeys(["linear", "kernel"], "same {support_vectors} support")),
         (4, {"matern": "support vectors: {support_vectors}."}),
-        (5, {"rest": "rest needs {support_vectors} ", "pairs": "one needs {support_vectors}."}),
+        (5, {"pairs": "one needs {support_vectors} support"}),
         (8, {"svm": "rests on {support_vectors} rows"}),
         (9, {"svr": "only {support_vectors} of"}),
         (10, {"spectrum_score": "gets {accuracy:.1%}", "fisher_score": "kernel {accuracy:.1%}"}),
@@ -82,6 +82,17 @@ def test_the_notes_quote_the_run(number, phrases):
     result = run(number)
     for node, phrase in phrases.items():
         assert phrase.format(**result[node].metrics) in notes(number)
+        if "support_vectors" in phrase:  # The count must be the problem's, and not the solver's.
+            exact = run(number, {f"{node}.tolerance": 1e-9})[node].metrics
+            assert phrase.format(**exact) in notes(number)
+
+
+def test_no_line_cuts_versicolor_from_the_rest():
+    """With w = 0 every other row lies on the margin, so no count of support vectors is settled."""
+    model = run(5, {"rest.tolerance": 1e-9})["rest"].outputs["model"]
+    weights = model.describe().tables["Weights"].to_pandas().set_index("Machine")
+    assert list(weights.loc["versicolor vs rest"]) == pytest.approx([0, 0], abs=1e-6)
+    assert "gives up, with w = 0" in notes(5)
 
 
 def test_the_explicit_map_and_the_kernel_give_the_same_model():

@@ -46,8 +46,8 @@ annotations:
     size: [380, 100]
     color: blue
   - text: >-
-      Versicolor lies between the others, so no line cuts it from the rest: one-vs-rest needs 105
-      support vectors. Each pair is easy to split, and one-vs-one needs 17.
+      Versicolor lies between the others, so no line cuts it from the rest: its machine gives up,
+      with w = 0. Each pair is easy to split, and one-vs-one needs 17 support vectors.
     position: [-460, 50]
     size: [380, 80]
     color: yellow
