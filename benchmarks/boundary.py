@@ -16,7 +16,7 @@ from pathlib import Path
 from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtTest import QTest
 
-from kernelflow.examples import copy_examples
+from kernelflow.workflow.examples import copy_examples
 from kernelflow_gui.application import open_window, pause, settle, start_qt
 from kernelflow_gui.editing.selection import Selection
 from kernelflow_gui.forms.editors.slider import Track

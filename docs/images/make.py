@@ -10,7 +10,7 @@ from PyQt6.QtGui import QImage
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
 
-from kernelflow.examples import copy_examples
+from kernelflow.workflow.examples import copy_examples
 from kernelflow_gui.application import open_window, pause, settle, start_qt
 from kernelflow_gui.editing.selection import Selection
 from kernelflow_gui.window.main_window import MainWindow

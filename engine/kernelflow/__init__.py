@@ -12,7 +12,7 @@ from kernelflow.errors import NodeError, Problem, WorkflowError
 if TYPE_CHECKING:
     from kernelflow.api import LoadedWorkflow, load
     from kernelflow.running.results import NodeResult, RunResult
-    from kernelflow.table import Table
+    from kernelflow.tables.table import Table
 
 __all__ = [
     "LoadedWorkflow",
@@ -30,7 +30,7 @@ _MODULES = {
     "load": "api",
     "NodeResult": "running.results",
     "RunResult": "running.results",
-    "Table": "table",
+    "Table": "tables.table",
 }
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from kernelflow.cache import Cache
-from kernelflow.disk_cache import DiskCache
+from kernelflow.caching.cache import Cache
+from kernelflow.caching.disk_cache import DiskCache
 from kernelflow.errors import Problem
 from kernelflow.planning.planner import make_plan
 from kernelflow.running.cluster import spreader_for

@@ -12,7 +12,7 @@ import numpy as np
 
 from kernelflow.errors import FileError, NodeError
 from kernelflow.files import replacing
-from kernelflow.ports import Model
+from kernelflow.node.ports import Model
 
 MODEL_FORMAT = 1
 MAX_PACKING = 100

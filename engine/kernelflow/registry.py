@@ -4,7 +4,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
 from kernelflow.errors import NodeError, suggest
-from kernelflow.node import Node
+from kernelflow.node.base import Node
 from kernelflow.settings.description import describe_settings, fold
 
 NODE_GROUP = "kernelflow.nodes"

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from kernelflow.errors import Problem, WorkflowError, cause_and_cure
 from kernelflow.files import detect_encoding, replacing
-from kernelflow.workflow import Source, Workflow
-from kernelflow.workflow_format import from_data, is_block, to_data, unreadable
+from kernelflow.workflow.definition import Source, Workflow
+from kernelflow.workflow.format import from_data, is_block, to_data, unreadable
 from kernelflow.yaml_text.patching import patch_yaml, same
 from kernelflow.yaml_text.reading import Located, YamlError, locate_yaml
 from kernelflow.yaml_text.writing import write_yaml

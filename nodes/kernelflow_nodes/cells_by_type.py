@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kernelflow.extend import Column, ColumnType, NodeError, Table
-from kernelflow.yaml_text.scalars import as_text
+from kernelflow.extend.provisional import as_text
 
 Cells: TypeAlias = "pd.Series[Any]"
 Value = bool | int | float | str

@@ -7,7 +7,7 @@ import pytest
 from kernelflow.extend import View
 from kernelflow.registry import node_class
 from kernelflow.report.picture import picture_of
-from kernelflow.workflow import Link, NodeEntry, Workflow
+from kernelflow.workflow.definition import Link, NodeEntry, Workflow
 from tests.support import SEARCH, command, edited_iris
 
 

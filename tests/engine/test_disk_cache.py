@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 import kernelflow
-from kernelflow.cache import Cache
-from kernelflow.disk_cache import DiskCache
+from kernelflow.caching.cache import Cache
+from kernelflow.caching.disk_cache import DiskCache
+from kernelflow.caching.product import Product
 from kernelflow.extend import Table
 from kernelflow.planning.planner import make_plan
-from kernelflow.product import Product
 from kernelflow.running.runner import run_plan
 from kernelflow.workflow_file import parse_workflow, read_workflow
 from tests.support import IRIS_WORKFLOW, SEARCH, load_yaml

@@ -14,7 +14,7 @@ from kernelflow.extend import Context, Table
 from kernelflow.planning.planner import make_plan
 from kernelflow.running.runner import run_plan, usable_cores
 from kernelflow.workflow_file import parse_workflow
-from kernelflow_nodes.learn.svm_learner import SvmLearner
+from kernelflow_nodes.learn.svm.svm_learner import SvmLearner
 from kernelflow_nodes.loops.x_partitioner import XPartitioner
 from tests.support import (
     CROSS_VALIDATION,

@@ -3,7 +3,7 @@
 import pytest
 
 from kernelflow import WorkflowError
-from kernelflow.reference import reference_sections
+from kernelflow.node.reference import reference_sections
 from kernelflow.registry import node_class
 from tests.support import run_yaml
 

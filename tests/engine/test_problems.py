@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import kernelflow
 from kernelflow.planning.planner import make_plan
+from kernelflow.workflow.format import to_data
 from kernelflow.workflow_file import parse_workflow, workflow_text
-from kernelflow.workflow_format import to_data
 from kernelflow.yaml_text.patching import same
 from kernelflow.yaml_text.reading import read_yaml
 from kernelflow.yaml_text.writing import write_yaml

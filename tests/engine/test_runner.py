@@ -6,10 +6,10 @@ import pytest
 
 import kernelflow
 from kernelflow import registry
-from kernelflow.cache import Cache
+from kernelflow.caching.cache import Cache
+from kernelflow.caching.product import Product
 from kernelflow.extend import TABLE, Node, NodeInfo, Port, Table
 from kernelflow.planning.planner import make_plan
-from kernelflow.product import Product
 from kernelflow.running.events import Finished, Started
 from kernelflow.running.runner import run_plan
 from kernelflow.workflow_file import parse_workflow, read_workflow

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from kernelflow import edits
 from kernelflow.planning.planner import make_plan
-from kernelflow.workflow import Annotation, Link, NodeEntry, Workflow
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Annotation, Link, NodeEntry, Workflow
 from kernelflow.workflow_file import parse_workflow, read_workflow, workflow_text, write_workflow
 from kernelflow.yaml_text.reading import read_yaml
 from tests.support import IRIS_WORKFLOW, WORKFLOWS

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import kernelflow
 from kernelflow.planning.planner import make_plan
-from kernelflow.variables import escape, substitute
+from kernelflow.workflow.variables import escape, substitute
 from kernelflow.workflow_file import read_workflow
 from tests.support import IRIS_WORKFLOW, edited_iris
 

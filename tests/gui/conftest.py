@@ -17,7 +17,7 @@ def private_home(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def user(qtbot, tmp_path, monkeypatch):
     """Someone at a fresh main window, in a folder that holds a copy of the examples."""
-    from kernelflow.examples import copy_examples
+    from kernelflow.workflow.examples import copy_examples
     from tests.gui.user import User
 
     copy_examples(tmp_path)

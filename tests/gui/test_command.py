@@ -8,7 +8,7 @@ import pytest
 from PyQt6.QtGui import QImage
 
 from kernelflow import WorkflowError
-from kernelflow.examples import examples_folder
+from kernelflow.workflow.examples import examples_folder
 from kernelflow_gui.command import edit
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere there is a display.")

@@ -11,9 +11,9 @@ from kernelflow.diagram.grid import overlap
 from kernelflow.diagram.layout import arrange, positions_of
 from kernelflow.diagram.routing import Router
 from kernelflow.diagram.wires import Diagram
-from kernelflow.examples import examples_folder
 from kernelflow.planning.planner import make_plan
-from kernelflow.workflow import Link, NodeEntry, Workflow
+from kernelflow.workflow.definition import Link, NodeEntry, Workflow
+from kernelflow.workflow.examples import examples_folder
 from kernelflow.workflow_file import parse_workflow, read_workflow
 from kernelflow_gui.canvas.geometry import GRIP_BOX, as_point, link_path, port_centre
 from kernelflow_gui.editing.paths import relocate, write_into

@@ -13,8 +13,8 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QImage
 
 import kernelflow
-from kernelflow import edits
-from kernelflow.examples import examples_folder
+from kernelflow.workflow import edits
+from kernelflow.workflow.examples import examples_folder
 from kernelflow_gui.application import report_exceptions
 from kernelflow_gui.document.recovery import abandoned_drafts
 from kernelflow_gui.document.status import Light, Tone

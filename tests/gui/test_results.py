@@ -5,10 +5,10 @@ import threading
 import pytest
 from PyQt6.QtGui import QDesktopServices
 
-from kernelflow.disk_cache import DiskCache
+from kernelflow.caching.disk_cache import DiskCache
 from kernelflow.workflow_file import write_workflow
 from kernelflow_gui.document.status import Light
-from kernelflow_nodes.learn.svm_learner import SvmLearner
+from kernelflow_nodes.learn.svm.svm_learner import SvmLearner
 from tests.gui.test_tuning import tuned
 
 

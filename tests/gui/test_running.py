@@ -6,11 +6,11 @@ from functools import partial
 import pytest
 
 import kernelflow
-from kernelflow import edits
 from kernelflow.errors import NodeError
+from kernelflow.workflow import edits
 from kernelflow_gui.document import planning
 from kernelflow_gui.document.status import Light
-from kernelflow_nodes.learn.svm_learner import SvmLearner
+from kernelflow_nodes.learn.svm.svm_learner import SvmLearner
 
 BEFORE_THE_LEARNER = {"read", "split", "normalize", "normalize_test"}
 

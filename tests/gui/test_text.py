@@ -26,7 +26,7 @@ from PyQt6.QtWidgets import (
 )
 
 from kernelflow.diagram.wires import Socket
-from kernelflow.variables import escaped
+from kernelflow.workflow.variables import escaped
 from kernelflow_gui.canvas.export import export_picture
 from kernelflow_gui.canvas.picking import tooltip_at
 from kernelflow_gui.document.status import Light

@@ -9,15 +9,15 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QPushButton
 
-from kernelflow import edits
 from kernelflow.diagram.grid import ABOVE, BELOW, HALF_WIDTH
 from kernelflow.diagram.layout import arrange, positions_of
 from kernelflow.diagram.regions import boxes_of, regions_of
 from kernelflow.diagram.wires import Diagram, Flow
-from kernelflow.examples import examples_folder
 from kernelflow.planning.planner import make_plan
 from kernelflow.running.runner import run_plan
-from kernelflow.workflow import Link, NodeEntry
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Link, NodeEntry
+from kernelflow.workflow.examples import examples_folder
 from kernelflow.workflow_file import parse_workflow, read_workflow
 from kernelflow_gui.canvas.loop_items import Control
 from kernelflow_gui.document.status import Light
@@ -25,7 +25,7 @@ from kernelflow_gui.editing.clipboard import excerpt, merge
 from kernelflow_gui.editing.selection import Selection
 from kernelflow_gui.editing.tunables import tunables
 from kernelflow_gui.editing.tuning import Tuning, tune
-from kernelflow_nodes.learn.svm_learner import SvmLearner
+from kernelflow_nodes.learn.svm.svm_learner import SvmLearner
 from tests.gui.user import LEFT
 
 SMALL = {"overlap_penalty": [0.1, 10], "kernel.gamma": [0.1, 1]}

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 
 import kernelflow
 from kernelflow.diagram.grid import overlap
-from kernelflow.workflow import Link
+from kernelflow.workflow.definition import Link
 from tests.knime.building import (
     Flow,
     Imported,

@@ -14,7 +14,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 from kernelflow.extend import NodeError
-from kernelflow_nodes.exchange import sparse_text
+from kernelflow_nodes.exchange.libsvm import sparse_text
 from tests.knime.damage import FINITE, damaged_bytes
 from tests.support import ROOT, data, memory_cap, run_node
 

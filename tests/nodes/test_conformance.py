@@ -8,18 +8,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from kernelflow.disk_cache import DiskCache
+from kernelflow.caching.disk_cache import DiskCache
 from kernelflow.extend import Context, Model, Schema, Table
-from kernelflow.loop_nodes import LoopStart
 from kernelflow.model_file import read_model, write_model
+from kernelflow.node.loops import LoopStart
+from kernelflow.node.reference import help_text, summary_line
 from kernelflow.planning.planner import make_plan
-from kernelflow.reference import help_text, summary_line
 from kernelflow.registry import node_class, node_types
 from kernelflow.running.execution import inputs_of
 from kernelflow.running.runner import run_plan
 from kernelflow.running.scenes import scene_of
 from kernelflow.settings.description import describe_settings
-from kernelflow.views import render_view
+from kernelflow.views.view import render_view
 from kernelflow.workflow_file import read_workflow
 from kernelflow.yaml_text.reading import read_yaml
 from kernelflow.yaml_text.writing import write_inline

@@ -9,7 +9,7 @@ from sklearn.svm import SVC, SVR
 
 from kernelflow.errors import NodeError
 from kernelflow.registry import node_class
-from kernelflow.views import Scene, linked_rows, plot_style, render_view
+from kernelflow.views.view import Scene, linked_rows, plot_style, render_view
 from tests.support import ROOT, WORKFLOWS, command, data, run_node
 
 IRIS = data("iris")

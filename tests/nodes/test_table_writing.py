@@ -12,8 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kernelflow.export import export_table
 from kernelflow.extend import NodeError, Table
+from kernelflow.tables.export import export_table
 from tests.support import full_disk, run_node
 
 NODES = {

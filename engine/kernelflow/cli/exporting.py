@@ -6,18 +6,18 @@ from pathlib import Path
 from kernelflow.cli.arguments import invalid_call, split_assignment
 from kernelflow.cli.terminal import complain, not_written
 from kernelflow.errors import NodeError
-from kernelflow.export import TABLE_SUFFIXES, check_suffix, export_table
 from kernelflow.files import file_identity
 from kernelflow.model_file import MODEL_SUFFIX, write_model
+from kernelflow.node.ports import ANY_MODEL, TABLE
 from kernelflow.planning.cross_checks import files_read, files_written
 from kernelflow.planning.outputs import OutputId
 from kernelflow.planning.plan import Plan
-from kernelflow.ports import ANY_MODEL, TABLE
 from kernelflow.running.results import RunResult
 from kernelflow.running.scenes import scene_of
-from kernelflow.table import Table
-from kernelflow.views import VIEW_SUFFIXES, export_view
-from kernelflow.workflow import Link
+from kernelflow.tables.export import TABLE_SUFFIXES, check_suffix, export_table
+from kernelflow.tables.table import Table
+from kernelflow.views.view import VIEW_SUFFIXES, export_view
+from kernelflow.workflow.definition import Link
 
 
 @dataclass(frozen=True)

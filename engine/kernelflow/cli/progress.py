@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from kernelflow.cache import Cache
+from kernelflow.caching.cache import Cache
+from kernelflow.caching.disk_cache import DiskCache
 from kernelflow.cli.terminal import complain, visible, write_line
-from kernelflow.disk_cache import DiskCache
 from kernelflow.planning.plan import Plan
 from kernelflow.running.cluster import spreader_for
 from kernelflow.running.events import Event, Finished, Listener, Progressed, Started

@@ -35,8 +35,8 @@ from kernelflow.files import file_identity
 from kernelflow.planning.cross_checks import files_read
 from kernelflow.planning.plan import Plan
 from kernelflow.running.results import RunResult, State
-from kernelflow.table import Table
-from kernelflow.workflow import Link
+from kernelflow.tables.table import Table
+from kernelflow.workflow.definition import Link
 
 
 def run(

@@ -13,11 +13,11 @@ from typing import Literal
 
 import typer
 
-from kernelflow.cells import cell_text
 from kernelflow.cli import Status
 from kernelflow.errors import cause_and_cure, counted
-from kernelflow.ports import Summary
-from kernelflow.table import Table
+from kernelflow.node.ports import Summary
+from kernelflow.tables.cells import cell_text
+from kernelflow.tables.table import Table
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 

@@ -10,11 +10,11 @@ from pydantic import Field, create_model
 from kernelflow.components.nodes import VALUE, Component, ComponentInput, ComponentOutput
 from kernelflow.errors import NodeError, WorkflowError, cause_and_cure
 from kernelflow.files import file_digest, portable_path
-from kernelflow.node import Node
-from kernelflow.placeholder import Placeholder, ports_named
-from kernelflow.ports import ANYTHING, Port, PortType
+from kernelflow.node.base import Node
+from kernelflow.node.placeholder import Placeholder, ports_named
+from kernelflow.node.ports import ANYTHING, Port, PortType
 from kernelflow.registry import node_class
-from kernelflow.workflow import Workflow
+from kernelflow.workflow.definition import Workflow
 from kernelflow.workflow_file import read_workflow
 
 

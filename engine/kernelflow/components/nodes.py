@@ -3,8 +3,8 @@
 from typing import Any
 
 from kernelflow.errors import NodeError
-from kernelflow.node import Context, Node, NodeInfo, Outputs, Specs
-from kernelflow.ports import ANYTHING, Payload, Port, Spec
+from kernelflow.node.base import Context, Node, NodeInfo, Outputs, Specs
+from kernelflow.node.ports import ANYTHING, Payload, Port, Spec
 
 # The one port of the nodes at a component's boundary.
 VALUE = "value"

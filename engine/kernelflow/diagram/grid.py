@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import product
 
-from kernelflow.workflow import Point
+from kernelflow.workflow.definition import Point
 
 GRID = 20
 TILE = 56

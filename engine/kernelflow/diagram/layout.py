@@ -12,7 +12,7 @@ from kernelflow.diagram.layers import Cell, Edge, Layers
 from kernelflow.diagram.packing import packed, row_heights
 from kernelflow.diagram.regions import regions_of
 from kernelflow.diagram.wires import Diagram
-from kernelflow.workflow import Point, Workflow
+from kernelflow.workflow.definition import Point, Workflow
 
 
 def positions_of(workflow: Workflow) -> dict[str, Point]:

@@ -7,10 +7,10 @@ import networkx as nx
 
 from kernelflow.diagram.grid import ABOVE, BELOW, COLUMN
 from kernelflow.diagram.wires import Diagram
-from kernelflow.loop_nodes import LoopStart
+from kernelflow.node.loops import LoopStart
 from kernelflow.planning.flattening import TOP, FlatWorkflow
 from kernelflow.planning.loops import find_loops
-from kernelflow.workflow import Point
+from kernelflow.workflow.definition import Point
 
 # The room above a region's nodes for its heading, and between its edge and that of one inside.
 HEADING = 36

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from kernelflow.diagram.grid import ABOVE, BELOW, COLUMN, HALF_WIDTH, PORT_REACH, TILE
-from kernelflow.workflow import Point
+from kernelflow.workflow.definition import Point
 
 # The room that a link takes to change its height.
 BEND = COLUMN - 2 * PORT_REACH

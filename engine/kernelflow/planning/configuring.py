@@ -5,11 +5,11 @@ from pathlib import Path
 
 from kernelflow.errors import FileError, NodeError, Problem, cause_and_cure, suggest
 from kernelflow.files import file_digest
-from kernelflow.node import Node, Specs
+from kernelflow.node.base import Node, Specs
 from kernelflow.planning.flattening import FlatWorkflow
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.hints import ColumnOf, ReadsFile
-from kernelflow.table import Schema
+from kernelflow.tables.table import Schema
 
 
 def configure(node: Node, specs: Specs) -> Specs:

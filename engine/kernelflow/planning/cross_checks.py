@@ -5,15 +5,15 @@ from typing import Any
 
 from kernelflow.errors import NodeError, Problem, WorkflowError, suggest
 from kernelflow.files import file_identity
-from kernelflow.loop_nodes import LoopStart
-from kernelflow.node import Writer
+from kernelflow.node.base import Writer
+from kernelflow.node.loops import LoopStart
 from kernelflow.planning.flattening import flat_id, scope_of
 from kernelflow.planning.loops import Loop
 from kernelflow.planning.plan import Plan
 from kernelflow.planning.resolving import Resolver
 from kernelflow.settings.description import Kind, describe_settings
 from kernelflow.settings.hints import ReadsFile, WritesFile
-from kernelflow.variables import references
+from kernelflow.workflow.variables import references
 
 
 def cross_check(plan: Plan) -> Iterator[Problem]:

@@ -7,11 +7,11 @@ from pathlib import Path
 from kernelflow.components.loading import class_of, component_class, component_file, inner_workflow
 from kernelflow.components.nodes import VALUE, Component, ComponentInput
 from kernelflow.errors import NodeError, Problem
-from kernelflow.node import Node
-from kernelflow.placeholder import Placeholder
+from kernelflow.node.base import Node
+from kernelflow.node.placeholder import Placeholder
 from kernelflow.registry import node_class
-from kernelflow.workflow import Link, NodeEntry, Workflow
-from kernelflow.workflow_format import MAX_NODES, format_problems
+from kernelflow.workflow.definition import Link, NodeEntry, Workflow
+from kernelflow.workflow.format import MAX_NODES, format_problems
 
 NODE_ID = re.compile(r"[^./=]+")
 TOP = ""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import networkx as nx
 
 from kernelflow.errors import Problem, listing
-from kernelflow.loop_nodes import LoopEnd, LoopStart
+from kernelflow.node.loops import LoopEnd, LoopStart
 from kernelflow.planning.flattening import FlatWorkflow
 from kernelflow.registry import node_class
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from kernelflow.errors import suggest
-from kernelflow.node import Node
-from kernelflow.workflow import Link
+from kernelflow.node.base import Node
+from kernelflow.workflow.definition import Link
 
 
 class OutputId(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 
 from kernelflow.errors import NodeError, suggest
 from kernelflow.planning.flattening import TOP, FlatWorkflow, flat_id
-from kernelflow.variables import escaped
+from kernelflow.workflow.variables import escaped
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 import networkx as nx
 
 from kernelflow.errors import Problem, WorkflowError, listing, suggest
-from kernelflow.loop_nodes import Iteration
-from kernelflow.node import Node, Specs
-from kernelflow.placeholder import Placeholder
+from kernelflow.node.base import Node, Specs
+from kernelflow.node.loops import Iteration
+from kernelflow.node.placeholder import Placeholder
 from kernelflow.planning.flattening import TOP, FlatWorkflow
 from kernelflow.planning.loops import Loop
 from kernelflow.planning.outputs import OutputId, missing_output, resolve_output
 from kernelflow.planning.overrides import Overrides
 from kernelflow.planning.wiring import Wiring
-from kernelflow.workflow import Link, Workflow
+from kernelflow.workflow.definition import Link, Workflow
 
 NodeClass = type[Node]
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import networkx as nx
 
-from kernelflow.cache import Cache
+from kernelflow.caching.cache import Cache
 from kernelflow.errors import NodeError, Problem, WorkflowError
-from kernelflow.loop_nodes import Iteration
+from kernelflow.node.loops import Iteration
 from kernelflow.planning.cross_checks import cross_check
 from kernelflow.planning.flattening import flatten, scope_of
 from kernelflow.planning.loops import Loop, find_loops
@@ -19,7 +19,7 @@ from kernelflow.planning.resolving import Resolver
 from kernelflow.planning.steps import StepMaker, content_key
 from kernelflow.planning.wiring import wire
 from kernelflow.registry import package_of
-from kernelflow.workflow import Workflow
+from kernelflow.workflow.definition import Workflow
 
 
 def make_plan(

@@ -9,14 +9,14 @@ from pydantic import ValidationError
 
 from kernelflow.errors import NodeError, Problem, WorkflowError, suggest
 from kernelflow.files import portable_path
-from kernelflow.node import Metrics, Node
+from kernelflow.node.base import Metrics, Node
 from kernelflow.planning.flattening import TOP, FlatWorkflow, flat_id, scope_of
 from kernelflow.planning.overrides import Overrides
 from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.settings.editing import with_setting
 from kernelflow.settings.hints import Verbatim
 from kernelflow.settings.messages import explain
-from kernelflow.variables import leading_variable, references, substitute
+from kernelflow.workflow.variables import leading_variable, references, substitute
 
 
 class MetricId(NamedTuple):

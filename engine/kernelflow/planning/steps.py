@@ -5,12 +5,12 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from kernelflow.cache import Cache
+from kernelflow.caching.cache import Cache
 from kernelflow.components.nodes import Component, ComponentInput
 from kernelflow.errors import Problem, WorkflowError
-from kernelflow.loop_nodes import LoopEnd, LoopStart
-from kernelflow.node import Node, Specs
-from kernelflow.placeholder import Placeholder
+from kernelflow.node.base import Node, Specs
+from kernelflow.node.loops import LoopEnd, LoopStart
+from kernelflow.node.placeholder import Placeholder
 from kernelflow.planning.configuring import as_problem, configure, input_digests
 from kernelflow.planning.loops import Loop
 from kernelflow.planning.plan import Plan, Step, learners_before

@@ -8,10 +8,10 @@ import networkx as nx
 from kernelflow.components.loading import boundary
 from kernelflow.components.nodes import VALUE, ComponentInput, ComponentOutput
 from kernelflow.errors import Problem, suggest
-from kernelflow.node import Node
+from kernelflow.node.base import Node
 from kernelflow.planning.flattening import TOP, FlatWorkflow, flat_id, scope_of
 from kernelflow.planning.outputs import OutputId, missing_output, resolve_output
-from kernelflow.workflow import Link, Workflow
+from kernelflow.workflow.definition import Link, Workflow
 
 # Finding a similar id takes a look at every node.
 _MAX_HINTS = 20

@@ -12,12 +12,11 @@ from typing import Any
 
 import jinja2
 
-from kernelflow.cells import cell_text
 from kernelflow.errors import NodeError
 from kernelflow.files import file_digest, replacing
-from kernelflow.node import Node
+from kernelflow.node.base import Node
+from kernelflow.node.ports import Model, Summary
 from kernelflow.planning.plan import Plan, Step
-from kernelflow.ports import Model, Summary
 from kernelflow.registry import package_of
 from kernelflow.report.picture import picture_of
 from kernelflow.running.execution import final_node
@@ -25,8 +24,9 @@ from kernelflow.running.results import NodeResult
 from kernelflow.running.scenes import scene_of
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.hints import Automatic, ReadsFile, ShowWhen
-from kernelflow.table import Table
-from kernelflow.views import Scene, View, render_view
+from kernelflow.tables.cells import cell_text
+from kernelflow.tables.table import Table
+from kernelflow.views.view import Scene, View, render_view
 from kernelflow.workflow_file import workflow_text
 from kernelflow.yaml_text.writing import write_inline
 

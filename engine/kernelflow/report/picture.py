@@ -10,10 +10,10 @@ from kernelflow.diagram.layout import positions_of
 from kernelflow.diagram.regions import boxes_of, regions_of
 from kernelflow.diagram.routing import Router, curve_handles
 from kernelflow.diagram.wires import Diagram, Socket
-from kernelflow.lettering import wrapped
-from kernelflow.ports import TABLE
+from kernelflow.node.ports import TABLE
 from kernelflow.running.results import NodeResult
-from kernelflow.workflow import Annotation, Point, Workflow
+from kernelflow.views.text_fitting import wrapped
+from kernelflow.workflow.definition import Annotation, Point, Workflow
 
 _MARGIN = 16
 # About this many characters of the picture's font fit in a hundred units.

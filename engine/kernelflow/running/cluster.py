@@ -8,9 +8,9 @@ from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
 
-from kernelflow.cache import Cache
+from kernelflow.caching.cache import Cache
 from kernelflow.errors import NodeError, Problem, WorkflowError
-from kernelflow.node import Context
+from kernelflow.node.base import Context
 from kernelflow.running.threads import Job, Outcome, Spreader, on_threads
 
 CONNECT_SECONDS = 4

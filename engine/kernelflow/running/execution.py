@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kernelflow.caching.product import Product
 from kernelflow.components.nodes import Component
 from kernelflow.errors import FileError, WorkflowError
-from kernelflow.loop_nodes import LoopEnd, LoopStart
-from kernelflow.node import Context, Metrics, Node, Outputs
+from kernelflow.node.base import Context, Metrics, Node, Outputs
+from kernelflow.node.loops import LoopEnd, LoopStart
+from kernelflow.node.ports import Payload
 from kernelflow.planning.configuring import as_problem, configure, input_digests
 from kernelflow.planning.outputs import OutputId
 from kernelflow.planning.plan import Plan, Step
 from kernelflow.planning.resolving import Resolver
 from kernelflow.planning.steps import content_key
-from kernelflow.ports import Payload
-from kernelflow.product import Product
 from kernelflow.running.leakage import leakage_warnings, with_origins
 from kernelflow.running.results import NodeResult, State
-from kernelflow.table import Table
+from kernelflow.tables.table import Table
 
 Results = Mapping[str, NodeResult]
 

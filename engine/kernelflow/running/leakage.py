@@ -8,12 +8,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kernelflow.errors import counted
-from kernelflow.loop_nodes import LoopStart
+from kernelflow.node.loops import LoopStart
+from kernelflow.node.ports import TABLE
 from kernelflow.planning.loops import Loop
 from kernelflow.planning.plan import Plan, Step, learners_before
-from kernelflow.ports import TABLE
 from kernelflow.running.results import NodeResult
-from kernelflow.table import Table
+from kernelflow.tables.table import Table
 
 
 def with_origins(table: Table, key: str) -> Table:

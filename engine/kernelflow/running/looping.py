@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from kernelflow.cache import Cache
+from kernelflow.caching.cache import Cache
+from kernelflow.caching.product import Product
 from kernelflow.errors import NodeError
-from kernelflow.loop_nodes import Iteration, LoopEnd, LoopStart, Round
-from kernelflow.node import Context
+from kernelflow.node.base import Context
+from kernelflow.node.loops import Iteration, LoopEnd, LoopStart, Round
 from kernelflow.planning.loops import Loop
 from kernelflow.planning.plan import Plan, learners_before
 from kernelflow.planning.planner import plan_iteration
 from kernelflow.planning.steps import content_key
-from kernelflow.product import Product
 from kernelflow.running.execution import Results, attempt, failure, final_node, inputs_of
 from kernelflow.running.leakage import all_rows_seen
 from kernelflow.running.results import NodeResult, State

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from kernelflow.caching.product import Product
 from kernelflow.errors import NodeError, Problem, suggest
-from kernelflow.node import Metric, Outputs
-from kernelflow.product import Product
+from kernelflow.node.base import Metric, Outputs
 
 
 class State(StrEnum):

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from kernelflow.loop_nodes import Iteration
-from kernelflow.product import Product
+from kernelflow.caching.product import Product
+from kernelflow.node.loops import Iteration
 from kernelflow.running.execution import Results
 from kernelflow.running.results import State
 from kernelflow.running.threads import Outcome

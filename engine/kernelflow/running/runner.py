@@ -7,9 +7,9 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
-from kernelflow.cache import Cache
+from kernelflow.caching.cache import Cache
 from kernelflow.errors import Cancelled
-from kernelflow.node import Context
+from kernelflow.node.base import Context
 from kernelflow.planning.plan import Plan
 from kernelflow.running.events import Finished, Listener, Progressed, Started
 from kernelflow.running.execution import Results

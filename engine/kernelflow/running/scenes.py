@@ -2,7 +2,7 @@
 
 from kernelflow.planning.plan import Plan
 from kernelflow.running.execution import Results, final_node, inputs_of
-from kernelflow.views import Scene
+from kernelflow.views.view import Scene
 
 
 def scene_of(plan: Plan, node_id: str, results: Results) -> Scene:

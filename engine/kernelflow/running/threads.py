@@ -4,10 +4,10 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Protocol
 
-from kernelflow.cache import Cache
+from kernelflow.caching.cache import Cache
+from kernelflow.caching.product import Product
 from kernelflow.errors import Cancelled
-from kernelflow.node import Context
-from kernelflow.product import Product
+from kernelflow.node.base import Context
 
 # What an iteration comes to: the product of the loop's end, or the reason that there is none.
 Outcome = Product | str

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from kernelflow.cache import Cache
-from kernelflow.node import Context, Writer
+from kernelflow.caching.cache import Cache
+from kernelflow.node.base import Context, Writer
 from kernelflow.planning.loops import Loop
 from kernelflow.planning.plan import Plan, Step
 from kernelflow.running.execution import Results, execute_step

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kernelflow.table import ColumnType
+from kernelflow.tables.table import ColumnType
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,16 @@ from typing import Any
 
 from PyQt6.QtCore import QObject, pyqtSignal
 
-from kernelflow import edits
 from kernelflow.diagram.grid import COLUMN, GRID, free_spot, snapped
 from kernelflow.diagram.layout import arrange
 from kernelflow.diagram.regions import Region
 from kernelflow.diagram.wires import Socket, Wire
-from kernelflow.edits import Change
 from kernelflow.errors import WorkflowError, listing
-from kernelflow.loop_nodes import LoopStart
+from kernelflow.node.loops import LoopStart
 from kernelflow.planning.flattening import NODE_ID
-from kernelflow.workflow import Annotation, NodeEntry, Point, Workflow
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Annotation, NodeEntry, Point, Workflow
+from kernelflow.workflow.edits import Change
 from kernelflow_gui.canvas.scene import Scene
 from kernelflow_gui.editing import clipboard, selection, wiring
 from kernelflow_gui.editing.expanding import file_reference

@@ -10,8 +10,8 @@ from PyQt6.QtGui import QPainterPath, QPolygonF
 from kernelflow.diagram.grid import ABOVE, BELOW, HALF_WIDTH, PORT_REACH, TILE, port_offset
 from kernelflow.diagram.routing import curve_handles
 from kernelflow.diagram.wires import Ports
-from kernelflow.ports import ANY_MODEL, Port
-from kernelflow.workflow import Point
+from kernelflow.node.ports import ANY_MODEL, Port
+from kernelflow.workflow.definition import Point
 from kernelflow_gui.editing.search import library
 
 # Around a node's centre.

@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QGraphicsRectItem
 
 from kernelflow.diagram.wires import Socket, Wire
 from kernelflow.errors import counted
-from kernelflow.workflow import Annotation, Point
+from kernelflow.workflow.definition import Annotation, Point
 from kernelflow_gui.canvas import geometry, style
 from kernelflow_gui.canvas.node_painting import DETAIL_ZOOM, NodeLook, paint_node
 from kernelflow_gui.theme import Theme, current_theme

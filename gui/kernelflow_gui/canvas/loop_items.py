@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QGraphicsPathItem
 
 from kernelflow.diagram.colors import FLOW_COLOR, LOOP_COLOR
 from kernelflow.diagram.regions import Box
-from kernelflow.workflow import Point
+from kernelflow.workflow.definition import Point
 from kernelflow_gui.canvas import geometry, style
 from kernelflow_gui.canvas.items import LABEL_LAYER, LINK_LAYER, REGION_LAYER, PaintedItem
 from kernelflow_gui.theme import Theme, current_theme

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QPointF
 
-from kernelflow import edits
 from kernelflow.diagram.regions import Region, boxes_of, regions_of
 from kernelflow.diagram.routing import Router
 from kernelflow.diagram.wires import Flow
-from kernelflow.loop_nodes import LoopStart
+from kernelflow.node.loops import LoopStart
 from kernelflow.registry import node_class
-from kernelflow.workflow import Point
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Point
 from kernelflow_gui.canvas.loop_items import Control, FlowItem, HeadingLook, RegionItem
 from kernelflow_gui.document.iterations import Shown, shown_iteration
 from kernelflow_gui.document.status import Light

@@ -7,8 +7,8 @@ from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextLayout
 
 from kernelflow.diagram.colors import category_color
 from kernelflow.diagram.wires import Ports, Socket
-from kernelflow.node import Node
-from kernelflow.ports import TABLE
+from kernelflow.node.base import Node
+from kernelflow.node.ports import TABLE
 from kernelflow_gui.canvas import geometry, style
 from kernelflow_gui.canvas.geometry import (
     CAPTION_BOX,

@@ -4,7 +4,7 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF
 
 from kernelflow.diagram.wires import Socket, Wire
 from kernelflow.errors import counted
-from kernelflow.renaming import metric_source, names_used
+from kernelflow.workflow.renaming import metric_source, names_used
 from kernelflow_gui.canvas.geometry import BOUNDS, GRIP_BOX, PORT_GRIP, TILE_BOX
 from kernelflow_gui.canvas.items import LinkItem, NodeItem, passes
 from kernelflow_gui.canvas.scene import Scene

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QGraphicsItem, QGraphicsScene
 from kernelflow.components.nodes import ComponentInput, ComponentOutput
 from kernelflow.diagram.routing import Router
 from kernelflow.diagram.wires import Diagram, Wire
-from kernelflow.ports import TABLE
+from kernelflow.node.ports import TABLE
 from kernelflow_gui.canvas import style
 from kernelflow_gui.canvas.geometry import as_point
 from kernelflow_gui.canvas.items import LinkItem, NodeItem, NoteItem

@@ -6,7 +6,7 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QFont, QPainter, QPen
 
 from kernelflow.diagram import colors
-from kernelflow.node import Node
+from kernelflow.node.base import Node
 from kernelflow_gui.theme import Theme
 from kernelflow_gui.theme.icons import glyph
 

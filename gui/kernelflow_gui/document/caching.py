@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PyQt6.QtCore import QStandardPaths
 
-from kernelflow.cache import Cache
-from kernelflow.product import Product
+from kernelflow.caching.cache import Cache
+from kernelflow.caching.product import Product
 
 
 def cache_folder() -> Path:

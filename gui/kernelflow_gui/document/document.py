@@ -7,14 +7,14 @@ from pathlib import Path
 from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtGui import QUndoCommand, QUndoStack
 
-from kernelflow import edits
 from kernelflow.diagram.layout import positions_of
-from kernelflow.edits import Change
 from kernelflow.errors import NodeError
 from kernelflow.planning.flattening import TOP, flat_id, scope_of
-from kernelflow.workflow import Workflow
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Workflow
+from kernelflow.workflow.edits import Change
+from kernelflow.workflow.format import to_data
 from kernelflow.workflow_file import read_workflow, workflow_text, write_workflow
-from kernelflow.workflow_format import to_data
 from kernelflow.yaml_text.patching import lost_comments, same
 from kernelflow_gui.document.places import current_folder, is_example
 from kernelflow_gui.document.watching import stamp

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
-from kernelflow.cache import Cache
+from kernelflow.caching.cache import Cache
+from kernelflow.caching.product import Product
 from kernelflow.errors import counted
-from kernelflow.node import Writer
+from kernelflow.node.base import Writer
+from kernelflow.node.ports import Payload
 from kernelflow.planning.plan import Step
-from kernelflow.ports import Payload
-from kernelflow.product import Product
 from kernelflow.running.events import Event, Finished, Progressed
 from kernelflow.running.results import State
 from kernelflow_gui.document import status

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from kernelflow.loop_nodes import LoopStart
-from kernelflow.product import Product
+from kernelflow.caching.product import Product
+from kernelflow.node.loops import LoopStart
 from kernelflow.settings.description import describe_settings
-from kernelflow.table import Table
+from kernelflow.tables.table import Table
 
 
 class Shown(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Container
 from pathlib import Path
 
-from kernelflow.disk_cache import DiskCache
-from kernelflow.product import Product
+from kernelflow.caching.disk_cache import DiskCache
+from kernelflow.caching.product import Product
 
 
 class PausableDisk(DiskCache):

@@ -4,9 +4,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from kernelflow.examples import examples_folder
 from kernelflow.files import detect_encoding
-from kernelflow.workflow_format import FORMAT
+from kernelflow.workflow.examples import examples_folder
+from kernelflow.workflow.format import FORMAT
 from kernelflow.yaml_text.reading import YamlError, read_yaml
 
 

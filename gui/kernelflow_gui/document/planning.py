@@ -6,11 +6,11 @@ from dataclasses import replace
 import networkx as nx
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
 
-from kernelflow.cache import Cache
+from kernelflow.caching.cache import Cache
 from kernelflow.planning.plan import Plan, Step
 from kernelflow.planning.planner import make_plan
 from kernelflow.settings.hints import ReadsFile
-from kernelflow.workflow import NodeEntry, Workflow
+from kernelflow.workflow.definition import NodeEntry, Workflow
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.watching import FileWatch
 from kernelflow_gui.editing.scopes import entry_at

@@ -12,7 +12,7 @@ from PyQt6.QtGui import QGuiApplication
 
 from kernelflow.errors import cause_and_cure
 from kernelflow.files import replacing
-from kernelflow.workflow import Workflow
+from kernelflow.workflow.definition import Workflow
 from kernelflow.workflow_file import parse_workflow, workflow_text
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.preferences import home

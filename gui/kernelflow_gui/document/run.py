@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from PyQt6.QtCore import QObject, pyqtSignal
 
-from kernelflow.cache import Cache
+from kernelflow.caching.cache import Cache
 from kernelflow.errors import Cancelled
 from kernelflow.planning.plan import Plan
 from kernelflow.running.events import Event, Finished

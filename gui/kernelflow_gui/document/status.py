@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
 
+from kernelflow.caching.product import Product
 from kernelflow.errors import counted
+from kernelflow.node.ports import Summary
 from kernelflow.planning.plan import Step
-from kernelflow.ports import Summary
-from kernelflow.product import Product
 from kernelflow.settings.description import describe_settings
-from kernelflow.table import Table
-from kernelflow.workflow import NodeEntry
+from kernelflow.tables.table import Table
+from kernelflow.workflow.definition import NodeEntry
 from kernelflow_gui.parts.background import explained
 
 

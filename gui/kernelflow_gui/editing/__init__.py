@@ -1,1 +1,1 @@
-"""What gestures do to a workflow, as pure functions made of `kernelflow.edits`. No Qt here."""
+"""Edits that the canvas makes: pure functions of a workflow, built on its single steps."""

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import networkx as nx
 
-from kernelflow import edits
 from kernelflow.components.loading import component_class
 from kernelflow.components.nodes import VALUE, ComponentInput, ComponentOutput
 from kernelflow.diagram.grid import COLUMN, free_spot, snapped
@@ -14,9 +13,10 @@ from kernelflow.diagram.layout import positions_of
 from kernelflow.diagram.regions import regions_of
 from kernelflow.diagram.wires import Diagram, Socket
 from kernelflow.errors import NodeError, listing
-from kernelflow.renaming import follow_ids, metric_source, names_used, with_references
-from kernelflow.variables import reference
-from kernelflow.workflow import Link, NodeEntry, Point, Workflow
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Link, NodeEntry, Point, Workflow
+from kernelflow.workflow.renaming import follow_ids, metric_source, names_used, with_references
+from kernelflow.workflow.variables import reference
 from kernelflow_gui.editing.selection import Selection
 
 

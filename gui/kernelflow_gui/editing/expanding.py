@@ -5,14 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from kernelflow import edits
 from kernelflow.components.loading import boundary, component_file, inner_workflow
 from kernelflow.components.nodes import VALUE, ComponentInput, ComponentOutput
 from kernelflow.diagram.grid import COLUMN, overlap
 from kernelflow.diagram.layout import positions_of
-from kernelflow.renaming import follow_ids, metric_source, with_range_names, with_references
-from kernelflow.variables import bound_variable, reference, references, substitute
-from kernelflow.workflow import Link, NodeEntry, Workflow
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Link, NodeEntry, Workflow
+from kernelflow.workflow.renaming import (
+    follow_ids,
+    metric_source,
+    with_range_names,
+    with_references,
+)
+from kernelflow.workflow.variables import bound_variable, reference, references, substitute
 from kernelflow_gui.editing.paths import relocate, written_path
 from kernelflow_gui.editing.selection import Selection, move
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from kernelflow import edits
 from kernelflow.errors import NodeError
-from kernelflow.renaming import known_class
 from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.settings.hints import WritesFile
-from kernelflow.variables import bound_variable, escape, substitute
-from kernelflow.workflow import Workflow
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Workflow
+from kernelflow.workflow.renaming import known_class
+from kernelflow.workflow.variables import bound_variable, escape, substitute
 
 # A file that is more folders up than this is unlikely to travel with the workflow.
 MOST_STEPS_UP = 2

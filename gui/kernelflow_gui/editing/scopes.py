@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from kernelflow import edits
 from kernelflow.components.loading import component_file, inner_workflow
 from kernelflow.components.nodes import Component, ComponentInput
 from kernelflow.errors import NodeError
 from kernelflow.planning.flattening import flat_id
-from kernelflow.renaming import follow_ids, known_class
-from kernelflow.workflow import Link, NodeEntry, Workflow
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Link, NodeEntry, Workflow
+from kernelflow.workflow.renaming import follow_ids, known_class
 
 
 def is_component(entry: NodeEntry) -> bool:

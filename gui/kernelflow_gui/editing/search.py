@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
 
-from kernelflow.node import Node
-from kernelflow.reference import CATEGORIES, help_text
+from kernelflow.node.base import Node
+from kernelflow.node.reference import CATEGORIES, help_text
 from kernelflow.registry import catalogue
 
 # The rank of a word that only nearly matches; the better ones count from 0.

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from kernelflow import edits
 from kernelflow.diagram.wires import Wire
 from kernelflow.errors import counted
-from kernelflow.workflow import Point, Workflow
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Point, Workflow
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from kernelflow.node import Node
+from kernelflow.node.base import Node
 from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.settings.hints import Advanced, ColumnOf, ShowWhen
-from kernelflow.table import ColumnType
+from kernelflow.tables.table import ColumnType
 
 # Penalty, gamma and degree span the middle 90% of the best values that Probst, Boulesteix and
 # Bischl found over many data sets (JMLR, 2019).

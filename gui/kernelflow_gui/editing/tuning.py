@@ -6,20 +6,20 @@ from typing import Any
 
 import networkx as nx
 
-from kernelflow import edits
 from kernelflow.diagram.grid import ABOVE, BELOW, COLUMN, snapped
 from kernelflow.diagram.layout import arrange, positions_of
 from kernelflow.diagram.regions import MARGIN, regions_of
 from kernelflow.diagram.wires import Diagram
-from kernelflow.loop_nodes import LoopEnd, LoopStart
-from kernelflow.node import Node
+from kernelflow.node.base import Node
+from kernelflow.node.loops import LoopEnd, LoopStart
+from kernelflow.node.ports import TABLE
 from kernelflow.planning.plan import Step
-from kernelflow.ports import TABLE
-from kernelflow.renaming import RANGES, SEARCH_END, SEARCH_START, known_class
 from kernelflow.settings.description import describe_settings
-from kernelflow.table import ColumnType, Schema
-from kernelflow.variables import escape, reference
-from kernelflow.workflow import Link, NodeEntry, Workflow
+from kernelflow.tables.table import ColumnType, Schema
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Link, NodeEntry, Workflow
+from kernelflow.workflow.renaming import RANGES, SEARCH_END, SEARCH_START, known_class
+from kernelflow.workflow.variables import escape, reference
 from kernelflow_gui.editing.search import library
 from kernelflow_gui.editing.selection import Selection, move
 from kernelflow_gui.editing.tunables import NUMBER_METRICS, predicts_numbers, tunables

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 
 import networkx as nx
 
-from kernelflow import edits
 from kernelflow.diagram.grid import COLUMN, TILE
 from kernelflow.diagram.wires import Diagram, Socket, Wire
-from kernelflow.node import Node
+from kernelflow.node.base import Node
+from kernelflow.node.ports import TABLE, Port
 from kernelflow.planning.wiring import link_graph, mismatch
-from kernelflow.ports import TABLE, Port
-from kernelflow.workflow import Link, Point, Workflow
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Link, Point, Workflow
 
 
 def fits(output: Port | None, wanted: Port | None) -> bool:

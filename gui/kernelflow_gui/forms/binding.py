@@ -5,8 +5,8 @@ from functools import partial
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QMenu, QWidget
 
-from kernelflow import edits
-from kernelflow.workflow import Workflow
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Workflow
 from kernelflow_gui.forms import changes
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.field import Field

@@ -11,9 +11,9 @@ from kernelflow.planning.plan import Step
 from kernelflow.settings.description import Kind, Setting, fold
 from kernelflow.settings.editing import by_place
 from kernelflow.settings.hints import Automatic, ColumnOf, OfPart, ShowWhen
-from kernelflow.table import Column, Schema
-from kernelflow.variables import bound_variable, escaped, substitute
-from kernelflow.workflow import Workflow
+from kernelflow.tables.table import Column, Schema
+from kernelflow.workflow.definition import Workflow
+from kernelflow.workflow.variables import bound_variable, escaped, substitute
 from kernelflow_gui.forms.spelling import spell
 
 SettingPath = tuple[str, ...]

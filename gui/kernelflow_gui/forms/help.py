@@ -6,7 +6,7 @@ import re
 from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtWidgets import QLabel
 
-from kernelflow.node import Node
+from kernelflow.node.base import Node
 from kernelflow_gui.editing.search import paragraphs
 from kernelflow_gui.theme import current_theme
 

@@ -2,11 +2,11 @@
 
 from PyQt6.QtWidgets import QWidget
 
-from kernelflow import edits
 from kernelflow.planning.plan import Step
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.hints import RowsUnder
-from kernelflow.workflow import Workflow
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Workflow
 from kernelflow_gui.editing.search import summary
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.field import Group

@@ -9,10 +9,10 @@ from typing import NamedTuple, cast
 from PyQt6.QtCore import QSize, Qt, pyqtSignal
 from PyQt6.QtWidgets import QApplication, QLayout, QWidget
 
-from kernelflow.edits import Change
 from kernelflow.planning.plan import Step
 from kernelflow.settings.description import describe_settings
-from kernelflow.workflow import Workflow
+from kernelflow.workflow.definition import Workflow
+from kernelflow.workflow.edits import Change
 from kernelflow_gui.forms.changes import Drag
 from kernelflow_gui.forms.inputs import commit_inputs
 from kernelflow_gui.forms.node_page import NodePage

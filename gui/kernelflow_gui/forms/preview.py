@@ -2,8 +2,8 @@
 
 from PyQt6.QtWidgets import QWidget
 
+from kernelflow.node.ports import Summary
 from kernelflow.planning.plan import Step
-from kernelflow.ports import Summary
 from kernelflow_gui.inspectors.tables.grid import Grid
 from kernelflow_gui.parts.background import Job
 from kernelflow_gui.parts.layouts import column, row

@@ -9,11 +9,11 @@ import networkx as nx
 from kernelflow.errors import NodeError, listing
 from kernelflow.planning.wiring import link_graph
 from kernelflow.registry import node_class
-from kernelflow.renaming import RANGES, SEARCH_END, SEARCH_START
 from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.settings.hints import Advanced, Slider
-from kernelflow.variables import bound_variable, escaped
-from kernelflow.workflow import Workflow
+from kernelflow.workflow.definition import Workflow
+from kernelflow.workflow.renaming import RANGES, SEARCH_END, SEARCH_START
+from kernelflow.workflow.variables import bound_variable, escaped
 from kernelflow_gui.forms.field import Field
 
 

@@ -4,9 +4,9 @@ from functools import partial
 
 from PyQt6.QtWidgets import QPushButton, QWidget
 
-from kernelflow import edits
 from kernelflow.errors import listing
-from kernelflow.workflow import Workflow
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Workflow
 from kernelflow_gui.forms import changes
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.inputs import LineInput, commit_inputs

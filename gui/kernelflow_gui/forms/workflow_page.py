@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PyQt6.QtWidgets import QWidget
 
-from kernelflow.workflow import Workflow
+from kernelflow.workflow.definition import Workflow
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.inputs import LineInput, TextInput
 from kernelflow_gui.forms.variable_list import VariableList

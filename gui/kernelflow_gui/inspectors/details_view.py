@@ -6,7 +6,7 @@ import math
 from PyQt6.QtCore import QEvent
 from PyQt6.QtWidgets import QTextBrowser
 
-from kernelflow.node import Metric
+from kernelflow.node.base import Metric
 from kernelflow_gui.inspectors.view import Executed, View
 from kernelflow_gui.parts.layouts import column
 from kernelflow_gui.parts.widgets import present

@@ -14,7 +14,7 @@ from PyQt6.QtWidgets import (
 )
 
 from kernelflow.errors import counted
-from kernelflow.table import Table
+from kernelflow.tables.table import Table
 from kernelflow_gui.inspectors.tables.model import RIGHT, Role
 from kernelflow_gui.parts.plain_text import tooltip
 from kernelflow_gui.parts.widgets import present

@@ -5,7 +5,7 @@ from typing import Protocol, runtime_checkable
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QSizePolicy, QStackedWidget
 
-from kernelflow.table import Table
+from kernelflow.tables.table import Table
 from kernelflow_gui.inspectors.matrix_grid import MatrixGrid
 from kernelflow_gui.inspectors.tables.browser import TableBrowser
 from kernelflow_gui.inspectors.tables.grid import Grid

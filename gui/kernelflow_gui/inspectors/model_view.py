@@ -2,7 +2,7 @@
 
 from PyQt6.QtWidgets import QComboBox
 
-from kernelflow.ports import Model, Summary
+from kernelflow.node.ports import Model, Summary
 from kernelflow_gui.inspectors.tables.browser import TableBrowser
 from kernelflow_gui.inspectors.tables.transfer import Transfer
 from kernelflow_gui.inspectors.view import Executed, View

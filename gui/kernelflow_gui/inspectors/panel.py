@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from PyQt6.QtCore import QSize, pyqtSignal
 from PyQt6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from kernelflow.caching.product import Product
 from kernelflow.errors import counted
+from kernelflow.node.ports import Payload
 from kernelflow.planning.plan import Step
-from kernelflow.ports import Payload
-from kernelflow.product import Product
-from kernelflow.table import Table
+from kernelflow.tables.table import Table
 from kernelflow_gui.inspectors.details_view import DetailsView
 from kernelflow_gui.inspectors.matrix_view import MATRIX_PORT, CountsRows, MatrixView
 from kernelflow_gui.inspectors.model_view import ModelView

@@ -4,7 +4,7 @@ from functools import partial
 
 from PyQt6.QtCore import pyqtSignal
 
-from kernelflow import views
+from kernelflow.views import view as views
 from kernelflow_gui.inspectors.plots.picture import Origins
 from kernelflow_gui.inspectors.plots.surface import Surface
 from kernelflow_gui.inspectors.tables.transfer import Transfer

@@ -1,6 +1,6 @@
 """The page for a table port."""
 
-from kernelflow.table import Table
+from kernelflow.tables.table import Table
 from kernelflow_gui.inspectors.plots.picture import Origins
 from kernelflow_gui.inspectors.tables.browser import TableBrowser
 from kernelflow_gui.inspectors.tables.transfer import Transfer

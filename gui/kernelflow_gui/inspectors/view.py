@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from PyQt6.QtWidgets import QWidget
 
+from kernelflow.caching.product import Product
+from kernelflow.node.ports import Payload, Summary
 from kernelflow.planning.plan import Step
-from kernelflow.ports import Payload, Summary
-from kernelflow.product import Product
 from kernelflow_gui.document.status import summary_of
 from kernelflow_gui.inspectors.plots.picture import Origins
 

@@ -5,7 +5,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QPushButton, QWidget
 
 from kernelflow.planning.plan import Step
-from kernelflow.table import ColumnType, Schema, Table
+from kernelflow.tables.table import ColumnType, Schema, Table
 from kernelflow_gui.inspectors.tables.grid import Grid
 from kernelflow_gui.parts.layouts import column, holding, row
 from kernelflow_gui.parts.widgets import Paragraph

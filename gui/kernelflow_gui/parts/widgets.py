@@ -7,14 +7,9 @@ from typing import TypeVar
 
 from PyQt6.QtCore import QEvent, QSize, Qt
 from PyQt6.QtGui import QPainter, QPaintEvent
-from PyQt6.QtWidgets import (
-    QLabel,
-    QSizePolicy,
-    QToolButton,
-    QWidget,
-)
+from PyQt6.QtWidgets import QLabel, QSizePolicy, QToolButton, QWidget
 
-from kernelflow.table import ColumnType
+from kernelflow.tables.table import ColumnType
 from kernelflow_gui.parts.plain_text import tooltip, without_mnemonic
 from kernelflow_gui.theme import current_theme, icon
 

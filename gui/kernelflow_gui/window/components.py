@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kernelflow import edits
 from kernelflow.errors import NodeError
 from kernelflow.planning.flattening import scope_of
-from kernelflow.workflow import Workflow
+from kernelflow.workflow import edits
+from kernelflow.workflow.definition import Workflow
 from kernelflow.workflow_file import write_workflow
 from kernelflow_gui.canvas.geometry import as_point
 from kernelflow_gui.document.places import why_not_to_write

@@ -8,7 +8,7 @@ from PyQt6.QtCore import QByteArray, QSignalBlocker, QSize, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 from PyQt6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
-from kernelflow.disk_cache import DiskCache
+from kernelflow.caching.disk_cache import DiskCache
 from kernelflow_gui.canvas.dropping import accept_as_copy, dropped_files
 from kernelflow_gui.document.caching import cache_folder
 from kernelflow_gui.document.document import Document

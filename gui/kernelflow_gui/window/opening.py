@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kernelflow.errors import Problem, WorkflowError, counted
-from kernelflow.node import Writer
-from kernelflow.workflow import Workflow
+from kernelflow.node.base import Writer
+from kernelflow.workflow.definition import Workflow
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.places import current_folder
 from kernelflow_gui.document.recovery import Draft, abandoned_drafts, discard_drafts

@@ -18,7 +18,7 @@ from PyQt6.QtWidgets import (
 )
 
 from kernelflow.errors import WorkflowError
-from kernelflow.examples import example_paths
+from kernelflow.workflow.examples import example_paths
 from kernelflow.workflow_file import read_workflow
 from kernelflow_gui.canvas import style
 from kernelflow_gui.parts.plain_text import label, tooltip

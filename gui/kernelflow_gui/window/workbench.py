@@ -7,9 +7,9 @@ from functools import partial
 from PyQt6.QtCore import Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QAbstractItemView, QSplitter, QStackedWidget
 
-from kernelflow.edits import Change
 from kernelflow.planning.plan import Step
 from kernelflow.registry import catalogue
+from kernelflow.workflow.edits import Change
 from kernelflow_gui.canvas.node_list import NodeList
 from kernelflow_gui.forms.changes import Drag
 from kernelflow_gui.forms.pacing import Pacer

@@ -5,14 +5,14 @@ import numpy as np
 from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.gram.matrices import ComputedGram
 from kernelflow_ml.gram.source import GramSource
-from kernelflow_ml.smo.problem import Problem, State, Survey, rounding_noise
+from kernelflow_ml.smo.problem import Problem, SolverState, Survey, rounding_noise
 
 
 class Audit:
     """Watches over the residuals of a state. While `rough`, they come from float32 values."""
 
     def __init__(
-        self, problem: Problem, state: State, source: GramSource, tolerance: float
+        self, problem: Problem, state: SolverState, source: GramSource, tolerance: float
     ) -> None:
         self._problem, self._state, self._source = problem, state, source
         self._tolerance = tolerance

@@ -9,7 +9,7 @@ from kernelflow_ml.arrays import Indices
 from kernelflow_ml.gram.cache import CachedGram, is_worth_caching
 from kernelflow_ml.gram.matrices import ComputedGram, Gram
 from kernelflow_ml.smo.pairs_compiled import optimise_pairs
-from kernelflow_ml.smo.problem import Aim, State, Survey
+from kernelflow_ml.smo.problem import Aim, SolverState, Survey
 from kernelflow_ml.smo.working_set import WorkingSet
 
 _MOST_KEPT = 640
@@ -26,7 +26,7 @@ class Descent:
     steps_left: int
     cache_bytes: int
 
-    def run(self, state: State, gram: Gram, kept: Indices) -> Indices:
+    def run(self, state: SolverState, gram: Gram, kept: Indices) -> Indices:
         """Improve the state. `kept` are free variables to start from; so are those returned."""
         if isinstance(gram, ComputedGram) and is_worth_caching(gram):
             gram = CachedGram(gram, self.cache_bytes)
@@ -46,7 +46,7 @@ class Descent:
                 kept = self._round(state, gram, working)
         return kept
 
-    def _round(self, state: State, gram: Gram, working: WorkingSet) -> Indices:
+    def _round(self, state: SolverState, gram: Gram, working: WorkingSet) -> Indices:
         """Optimise one working set, and say which of its variables the next should keep."""
         chosen = working.members
         goal = max(0.9 * self.aim.goal, _GAP_LEFT_BY_A_ROUND * working.gap)
@@ -60,7 +60,7 @@ class Descent:
             free = free[sizes.argsort(kind="stable")[-_MOST_KEPT:]]
         return free
 
-    def _shrink(self, state: State, gram: ComputedGram, kept: Indices) -> Indices:
+    def _shrink(self, state: SolverState, gram: ComputedGram, kept: Indices) -> Indices:
         """Work on the violators alone, then bring the other residuals up to date."""
         is_active = Survey(state).violations() > 0
         is_active[kept] = True

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kernelflow_ml.smo.problem import State, Survey
+from kernelflow_ml.smo.problem import SolverState, Survey
 
 _SECONDS_BETWEEN_SURVEYS = 0.1
 
@@ -18,7 +18,7 @@ class Gauge:
     that the gap falls by a steady factor, so it counts on a logarithmic scale.
     """
 
-    def __init__(self, state: State, goal: float, progress: Callable[[float], None]) -> None:
+    def __init__(self, state: SolverState, goal: float, progress: Callable[[float], None]) -> None:
         self._state, self._goal, self._progress = state, goal, progress
         self._widest_gap, self._largest_sum, self._sum_done = 2 * goal, 0.0, 0.0
         self._next_survey = time.monotonic() + _SECONDS_BETWEEN_SURVEYS

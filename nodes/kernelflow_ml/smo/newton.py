@@ -19,7 +19,7 @@ from kernelflow_ml.blas import single_threaded_blas
 from kernelflow_ml.gram.matrices import Gram
 from kernelflow_ml.smo.line_search import crossing
 from kernelflow_ml.smo.newton_equations import Equations
-from kernelflow_ml.smo.problem import Aim, State, Survey, rounding_noise
+from kernelflow_ml.smo.problem import Aim, SolverState, Survey, rounding_noise
 
 _STAGES = 60
 _STEPS_PER_STAGE = 50
@@ -27,7 +27,7 @@ _FAILED_STAGES = 3
 _SMALLEST_RIDGE = 1e-14  # Relative to K[i, i], beside which anything less would be lost.
 
 
-def improve(state: State, gram: Gram, diagonal: Floats, aim: Aim) -> bool:
+def improve(state: SolverState, gram: Gram, diagonal: Floats, aim: Aim) -> bool:
     """Bring the state's gap down to the goal. Return False if rounding forbids going further."""
     single_threaded_blas.renew()
     survey, failures = Survey(state), 0

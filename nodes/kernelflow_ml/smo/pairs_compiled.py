@@ -6,7 +6,7 @@ import numpy as np
 
 from kernelflow_ml.arrays import Floats, Indices, Reals
 from kernelflow_ml.compiling import compiled, helper
-from kernelflow_ml.smo.problem import State
+from kernelflow_ml.smo.problem import SolverState
 
 _POSITION = 2**11 - 1  # The bits that hold a position, so a block has at most 2,048 rows.
 _LOWEST = np.int32(-(2**31))
@@ -22,7 +22,7 @@ class Outcome(NamedTuple):
 
 
 def optimise_pairs(
-    state: State, chosen: Indices, block: Reals, goal: float, step_limit: int
+    state: SolverState, chosen: Indices, block: Reals, goal: float, step_limit: int
 ) -> Outcome:
     """Move pairs of the chosen variables until their gap is below `goal`. Changes only β."""
     size = len(chosen)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from kernelflow_ml.arrays import Reals
-from kernelflow_ml.smo.problem import State
+from kernelflow_ml.smo.problem import SolverState
 
 
-def optimise_pairs(state: State, block: Reals, goal: float, step_limit: int) -> int:
+def optimise_pairs(state: SolverState, block: Reals, goal: float, step_limit: int) -> int:
     """Move pairs of variables until the gap is below `goal`, and count the steps.
 
     One of a pair is the variable that most wants to rise. The other is the one whose fall then

@@ -35,7 +35,7 @@ class Problem:
 
 
 @dataclass(frozen=True, eq=False)
-class State:
+class SolverState:
     """Where the solver stands. It changes `beta` and `residual` in place."""
 
     beta: Floats
@@ -55,10 +55,10 @@ class State:
         """Which variables are at neither bound."""
         return (self.lower < self.beta) & (self.beta < self.upper)
 
-    def subset(self, which: Indices) -> "State":
+    def subset(self, which: Indices) -> "SolverState":
         """A copy of some variables, named in ascending order: a problem of the same kind."""
         values = self.beta[which], self.residual[which], self.lower[which], self.upper[which]
-        return State(*values, which.searchsorted(self.edges))
+        return SolverState(*values, which.searchsorted(self.edges))
 
     def move(self, which: Indices, beta: Floats, gram: Gram) -> None:
         """Give some variables new values, and update every residual."""
@@ -84,7 +84,7 @@ class Aim:
 class Survey:
     """Which variables of a state violate the optimality conditions, and by how much."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: SolverState) -> None:
         self.state = state
         self.groups = state.groups()
         self.rising = np.where(state.beta < state.upper, state.residual, -np.inf)

@@ -11,7 +11,7 @@ from kernelflow_ml.gram.source import GramSource
 from kernelflow_ml.smo import pairs_plain
 from kernelflow_ml.smo.audit import Audit
 from kernelflow_ml.smo.gauge import Gauge
-from kernelflow_ml.smo.problem import Aim, Problem, State, Survey
+from kernelflow_ml.smo.problem import Aim, Problem, SolverState, Survey
 
 _CHECKS = 3
 _ATTEMPTS = 30
@@ -30,7 +30,7 @@ class Allowance:
 class Solution:
     """The optimum or, if `gap` exceeds the tolerance, the best point that was found."""
 
-    state: State
+    state: SolverState
     levels: list[float]
     gap: float
 
@@ -49,7 +49,9 @@ class Solver:
         self._problem, self._source, self._allowance = problem, source, allowance
         self._tolerance = tolerance
         bounds = problem.lower, problem.upper
-        self._state = State(problem.start.copy(), problem.target.copy(), *bounds, problem.edges)
+        self._state = SolverState(
+            problem.start.copy(), problem.target.copy(), *bounds, problem.edges
+        )
         self._audit = Audit(problem, self._state, source, tolerance)
         self._gram = source.for_rows(problem.rows, rough=self._audit.rough)
         self._drowned = False  # Whether SMO has been found chasing rounding errors.

@@ -5,13 +5,13 @@ import numpy as np
 from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.gram.matrices import ComputedGram, DenseGram
 from kernelflow_ml.smo import newton
-from kernelflow_ml.smo.problem import Aim, State, Survey, rounding_noise
+from kernelflow_ml.smo.problem import Aim, SolverState, Survey, rounding_noise
 
 _LARGEST_INDEFINITE_BLOCK = 800  # Its eigenvalues are needed, and cannot be cancelled halfway.
 
 
 def in_blocks(
-    state: State, gram: ComputedGram, diagonal: Floats, aim: Aim, *, size: int, convex: bool
+    state: SolverState, gram: ComputedGram, diagonal: Floats, aim: Aim, *, size: int, convex: bool
 ) -> bool:
     """A few rounds of the two-level scheme, with `newton.improve` in the place of SMO."""
     size = size if convex else min(size, _LARGEST_INDEFINITE_BLOCK)
@@ -36,7 +36,7 @@ def _aim_for_part(aim: Aim, gap: float) -> Aim:
     return Aim(max(aim.goal, gap / 100), aim.first_gap, lambda _: aim.report(gap))
 
 
-def _choose(state: State, size: int) -> Indices:
+def _choose(state: SolverState, size: int) -> Indices:
     """The free variables, or as many as fit, and violators to fill the set."""
     if len(state) <= size:
         return np.arange(len(state))

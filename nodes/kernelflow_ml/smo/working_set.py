@@ -4,13 +4,13 @@ import numpy as np
 
 from kernelflow_ml.arrays import Floats, Indices, Mask
 from kernelflow_ml.compiling import compiled, helper
-from kernelflow_ml.smo.problem import State
+from kernelflow_ml.smo.problem import SolverState
 
 
 class WorkingSet:
     """After `renew`, `members` are the variables to work on and `gap` is the state's KKT gap."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: SolverState) -> None:
         self._state = state
         self._taken = np.zeros(len(state), bool)
         self._list = np.empty(len(state), np.intp)

@@ -6,7 +6,7 @@ import numpy as np
 
 from kernelflow_ml.arrays import Floats, Indices, Mask
 from kernelflow_ml.errors import FitError, Inseparable
-from kernelflow_ml.smo.problem import Problem, State, Survey
+from kernelflow_ml.smo.problem import Problem, SolverState, Survey
 from kernelflow_ml.smo.solver import Solution
 from kernelflow_ml.svm.training import Trainer
 
@@ -86,7 +86,7 @@ def nu_svc(
         )
     # Divided by ρ, it solves the C-SVC whose penalty is 1 / ρ.
     soft, state = _margin_problem(task, task.weights / rho), found.state
-    scaled = State(
+    scaled = SolverState(
         state.beta / rho, task.y + state.residual / rho, soft.lower, soft.upper, soft.edges
     )
     gap = max(Survey(scaled).gap, found.gap / rho)

@@ -7,7 +7,6 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from kernelflow.errors import listing
 from kernelflow.extend import (
     TABLE,
     Automatic,
@@ -22,6 +21,7 @@ from kernelflow.extend import (
     Schema,
     Specs,
     Table,
+    listing,
 )
 
 

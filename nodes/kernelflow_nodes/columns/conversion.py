@@ -7,7 +7,6 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import Field
 
-from kernelflow.errors import counted, listing
 from kernelflow.extend import (
     TABLE,
     Automatic,
@@ -23,9 +22,11 @@ from kernelflow.extend import (
     Schema,
     Specs,
     Table,
+    counted,
+    listing,
 )
+from kernelflow.extend.provisional import some_rows
 from kernelflow_nodes.cells_by_type import Cells, as_texts
-from kernelflow_nodes.checks import some_rows
 from kernelflow_nodes.files.reading.number_styles import MISSING_MARKS, NumberStyle, rounded_places
 
 

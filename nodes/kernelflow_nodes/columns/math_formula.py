@@ -3,7 +3,6 @@
 import numpy as np
 from pydantic import Field
 
-from kernelflow.errors import counted
 from kernelflow.extend import (
     TABLE,
     Column,
@@ -17,8 +16,9 @@ from kernelflow.extend import (
     Schema,
     Specs,
     Table,
+    counted,
 )
-from kernelflow_nodes.checks import some_rows
+from kernelflow.extend.provisional import some_rows
 from kernelflow_nodes.formula.evaluation import Formula
 
 

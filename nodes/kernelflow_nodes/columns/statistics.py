@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from kernelflow.errors import counted, listing
 from kernelflow.extend import (
     TABLE,
     Column,
@@ -19,6 +18,8 @@ from kernelflow.extend import (
     Specs,
     Summary,
     Table,
+    counted,
+    listing,
 )
 from kernelflow_nodes.cells_by_type import DTYPES, Cells, as_texts
 

@@ -8,22 +8,29 @@ from typing import Any, Self
 import numpy as np
 
 from kernelflow.extend import Context, Schema, Summary
+from kernelflow.extend.provisional import (
+    Label,
+    SavedState,
+    label_array,
+    require_consistent,
+    saved_names,
+    saved_numbers,
+    saved_value,
+)
 from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Machines, Multiclass, voting
 from kernelflow_nodes.exchange.sizes import MAX_FEATURES, check_size
-from kernelflow_nodes.kernels.rows import Rows
-from kernelflow_nodes.labels import Label, label_array
-from kernelflow_nodes.learn.svm_classifier import SvmClassifier
-from kernelflow_nodes.learn.svm_model import SvmModel
-from kernelflow_nodes.learn.svr_learner import SvmRegressor
+from kernelflow_nodes.kernels.rows import FeatureRows
+from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
+from kernelflow_nodes.learn.svm.svm_model import SvmModel
+from kernelflow_nodes.learn.svm.svr_learner import SvmRegressor
 from kernelflow_nodes.predict.predictive_model import (
     Predictions,
     PredictiveModel,
     PredictiveSpec,
     Request,
 )
-from kernelflow_nodes.saved import State, require_fit, saved_names, saved_numbers, saved_value
 
 _NUMBERED = re.compile("x(0|[1-9][0-9]{0,8})")
 
@@ -83,9 +90,11 @@ class VotingClassifier(SvmClassifier):
     """Of classes with equally many votes the first wins, where ours asks the decision values."""
 
     @classmethod
-    def from_state(cls, state: State, **own_fields: Any) -> Self:
+    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
         model = super().from_state(state, **own_fields)
-        require_fit("multiclass", model.multiclass == "one_vs_one" and len(model.classes) > 2)
+        require_consistent(
+            "multiclass", model.multiclass == "one_vs_one" and len(model.classes) > 2
+        )
         return model
 
     def decide(
@@ -132,11 +141,11 @@ class WrappedSvm(PredictiveModel):
         return self.svm.to_state() | {"svm_kind": kind}
 
     @classmethod
-    def from_state(cls, state: State, **own_fields: Any) -> Self:
+    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
         kind = saved_value(state, "svm_kind", str)
-        require_fit("svm_kind", kind in _KINDS)
+        require_consistent("svm_kind", kind in _KINDS)
         svm = _KINDS[kind].from_state(state)
-        require_fit("features", not svm.spec.text_features)
+        require_consistent("features", not svm.spec.text_features)
         return cls(svm, **own_fields)
 
 
@@ -152,7 +161,7 @@ class ScaledSvm(WrappedSvm):
         return self.svm.spec
 
     def predict(
-        self, context: Context, rows: Rows, request: Request, resources: Resources
+        self, context: Context, rows: FeatureRows, request: Request, resources: Resources
     ) -> Predictions:
         scaled = replace(rows, values=rows.values * self.scales + self.shifts)
         return self.svm.predict(context, scaled, request, resources)
@@ -165,7 +174,7 @@ class ScaledSvm(WrappedSvm):
         return super().to_state() | {"scales": self.scales, "shifts": self.shifts}
 
     @classmethod
-    def from_state(cls, state: State, **own_fields: Any) -> Self:
+    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
         width = len(saved_names(state, "features"))
         own = {name: saved_numbers(state, name, width) for name in ("scales", "shifts")}
         return super().from_state(state, **own)
@@ -197,13 +206,13 @@ class NumberedSvm(WrappedSvm):
         return NumberedSpec(**vars(self.svm.spec))
 
     @classmethod
-    def from_state(cls, state: State, **own_fields: Any) -> Self:
+    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
         names = list(saved_names(state, "features"))
-        require_fit("features", names in (numbered_features(len(names), n) for n in (0, 1)))
+        require_consistent("features", names in (numbered_features(len(names), n) for n in (0, 1)))
         return super().from_state(state)
 
     def predict(
-        self, context: Context, rows: Rows, request: Request, resources: Resources
+        self, context: Context, rows: FeatureRows, request: Request, resources: Resources
     ) -> Predictions:
         svm, own = self.svm, self.svm.basis.rows
         names = tuple(dict.fromkeys([*own.names, *rows.names]))
@@ -213,7 +222,7 @@ class NumberedSvm(WrappedSvm):
         return svm.predict(context, _widened(rows, names), request, resources)
 
 
-def _widened(rows: Rows, names: tuple[str, ...]) -> Rows:
+def _widened(rows: FeatureRows, names: tuple[str, ...]) -> FeatureRows:
     if rows.names == names:
         return rows
     check_size(len(rows), len(names), "With the features of both the model and the table, this")

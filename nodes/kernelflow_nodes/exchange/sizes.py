@@ -1,7 +1,6 @@
 """How much a sparse file may hold. We store its zeros too."""
 
-from kernelflow.errors import counted
-from kernelflow.extend import FileError
+from kernelflow.extend import FileError, counted
 
 MAX_FEATURES = 100_000
 MAX_CELLS = 200_000_000

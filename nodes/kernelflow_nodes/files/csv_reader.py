@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from kernelflow.errors import counted
 from kernelflow.extend import (
     TABLE,
     Advanced,
@@ -21,6 +20,7 @@ from kernelflow.extend import (
     Specs,
     Summary,
     Table,
+    counted,
 )
 from kernelflow_nodes.files.reading.building import Contents, build_table
 from kernelflow_nodes.files.reading.csv_dialect import DELIMITER_NAMES, Delimiter

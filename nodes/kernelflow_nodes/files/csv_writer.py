@@ -5,8 +5,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kernelflow.delimited import write_delimited
-from kernelflow.export import defuse_formulas, formula_warning
 from kernelflow.extend import (
     TABLE,
     Advanced,
@@ -22,6 +20,7 @@ from kernelflow.extend import (
     Writer,
     WritesFile,
 )
+from kernelflow.extend.provisional import defuse_formulas, formula_warning, write_delimited
 from kernelflow_nodes.files.reading.csv_dialect import Delimiter
 from kernelflow_nodes.files.writing import writing_to
 

@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kernelflow.errors import counted, listing
 from kernelflow.extend import (
     TABLE,
     Advanced,
@@ -19,6 +18,8 @@ from kernelflow.extend import (
     ReadsFile,
     Specs,
     Summary,
+    counted,
+    listing,
 )
 from kernelflow_nodes.files.reading.building import build_table
 from kernelflow_nodes.files.reading.settings import (

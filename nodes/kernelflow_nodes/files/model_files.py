@@ -19,9 +19,13 @@ from kernelflow.extend import (
     Writer,
     WritesFile,
 )
-from kernelflow.files import file_digest
-from kernelflow.model_file import MODEL_SUFFIX, read_model, write_model
-from kernelflow.ports import ANY_MODEL
+from kernelflow.extend.provisional import (
+    ANY_MODEL,
+    MODEL_SUFFIX,
+    file_digest,
+    read_model,
+    write_model,
+)
 from kernelflow_nodes.files.writing import writing_to
 
 

@@ -11,7 +11,6 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import Field
 
-from kernelflow.errors import counted, suggest
 from kernelflow.extend import (
     TABLE,
     Automatic,
@@ -28,6 +27,8 @@ from kernelflow.extend import (
     Specs,
     Summary,
     Table,
+    counted,
+    suggest,
 )
 from kernelflow_nodes.cells_by_type import Cells
 from kernelflow_nodes.files.reading.layout import name_columns

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 import pandas as pd
 from pydantic import Field
 
-from kernelflow.errors import counted, listing, suggest
 from kernelflow.extend import (
     TABLE,
     Advanced,
@@ -21,9 +20,11 @@ from kernelflow.extend import (
     Specs,
     Summary,
     Table,
+    counted,
+    listing,
+    suggest,
 )
-from kernelflow.settings.hints import RowsUnder
-from kernelflow.yaml_text.scalars import as_text
+from kernelflow.extend.provisional import RowsUnder, as_text
 from kernelflow_nodes.cells_by_type import (
     CONVERTERS,
     Cells,

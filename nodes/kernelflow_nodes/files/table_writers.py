@@ -5,7 +5,6 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from kernelflow.export import export_table
 from kernelflow.extend import (
     TABLE,
     Context,
@@ -19,6 +18,7 @@ from kernelflow.extend import (
     Writer,
     WritesFile,
 )
+from kernelflow.extend.provisional import export_table
 from kernelflow_nodes.files.writing import writing_to
 
 

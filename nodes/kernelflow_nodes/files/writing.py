@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from kernelflow.errors import cause_and_cure
 from kernelflow.extend import NodeError
+from kernelflow.extend.provisional import cause_and_cure
 
 
 @contextmanager

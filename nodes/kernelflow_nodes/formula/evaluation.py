@@ -7,8 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 import pandas as pd
 
-from kernelflow.errors import counted, suggest
-from kernelflow.extend import ColumnType, Context, NodeError, Schema, Table
+from kernelflow.extend import ColumnType, Context, NodeError, Schema, Table, counted, suggest
 from kernelflow_nodes.cells_by_type import DTYPES, Cells, stand_in
 from kernelflow_nodes.formula.operations import FUNCTIONS, OPERATORS
 from kernelflow_nodes.formula.parsing import FormulaError, Step, parse

@@ -5,15 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from kernelflow.errors import listing
-from kernelflow.extend import ColumnType, NodeError, Schema, Variant
+from kernelflow.extend import ColumnType, NodeError, Schema, Variant, listing
+from kernelflow.extend.provisional import SavedState
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.resources import Resources
-from kernelflow_nodes.kernels.rows import Rows
-from kernelflow_nodes.saved import (
-    State,
-)
+from kernelflow_nodes.kernels.rows import FeatureRows
 
 # Whatever a kernel learns from the training rows that is too large to be a setting. A model
 # file keeps it under these names, so each value is an array or fit for JSON.
@@ -29,7 +26,7 @@ class Bound(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Offer:
+class AvailableColumns:
     """The columns that a node has for its kernel. `at` is the path of the setting that asks."""
 
     schema: Schema
@@ -80,23 +77,25 @@ class KernelSettings(Variant):
     type: str
 
     @abstractmethod
-    def placed(self, offer: Offer, at: str) -> Self:
+    def placed(self, available: AvailableColumns, at: str) -> Self:
         """The same, with every column named and checked. `at` is this setting's path."""
 
     @abstractmethod
     def reads(self) -> dict[str, ColumnType]:
         """The columns that it names."""
 
-    def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
+    def fit(self, rows: FeatureRows, resources: Resources) -> tuple[Self, Learnt]:
         """The same, with whatever was left out settled from the training rows."""
         return self, {}
 
-    def restore(self, saved: State, known: Rows) -> Learnt:
+    def restore(self, saved: SavedState, known: FeatureRows) -> Learnt:
         """What `fit` learnt, from a model file. Raises unless the kernel can work with it."""
         return {}
 
     @abstractmethod
-    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+    def bind(
+        self, learnt: Learnt, known: FeatureRows, new: FeatureRows, resources: Resources
+    ) -> Bound:
         """A fitted kernel, ready to compare some of its training rows with these and new ones."""
 
     def leaves(self) -> Iterator["KernelSettings"]:

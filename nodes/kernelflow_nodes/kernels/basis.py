@@ -8,16 +8,12 @@ import numpy as np
 from pydantic import ValidationError
 
 from kernelflow.extend import Column, ColumnType, NodeError, Schema
+from kernelflow.extend.provisional import SavedState, require_consistent, saved_value
 from kernelflow_ml.arrays import Indices
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
-from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt, Offer
+from kernelflow_nodes.kernels.base import AvailableColumns, Bound, KernelSettings, Learnt
 from kernelflow_nodes.kernels.choice import Multiple, put_under, under
-from kernelflow_nodes.kernels.rows import Rows
-from kernelflow_nodes.saved import (
-    State,
-    require_fit,
-    saved_value,
-)
+from kernelflow_nodes.kernels.rows import FeatureRows
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,14 +21,16 @@ class Basis:
     # With nothing left to the data any more.
     kernel: KernelSettings
     learnt: Learnt
-    rows: Rows
+    rows: FeatureRows
 
     @classmethod
-    def fit(cls, kernel: KernelSettings, rows: Rows, resources: Resources) -> Self:
+    def fit(cls, kernel: KernelSettings, rows: FeatureRows, resources: Resources) -> Self:
         """`kernel` must be placed on the columns of `rows`."""
         return cls(*kernel.fit(rows, resources), rows)
 
-    def bind(self, new: Rows | None = None, resources: Resources = DEFAULT_RESOURCES) -> Bound:
+    def bind(
+        self, new: FeatureRows | None = None, resources: Resources = DEFAULT_RESOURCES
+    ) -> Bound:
         new = self.rows.without_rows() if new is None else new
         return self.kernel.bind(self.learnt, self.rows, new, resources)
 
@@ -49,20 +47,24 @@ class Basis:
         return {"kernel": kernel, **put_under("kernel", self.learnt), **self.rows.to_state()}
 
     @classmethod
-    def from_state(cls, state: State, features: Sequence[str]) -> Self:
-        rows, written = Rows.from_state(state, features), saved_value(state, "kernel", dict)
+    def from_state(cls, state: SavedState, features: Sequence[str]) -> Self:
+        rows, written = FeatureRows.from_state(state, features), saved_value(state, "kernel", dict)
         kinds = {n: ColumnType.TEXT if n in rows.texts else ColumnType.NUMBER for n in features}
-        offer = Offer(Schema(tuple(map(Column, kinds, kinds.values()))), rows.names, None)
+        available = AvailableColumns(
+            Schema(tuple(map(Column, kinds, kinds.values()))), rows.names, None
+        )
         try:
-            kernel = Multiple.model_validate({"kernel": written}).kernel.placed(offer, "kernel")
+            kernel = Multiple.model_validate({"kernel": written}).kernel.placed(available, "kernel")
             # A setting that the file lacks must not quietly take its default.
-            require_fit("kernel", _written(kernel, rows) == written and kernel.reads() == kinds)
+            require_consistent(
+                "kernel", _written(kernel, rows) == written and kernel.reads() == kinds
+            )
             return cls(kernel, kernel.restore(under("kernel", state), rows), rows)
         except (NodeError, ValidationError) as error:
             raise ValueError("'kernel' makes no sense for its rows") from error
 
 
-def _written(kernel: KernelSettings, rows: Rows) -> dict[str, Any]:
+def _written(kernel: KernelSettings, rows: FeatureRows) -> dict[str, Any]:
     """The kernel as in a workflow, with every setting given."""
     written = kernel.model_dump(mode="json", exclude_none=True)
     if written.get("columns") == list(rows.names):

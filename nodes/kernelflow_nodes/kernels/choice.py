@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from kernelflow.extend import ColumnType
+from kernelflow.extend.provisional import LARGEST, SavedState
 from kernelflow_ml.kernel_families import composed
 from kernelflow_ml.resources import Resources
-from kernelflow_nodes.checks import LARGEST
-from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt, Offer
+from kernelflow_nodes.kernels.base import AvailableColumns, Bound, KernelSettings, Learnt
 from kernelflow_nodes.kernels.graphs import WeisfeilerLehman
 from kernelflow_nodes.kernels.numeric import (
     ChiSquared,
@@ -23,11 +23,8 @@ from kernelflow_nodes.kernels.numeric import (
     Rbf,
 )
 from kernelflow_nodes.kernels.precomputed import Precomputed
-from kernelflow_nodes.kernels.rows import Rows
+from kernelflow_nodes.kernels.rows import FeatureRows
 from kernelflow_nodes.kernels.sequences import FisherMarkov, Spectrum, Subsequence
-from kernelflow_nodes.saved import (
-    State,
-)
 
 
 class Combination(KernelSettings):
@@ -38,23 +35,25 @@ class Combination(KernelSettings):
         min_length=1, description="The kernels to combine, each on its own columns."
     )
 
-    def placed(self, offer: Offer, at: str) -> Self:
-        parts = [part.placed(offer, f"{at}.parts.{n}") for n, part in enumerate(self.parts)]
+    def placed(self, available: AvailableColumns, at: str) -> Self:
+        parts = [part.placed(available, f"{at}.parts.{n}") for n, part in enumerate(self.parts)]
         return self.model_copy(update={"parts": tuple(parts)})
 
     def reads(self) -> dict[str, ColumnType]:
         return {name: kind for part in self.parts for name, kind in part.reads().items()}
 
-    def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
+    def fit(self, rows: FeatureRows, resources: Resources) -> tuple[Self, Learnt]:
         parts, learnt = zip(*(part.fit(rows, resources) for part in self.parts), strict=True)
         return self.model_copy(update={"parts": parts}), _by_part(learnt)
 
-    def restore(self, saved: State, known: Rows) -> Learnt:
+    def restore(self, saved: SavedState, known: FeatureRows) -> Learnt:
         return _by_part(
             part.restore(under(f"parts.{n}", saved), known) for n, part in enumerate(self.parts)
         )
 
-    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+    def bind(
+        self, learnt: Learnt, known: FeatureRows, new: FeatureRows, resources: Resources
+    ) -> Bound:
         bound = [
             part.bind(under(f"parts.{n}", learnt), known, new, resources)
             for n, part in enumerate(self.parts)
@@ -101,20 +100,22 @@ class Multiple(KernelSettings):
     )
     kernel: "KernelChoice" = Rbf()
 
-    def placed(self, offer: Offer, at: str) -> Self:
-        return self.model_copy(update={"kernel": self.kernel.placed(offer, f"{at}.kernel")})
+    def placed(self, available: AvailableColumns, at: str) -> Self:
+        return self.model_copy(update={"kernel": self.kernel.placed(available, f"{at}.kernel")})
 
     def reads(self) -> dict[str, ColumnType]:
         return self.kernel.reads()
 
-    def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
+    def fit(self, rows: FeatureRows, resources: Resources) -> tuple[Self, Learnt]:
         kernel, learnt = self.kernel.fit(rows, resources)
         return self.model_copy(update={"kernel": kernel}), put_under("kernel", learnt)
 
-    def restore(self, saved: State, known: Rows) -> Learnt:
+    def restore(self, saved: SavedState, known: FeatureRows) -> Learnt:
         return put_under("kernel", self.kernel.restore(under("kernel", saved), known))
 
-    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+    def bind(
+        self, learnt: Learnt, known: FeatureRows, new: FeatureRows, resources: Resources
+    ) -> Bound:
         bound = self.kernel.bind(under("kernel", learnt), known, new, resources)
         return bound._replace(kernel=composed.Multiple(self.factor, bound.kernel))
 

@@ -6,14 +6,14 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field
 
-from kernelflow.errors import listing
-from kernelflow.extend import Automatic, ColumnType, NodeError
+from kernelflow.extend import Automatic, ColumnType, NodeError, listing
+from kernelflow.extend.provisional import SavedState
 from kernelflow_ml.budget import with_progress
 from kernelflow_ml.kernel_families.graphs import Graph, subtree_patterns
 from kernelflow_ml.kernel_families.indexed import SharedCounts
 from kernelflow_ml.resources import Resources
-from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt, Offer
-from kernelflow_nodes.kernels.rows import Rows
+from kernelflow_nodes.kernels.base import AvailableColumns, Bound, KernelSettings, Learnt
+from kernelflow_nodes.kernels.rows import FeatureRows
 from kernelflow_nodes.kernels.sequences import (
     MOST_LETTERS,
     TEXT_COLUMN,
@@ -21,9 +21,6 @@ from kernelflow_nodes.kernels.sequences import (
     TextColumn,
     numbered,
     texts_within,
-)
-from kernelflow_nodes.saved import (
-    State,
 )
 
 _NAME = re.compile(r"[\w.]+")
@@ -45,19 +42,23 @@ class WeisfeilerLehman(KernelSettings):
     )
     normalize: Normalize = True
 
-    def placed(self, offer: Offer, at: str) -> Self:
-        labels = self.labels and offer.text(self.labels, f"{at}.labels")
-        return self.model_copy(update={"column": offer.text(self.column, f"{at}.column", labels)})
+    def placed(self, available: AvailableColumns, at: str) -> Self:
+        labels = self.labels and available.text(self.labels, f"{at}.labels")
+        return self.model_copy(
+            update={"column": available.text(self.column, f"{at}.column", labels)}
+        )
 
     def reads(self) -> dict[str, ColumnType]:
         return {name: ColumnType.TEXT for name in (self.column, self.labels) if name}
 
-    def restore(self, saved: State, known: Rows) -> Learnt:
+    def restore(self, saved: SavedState, known: FeatureRows) -> Learnt:
         for place in range(len(known)):
             self._graph(known, place)
         return {}
 
-    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+    def bind(
+        self, learnt: Learnt, known: FeatureRows, new: FeatureRows, resources: Resources
+    ) -> Bound:
         for rows, column in product((known, new), self.reads()):
             texts_within(MOST_LETTERS, rows, column, "Use smaller graphs")
         places = [(rows, place) for rows in (known, new) for place in range(len(rows))]
@@ -65,7 +66,7 @@ class WeisfeilerLehman(KernelSettings):
         bags = subtree_patterns(graphs, self.iterations, resources)
         return numbered(SharedCounts(bags, resources, normalize=self.normalize), known, new)
 
-    def _graph(self, rows: Rows, place: int) -> Graph:
+    def _graph(self, rows: FeatureRows, place: int) -> Graph:
         column = str(self.column)
         try:
             neighbours = parse_edges(rows.texts[column][place])

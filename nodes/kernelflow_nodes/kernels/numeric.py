@@ -8,19 +8,19 @@ import numpy as np
 from pydantic import Field
 
 from kernelflow.extend import Automatic, ColumnOf, ColumnType, InsteadOf, NodeError, Slider
-from kernelflow.settings.hints import OfPart
+from kernelflow.extend.provisional import (
+    LARGEST,
+    OfPart,
+    SavedState,
+    require_consistent,
+    saved_numbers,
+)
 from kernelflow_ml import kernels
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.kernel_families import fisher_mixture, histograms, matern
 from kernelflow_ml.resources import Resources
-from kernelflow_nodes.checks import LARGEST
-from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt, Offer
-from kernelflow_nodes.kernels.rows import Rows
-from kernelflow_nodes.saved import (
-    State,
-    require_fit,
-    saved_numbers,
-)
+from kernelflow_nodes.kernels.base import AvailableColumns, Bound, KernelSettings, Learnt
+from kernelflow_nodes.kernels.rows import FeatureRows
 
 
 class OnNumbers(KernelSettings):
@@ -31,8 +31,8 @@ class OnNumbers(KernelSettings):
         Automatic("the node's features"),
     ] = Field(default=None, min_length=1, description="The columns that this part reads.")
 
-    def placed(self, offer: Offer, at: str) -> Self:
-        return self.model_copy(update={"columns": offer.numbers(self.columns, f"{at}.columns")})
+    def placed(self, available: AvailableColumns, at: str) -> Self:
+        return self.model_copy(update={"columns": available.numbers(self.columns, f"{at}.columns")})
 
     def reads(self) -> dict[str, ColumnType]:
         return dict.fromkeys(self.columns or (), ColumnType.NUMBER)
@@ -52,7 +52,9 @@ class OnVectors(OnNumbers):
     @abstractmethod
     def function(self) -> kernels.Kernel: ...
 
-    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+    def bind(
+        self, learnt: Learnt, known: FeatureRows, new: FeatureRows, resources: Resources
+    ) -> Bound:
         return Bound(self.function(), known.numbers(self.columns), new.numbers(self.columns))
 
 
@@ -108,12 +110,12 @@ class Rbf(OnVectors):
     def adapts_to_scale(self) -> bool:
         return not self._gamma
 
-    def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
+    def fit(self, rows: FeatureRows, resources: Resources) -> tuple[Self, Learnt]:
         gamma = self._gamma or kernels.default_gamma(rows.numbers(self.columns))
         return self.model_copy(update={"sigma": None, "gamma": gamma}), {}
 
-    def restore(self, saved: State, known: Rows) -> Learnt:
-        require_fit("kernel", self._gamma)
+    def restore(self, saved: SavedState, known: FeatureRows) -> Learnt:
+        require_consistent("kernel", self._gamma)
         return {}
 
     def function(self) -> kernels.Kernel:
@@ -175,14 +177,16 @@ class OnHistograms(OnNumbers):
     @abstractmethod
     def function(self) -> kernels.Kernel: ...
 
-    def restore(self, saved: State, known: Rows) -> Learnt:
+    def restore(self, saved: SavedState, known: FeatureRows) -> Learnt:
         self._counts(known)
         return {}
 
-    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+    def bind(
+        self, learnt: Learnt, known: FeatureRows, new: FeatureRows, resources: Resources
+    ) -> Bound:
         return Bound(self.function(), self._counts(known), self._counts(new))
 
-    def _counts(self, rows: Rows) -> Floats:
+    def _counts(self, rows: FeatureRows) -> Floats:
         counts = rows.numbers(self.columns)
         for row, column in np.argwhere(counts < 0)[:1]:
             raise NodeError(
@@ -224,7 +228,7 @@ class FisherMixture(OnNumbers):
     components: int = Field(default=2, ge=1, le=1000, description="How many Gaussians to mix.")
     seed: int = Field(default=42, ge=0, description="For the centres that the fit starts from.")
 
-    def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
+    def fit(self, rows: FeatureRows, resources: Resources) -> tuple[Self, Learnt]:
         x = rows.numbers(self.columns)
         mixture = fisher_mixture.fit_mixture(x, self.components, self.seed, resources)
         return self, {
@@ -234,7 +238,7 @@ class FisherMixture(OnNumbers):
             "whitening": fisher_mixture.whitening(mixture, x, resources),
         }
 
-    def restore(self, saved: State, known: Rows) -> Learnt:
+    def restore(self, saved: SavedState, known: FeatureRows) -> Learnt:
         count, width = self.components, len(self.reads())
         learnt = {
             "weights": saved_numbers(saved, "weights", count),
@@ -243,11 +247,13 @@ class FisherMixture(OnNumbers):
             "whitening": saved_numbers(saved, "whitening", count * (1 + 2 * width), None),
         }
         for name in ("weights", "variances"):
-            require_fit(name, (learnt[name] > 0).all())
-        require_fit("whitening", learnt["whitening"].size)
+            require_consistent(name, (learnt[name] > 0).all())
+        require_consistent("whitening", learnt["whitening"].size)
         return learnt
 
-    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+    def bind(
+        self, learnt: Learnt, known: FeatureRows, new: FeatureRows, resources: Resources
+    ) -> Bound:
         mixture = fisher_mixture.Mixture(learnt["weights"], learnt["means"], learnt["variances"])
         features = (
             fisher_mixture.mixture_features(mixture, learnt["whitening"], x, resources)

@@ -4,18 +4,15 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from kernelflow.errors import counted
-from kernelflow.extend import NodeError
+from kernelflow.extend import NodeError, counted
+from kernelflow.extend.provisional import SavedState
 from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.kernel_families.indexed import Lookup
 from kernelflow_ml.resources import Resources
 from kernelflow_nodes.kernels.base import Bound, Learnt
 from kernelflow_nodes.kernels.numeric import OnNumbers
-from kernelflow_nodes.kernels.rows import Rows
+from kernelflow_nodes.kernels.rows import FeatureRows
 from kernelflow_nodes.kernels.sequences import numbered
-from kernelflow_nodes.saved import (
-    State,
-)
 
 # Of the largest value. It allows for two halves that were rounded apart.
 _ASYMMETRY = 1e-5
@@ -36,11 +33,13 @@ class Precomputed(OnNumbers):
     title: ClassVar[str] = "Precomputed"
     type: Literal["precomputed"] = "precomputed"
 
-    def restore(self, saved: State, known: Rows) -> Learnt:
+    def restore(self, saved: SavedState, known: FeatureRows) -> Learnt:
         _require_symmetry(known.numbers(self.columns)[:, self._own_columns(known)], known.ids)
         return {}
 
-    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+    def bind(
+        self, learnt: Learnt, known: FeatureRows, new: FeatureRows, resources: Resources
+    ) -> Bound:
         own = self._own_columns(known)
         square = known.numbers(self.columns)[:, own]
         _require_symmetry(square, known.ids)
@@ -48,7 +47,7 @@ class Precomputed(OnNumbers):
         diagonal = np.append(square.diagonal(), np.full(len(new), np.nan))
         return numbered(Lookup(values, diagonal), known, new)
 
-    def _own_columns(self, rows: Rows) -> Indices:
+    def _own_columns(self, rows: FeatureRows) -> Indices:
         places = {name: place for place, name in enumerate(self.columns or rows.names)}
         if any(name.startswith("K(") for name in places):
             own = np.array([places.get(gram_column(row), -1) for row in rows.ids], np.intp)

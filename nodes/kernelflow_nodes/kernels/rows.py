@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 
 from kernelflow.extend import Table
-from kernelflow_ml.arrays import Floats, Indices
-from kernelflow_nodes.checks import computable_numbers
-from kernelflow_nodes.saved import (
-    State,
-    require_fit,
+from kernelflow.extend.provisional import (
+    SavedState,
+    computable_numbers,
+    require_consistent,
     saved_integers,
     saved_numbers,
     saved_value,
 )
+from kernelflow_ml.arrays import Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class FeatureRows:
     """Numeric columns as one matrix, and text columns by their names."""
 
     ids: Indices
@@ -48,11 +48,11 @@ class Rows:
         places = {name: place for place, name in enumerate(self.names)}
         return self.values[:, [places[name] for name in names or ()]]
 
-    def take(self, places: Indices) -> "Rows":
+    def take(self, places: Indices) -> "FeatureRows":
         texts = {name: [own[place] for place in places] for name, own in self.texts.items()}
-        return Rows(self.ids[places], self.names, self.values[places], texts)
+        return FeatureRows(self.ids[places], self.names, self.values[places], texts)
 
-    def without_rows(self) -> "Rows":
+    def without_rows(self) -> "FeatureRows":
         return self.take(np.zeros(0, np.intp))
 
     def to_pandas(self) -> pd.DataFrame:
@@ -66,10 +66,10 @@ class Rows:
         return {"row_ids": self.ids, "vectors": self.values, **texts}
 
     @classmethod
-    def from_state(cls, state: State, features: Sequence[str]) -> Self:
+    def from_state(cls, state: SavedState, features: Sequence[str]) -> Self:
         ids = saved_integers(state, "row_ids", None)
         texts = saved_value(state, "texts", dict[str, Sequence[str]]) if "texts" in state else {}
-        require_fit(
+        require_consistent(
             "texts", all(n in features and len(own) == len(ids) for n, own in texts.items())
         )
         names = tuple(name for name in features if name not in texts)

@@ -6,20 +6,20 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field
 
 from kernelflow.extend import Automatic, ColumnOf, ColumnType, NodeError, Slider
+from kernelflow.extend.provisional import (
+    SavedState,
+    require_consistent,
+    saved_names,
+    saved_numbers,
+    saved_value,
+)
 from kernelflow_ml.budget import with_progress
 from kernelflow_ml.kernel_families import fisher_markov, strings
 from kernelflow_ml.kernel_families.indexed import SharedCounts, numbered_rows
 from kernelflow_ml.kernels import Kernel, Linear
 from kernelflow_ml.resources import Resources
-from kernelflow_nodes.kernels.base import Bound, KernelSettings, Learnt, Offer
-from kernelflow_nodes.kernels.rows import Rows
-from kernelflow_nodes.saved import (
-    State,
-    require_fit,
-    saved_names,
-    saved_numbers,
-    saved_value,
-)
+from kernelflow_nodes.kernels.base import AvailableColumns, Bound, KernelSettings, Learnt
+from kernelflow_nodes.kernels.rows import FeatureRows
 
 TEXT_COLUMN = ColumnOf(types=(ColumnType.TEXT,))
 TextColumn = Annotated[str | None, TEXT_COLUMN, Automatic("the only other text column")]
@@ -31,7 +31,7 @@ MOST_LETTERS = 1_000_000
 _LONGEST_RUN = 100
 
 
-def texts_within(limit: int, rows: Rows, column: str, cure: str) -> Sequence[str]:
+def texts_within(limit: int, rows: FeatureRows, column: str, cure: str) -> Sequence[str]:
     for row, text in zip(rows.ids, rows.texts[column], strict=True):
         if len(text) > limit:
             raise NodeError(
@@ -42,7 +42,7 @@ def texts_within(limit: int, rows: Rows, column: str, cure: str) -> Sequence[str
     return rows.texts[column]
 
 
-def numbered(kernel: Kernel, known: Rows, new: Rows) -> Bound:
+def numbered(kernel: Kernel, known: FeatureRows, new: FeatureRows) -> Bound:
     """For a kernel that holds the known rows' things itself, and then the new rows'."""
     return Bound(kernel, numbered_rows(0, len(known)), numbered_rows(len(known), len(new)))
 
@@ -54,13 +54,13 @@ class OnSequences(KernelSettings):
     column: SequenceColumn = None
     match_case: bool = Field(default=False, description="Tell capital letters from small ones.")
 
-    def placed(self, offer: Offer, at: str) -> Self:
-        return self.model_copy(update={"column": offer.text(self.column, f"{at}.column")})
+    def placed(self, available: AvailableColumns, at: str) -> Self:
+        return self.model_copy(update={"column": available.text(self.column, f"{at}.column")})
 
     def reads(self) -> dict[str, ColumnType]:
         return {str(self.column): ColumnType.TEXT}
 
-    def _texts(self, *parts: Rows) -> list[str]:
+    def _texts(self, *parts: FeatureRows) -> list[str]:
         texts = [
             text
             for rows in parts
@@ -70,7 +70,7 @@ class OnSequences(KernelSettings):
         ]
         return texts if self.match_case else [text.lower() for text in texts]
 
-    def _require_length(self, rows: Rows, length: int) -> None:
+    def _require_length(self, rows: FeatureRows, length: int) -> None:
         if (longest := max(map(len, self._texts(rows)))) < length:
             raise NodeError(
                 f"The kernel compares {length} letters at a time, but the longest text in "
@@ -90,11 +90,13 @@ class Spectrum(OnSequences):
     )
     normalize: Normalize = True
 
-    def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
+    def fit(self, rows: FeatureRows, resources: Resources) -> tuple[Self, Learnt]:
         self._require_length(rows, self.length)
         return self, {}
 
-    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+    def bind(
+        self, learnt: Learnt, known: FeatureRows, new: FeatureRows, resources: Resources
+    ) -> Bound:
         texts = with_progress(self._texts(known, new), resources)
         bags = (strings.substrings(text, self.length) for text in texts)
         return numbered(SharedCounts(bags, resources, normalize=self.normalize), known, new)
@@ -117,11 +119,13 @@ class Subsequence(OnSequences):
     )
     normalize: Normalize = True
 
-    def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
+    def fit(self, rows: FeatureRows, resources: Resources) -> tuple[Self, Learnt]:
         self._require_length(rows, self.length)
         return self, {}
 
-    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+    def bind(
+        self, learnt: Learnt, known: FeatureRows, new: FeatureRows, resources: Resources
+    ) -> Bound:
         kernel = strings.subsequence_kernel(
             self._texts(known, new),
             len(known),
@@ -143,7 +147,7 @@ class FisherMarkov(OnSequences):
         default=1, ge=0, le=_LONGEST_RUN, description="How many letters the next one depends on."
     )
 
-    def fit(self, rows: Rows, resources: Resources) -> tuple[Self, Learnt]:
+    def fit(self, rows: FeatureRows, resources: Resources) -> tuple[Self, Learnt]:
         chain = fisher_markov.fit_chain(self._texts(rows), self.order, resources)
         return self, {
             "contexts": list(chain.contexts),
@@ -152,19 +156,21 @@ class FisherMarkov(OnSequences):
             "visits": chain.visits,
         }
 
-    def restore(self, saved: State, known: Rows) -> Learnt:
+    def restore(self, saved: SavedState, known: FeatureRows) -> Learnt:
         contexts, alphabet = saved_names(saved, "contexts"), saved_value(saved, "alphabet", str)
-        require_fit("contexts", set(map(len, contexts)) == {self.order})
-        require_fit("alphabet", 0 < len(set(alphabet)) == len(alphabet))
+        require_consistent("contexts", set(map(len, contexts)) == {self.order})
+        require_consistent("alphabet", 0 < len(set(alphabet)) == len(alphabet))
         arrays = {
             "probabilities": saved_numbers(saved, "probabilities", len(contexts), len(alphabet)),
             "visits": saved_numbers(saved, "visits", len(contexts)),
         }
         for name, array in arrays.items():
-            require_fit(name, (array > 0).all())
+            require_consistent(name, (array > 0).all())
         return {"contexts": list(contexts), "alphabet": alphabet, **arrays}
 
-    def bind(self, learnt: Learnt, known: Rows, new: Rows, resources: Resources) -> Bound:
+    def bind(
+        self, learnt: Learnt, known: FeatureRows, new: FeatureRows, resources: Resources
+    ) -> Bound:
         chain = fisher_markov.Chain(
             learnt["contexts"], learnt["alphabet"], learnt["probabilities"], learnt["visits"]
         )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from kernelflow.components.nodes import VALUE
 from kernelflow.diagram.grid import COLUMN
 from kernelflow.planning.flattening import flat_id
-from kernelflow.workflow import Link, NodeEntry, Point, Workflow
+from kernelflow.workflow.definition import Link, NodeEntry, Point, Workflow
 from kernelflow_nodes.knime.data_files import DataFiles
 from kernelflow_nodes.knime.entries import (
     Entries,
@@ -20,7 +20,7 @@ from kernelflow_nodes.knime.entries import (
 )
 from kernelflow_nodes.knime.errors import UNKNOWN_LAYOUT, UnsupportedError
 from kernelflow_nodes.knime.graph import BOUNDARY, VARIABLES, End, KnimeNode, KnimeWorkflow
-from kernelflow_nodes.knime.job import Feed, Job, Ports, Rows
+from kernelflow_nodes.knime.job import Feed, NodeImport, Ports, RowOrigin
 from kernelflow_nodes.knime.layout import Layout, text_of
 from kernelflow_nodes.knime.report import Outcome
 from kernelflow_nodes.knime.stored_tables import StoredTables
@@ -125,7 +125,7 @@ class _Level:
         )
         return entries
 
-    def _job(self, node: KnimeNode, name: str) -> Job:
+    def _job(self, node: KnimeNode, name: str) -> NodeImport:
         feeds = self._feeds_of(node.id)
         rows = _combined(list(feeds.values()))
         # A loop's body may hang on its start by flow variables alone.
@@ -139,9 +139,9 @@ class _Level:
         files, tables = self._converter.files, self._converter.tables
         node_id = flat_id(self._scope, name)
         rows = replace(rows, open_loops=loops)
-        return Job(node, node_id, self._workflow, feeds, files, tables, rows)
+        return NodeImport(node, node_id, self._workflow, feeds, files, tables, rows)
 
-    def _translate(self, job: Job, used: Mapping[int, str]) -> Ports:
+    def _translate(self, job: NodeImport, used: Mapping[int, str]) -> Ports:
         if reason := job.node.damage or self._converter.refused.get(job.id):
             raise UnsupportedError(reason)
         translation = translation_of(job.node)
@@ -191,9 +191,9 @@ class _Level:
             self._places[name] = stored[-1] if stored else (right + COLUMN, beside[1])
 
 
-def _combined(feeds: list[Feed]) -> Rows:
+def _combined(feeds: list[Feed]) -> RowOrigin:
     """Unless its translation says more, a node hands on the rows of its first table."""
-    first = next((feed.rows for feed in feeds if feed.kind == "table"), Rows())
+    first = next((feed.rows for feed in feeds if feed.kind == "table"), RowOrigin())
     doubts = dict.fromkeys(doubt for feed in feeds for doubt in feed.rows.doubts)
     loops = max((feed.rows.open_loops for feed in feeds), default=0)
     return replace(first, doubts=tuple(doubts), open_loops=loops)

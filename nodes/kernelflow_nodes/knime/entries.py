@@ -7,16 +7,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from kernelflow.components.nodes import VALUE
-from kernelflow.edits import free_id
 from kernelflow.extend import Schema
 from kernelflow.registry import node_class
-from kernelflow.variables import escaped
-from kernelflow.workflow import Link, NodeEntry, Workflow
+from kernelflow.workflow.definition import Link, NodeEntry, Workflow
+from kernelflow.workflow.edits import free_id
+from kernelflow.workflow.variables import escaped
 from kernelflow_nodes.knime import recovery
 from kernelflow_nodes.knime.data_files import ORIGINALS
 from kernelflow_nodes.knime.errors import UnsupportedError
 from kernelflow_nodes.knime.graph import VARIABLES
-from kernelflow_nodes.knime.job import Feed, Job, Output, Part, Ports
+from kernelflow_nodes.knime.job import Feed, NodeImport, Output, Part, Ports
 
 _LONGEST_ORIGINAL = 50_000
 
@@ -38,7 +38,7 @@ def port_names(kinds: Mapping[int, str]) -> dict[int, str]:
     return names
 
 
-def counterpart(job: Job, name: str, ports: Ports) -> Entries:
+def counterpart(job: NodeImport, name: str, ports: Ports) -> Entries:
     outputs = {number: output for number, output in ports.items() if output}
     if len(job.parts) == 1:
         entry = _entry(job.parts[0], {n: feed.link for n, feed in job.feeds.items()}, {})
@@ -61,7 +61,7 @@ def counterpart(job: Job, name: str, ports: Ports) -> Entries:
     return Entries({name: entry}, feeds)
 
 
-def placeholder(job: Job, name: str, reason: str, used: Mapping[int, str]) -> Entries:
+def placeholder(job: NodeImport, name: str, reason: str, used: Mapping[int, str]) -> Entries:
     """`used` has the kinds of the outputs that are connected, as their users see them."""
     node = job.node
     inputs = port_names({port: feed.kind for port, feed in job.feeds.items()})
@@ -91,7 +91,7 @@ def placeholder(job: Job, name: str, reason: str, used: Mapping[int, str]) -> En
     return entries
 
 
-def _freeze(job: Job, name: str, entries: Entries, ports: Iterable[int]) -> None:
+def _freeze(job: NodeImport, name: str, entries: Entries, ports: Iterable[int]) -> None:
     """A placeholder gives frozen data on its only output. With several, each gets its own."""
     own = entries.nodes[name]
     for port in ports:
@@ -132,7 +132,7 @@ def linked_by_variables(
     return with_port(giver, "output_ports"), with_port(taker, "input_ports")
 
 
-def _original(job: Job) -> dict[str, Any]:
+def _original(job: NodeImport) -> dict[str, Any]:
     """Very long settings, such as a typed table, get a file of their own."""
     parts = {key: job.node.config.part(key) for key in ("model", "view", "variables")}
     settings = {key: part.plain() for key, part in parts.items() if part}
@@ -143,7 +143,7 @@ def _original(job: Job) -> dict[str, Any]:
     return {"factory": job.node.factory, **settings}
 
 
-def _stored_kinds(job: Job) -> dict[int, str]:
+def _stored_kinds(job: NodeImport) -> dict[int, str]:
     """The outputs that KNIME lists. It names their classes only once the node is configured."""
     kinds = {}
     for port in job.node.config.parts("ports"):
@@ -173,7 +173,7 @@ def _kind(output: Output) -> str:
     return "table" if is_table else "model"
 
 
-def _component(job: Job, outputs: Mapping[int, Output]) -> tuple[NodeEntry, dict[int, str]]:
+def _component(job: NodeImport, outputs: Mapping[int, Output]) -> tuple[NodeEntry, dict[int, str]]:
     """Several nodes in the place of one, with the names of its outputs."""
     inputs = port_names({port: job.feeds[port].kind for port in used_inputs(job)})
     nodes = {name: NodeEntry("component_input") for name in inputs.values()}
@@ -191,5 +191,5 @@ def _component(job: Job, outputs: Mapping[int, Output]) -> tuple[NodeEntry, dict
     return NodeEntry("component", inputs=links, workflow=inner), results
 
 
-def used_inputs(job: Job) -> Collection[int]:
+def used_inputs(job: NodeImport) -> Collection[int]:
     return {one for part in job.parts for one in part.inputs.values() if isinstance(one, int)}

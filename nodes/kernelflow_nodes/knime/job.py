@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from kernelflow.extend import Advanced, Column, ColumnType, NodeError, ReadsFile, Schema, Specs
+from kernelflow.node.ports import Spec
 from kernelflow.planning.configuring import configure
-from kernelflow.ports import Spec
 from kernelflow.registry import node_class
 from kernelflow.settings.description import Kind, describe_settings
 from kernelflow.settings.messages import explain
-from kernelflow.workflow import Link
+from kernelflow.workflow.definition import Link
 from kernelflow_nodes.knime.config import Config
 from kernelflow_nodes.knime.data_files import DataFiles
 from kernelflow_nodes.knime.errors import UnsupportedError
@@ -25,7 +25,7 @@ NUMBERED = "numbered"
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowOrigin:
     """What is known of a table in KNIME that our own table does not tell."""
 
     # Where two tables agree in this, the same id in KNIME is the same id here.
@@ -46,7 +46,7 @@ class Feed:
 
     link: Link
     spec: Spec | None
-    rows: Rows
+    rows: RowOrigin
     # The archive's folder for what KNIME stored there.
     stored: str
     # What a placeholder calls its port for this: table, model or value.
@@ -81,7 +81,7 @@ Ports = Mapping[int, Output | None]
 
 
 @dataclass
-class Job:
+class NodeImport:
     node: KnimeNode
     # The node's id in the imported workflow, with the components around it.
     id: str
@@ -89,7 +89,7 @@ class Job:
     feeds: Mapping[int, Feed]
     files: DataFiles
     tables: StoredTables
-    rows: Rows
+    rows: RowOrigin
     parts: list[Part] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     ignored_inputs: set[int] = field(default_factory=set)
@@ -180,7 +180,7 @@ class Job:
         return source.part.specs.get(source.port)
 
 
-Translation = Callable[[Job], Ports]
+Translation = Callable[[NodeImport], Ports]
 
 
 def schema_of(columns: list[KnimeColumn]) -> Schema:

@@ -8,7 +8,7 @@ from itertools import chain, count, product, repeat
 import numpy as np
 
 from kernelflow.diagram.grid import COLUMN, GRID, ROW, Spots, snapped
-from kernelflow.workflow import Annotation, Point
+from kernelflow.workflow.definition import Annotation, Point
 from kernelflow_nodes.knime.config import Config
 
 # From the place that KNIME stores for a node to the middle of its icon.

@@ -8,15 +8,15 @@ from typing import Any
 import pandas as pd
 
 from kernelflow.errors import listing
-from kernelflow.export import export_table
 from kernelflow.extend import ColumnType, Context, NodeError, Table
+from kernelflow.tables.export import export_table
 from kernelflow_nodes.files.csv_reader import CsvReader
 from kernelflow_nodes.knime.errors import UnsupportedError
-from kernelflow_nodes.knime.job import NUMBERED, Job, Part, integers_among
+from kernelflow_nodes.knime.job import NUMBERED, NodeImport, Part, integers_among
 from kernelflow_nodes.knime.stored_tables import StoredTable
 
 
-def reader_of(job: Job, table: StoredTable, file_name: str) -> Part:
+def reader_of(job: NodeImport, table: StoredTable, file_name: str) -> Part:
     """A reader for a table whose own file is gone. It is a CSV file, if that loses nothing."""
     frame, stem = _readable(job, table), PurePosixPath(file_name).stem
     know_ids(job, table.ids)
@@ -54,7 +54,7 @@ def _kinds(table: Table) -> list[tuple[str, ColumnType]]:
     return [(column.name, column.type) for column in table.schema]
 
 
-def freeze(job: Job, table: StoredTable, name: str) -> tuple[str, Table]:
+def freeze(job: NodeImport, table: StoredTable, name: str) -> tuple[str, Table]:
     """The path of a placeholder's frozen data, and the table in it."""
     frame = _readable(job, table)
     numbers = [re.fullmatch(r"Row(0|[1-9][0-9]{0,15})", id_) for id_ in table.ids]
@@ -67,7 +67,7 @@ def freeze(job: Job, table: StoredTable, name: str) -> tuple[str, Table]:
     return path, Table(frame)
 
 
-def know_ids(job: Job, ids: list[str]) -> None:
+def know_ids(job: NodeImport, ids: list[str]) -> None:
     """For rows that we number from 0, in the order of these ids of KNIME's."""
     numbered = all(id_ == f"Row{position}" for position, id_ in enumerate(ids))
     job.know(
@@ -77,7 +77,7 @@ def know_ids(job: Job, ids: list[str]) -> None:
     )
 
 
-def _readable(job: Job, table: StoredTable) -> pd.DataFrame:
+def _readable(job: NodeImport, table: StoredTable) -> pd.DataFrame:
     if not len(table.frame.columns):
         raise UnsupportedError("The stored table has no column of a type that can be read.")
     if table.unreadable:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from kernelflow.extend import ColumnType, Schema
 from kernelflow_nodes.knime.config import Config
 from kernelflow_nodes.knime.errors import UnsupportedError
-from kernelflow_nodes.knime.job import Job
+from kernelflow_nodes.knime.job import NodeImport
 
 _KINDS = {
     "DoubleValue": ColumnType.NUMBER,
@@ -34,7 +34,7 @@ class Selection:
         return {"columns": self.included}
 
 
-def select(job: Job, config: Config, *types: ColumnType, port: int = 1) -> Selection:
+def select(job: NodeImport, config: Config, *types: ColumnType, port: int = 1) -> Selection:
     """The choice among an input's columns, or among those of the given types."""
     schema = job.schema(port)
     if by_name := _by_name(config):

@@ -1,1 +1,1 @@
-"""Learners, and the models that they make."""
+"""Learners and their models, in a folder for each family."""

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from kernelflow.errors import suggest
-from kernelflow.settings.hints import ValuesToTry
+from kernelflow.extend import suggest
+from kernelflow.extend.provisional import ValuesToTry
 
 MAX_TRIALS = 10_000
 # A drawn value this close to an end of its range, as a share of the range, is on the edge.

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 import pandas as pd
 from pydantic import Field
 
-from kernelflow.errors import counted, suggest
 from kernelflow.extend import (
     TABLE,
     Automatic,
@@ -24,10 +23,11 @@ from kernelflow.extend import (
     Summary,
     Table,
     View,
+    counted,
+    suggest,
+    unique_name,
 )
-from kernelflow.loop_nodes import LoopEnd, Round
-from kernelflow.names import unique_name
-from kernelflow.yaml_text.writing import write_inline
+from kernelflow.extend.provisional import LoopEnd, Round, write_inline
 from kernelflow_nodes.loops.heat_map import draw_heat_map
 from kernelflow_nodes.loops.ranges import is_number
 from kernelflow_nodes.loops.search_start import ParameterSearchStart

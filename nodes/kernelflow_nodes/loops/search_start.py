@@ -20,7 +20,7 @@ from kernelflow.extend import (
     Specs,
     Table,
 )
-from kernelflow.loop_nodes import Iteration, LoopStart
+from kernelflow.extend.provisional import Iteration, LoopStart
 from kernelflow_nodes.loops.ranges import MAX_TRIALS, Choices, Ranges, Span, parse_range
 
 RANDOM_ONLY = ShowWhen("strategy", ("random",))

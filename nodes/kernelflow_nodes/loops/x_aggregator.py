@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from kernelflow.errors import counted
 from kernelflow.extend import (
     TABLE,
     Automatic,
@@ -24,11 +23,18 @@ from kernelflow.extend import (
     Specs,
     Summary,
     Table,
+    counted,
+    unique_name,
 )
-from kernelflow.loop_nodes import LoopEnd, Round
-from kernelflow.names import unique_name
-from kernelflow.table import stack_tables
-from kernelflow_nodes.checks import finite_numbers, require_rows, some_rows, warn_if_filled
+from kernelflow.extend.provisional import (
+    LoopEnd,
+    Round,
+    finite_numbers,
+    require_rows,
+    some_rows,
+    stack_tables,
+    warn_if_filled,
+)
 from kernelflow_nodes.score.comparing import compared_columns
 
 _FOLD = Column("Fold", ColumnType.NUMBER)

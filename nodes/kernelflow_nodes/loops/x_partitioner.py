@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from kernelflow.errors import counted, listing
 from kernelflow.extend import (
     TABLE,
     Automatic,
@@ -22,11 +21,17 @@ from kernelflow.extend import (
     Specs,
     Summary,
     Table,
+    counted,
+    listing,
 )
-from kernelflow.files import file_digest
-from kernelflow.loop_nodes import Iteration, LoopStart
+from kernelflow.extend.provisional import (
+    Iteration,
+    LoopStart,
+    file_digest,
+    last_text_column,
+    require_rows,
+)
 from kernelflow_ml.arrays import Indices
-from kernelflow_nodes.checks import last_text_column, require_rows
 from kernelflow_nodes.loops.folds import linear_folds, random_folds, stratified_folds
 from kernelflow_nodes.prepare import pinning
 from kernelflow_nodes.prepare.strata import ClassColumn, warn_if_unused

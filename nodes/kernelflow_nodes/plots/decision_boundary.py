@@ -20,9 +20,9 @@ from kernelflow.extend import (
     Specs,
     Table,
     View,
+    unique_name,
 )
-from kernelflow.names import unique_name
-from kernelflow_nodes.learn.svm_classifier import SvmClassifier
+from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
 from kernelflow_nodes.plots import points, probing
 from kernelflow_nodes.plots.regions import draw_boundary, renew_boundary
 from kernelflow_nodes.predict.predictive_model import (

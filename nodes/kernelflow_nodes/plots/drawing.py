@@ -7,9 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelflow.extend import Table, link_rows
-from kernelflow.lettering import fitted, letters_in
-from kernelflow.views import COLORS
-from kernelflow_nodes.labels import Label, codes_of, distinct_labels
+from kernelflow.extend.provisional import (
+    COLORS,
+    Label,
+    codes_of,
+    distinct_labels,
+    fitted,
+    letters_in,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -27,8 +27,8 @@ from kernelflow.extend import (
     Table,
     View,
     link_rows,
+    unique_name,
 )
-from kernelflow.names import unique_name
 from kernelflow_nodes.plots import drawing, points
 
 if TYPE_CHECKING:

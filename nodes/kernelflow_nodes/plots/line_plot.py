@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from kernelflow.errors import listing
 from kernelflow.extend import (
     TABLE,
     Automatic,
@@ -24,6 +23,7 @@ from kernelflow.extend import (
     Table,
     View,
     link_rows,
+    listing,
 )
 from kernelflow_nodes.plots import drawing, points
 

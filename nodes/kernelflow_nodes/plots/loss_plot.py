@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from kernelflow.errors import listing
 from kernelflow.extend import (
     TABLE,
     Context,
@@ -19,9 +18,10 @@ from kernelflow.extend import (
     Specs,
     Table,
     View,
+    listing,
+    unique_name,
 )
-from kernelflow.names import unique_name
-from kernelflow_nodes.labels import codes_of, distinct_labels
+from kernelflow.extend.provisional import codes_of, distinct_labels
 from kernelflow_nodes.plots import drawing, points, probing
 from kernelflow_nodes.predict.predictive_model import (
     PREDICTIVE_MODEL,

@@ -8,7 +8,6 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field
 
-from kernelflow.errors import counted, listing
 from kernelflow.extend import (
     Advanced,
     ColumnOf,
@@ -17,8 +16,10 @@ from kernelflow.extend import (
     Metrics,
     NodeError,
     Table,
+    counted,
+    listing,
 )
-from kernelflow_nodes.checks import require_rows, some_rows
+from kernelflow.extend.provisional import require_rows, some_rows
 
 MOST_CLASSES = 30
 # A text column with more values than this holds names, not classes.

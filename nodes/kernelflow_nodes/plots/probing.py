@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kernelflow.errors import listing
-from kernelflow.extend import ColumnType, Context, NodeError, Schema, Table
-from kernelflow.lettering import wrapped
+from kernelflow.extend import ColumnType, Context, NodeError, Schema, Table, listing
+from kernelflow.extend.provisional import wrapped
 from kernelflow_ml.svm.classifier import sides_of
-from kernelflow_nodes.learn.kernel_model import KernelModel
-from kernelflow_nodes.learn.svm_classifier import SvmClassifier
-from kernelflow_nodes.learn.svm_model import SvmModel
+from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
+from kernelflow_nodes.learn.svm.svm_model import SvmModel
+from kernelflow_nodes.modelling.kernel_model import KernelModel
 from kernelflow_nodes.plots.points import extent, floats
 from kernelflow_nodes.predict.predictive_model import PredictiveModel, PredictiveSpec
 from kernelflow_nodes.predict.predictor import Predictor

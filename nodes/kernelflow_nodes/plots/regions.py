@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from kernelflow.extend import Scene, link_rows
-from kernelflow_nodes.labels import codes_of, distinct_labels
-from kernelflow_nodes.learn.svm_classifier import SvmClassifier
+from kernelflow.extend.provisional import codes_of, distinct_labels
+from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
 from kernelflow_nodes.plots import drawing, points, probing
 
 if TYPE_CHECKING:

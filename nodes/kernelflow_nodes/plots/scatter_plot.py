@@ -23,7 +23,7 @@ from kernelflow.extend import (
     View,
     link_rows,
 )
-from kernelflow.views import COLORS
+from kernelflow.extend.provisional import COLORS
 from kernelflow_nodes.plots import drawing, points
 from kernelflow_nodes.plots.points import NUMERIC, floats
 

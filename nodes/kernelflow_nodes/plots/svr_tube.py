@@ -20,9 +20,9 @@ from kernelflow.extend import (
     Specs,
     Table,
     View,
+    unique_name,
 )
-from kernelflow.names import unique_name
-from kernelflow_nodes.learn.svr_learner import SvmRegressor
+from kernelflow_nodes.learn.svm.svr_learner import SvmRegressor
 from kernelflow_nodes.plots import drawing, points, probing
 from kernelflow_nodes.plots.points import floats
 from kernelflow_nodes.predict.predictive_model import (

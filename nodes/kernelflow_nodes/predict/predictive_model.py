@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kernelflow.extend import Column, Context, Model, ModelSpec, PortType, Schema
 from kernelflow_ml.resources import Resources
-from kernelflow_nodes.kernels.rows import Rows
+from kernelflow_nodes.kernels.rows import FeatureRows
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,6 @@ class PredictiveModel(Model):
 
     @abstractmethod
     def predict(
-        self, context: Context, rows: Rows, request: Request, resources: Resources
+        self, context: Context, rows: FeatureRows, request: Request, resources: Resources
     ) -> Predictions:
         """Predict rows that hold the spec's features, with no cell missing."""

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from kernelflow.errors import counted, listing
 from kernelflow.extend import (
     TABLE,
     Advanced,
@@ -23,10 +22,18 @@ from kernelflow.extend import (
     Schema,
     Specs,
     Table,
+    counted,
+    listing,
+    unique_name,
 )
-from kernelflow.names import unique_name
-from kernelflow_nodes.checks import require_rows, some_rows
-from kernelflow_nodes.kernels.rows import Rows
+from kernelflow.extend.provisional import require_rows, some_rows
+from kernelflow_nodes.kernels.rows import FeatureRows
+from kernelflow_nodes.modelling.resources import (
+    DEFAULT_MEMORY_MB,
+    MemoryMb,
+    as_node_errors,
+    resources_of,
+)
 from kernelflow_nodes.predict.predictive_model import (
     PREDICTIVE_MODEL,
     Predictions,
@@ -34,7 +41,6 @@ from kernelflow_nodes.predict.predictive_model import (
     PredictiveSpec,
     Request,
 )
-from kernelflow_nodes.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors, resources_of
 
 
 class Predictor(Node):
@@ -98,7 +104,7 @@ class Predictor(Node):
         require_rows(table)
         spec = model.spec.for_table(table.schema)
         _compare_scaling(context, spec, table.schema)
-        rows = Rows.of(table, spec.features, spec.text_features)
+        rows = FeatureRows.of(table, spec.features, spec.text_features)
         whole = ~np.isnan(rows.values).any(axis=1)
         for name in spec.text_features:
             whole &= table.column(name).notna().to_numpy()

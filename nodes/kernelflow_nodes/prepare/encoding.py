@@ -5,13 +5,8 @@ from typing import Any, Self
 
 import pandas as pd
 
-from kernelflow.errors import counted
-from kernelflow.extend import Model, ModelSpec, PortType, Summary, Table
-from kernelflow_nodes.saved import (
-    State,
-    require_fit,
-    saved_value,
-)
+from kernelflow.extend import Model, ModelSpec, PortType, Summary, Table, counted
+from kernelflow.extend.provisional import SavedState, require_consistent, saved_value
 
 
 @dataclass(frozen=True)
@@ -42,10 +37,10 @@ class Encoding(Model):
         return {"columns": self.columns, "remove_originals": self.removes_originals}
 
     @classmethod
-    def from_state(cls, state: State) -> Self:
+    def from_state(cls, state: SavedState) -> Self:
         columns = saved_value(state, "columns", dict[str, dict[str, str]])
         names = [*columns, *(new for categories in columns.values() for new in categories.values())]
-        require_fit("columns", len(set(names)) == len(names))
+        require_consistent("columns", len(set(names)) == len(names))
         return cls(columns, saved_value(state, "remove_originals", bool))
 
     def describe(self) -> Summary:

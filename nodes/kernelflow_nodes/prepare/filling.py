@@ -6,7 +6,6 @@ from typing import Any, Literal, Self
 
 import pandas as pd
 
-from kernelflow.errors import counted
 from kernelflow.extend import (
     Column,
     ColumnType,
@@ -16,13 +15,10 @@ from kernelflow.extend import (
     PortType,
     Summary,
     Table,
+    counted,
 )
+from kernelflow.extend.provisional import SavedState, saved_names, saved_value
 from kernelflow_nodes.cells_by_type import Cells, Value, all_missing, typed_value
-from kernelflow_nodes.saved import (
-    State,
-    saved_names,
-    saved_value,
-)
 
 NumberMethod = Literal["mean", "rounded_mean", "median", "min", "max"]
 Method = NumberMethod | Literal["most_frequent", "remove_row", "keep"]
@@ -81,7 +77,7 @@ class Filling(Model):
         return {"fills": fills, "required_columns": list(self.required)}
 
     @classmethod
-    def from_state(cls, state: State) -> Self:
+    def from_state(cls, state: SavedState) -> Self:
         fills = saved_value(state, "fills", dict[str, dict[str, Any]])
         required = saved_names(state, "required_columns")
         return cls(tuple(map(_saved_fill, fills, fills.values())), required)
@@ -100,7 +96,7 @@ class Filling(Model):
         return Summary(headline, tables={"Rules": Table(frame)})
 
 
-def _saved_fill(column: str, saved: State) -> Fill:
+def _saved_fill(column: str, saved: SavedState) -> Fill:
     kind = ColumnType(saved_value(saved, "type", str))
     method = saved_value(saved, "method", NumberMethod | Literal["most_frequent", "fixed"])
     if (value := saved_value(saved, "value", Value | None)) is not None:

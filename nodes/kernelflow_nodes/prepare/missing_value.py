@@ -5,7 +5,6 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from kernelflow.errors import listing
 from kernelflow.extend import (
     TABLE,
     Advanced,
@@ -23,9 +22,10 @@ from kernelflow.extend import (
     ShowWhen,
     Specs,
     Table,
+    listing,
 )
+from kernelflow.extend.provisional import computable_numbers, require_rows
 from kernelflow_nodes.cells_by_type import Value, typed_value
-from kernelflow_nodes.checks import computable_numbers, require_rows
 from kernelflow_nodes.prepare.filling import (
     FILLING,
     Fill,

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kernelflow.errors import counted
-from kernelflow.extend import Model, ModelSpec, PortType, Summary, Table
-from kernelflow_nodes.saved import (
-    State,
-    require_fit,
+from kernelflow.extend import Model, ModelSpec, PortType, Summary, Table, counted
+from kernelflow.extend.provisional import (
+    SavedState,
+    require_consistent,
     saved_names,
     saved_numbers,
     saved_value,
@@ -89,7 +88,7 @@ class Normalization(Model):
         }
 
     @classmethod
-    def from_state(cls, state: State) -> Self:
+    def from_state(cls, state: SavedState) -> Self:
         method, names = saved_value(state, "method", Method), saved_names(state, "columns")
         bounds = 0.0, 1.0
         if method == "min_max":
@@ -99,9 +98,9 @@ class Normalization(Model):
         lows, highs = (
             saved_numbers(state, k, len(names), gaps=True) for k in ("minimums", "maximums")
         )
-        require_fit("new_max", bounds[0] < bounds[1])
-        require_fit("scales", names and (scales > 0).all())
-        require_fit("maximums", not (highs < lows).any())
+        require_consistent("new_max", bounds[0] < bounds[1])
+        require_consistent("scales", names and (scales > 0).all())
+        require_consistent("maximums", not (highs < lows).any())
         rows = np.column_stack([scales, shifts, lows, highs]).tolist()
         return cls(method, {n: Scaling(*row) for n, row in zip(names, rows, strict=True)}, bounds)
 

@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from kernelflow.errors import listing
 from kernelflow.extend import (
     TABLE,
     Automatic,
@@ -24,8 +23,9 @@ from kernelflow.extend import (
     ShowWhen,
     Specs,
     Table,
+    listing,
 )
-from kernelflow_nodes.checks import computable_numbers, require_rows, warn_of_stray_words
+from kernelflow.extend.provisional import computable_numbers, require_rows, warn_of_stray_words
 from kernelflow_nodes.prepare.normalization import (
     NORMALIZATION,
     Normalization,

@@ -6,7 +6,6 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from kernelflow.errors import counted, listing
 from kernelflow.extend import (
     TABLE,
     Advanced,
@@ -23,11 +22,17 @@ from kernelflow.extend import (
     Schema,
     Specs,
     Table,
+    counted,
+    listing,
+    unique_name,
 )
-from kernelflow.names import unique_name
+from kernelflow.extend.provisional import (
+    codes_of,
+    require_rows,
+    warn_of_lookalikes,
+    warn_of_stray_words,
+)
 from kernelflow_nodes.cells_by_type import as_texts
-from kernelflow_nodes.checks import require_rows, warn_of_stray_words
-from kernelflow_nodes.labels import codes_of, warn_of_lookalikes
 from kernelflow_nodes.prepare.encoding import ENCODING, Encoding, EncodingSpec
 
 _MOST_COLUMNS, _MOST_CELLS = 20_000, 500_000_000

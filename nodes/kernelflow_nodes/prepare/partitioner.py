@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from kernelflow.errors import counted, listing
 from kernelflow.extend import (
     TABLE,
     Automatic,
@@ -24,9 +23,11 @@ from kernelflow.extend import (
     Specs,
     Summary,
     Table,
+    counted,
+    listing,
 )
+from kernelflow.extend.provisional import last_text_column, require_rows
 from kernelflow_ml.arrays import Mask
-from kernelflow_nodes.checks import last_text_column, require_rows
 from kernelflow_nodes.prepare import pinning
 from kernelflow_nodes.prepare.sampling import linear_rows, random_rows, stratified_rows
 from kernelflow_nodes.prepare.strata import ClassColumn, warn_if_unused

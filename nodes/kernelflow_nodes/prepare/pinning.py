@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from kernelflow.errors import counted
-from kernelflow.extend import FileError, Metrics, NodeError, Summary
+from kernelflow.extend import FileError, Metrics, NodeError, Summary, counted
 
 METRICS = {"pinned": "True where the rows were pinned instead of drawn."}
 

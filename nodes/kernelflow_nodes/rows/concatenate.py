@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from kernelflow.errors import listing
 from kernelflow.extend import (
     TABLE,
     Automatic,
@@ -22,8 +21,9 @@ from kernelflow.extend import (
     Schema,
     Specs,
     Table,
+    listing,
 )
-from kernelflow.table import stack_tables
+from kernelflow.extend.provisional import stack_tables
 from kernelflow_nodes.cells_by_type import in_zone_of, take_or_missing
 
 

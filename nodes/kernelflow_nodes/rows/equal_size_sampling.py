@@ -5,7 +5,6 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from kernelflow.errors import counted
 from kernelflow.extend import (
     TABLE,
     Automatic,
@@ -18,9 +17,9 @@ from kernelflow.extend import (
     Schema,
     Specs,
     Table,
+    counted,
 )
-from kernelflow_nodes.checks import last_text_column, require_rows
-from kernelflow_nodes.labels import warn_of_lookalikes
+from kernelflow.extend.provisional import last_text_column, require_rows, warn_of_lookalikes
 from kernelflow_nodes.prepare.sampling import equal_size_rows, rows_by_class
 
 

@@ -22,8 +22,8 @@ from kernelflow.extend import (
     Schema,
     Specs,
     Table,
+    unique_name,
 )
-from kernelflow.names import unique_name
 from kernelflow_nodes.cells_by_type import Cells
 
 Aggregation = Literal[

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from kernelflow.errors import counted, listing
 from kernelflow.extend import (
     TABLE,
     Advanced,
@@ -23,8 +22,10 @@ from kernelflow.extend import (
     ShowWhen,
     Specs,
     Table,
+    counted,
+    listing,
+    unique_name,
 )
-from kernelflow.names import unique_name
 from kernelflow_nodes.cells_by_type import take_or_missing
 from kernelflow_nodes.columns.column_renamer import renamed
 from kernelflow_nodes.rows.matching import Positions, matching_rows, stacked_keys

@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field
 
-from kernelflow.errors import counted, suggest
 from kernelflow.extend import (
     TABLE,
     ColumnOf,
@@ -25,6 +24,8 @@ from kernelflow.extend import (
     ShowWhen,
     Specs,
     Table,
+    counted,
+    suggest,
 )
 from kernelflow_nodes.cells_by_type import Cells, as_texts, in_zone_of, stand_in, typed_value
 from kernelflow_nodes.formula.evaluation import Formula

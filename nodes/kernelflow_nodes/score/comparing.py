@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from kernelflow.errors import counted
-from kernelflow.extend import ColumnType, Context, NodeError, Schema, Table
-from kernelflow_nodes.checks import finite_numbers, require_rows, some_rows, warn_if_filled
+from kernelflow.extend import ColumnType, Context, NodeError, Schema, Table, counted
+from kernelflow.extend.provisional import finite_numbers, require_rows, some_rows, warn_if_filled
 
 
 def compared_columns(schema: Schema, actual: str | None, predicted: str | None) -> tuple[str, str]:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from kernelflow.errors import counted
 from kernelflow.extend import (
     TABLE,
     Advanced,
@@ -26,9 +25,10 @@ from kernelflow.extend import (
     Specs,
     Summary,
     Table,
+    counted,
 )
+from kernelflow.extend.provisional import computable_numbers
 from kernelflow_ml.arrays import Floats
-from kernelflow_nodes.checks import computable_numbers
 from kernelflow_nodes.score.comparing import compared_columns, scorable
 
 NUMBERS = ColumnOf(types=(ColumnType.NUMBER,))

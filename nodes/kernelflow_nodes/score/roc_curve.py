@@ -7,7 +7,6 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field
 
-from kernelflow.errors import counted, listing, suggest
 from kernelflow.extend import (
     TABLE,
     Automatic,
@@ -26,8 +25,11 @@ from kernelflow.extend import (
     Summary,
     Table,
     View,
+    counted,
+    listing,
+    suggest,
 )
-from kernelflow_nodes.labels import codes_of, distinct_labels, warn_of_lookalikes
+from kernelflow.extend.provisional import codes_of, distinct_labels, warn_of_lookalikes
 from kernelflow_nodes.score.class_scores import decision_columns, probability_columns
 from kernelflow_nodes.score.comparing import scorable
 from kernelflow_nodes.score.roc_view import draw_curves

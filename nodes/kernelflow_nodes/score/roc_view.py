@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from kernelflow.extend import Scene
-from kernelflow.views import COLORS
+from kernelflow.extend.provisional import COLORS
 from kernelflow_nodes.plots.drawing import add_legend
 
 if TYPE_CHECKING:

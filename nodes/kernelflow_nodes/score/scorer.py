@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from kernelflow.errors import listing
 from kernelflow.extend import (
     TABLE,
     Advanced,
@@ -26,14 +25,15 @@ from kernelflow.extend import (
     Specs,
     Summary,
     Table,
+    listing,
+    unique_name,
 )
-from kernelflow.names import unique_name
-from kernelflow_nodes.checks import finite_numbers
-from kernelflow_nodes.labels import (
+from kernelflow.extend.provisional import (
     ClassOrderSetting,
     Label,
     codes_of,
     distinct_labels,
+    finite_numbers,
     limit_note,
     too_many_for_classes,
     warn_of_lookalikes,

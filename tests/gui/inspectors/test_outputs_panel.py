@@ -5,12 +5,12 @@ from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
 
-from kernelflow.cache import Cache
+from kernelflow.caching.cache import Cache
 from kernelflow.errors import NodeError
-from kernelflow.examples import examples_folder
 from kernelflow.planning.planner import make_plan
 from kernelflow.running.runner import run_plan
-from kernelflow.table import Table
+from kernelflow.tables.table import Table
+from kernelflow.workflow.examples import examples_folder
 from kernelflow.workflow_file import read_workflow
 from kernelflow_gui.inspectors.panel import OutputsPanel
 from kernelflow_gui.inspectors.tables.copying import tab_separated

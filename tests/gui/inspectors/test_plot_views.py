@@ -10,7 +10,7 @@ from PyQt6.QtGui import QColor, QWheelEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QToolTip
 
-from kernelflow.views import Scene, View
+from kernelflow.views.view import Scene, View
 from kernelflow_gui.inspectors.following import NodeWindow
 from kernelflow_gui.inspectors.plots.easel import Easel, Sheet
 from kernelflow_gui.inspectors.plots.surface import Surface

@@ -10,7 +10,7 @@ from PyQt6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PyQt6.QtWidgets import QHeaderView, QPushButton, QWidget
 
 from kernelflow.settings.description import Kind
-from kernelflow.variables import escape
+from kernelflow.workflow.variables import escape
 from kernelflow.yaml_text.scalars import as_text
 from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.field import Field

@@ -2,16 +2,9 @@
 
 from PyQt6.QtCore import QPoint, QSize, Qt, pyqtSignal
 from PyQt6.QtGui import QKeyEvent
-from PyQt6.QtWidgets import (
-    QFrame,
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QPushButton,
-    QWidget,
-)
+from PyQt6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QPushButton, QWidget
 
-from kernelflow.table import Column
+from kernelflow.tables.table import Column
 from kernelflow_gui.parts.layouts import column, row
 from kernelflow_gui.parts.widgets import TYPE_ICONS, Line, present
 from kernelflow_gui.theme import current_theme, icon

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QWidget
 from kernelflow.errors import counted
 from kernelflow.settings.description import Kind, Setting
 from kernelflow.settings.hints import Automatic
-from kernelflow.variables import escape, escaped
+from kernelflow.workflow.variables import escape, escaped
 from kernelflow.yaml_text.scalars import as_text
 from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.editors.checklist import Checklist

@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QAbstractSlider
 
 from kernelflow.settings.description import Kind, Setting
 from kernelflow.settings.hints import Slider
-from kernelflow.variables import references
+from kernelflow.workflow.variables import references
 from kernelflow_gui.forms.changes import Drag
 from kernelflow_gui.forms.editors.text import TextEditor
 from kernelflow_gui.forms.field import Field

@@ -7,7 +7,7 @@ import numpy as np
 from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QImage
 
-from kernelflow.views import Scene, View, draw_view, linked_rows, plot_style
+from kernelflow.views.view import Scene, View, draw_view, linked_rows, plot_style
 from kernelflow_gui.inspectors.plots.picture import Frame, Limits, Picture, Points, inside
 from kernelflow_gui.theme import Theme
 

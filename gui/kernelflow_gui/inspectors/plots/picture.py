@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PyQt6.QtCore import QPointF, QRectF
 from PyQt6.QtGui import QImage
 
-from kernelflow.table import Table
+from kernelflow.tables.table import Table
 from kernelflow_gui.inspectors.tables.cells import short_text
 
 Origins = NDArray[np.int64]

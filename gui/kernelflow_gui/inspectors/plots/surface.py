@@ -7,7 +7,7 @@ from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PyQt6.QtWidgets import QApplication, QToolTip, QWidget
 
-from kernelflow.views import Scene, View
+from kernelflow.views.view import Scene, View
 from kernelflow_gui.inspectors.plots.easel import Easel, Sheet
 from kernelflow_gui.inspectors.plots.picture import (
     NO_ROWS,

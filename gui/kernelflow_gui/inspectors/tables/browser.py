@@ -6,7 +6,7 @@ from PyQt6.QtGui import QKeyEvent, QKeySequence
 from PyQt6.QtWidgets import QLineEdit, QMenu, QStackedWidget
 
 from kernelflow.errors import counted
-from kernelflow.table import Table
+from kernelflow.tables.table import Table
 from kernelflow_gui.inspectors.tables.grid import Grid
 from kernelflow_gui.inspectors.tables.model import NO_TABLE, Positions
 from kernelflow_gui.inspectors.tables.query import FILTER_HELP, Query

@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from PyQt6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PyQt6.QtWidgets import QTableView
 
-from kernelflow.export import defuse_formulas
-from kernelflow.table import Table
+from kernelflow.tables.export import defuse_formulas
+from kernelflow.tables.table import Table
 from kernelflow_gui.inspectors.tables.cells import as_texts
 from kernelflow_gui.parts.widgets import present
 

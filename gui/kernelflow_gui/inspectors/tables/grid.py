@@ -5,7 +5,7 @@ from PyQt6.QtCore import QItemSelection, QItemSelectionModel, Qt
 from PyQt6.QtGui import QColor, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QHeaderView, QTableView
 
-from kernelflow.table import Table
+from kernelflow.tables.table import Table
 from kernelflow_gui.inspectors.plots.picture import NO_ROWS, Origins
 from kernelflow_gui.inspectors.tables.copying import SafeCopyView
 from kernelflow_gui.inspectors.tables.model import LEFT, Positions, TableModel

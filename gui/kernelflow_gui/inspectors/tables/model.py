@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PyQt6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 from PyQt6.QtGui import QColor, QFont
 
-from kernelflow.table import ColumnType, Table
+from kernelflow.tables.table import ColumnType, Table
 from kernelflow_gui.inspectors.tables.cells import decimals_for, full_text, short_text
 from kernelflow_gui.parts.plain_text import tooltip
 from kernelflow_gui.parts.widgets import TYPE_ICONS

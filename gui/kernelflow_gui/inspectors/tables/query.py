@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from kernelflow.errors import NodeError, suggest
-from kernelflow.table import Column, ColumnType, Table
+from kernelflow.tables.table import Column, ColumnType, Table
 from kernelflow_gui.inspectors.tables.cells import as_arrow, as_texts
 from kernelflow_gui.inspectors.tables.model import MISSING, Positions
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from kernelflow.table import Column, ColumnType, Table
+from kernelflow.tables.table import Column, ColumnType, Table
 from kernelflow_gui.inspectors.tables.cells import as_arrow, full_text
 
 BARS = 16

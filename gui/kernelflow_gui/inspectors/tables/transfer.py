@@ -9,8 +9,8 @@ from PyQt6.QtGui import QGuiApplication
 from PyQt6.QtWidgets import QWidget
 
 from kernelflow.errors import counted
-from kernelflow.export import export_table
-from kernelflow.table import Table
+from kernelflow.tables.export import export_table
+from kernelflow.tables.table import Table
 from kernelflow_gui.inspectors.tables.copying import MOST_COPIED_CELLS, tab_separated
 from kernelflow_gui.inspectors.tables.grid import Grid
 from kernelflow_gui.inspectors.tables.model import Positions

@@ -9,8 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from kernelflow.errors import listing
-from kernelflow.extend import ColumnType, Context, FileError
+from kernelflow.extend import ColumnType, Context, FileError, listing
 from kernelflow_nodes.cells_by_type import CONVERTERS, EXAMPLES, Cells
 from kernelflow_nodes.files.reading.layout import Layout, SourceColumn, guess_type
 from kernelflow_nodes.files.reading.number_styles import (

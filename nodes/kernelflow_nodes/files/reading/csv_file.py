@@ -9,19 +9,13 @@ from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
-from kernelflow.errors import counted
-from kernelflow.extend import FileError
-from kernelflow.files import detect_encoding, file_digest
+from kernelflow.extend import FileError, counted
+from kernelflow.extend.provisional import detect_encoding, file_digest
 from kernelflow_nodes.files.reading.csv_dialect import Dialect, detect_dialect
 from kernelflow_nodes.files.reading.layout import Layout, detect_layout
 from kernelflow_nodes.files.reading.opening import open_bytes, refuse_other_kinds
 from kernelflow_nodes.files.reading.settings import Choices
-from kernelflow_nodes.files.reading.source import (
-    Batch,
-    Row,
-    batch_of,
-    rows_per_batch,
-)
+from kernelflow_nodes.files.reading.source import Batch, Row, batch_of, rows_per_batch
 
 SAMPLE_BYTES = 2**22
 _SAMPLE_LINES = 100_000

@@ -5,9 +5,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from kernelflow.errors import listing, suggest
-from kernelflow.extend import Column, ColumnType, FileError, NodeError, Schema
-from kernelflow.names import unique_name
+from kernelflow.extend import (
+    Column,
+    ColumnType,
+    FileError,
+    NodeError,
+    Schema,
+    listing,
+    suggest,
+    unique_name,
+)
 from kernelflow_nodes.files.reading.number_styles import (
     CLEAR_MARKS,
     MISSING_MARKS,

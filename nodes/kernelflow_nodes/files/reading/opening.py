@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from kernelflow.extend import FileError
-from kernelflow.files import file_digest
+from kernelflow.extend.provisional import file_digest
 
 # A packed file may unpack to this size, or to so many times its own if that is more.
 MAX_UNPACKED_MB = 200

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from kernelflow.errors import listing
+from kernelflow.extend import listing
 from kernelflow_nodes.files.reading.number_styles import (
     MISSING_MARKS,
     is_amount,

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from kernelflow.errors import listing
-from kernelflow.extend import ColumnType
+from kernelflow.extend import ColumnType, listing
 from kernelflow_nodes.files.reading.layout import Layout, SourceColumn, detect_layout
 from kernelflow_nodes.files.reading.number_styles import POINT, chosen_style, detect_style
 from kernelflow_nodes.files.reading.settings import Choices

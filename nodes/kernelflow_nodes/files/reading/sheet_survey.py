@@ -11,8 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from kernelflow.errors import counted, listing
-from kernelflow.extend import FileError
+from kernelflow.extend import FileError, counted, listing
 from kernelflow_nodes.files.reading.opening import most_unpacked, too_packed
 from kernelflow_nodes.safe_xml import XmlError, parse_xml
 

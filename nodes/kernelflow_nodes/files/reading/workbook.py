@@ -6,9 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from kernelflow.errors import listing, suggest
-from kernelflow.extend import FileError
-from kernelflow.files import file_digest
+from kernelflow.extend import FileError, listing, suggest
+from kernelflow.extend.provisional import file_digest
 from kernelflow_nodes.files.reading.opening import refuse_other_kinds
 from kernelflow_nodes.files.reading.sheet import Sheet, count_filled
 from kernelflow_nodes.files.reading.sheet_survey import (

@@ -1,7 +1,8 @@
 """Which KNIME nodes we have a counterpart for, by the name of their factory's class.
 
-A translation reads a node's settings from its `Job`, adds our nodes to it, and returns what stands
-for each output. For whatever it cannot honour it raises `UnsupportedError`, and never guesses.
+A translation reads a node's settings from its `NodeImport`, adds our nodes to it, and returns what
+stands for each output. For whatever it cannot honour it raises `UnsupportedError`, and never
+guesses.
 """
 
 from kernelflow_nodes.knime.errors import UnsupportedError

@@ -5,7 +5,7 @@ from typing import Any
 
 from kernelflow.extend import ColumnType
 from kernelflow_nodes.knime.errors import UNKNOWN_LAYOUT, UnsupportedError
-from kernelflow_nodes.knime.job import Job, Ports
+from kernelflow_nodes.knime.job import NodeImport, Ports
 from kernelflow_nodes.knime.selection import chosen_column, select
 
 _SAME_FUNCTIONS = "abs sqrt exp ln floor ceil pow sin cos tan asin acos atan sinh cosh tanh if"
@@ -18,12 +18,12 @@ _WORDS = {
 _TOKEN = re.compile(r"(\$[^$]+\$|[0-9.]+(?:[eE][-+]?[0-9]+)?)|\$\$.+?\$\$|\w+|%")
 
 
-def column_filter(job: Job) -> Ports:
+def column_filter(job: NodeImport) -> Ports:
     selection = select(job, job.settings.part("column-filter"))
     return job.add("column_filter", selection.as_settings(), table=1).ports("table")
 
 
-def column_renamer(job: Job) -> Ports:
+def column_renamer(job: NodeImport) -> Ports:
     given = job.settings
     if "all_columns" in given:
         listed = given.parts("all_columns")
@@ -43,14 +43,14 @@ def column_renamer(job: Job) -> Ports:
     return job.add("column_renamer", {"names": names}, table=1).ports("table")
 
 
-def number_to_string(job: Job) -> Ports:
+def number_to_string(job: NodeImport) -> Ports:
     names = select(job, job.settings.part("include"), ColumnType.NUMBER).included
     if job.rows.integers is not None and not job.rows.integers.issuperset(names):
         job.note("A whole number in a column of doubles becomes 1 here, and 1.0 in KNIME.")
     return _converted(job, "number_to_string", {"columns": names})
 
 
-def string_to_number(job: Job) -> Ports:
+def string_to_number(job: NodeImport) -> Ports:
     given = job.settings
     names = select(job, given.part("include"), ColumnType.TEXT).included
     if "IntCell" in given.text("parse_type/cell_class", "") and job.rows.integers is not None:
@@ -64,13 +64,13 @@ def string_to_number(job: Job) -> Ports:
     return _converted(job, "string_to_number", settings)
 
 
-def _converted(job: Job, type_name: str, settings: dict[str, Any]) -> Ports:
+def _converted(job: NodeImport, type_name: str, settings: dict[str, Any]) -> Ports:
     if not settings["columns"]:
         type_name, settings = "pass_through", {}
     return job.add(type_name, settings, table=1).ports("table")
 
 
-def math_formula(job: Job) -> Ports:
+def math_formula(job: NodeImport) -> Ports:
     given = job.settings
     given.require("convert_to_int", False)
 

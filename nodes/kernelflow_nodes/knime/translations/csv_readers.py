@@ -7,7 +7,7 @@ from kernelflow_nodes.files.reading.csv_dialect import DELIMITER_NAMES
 from kernelflow_nodes.knime.config import Config
 from kernelflow_nodes.knime.data_files import Location
 from kernelflow_nodes.knime.errors import UnsupportedError
-from kernelflow_nodes.knime.job import Job, Ports
+from kernelflow_nodes.knime.job import NodeImport, Ports
 from kernelflow_nodes.knime.stored_tables import KnimeColumn, cell_name
 from kernelflow_nodes.knime.translations.reading import (
     FileColumn,
@@ -21,16 +21,16 @@ _SAMPLE_BYTES = 2**24
 _ENCODINGS = {"DEFAULT": None, "OS_DEFAULT": None}
 
 
-def csv_reader(job: Job) -> Ports:
+def csv_reader(job: NodeImport) -> Ports:
     is_latest = "csvReaderParameters" in job.settings
     return read(job, Location.chosen_in(job.settings), _since_5_11 if is_latest else _since_4_2)
 
 
-def old_csv_reader(job: Job) -> Ports:
+def old_csv_reader(job: NodeImport) -> Ports:
     return read(job, Location.from_url(job.settings.text("url")), _until_4_1)
 
 
-def file_reader(job: Job) -> Ports:
+def file_reader(job: NodeImport) -> Ports:
     """Since KNIME 4.4 this is the name both of the CSV Reader's twin and of the old node."""
     given = job.settings
     if "Delimiters" not in given:
@@ -39,7 +39,7 @@ def file_reader(job: Job) -> Ports:
     return read(job, Location.from_url(url) if url else Location.chosen_in(given), _file_reader)
 
 
-def _since_4_2(job: Job, path: str) -> Reading:
+def _since_4_2(job: NodeImport, path: str) -> Reading:
     given = job.settings
     main, advanced, limits = map(given.part, ("settings", "advanced_settings", "limit_rows"))
     advanced.require("quote_option", "REMOVE_QUOTES_AND_TRIM")
@@ -65,7 +65,7 @@ def _since_4_2(job: Job, path: str) -> Reading:
     return Reading("csv_reader", settings, transformed_columns(given), skipped, most)
 
 
-def _since_5_11(job: Job, path: str) -> Reading:
+def _since_5_11(job: NodeImport, path: str) -> Reading:
     given = job.settings.part("csvReaderParameters")
     form = given.part("csvFormatParams")
     given.require("quotedStringsParams/quotedStringsOption", "REMOVE_QUOTES_AND_TRIM")
@@ -100,7 +100,7 @@ def _since_5_11(job: Job, path: str) -> Reading:
     return Reading("csv_reader", settings, columns, skipped, _most_rows(given))
 
 
-def _until_4_1(job: Job, path: str) -> Reading:
+def _until_4_1(job: NodeImport, path: str) -> Reading:
     given = job.settings
     _require_lines(given.text("rowDelimiter", "\n"))
     settings = {
@@ -125,7 +125,7 @@ def _until_4_1(job: Job, path: str) -> Reading:
     )
 
 
-def _file_reader(job: Job, path: str) -> Reading:
+def _file_reader(job: NodeImport, path: str) -> Reading:
     given = job.settings
     delimiters = [one for one in given.parts("Delimiters") if one.text("pattern").strip("\r\n")]
     quotes = {one.text("left", '"') for one in given.parts("Quotes")} or {""}
@@ -176,7 +176,7 @@ def _require_lines(row_delimiter: str) -> None:
         raise UnsupportedError(f"Its rows end with '{row_delimiter}', not with a line break.")
 
 
-def _check_content(job: Job, path: str, settings: dict[str, Any], escape: str) -> None:
+def _check_content(job: NodeImport, path: str, settings: dict[str, Any], escape: str) -> None:
     """Some settings matter only if the file has what they are about."""
     file = job.files.folder / path
     if not file.exists():
@@ -191,7 +191,7 @@ def _check_content(job: Job, path: str, settings: dict[str, Any], escape: str) -
         settings["skip_empty_rows"] = False
 
 
-def _numbered(job: Job, path: str, settings: dict[str, Any]) -> list[KnimeColumn]:
+def _numbered(job: NodeImport, path: str, settings: dict[str, Any]) -> list[KnimeColumn]:
     """Without a header, the old reader calls the columns Col0, Col1, …."""
     if settings["header"]:
         return []

@@ -4,7 +4,7 @@ from typing import Any
 
 from kernelflow_nodes.knime.data_files import Location
 from kernelflow_nodes.knime.errors import UnsupportedError
-from kernelflow_nodes.knime.job import Job, Ports
+from kernelflow_nodes.knime.job import NodeImport, Ports
 from kernelflow_nodes.knime.stored_tables import columns_of
 from kernelflow_nodes.knime.translations.reading import (
     FileColumn,
@@ -14,17 +14,17 @@ from kernelflow_nodes.knime.translations.reading import (
 )
 
 
-def excel_reader(job: Job) -> Ports:
+def excel_reader(job: NodeImport) -> Ports:
     return read(job, Location.chosen_in(job.settings), _since_4_3)
 
 
-def old_excel_reader(job: Job) -> Ports:
+def old_excel_reader(job: NodeImport) -> Ports:
     given = job.settings
     chooser = given.first_key("XLS_LOCATION", "filechooser/path", "FILE_CHOOSER/path")
     return read(job, Location.from_url(given.text(chooser)), _until_4_2)
 
 
-def _since_4_3(job: Job, _path: str) -> Reading:
+def _since_4_3(job: NodeImport, _path: str) -> Reading:
     main, advanced = job.settings.part("settings"), job.settings.part("advanced_settings")
     main.require("sheet_area", "ENTIRE")
     sheets = {
@@ -44,7 +44,7 @@ def _since_4_3(job: Job, _path: str) -> Reading:
     return Reading("excel_reader", settings, transformed_columns(job.settings))
 
 
-def _until_4_2(job: Job, _path: str) -> Reading:
+def _until_4_2(job: NodeImport, _path: str) -> Reading:
     given = job.settings
     given.require("READ_ALL_DATA", True)
     mark = given.text("MISS_VAL_PATTERN", "")
@@ -59,7 +59,7 @@ def _until_4_2(job: Job, _path: str) -> Reading:
     return Reading("excel_reader", settings, [FileColumn(one.name, one) for one in columns])
 
 
-def _header(job: Job, row: int | None) -> dict[str, Any]:
+def _header(job: NodeImport, row: int | None) -> dict[str, Any]:
     if row and row > 1:
         job.doubt(f"The rows above the header in row {row} are left out. KNIME reads them as data.")
     return {"header": row is not None, "skip_lines": max(row or 1, 1) - 1}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from kernelflow_nodes.knime.config import Config
 from kernelflow_nodes.knime.errors import UnsupportedError
-from kernelflow_nodes.knime.job import Job, Output, Ports
+from kernelflow_nodes.knime.job import NodeImport, Output, Ports
 from kernelflow_nodes.knime.selection import chosen_column, select
 
 _ROW_ID = ("$RowID$", "<row-keys>")
@@ -31,7 +31,7 @@ class _Join:
     merges_keys: bool = False
 
 
-def joiner(job: Job) -> Ports:
+def joiner(job: NodeImport) -> Ports:
     given = job.settings
     given.require("includeMatchesInOutput", True)
     given.require("outputUnmatchedRowsToSeparatePorts", False)
@@ -49,7 +49,7 @@ def joiner(job: Job) -> Ports:
     return _join(job, _Join(_keys(given), _BY_UNMATCHED[unmatched], suffix, dropped, merges))
 
 
-def old_joiner(job: Job) -> Ports:
+def old_joiner(job: NodeImport) -> Ports:
     given, keys = job.settings, _keys(job.settings)
     dropped: dict[int, list[str]] = {}
     for port, side in ((_LEFT, "left"), (_RIGHT, "right")):
@@ -66,7 +66,7 @@ def old_joiner(job: Job) -> Ports:
     return _join(job, _Join(keys, join, suffix, dropped))
 
 
-def column_appender(job: Job) -> Ports:
+def column_appender(job: NodeImport) -> Ports:
     job.settings.require("selected_rowid_mode", "IDENTICAL")
     job.settings.require("both_tables_have_same_length", True)
     job.feed(_RIGHT)
@@ -98,13 +98,13 @@ def _keys(given: Config) -> list[tuple[str | None, str | None]]:
     return keys
 
 
-def _all_but(job: Job, source: Output | int, names: list[str]) -> list[str]:
+def _all_but(job: NodeImport, source: Output | int, names: list[str]) -> list[str]:
     if (schema := job.schema(source)) is None:
         raise UnsupportedError("Which columns it keeps cannot be known before a run.")
     return [name for name in schema.names() if name not in names]
 
 
-def _require_same_ids(job: Job) -> None:
+def _require_same_ids(job: NodeImport) -> None:
     """Two tables' ids are alike here just where they were in KNIME only if they are kin."""
     families = [feed.rows.id_family for feed in job.feeds.values()]
     is_held = any(feed.is_held for feed in job.feeds.values())
@@ -112,7 +112,7 @@ def _require_same_ids(job: Job) -> None:
         raise UnsupportedError("It matches KNIME's row ids, which these tables do not keep here.")
 
 
-def _join(job: Job, how: _Join) -> Ports:
+def _join(job: NodeImport, how: _Join) -> Ports:
     by_ids = how.keys == [(None, None)]
     keys = {port: [str(pair[port - 1]) for pair in how.keys] * (not by_ids) for port in (1, 2)}
     dropped_keys = {
@@ -148,7 +148,7 @@ def _join(job: Job, how: _Join) -> Ports:
 
 
 def _without_keys(
-    job: Job,
+    job: NodeImport,
     table: Output,
     left: Output | int,
     dropped: Mapping[int, list[str]],
@@ -163,7 +163,7 @@ def _without_keys(
     return job.add("column_filter", {"exclude": names}, table=table)["table"] if names else table
 
 
-def _follow_rows(job: Job, how: _Join, by_ids: bool) -> None:
+def _follow_rows(job: NodeImport, how: _Join, by_ids: bool) -> None:
     """Our rows are in the left table's order. KNIME's ids tell where each of its rows is here."""
     left, right = (job.feed(port).rows for port in (_LEFT, _RIGHT))
     stored = job.stored(job.node.port_folder(1))

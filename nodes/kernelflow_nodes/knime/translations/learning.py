@@ -3,7 +3,7 @@
 from typing import Any
 
 from kernelflow_nodes.knime.config import Config
-from kernelflow_nodes.knime.job import Job, Ports
+from kernelflow_nodes.knime.job import NodeImport, Ports
 
 # Each kernel's parameters by our names, with KNIME's names and defaults.
 _KERNELS: dict[str, dict[str, tuple[str, float]]] = {
@@ -13,7 +13,7 @@ _KERNELS: dict[str, dict[str, tuple[str, float]]] = {
 }
 
 
-def svm_learner(job: Job) -> Ports:
+def svm_learner(job: NodeImport) -> Ports:
     given = job.settings
     settings: dict[str, Any] = {
         "target": given.text("classcol"),
@@ -44,7 +44,7 @@ def _kernel(given: Config) -> dict[str, Any]:
     }
 
 
-def predictor(job: Job) -> Ports:
+def predictor(job: NodeImport) -> Ports:
     given = job.settings
     has_probabilities = given.flag(
         given.first_key("add probabilities", "append probabilities"), False

@@ -5,15 +5,15 @@ from typing import Any
 from kernelflow.extend import ColumnType
 from kernelflow_nodes.knime.data_files import Location
 from kernelflow_nodes.knime.errors import UnsupportedError
-from kernelflow_nodes.knime.job import Job, Ports, integers_among
+from kernelflow_nodes.knime.job import NodeImport, Ports, integers_among
 from kernelflow_nodes.knime.stored_tables import KnimeColumn, cell_name
 from kernelflow_nodes.knime.translations.reading import Reading, read, transformed_columns
 
 _MOST_TYPED_CELLS = 10_000
 
 
-def parquet_reader(job: Job) -> Ports:
-    def interpret(job: Job, _path: str) -> Reading:
+def parquet_reader(job: NodeImport) -> Ports:
+    def interpret(job: NodeImport, _path: str) -> Reading:
         columns = transformed_columns(job.settings)
         # The file has the types.
         untyped = [one._replace(column=one.column._replace(cell="")) for one in columns]
@@ -24,7 +24,7 @@ def parquet_reader(job: Job) -> Ports:
     return ports
 
 
-def table_creator(job: Job) -> Ports:
+def table_creator(job: NodeImport) -> Ports:
     given = job.settings
     listed = given.part("columnProperties").values
     columns = {
@@ -48,7 +48,7 @@ def table_creator(job: Job) -> Ports:
     return job.add("table_creator", settings).ports("table")
 
 
-def pmml_reader(job: Job) -> Ports:
+def pmml_reader(job: NodeImport) -> Ports:
     url = job.settings.text("pmml.reader.file", "")
     location = Location.from_url(url) if url else Location.chosen_in(job.settings)
     if found := job.files.fetch(location):

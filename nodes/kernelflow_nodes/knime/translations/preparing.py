@@ -5,7 +5,7 @@ from typing import Any
 from kernelflow.extend import Column, ColumnType
 from kernelflow_nodes.knime.config import Config
 from kernelflow_nodes.knime.errors import UNKNOWN_LAYOUT, UnsupportedError
-from kernelflow_nodes.knime.job import Job, Ports
+from kernelflow_nodes.knime.job import NodeImport, Ports
 from kernelflow_nodes.knime.selection import select
 
 _METHODS = {"MINMAX": "min_max", "Z_SCORE": "z_score", "DECIMALSCALING": "decimal_scaling"}
@@ -26,7 +26,7 @@ Handler = tuple[str, Any]
 _KEEP: Handler = ("keep", None)
 
 
-def normalizer(job: Job) -> Ports:
+def normalizer(job: NodeImport) -> Ports:
     given = job.settings
     key = given.first_key("dataColumnFilterConfig", "data-column-filter")
     selection = select(job, given.part(key), ColumnType.NUMBER)
@@ -36,7 +36,7 @@ def normalizer(job: Job) -> Ports:
     return ports
 
 
-def old_normalizer(job: Job) -> Ports:
+def old_normalizer(job: NodeImport) -> Ports:
     given = job.settings
     method = given.choice("mode", dict(enumerate(_METHODS.values(), 1)))
     columns = None if given.flag("all_numeric_columns_used", False) else given.texts("columns")
@@ -46,7 +46,7 @@ def old_normalizer(job: Job) -> Ports:
 
 
 def _normalize(
-    job: Job, method: str, bounds: tuple[float, float], columns: dict[str, Any]
+    job: NodeImport, method: str, bounds: tuple[float, float], columns: dict[str, Any]
 ) -> Ports:
     settings: dict[str, Any] = {"method": method}
     if method == "min_max" and bounds != (0, 1):
@@ -54,16 +54,16 @@ def _normalize(
     return job.add("normalizer", settings | columns, table=1).ports("table", "model")
 
 
-def normalizer_apply(job: Job) -> Ports:
+def normalizer_apply(job: NodeImport) -> Ports:
     job.know(integers=None)
     return job.add("normalizer_apply", {}, model=1, table=2).ports("table")
 
 
-def denormalizer(job: Job) -> Ports:
+def denormalizer(job: NodeImport) -> Ports:
     return job.add("denormalizer", {}, model=1, table=2).ports("table")
 
 
-def missing_value(job: Job) -> Ports:
+def missing_value(job: NodeImport) -> Ports:
     given = job.settings
     if "dataTypeSettings" not in given:
         raise UnsupportedError(UNKNOWN_LAYOUT)
@@ -97,7 +97,7 @@ def missing_value(job: Job) -> Ports:
     return job.add("missing_value", settings, table=1).ports("table", "model")
 
 
-def _by_type(job: Job, column: Column, by_cell: dict[str, Config]) -> Handler:
+def _by_type(job: NodeImport, column: Column, by_cell: dict[str, Config]) -> Handler:
     if column.type is not ColumnType.NUMBER:
         cells = {ColumnType.TEXT: "StringCell", ColumnType.BOOLEAN: "BooleanCell"}
         return _handler(by_cell.get(cells.get(column.type, "")))
@@ -128,11 +128,11 @@ def _handler(given: Config | None) -> Handler:
     return _HANDLERS[name], None
 
 
-def missing_value_apply(job: Job) -> Ports:
+def missing_value_apply(job: NodeImport) -> Ports:
     return job.add("missing_value_apply", {}, model=1, table=2).ports("table")
 
 
-def one_to_many(job: Job) -> Ports:
+def one_to_many(job: NodeImport) -> Ports:
     given = job.settings
     selection = select(job, given.part("columns2Btransformed"), ColumnType.TEXT, ColumnType.BOOLEAN)
     settings = {

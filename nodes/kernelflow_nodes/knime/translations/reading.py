@@ -9,7 +9,7 @@ from kernelflow_nodes.knime import recovery
 from kernelflow_nodes.knime.config import Config
 from kernelflow_nodes.knime.data_files import Location
 from kernelflow_nodes.knime.errors import UnsupportedError
-from kernelflow_nodes.knime.job import Job, Output, Ports, integers_among
+from kernelflow_nodes.knime.job import NodeImport, Output, Ports, integers_among
 from kernelflow_nodes.knime.stored_tables import KnimeColumn, cell_name, columns_of
 
 _TYPES = {ColumnType.NUMBER: "number", ColumnType.TEXT: "text"}
@@ -34,7 +34,9 @@ class Reading:
     most_rows: int | None = None
 
 
-def read(job: Job, location: Location, interpret: Callable[[Job, str], Reading]) -> Ports:
+def read(
+    job: NodeImport, location: Location, interpret: Callable[[NodeImport, str], Reading]
+) -> Ports:
     """`interpret` gets the file's path in the imported workflow, where it may be absent."""
     for _, part in job.settings.walk():
         if part.get("filter_mode") == "FILES_IN_FOLDERS" or part.get("filterMode") == "FOLDER":
@@ -54,7 +56,7 @@ def read(job: Job, location: Location, interpret: Callable[[Job, str], Reading])
     return {1: _shaped(job, interpret(job, path), path)}
 
 
-def _recovered(job: Job, location: Location, why: UnsupportedError) -> Ports:
+def _recovered(job: NodeImport, location: Location, why: UnsupportedError) -> Ports:
     try:
         table = job.tables.table(job.node.port_folder(1))
     except UnsupportedError as error:
@@ -67,7 +69,7 @@ def _recovered(job: Job, location: Location, why: UnsupportedError) -> Ports:
     return reader.ports("table")
 
 
-def _shaped(job: Job, reading: Reading, path: str) -> Output:
+def _shaped(job: NodeImport, reading: Reading, path: str) -> Output:
     settings = {"path": path, **{k: v for k, v in reading.settings.items() if v is not None}}
     if settings.get("row_numbers"):
         job.know(id_family=path)
@@ -112,7 +114,7 @@ def _our_names(
     return {one.name_in_file: one for one in columns}
 
 
-def _some_columns(job: Job, table: Output, columns: dict[str, FileColumn]) -> Output:
+def _some_columns(job: NodeImport, table: Output, columns: dict[str, FileColumn]) -> Output:
     kept = {name: one for name, one in columns.items() if one.is_kept}
     if dropped := [name for name in columns if name not in kept]:
         table = job.add("column_filter", {"exclude": dropped}, table=table)["table"]
@@ -124,7 +126,7 @@ def _some_columns(job: Job, table: Output, columns: dict[str, FileColumn]) -> Ou
     return table
 
 
-def _some_rows(job: Job, table: Output, reading: Reading) -> Output:
+def _some_rows(job: NodeImport, table: Output, reading: Reading) -> Output:
     tests = [f"row_number() > {reading.rows_to_skip}"] * bool(reading.rows_to_skip)
     if reading.most_rows is not None:
         tests.append(f"row_number() <= {reading.rows_to_skip + reading.most_rows}")

@@ -5,7 +5,7 @@ from typing import Any
 
 from kernelflow_nodes.knime.config import Config
 from kernelflow_nodes.knime.errors import UnsupportedError
-from kernelflow_nodes.knime.job import Job, Output, Ports
+from kernelflow_nodes.knime.job import NodeImport, Output, Ports
 from kernelflow_nodes.knime.selection import chosen_column, wildcard_pattern
 
 # The settings of our Row Filter, but for `keep`.
@@ -23,17 +23,17 @@ _FORMULAS = {
 _BY_ROW_ID = "It tests KNIME's row ids, which are text. Ours are numbers."
 
 
-def row_filter(job: Job) -> Ports:
+def row_filter(job: NodeImport) -> Ports:
     test, keeps_matching = _test(job.settings)
     return {1: _filter(job, test, keeps_matching)}
 
 
-def row_splitter(job: Job) -> Ports:
+def row_splitter(job: NodeImport) -> Ports:
     test, keeps_matching = _test(job.settings)
     return {1: _filter(job, test, keeps_matching), 2: _filter(job, test, not keeps_matching)}
 
 
-def _filter(job: Job, test: Test, keeps_matching: bool) -> Output:
+def _filter(job: NodeImport, test: Test, keeps_matching: bool) -> Output:
     if "row_number()" in test.get("condition", "") and job.rows.ranks is not None:
         job.doubt("The rows come in another order than in KNIME, so that other ones are kept.")
     settings = test | {"keep": None if keeps_matching else "others"}

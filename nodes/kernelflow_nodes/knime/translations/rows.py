@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from kernelflow.extend import ColumnType
 from kernelflow_nodes.knime.errors import UnsupportedError
-from kernelflow_nodes.knime.job import Job, Output, Ports
+from kernelflow_nodes.knime.job import NodeImport, Output, Ports
 from kernelflow_nodes.knime.selection import chosen_column
 
 # Each with our name for it, its title in our columns' names, and its title in KNIME's.
@@ -28,7 +28,7 @@ _NAMINGS = {
 }
 
 
-def sorter(job: Job) -> Ports:
+def sorter(job: NodeImport) -> Ports:
     given = job.settings
     if criteria := given.items("sortingCriteria"):
         columns = [chosen_column(one, "column") for one in criteria]
@@ -58,7 +58,7 @@ def sorter(job: Job) -> Ports:
     return job.add("sorter", settings, table=1).ports("table")
 
 
-def concatenate(job: Job) -> Ports:
+def concatenate(job: NodeImport) -> Ports:
     given = job.settings
     ways = ("append_suffix", "fail_on_duplicates", "create_new_rowids")
     if "append_suffix" in given and not any(map(given.get, ways)):
@@ -79,7 +79,7 @@ def concatenate(job: Job) -> Ports:
     return {1: table}
 
 
-def group_by(job: Job) -> Ports:
+def group_by(job: NodeImport) -> Ports:
     given = job.settings
     given.require("retainOrder", False)
     given.require("inMemory", False)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from kernelflow_nodes.knime.graph import KnimeNode
-from kernelflow_nodes.knime.job import Job, Ports
+from kernelflow_nodes.knime.job import NodeImport, Ports
 from kernelflow_nodes.prepare.sampling import random_rows
 
 _DEFAULT_SEED = 42
@@ -16,7 +16,7 @@ _UNSEEDED = "KNIME drew the rows without a seed, and did not store them. Other r
 _REORDERED = "The rows come in another order than in KNIME, so that other ones are drawn."
 
 
-def partitioner(job: Job) -> Ports:
+def partitioner(job: NodeImport) -> Ports:
     settings = _draw(job)
     if _needs_pins(job, settings):
         ids, train = job.ids_in_our_order(1), job.stored(job.node.port_folder(1))
@@ -27,11 +27,11 @@ def partitioner(job: Job) -> Ports:
     return job.add("partitioner", settings, table=1).ports("train", "test")
 
 
-def row_sampling(job: Job) -> Ports:
+def row_sampling(job: NodeImport) -> Ports:
     return {1: partitioner(job)[1]}
 
 
-def x_partitioner(job: Job) -> Ports:
+def x_partitioner(job: NodeImport) -> Ports:
     given = job.settings
     switches = {
         "leave_one_out": given.flag("leaveOneOut", False),
@@ -51,7 +51,7 @@ def x_partitioner(job: Job) -> Ports:
     return job.add("x_partitioner", settings, table=1).ports("train", "test")
 
 
-def x_aggregator(job: Job) -> Ports:
+def x_aggregator(job: NodeImport) -> Ports:
     given = job.settings
     settings = {
         "actual": given.text("targetColumn"),
@@ -61,7 +61,7 @@ def x_aggregator(job: Job) -> Ports:
     return job.add("x_aggregator", settings, table=1).ports("table", "scores")
 
 
-def equal_size_sampling(job: Job) -> Ports:
+def equal_size_sampling(job: NodeImport) -> Ports:
     given = job.settings
     given.require("samplingMethod", "Exact")
     is_seeded = "seed" in given and given.flag("seed_is_present", True)
@@ -75,7 +75,7 @@ def equal_size_sampling(job: Job) -> Ports:
     return job.add("equal_size_sampling", settings, table=1).ports("table")
 
 
-def shuffle(job: Job) -> Ports:
+def shuffle(job: NodeImport) -> Ports:
     """Ours gives another order than KNIME's, even from the same seed."""
     ids = job.ids_in_our_order(1) or []
     order = random_rows(len(ids), len(ids), _DEFAULT_SEED)
@@ -84,7 +84,7 @@ def shuffle(job: Job) -> Ports:
     return job.add("shuffle", {"seed": _DEFAULT_SEED}, table=1).ports("table")
 
 
-def _draw(job: Job) -> dict[str, Any]:
+def _draw(job: NodeImport) -> dict[str, Any]:
     given = job.settings
     if "method" in given:
         is_relative = given.choice("method", {"Relative": True, "Absolute": False})
@@ -111,12 +111,12 @@ def _is_unseeded(settings: dict[str, Any]) -> bool:
     return settings["sampling"] in _AT_RANDOM and settings["seed"] is None
 
 
-def _needs_pins(job: Job, settings: dict[str, Any]) -> bool:
+def _needs_pins(job: NodeImport, settings: dict[str, Any]) -> bool:
     return _is_unseeded(settings) or job.rows.ranks is not None
 
 
 def _pin(
-    job: Job, settings: dict[str, Any], header: str, pins: Iterable[object] | None
+    job: NodeImport, settings: dict[str, Any], header: str, pins: Iterable[object] | None
 ) -> str | None:
     # Inside a loop KNIME drew again each time, and stored only the last draw.
     if pins is None or job.rows.open_loops > job.node.loop_change:
@@ -129,7 +129,7 @@ def _pin(
     return path
 
 
-def _stored_folds(job: Job, count: int) -> list[int] | None:
+def _stored_folds(job: NodeImport, count: int) -> list[int] | None:
     """The aggregator has the rows fold after fold, and each fold's size."""
     aggregator, ids = _aggregator(job), job.ids_in_our_order(1)
     if aggregator is None or ids is None:
@@ -145,7 +145,7 @@ def _stored_folds(job: Job, count: int) -> list[int] | None:
     return [by_id[id_] for id_ in ids]
 
 
-def _aggregator(job: Job) -> KnimeNode | None:
+def _aggregator(job: NodeImport) -> KnimeNode | None:
     """The node that ends the loop."""
     depths = {job.node.id: 1}
     for node in job.workflow.nodes.values():

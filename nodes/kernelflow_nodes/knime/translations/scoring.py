@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from kernelflow.extend import ColumnType
 from kernelflow_nodes.knime.errors import UnsupportedError
-from kernelflow_nodes.knime.job import Job, Ports
+from kernelflow_nodes.knime.job import NodeImport, Ports
 from kernelflow_nodes.knime.selection import chosen_column, select
 
 _FIGURES = {"r2": "R^2", "rmse": "root mean squared error", "mae": "mean absolute error"}
 _ORDERS = {0: "first_appearance", 1: "sorted", 2: "sorted", 3: "first_appearance"}
 
 
-def scorer(job: Job) -> Ports:
+def scorer(job: NodeImport) -> Ports:
     given = job.settings
     if not given.flag("ignore.missing.values", True):
         job.note("Rows that lack a value are counted apart here. KNIME would stop at one.")
@@ -29,7 +29,7 @@ def scorer(job: Job) -> Ports:
     return job.add("scorer", settings, table=1).ports("confusion_matrix", "statistics")
 
 
-def numeric_scorer(job: Job) -> Ports:
+def numeric_scorer(job: NodeImport) -> Ports:
     given = job.settings
     settings = {
         "actual": given.text(given.first_key("reference/columnName", "reference")),
@@ -40,7 +40,7 @@ def numeric_scorer(job: Job) -> Ports:
     return job.add("numeric_scorer", settings, table=1).ports("statistics")
 
 
-def roc_curve(job: Job) -> Ports:
+def roc_curve(job: NodeImport) -> Ports:
     """KNIME's node draws several scores at once. Each gets a node of its own here."""
     view, given = job.node.config.part("view"), job.settings
     if view:
@@ -62,7 +62,7 @@ def roc_curve(job: Job) -> Ports:
     return {}
 
 
-def stored_score(job: Job) -> str | None:
+def stored_score(job: NodeImport) -> str | None:
     """In words, if the node is a scorer."""
     if "Scorer" not in job.node.factory_name:
         return None
@@ -73,7 +73,7 @@ def stored_score(job: Job) -> str | None:
     return ", ".join(f"{titles[name]} {x:.5g}" for name, x in _errors(job).items()) or "none stored"
 
 
-def _variable(job: Job, name: str) -> float | None:
+def _variable(job: NodeImport, name: str) -> float | None:
     """A flow variable that the node gave. One that is listed twice starts as a zero."""
     for variable in reversed(job.node.config.parts("flow_stack")):
         with suppress(ValueError, TypeError):
@@ -84,7 +84,7 @@ def _variable(job: Job, name: str) -> float | None:
     return None
 
 
-def _counts(job: Job) -> dict[str, int] | None:
+def _counts(job: NodeImport) -> dict[str, int] | None:
     correct, wrong = (int(_variable(job, name) or 0) for name in ("#Correct", "#False"))
     if not correct + wrong and (matrix := job.stored(job.node.port_folder(1))):
         counts = matrix.frame.select_dtypes("integer")
@@ -94,7 +94,7 @@ def _counts(job: Job) -> dict[str, int] | None:
     return {"correct": correct, "rows": correct + wrong} if correct + wrong > 0 else None
 
 
-def _errors(job: Job) -> dict[str, float]:
+def _errors(job: NodeImport) -> dict[str, float]:
     if table := job.stored(job.node.port_folder(1)):
         by_title = dict(zip(table.ids, table.cells[0] if table.cells else (), strict=False))
         figures = {name: by_title.get(title) for name, title in _FIGURES.items()}

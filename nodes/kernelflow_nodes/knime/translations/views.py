@@ -1,21 +1,21 @@
 """Plots and statistics, and the nodes that only say how rows look."""
 
 from kernelflow.extend import ColumnType
-from kernelflow_nodes.knime.job import Job, Ports
+from kernelflow_nodes.knime.job import NodeImport, Ports
 from kernelflow_nodes.knime.selection import chosen_column, select
 
 
-def appearance(job: Job) -> Ports:
+def appearance(job: NodeImport) -> Ports:
     """The second output has the colours or shapes, which nothing here needs."""
     return {1: job.add("pass_through", {}, table=1)["table"], 2: None}
 
 
-def appearance_appender(job: Job) -> Ports:
+def appearance_appender(job: NodeImport) -> Ports:
     job.ignored_inputs.add(1)
     return job.add("pass_through", {}, table=2).ports("table")
 
 
-def scatter_plot(job: Job) -> Ports:
+def scatter_plot(job: NodeImport) -> Ports:
     settings = {}
     if view := job.node.config.part("view"):
         settings = {
@@ -28,7 +28,7 @@ def scatter_plot(job: Job) -> Ports:
     return {}
 
 
-def line_plot(job: Job) -> Ports:
+def line_plot(job: NodeImport) -> Ports:
     settings: dict[str, object] = {}
     view = job.node.config.part("view")
     given, x, y = (view, "xAxisColumn", "yAxisColumns") if view else (job.settings, "xCol", "yCols")
@@ -41,7 +41,7 @@ def line_plot(job: Job) -> Ports:
     return {}
 
 
-def histogram(job: Job) -> Ports:
+def histogram(job: NodeImport) -> Ports:
     view = job.node.config.part("view")
     settings = {
         "column": chosen_column(view, "dimension"),
@@ -51,7 +51,7 @@ def histogram(job: Job) -> Ports:
     return {}
 
 
-def statistics(job: Job) -> Ports:
+def statistics(job: NodeImport) -> Ports:
     """Our tables have other columns than KNIME's, so nothing may depend on them."""
     job.add("statistics", {}, table=1)
     return {}

@@ -5,10 +5,10 @@ from typing import Any
 
 from kernelflow_nodes.files.reading.csv_dialect import DELIMITER_NAMES
 from kernelflow_nodes.knime.data_files import Location
-from kernelflow_nodes.knime.job import Job, Ports
+from kernelflow_nodes.knime.job import NodeImport, Ports
 
 
-def csv_writer(job: Job) -> Ports:
+def csv_writer(job: NodeImport) -> Ports:
     main, advanced = job.settings.part("settings"), job.settings.part("advanced_settings")
     main.require("write_column_header", True)
     main.require("write_row_header", False)
@@ -20,7 +20,7 @@ def csv_writer(job: Job) -> Ports:
     return _write(job, "csv_writer", _location(job), "", form, table=1)
 
 
-def old_csv_writer(job: Job) -> Ports:
+def old_csv_writer(job: NodeImport) -> Ports:
     given = job.settings
     given.require("writeColHeader", True)
     given.require("writeRowHeader", False)
@@ -30,7 +30,7 @@ def old_csv_writer(job: Job) -> Ports:
     return _write(job, "csv_writer", _location(job, "filename"), "", form, table=1)
 
 
-def excel_writer(job: Job) -> Ports:
+def excel_writer(job: NodeImport) -> Ports:
     given = job.settings
     for key in ("write_column_header", "writeColHeader"):
         given.require(key, True)
@@ -40,15 +40,15 @@ def excel_writer(job: Job) -> Ports:
     return _write(job, "excel_writer", _location(job, "filename"), ".xlsx", {}, table=1)
 
 
-def parquet_writer(job: Job) -> Ports:
+def parquet_writer(job: NodeImport) -> Ports:
     return _write(job, "parquet_writer", _location(job), ".parquet", {}, table=1)
 
 
-def pmml_writer(job: Job) -> Ports:
+def pmml_writer(job: NodeImport) -> Ports:
     return _write(job, "pmml_writer", _location(job, "PMMLWriterFile"), "", {}, model=1)
 
 
-def _location(job: Job, old_key: str = "") -> Location:
+def _location(job: NodeImport, old_key: str = "") -> Location:
     url = job.settings.text(old_key, "")
     return Location.from_url(url) if url else Location.chosen_in(job.settings)
 
@@ -61,7 +61,12 @@ def _form(delimiter: str, decimal: str) -> dict[str, Any]:
 
 
 def _write(
-    job: Job, type_name: str, location: Location, suffix: str, form: dict[str, Any], **inputs: int
+    job: NodeImport,
+    type_name: str,
+    location: Location,
+    suffix: str,
+    form: dict[str, Any],
+    **inputs: int,
 ) -> Ports:
     name = PurePosixPath(location.name).stem + suffix if suffix else location.name
     path = job.files.path_for("output", name, job.id)

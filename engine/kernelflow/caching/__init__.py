@@ -1,0 +1,1 @@
+"""Results by content key, in memory and on disk."""

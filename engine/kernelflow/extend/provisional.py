@@ -1,0 +1,105 @@
+"""What our own nodes use besides `kernelflow.extend`: loops, shared checks and file helpers.
+
+Any package may use these too, but they are not promised: a later release may change them.
+"""
+
+from kernelflow.errors import cause_and_cure
+from kernelflow.files import detect_encoding, file_digest, replacing
+from kernelflow.model_file import MODEL_SUFFIX, read_model, write_model
+from kernelflow.modelling.checks import (
+    LARGEST,
+    computable_numbers,
+    finite_numbers,
+    last_text_column,
+    require_rows,
+    some_rows,
+    warn_if_filled,
+    warn_of_stray_words,
+)
+from kernelflow.modelling.labels import (
+    MAX_CLASSES,
+    ClassOrder,
+    ClassOrderSetting,
+    Label,
+    codes_of,
+    distinct_labels,
+    label_array,
+    label_type,
+    limit_note,
+    saved_classes,
+    too_many_for_classes,
+    warn_of_lookalikes,
+)
+from kernelflow.modelling.saved import (
+    SavedState,
+    require_consistent,
+    saved_integers,
+    saved_names,
+    saved_numbers,
+    saved_value,
+)
+from kernelflow.node.loops import Iteration, LoopEnd, LoopStart, Round
+from kernelflow.node.ports import ANY_MODEL
+from kernelflow.settings.hints import OfPart, RowsUnder, ValuesToTry
+from kernelflow.tables.delimited import write_delimited
+from kernelflow.tables.export import defuse_formulas, export_table, formula_warning
+from kernelflow.tables.table import stack_tables
+from kernelflow.views.text_fitting import fitted, letters_in, wrapped
+from kernelflow.views.view import COLORS
+from kernelflow.yaml_text.scalars import as_text
+from kernelflow.yaml_text.writing import write_inline
+
+__all__ = [
+    "ANY_MODEL",
+    "COLORS",
+    "LARGEST",
+    "MAX_CLASSES",
+    "MODEL_SUFFIX",
+    "ClassOrder",
+    "ClassOrderSetting",
+    "Iteration",
+    "Label",
+    "LoopEnd",
+    "LoopStart",
+    "OfPart",
+    "Round",
+    "RowsUnder",
+    "SavedState",
+    "ValuesToTry",
+    "as_text",
+    "cause_and_cure",
+    "codes_of",
+    "computable_numbers",
+    "defuse_formulas",
+    "detect_encoding",
+    "distinct_labels",
+    "export_table",
+    "file_digest",
+    "finite_numbers",
+    "fitted",
+    "formula_warning",
+    "label_array",
+    "label_type",
+    "last_text_column",
+    "letters_in",
+    "limit_note",
+    "read_model",
+    "replacing",
+    "require_consistent",
+    "require_rows",
+    "saved_classes",
+    "saved_integers",
+    "saved_names",
+    "saved_numbers",
+    "saved_value",
+    "some_rows",
+    "stack_tables",
+    "too_many_for_classes",
+    "warn_if_filled",
+    "warn_of_lookalikes",
+    "warn_of_stray_words",
+    "wrapped",
+    "write_delimited",
+    "write_inline",
+    "write_model",
+]

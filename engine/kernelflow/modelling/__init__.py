@@ -1,0 +1,1 @@
+"""Learners, steps and pipelines: the bases that every package builds its own on."""

@@ -1,0 +1,89 @@
+"""Checks and defaults that several nodes share, so that they word them alike."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernelflow.errors import NodeError
+from kernelflow.node.base import Context
+from kernelflow.tables.table import Column, ColumnType, Schema, Table
+
+# The square of a number beyond this, or of one below its inverse, is near the end of float64.
+LARGEST = 1e100
+_NUMBER = re.compile(r"\s*[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*")
+# A text column with this share of numbers among its first cells was meant to be numeric.
+_NUMERIC_SHARE, _CELLS_SAMPLED = 0.8, 100
+
+
+def require_rows(table: Table) -> None:
+    if not len(table):
+        raise NodeError(
+            "The input table is empty: it has no rows. Check the nodes before this one."
+        )
+
+
+def last_text_column(schema: Schema, setting: str) -> str:
+    """Where a table's classes usually are. A column of predictions does not count."""
+    names = [name for name in schema.names(ColumnType.TEXT) if not schema[name].predicts]
+    if not names:
+        raise NodeError(
+            f"The table has no text column to use as classes. Set '{setting}'.", setting
+        )
+    return names[-1]
+
+
+def finite_numbers(table: Table, names: Sequence[str]) -> NDArray[np.float64]:
+    """These columns as a matrix, with NaN for a missing cell. An infinite value is an error."""
+    return _within(np.finfo(np.float64).max, table, names)
+
+
+def computable_numbers(table: Table, names: Sequence[str]) -> NDArray[np.float64]:
+    """The same, for a node that squares or sums them."""
+    return _within(LARGEST, table, names)
+
+
+def _within(limit: float, table: Table, names: Sequence[str]) -> NDArray[np.float64]:
+    numbers = table.numbers(names)
+    if (beyond := (numbers > limit) | (numbers < -limit)).any():
+        row, column = np.argwhere(beyond)[0]
+        value = numbers[row, column]
+        what = "infinite" if np.isinf(value) else f"too large to compute with ({value:.3g})"
+        raise NodeError(
+            f"Column '{names[column]}' is {what} in row {table.row_ids[row]}. Correct the value, "
+            "or have the reader treat it as missing."
+        )
+    return numbers
+
+
+def warn_of_stray_words(context: Context, table: Table, name: str, consequence: str) -> bool:
+    """Warn, and say so, if this column is text only because of a few cells that are no numbers."""
+    if table.schema[name].type is not ColumnType.TEXT:
+        return False
+    cells = table.column(name).dropna()
+    first = [bool(_NUMBER.fullmatch(str(cell))) for cell in cells.iloc[:_CELLS_SAMPLED]]
+    if not first or np.mean(first) < _NUMERIC_SHARE:
+        return False
+    for row, cell in cells.items():
+        if not _NUMBER.fullmatch(str(cell)):
+            context.warn(
+                f"'{name}' holds numbers, but '{cell[:40]}' in row {row} makes it text, and so it "
+                f"is {consequence}. Correct such cells, or have the reader treat them as missing."
+            )
+            return True
+    return False
+
+
+def some_rows(row_ids: NDArray[np.int64]) -> str:
+    """'row 7', or 'rows 7, 9, 12, …'."""
+    shown = ", ".join(map(str, row_ids[:5])) + (", …" if len(row_ids) > 5 else "")
+    return f"row {shown}" if len(row_ids) == 1 else f"rows {shown}"
+
+
+def warn_if_filled(context: Context, target: Column) -> None:
+    if target.filled:
+        context.warn(
+            f"Missing cells of the target '{target.name}' were filled in, so those answers are "
+            "made up. Add it to the Missing Value node's 'exclude'."
+        )

@@ -1,0 +1,86 @@
+"""Class labels: their order, and how they are written."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import Field
+
+from kernelflow.errors import listing
+from kernelflow.modelling.saved import SavedState, require_consistent, saved_value
+from kernelflow.node.base import Context
+from kernelflow.settings.hints import Advanced
+from kernelflow.tables.table import ColumnType
+
+MAX_CLASSES = 1000
+# More distinct decimals than this are measurements, not classes.
+MAX_DECIMAL_CLASSES = 20
+
+Label = str | int | float | bool
+ClassOrder = Literal["sorted", "first_appearance"]
+ClassOrderSetting = Annotated[
+    ClassOrder,
+    Advanced(),
+    Field(description="The order of the classes. KNIME's is first appearance."),
+]
+
+
+def distinct_labels(values: "pd.Series[Any]", order: ClassOrder) -> list[Label]:
+    """The classes in a column. Whole numbers come as integers: 1, not 1.0."""
+    labels = [
+        int(label) if isinstance(label, float) and label.is_integer() else label
+        for label in values.dropna().drop_duplicates().tolist()
+    ]
+    return sorted(labels, key=_natural) if order == "sorted" else labels
+
+
+def _natural(label: Label) -> tuple[bool, Label]:
+    return isinstance(label, str), label
+
+
+def label_array(labels: Sequence[Label]) -> "pd.api.extensions.ExtensionArray":
+    """The labels as an array that keeps their type also beside missing cells."""
+    series = pd.Series(labels)
+    return (series if isinstance(labels[0], str) else series.convert_dtypes()).array
+
+
+def label_type(labels: Sequence[Label]) -> ColumnType:
+    return ColumnType.of(label_array(labels).dtype)
+
+
+def saved_classes(state: SavedState) -> tuple[Label, ...]:
+    one_type = Sequence[str] | Sequence[bool] | Sequence[int | float]
+    classes = tuple(saved_value(state, "classes", one_type))
+    require_consistent("classes", 2 <= len(set(classes)) == len(classes) <= MAX_CLASSES)
+    return classes
+
+
+def too_many_for_classes(labels: Sequence[Label]) -> bool:
+    decimals = sum(isinstance(label, float) for label in labels)
+    return len(labels) > MAX_CLASSES or decimals > MAX_DECIMAL_CLASSES
+
+
+def limit_note(labels: Sequence[Label]) -> str:
+    return f" (the limit is {MAX_CLASSES:,})" if len(labels) > MAX_CLASSES else ""
+
+
+def codes_of(values: "pd.Series[Any]", labels: Sequence[Label]) -> NDArray[np.intp]:
+    """Each value's position in `labels`, or -1."""
+    return pd.Index(labels).get_indexer(pd.Index(values))
+
+
+def warn_of_lookalikes(context: Context, labels: Iterable[Label]) -> None:
+    """Labels that differ only in case or spaces are nearly always one class, typed twice."""
+    groups = defaultdict(list)
+    for label in labels:
+        letters = unicodedata.normalize("NFKC", str(label)).casefold()
+        groups["".join(one for one in letters if one.isprintable() and one != " ")].append(label)
+    if alike := [label for group in groups.values() if len(group) > 1 for label in group]:
+        context.warn(
+            f"{listing(alike)} differ only in letter case or spaces, and count as separate "
+            "values. If they are the same, correct them in the data."
+        )

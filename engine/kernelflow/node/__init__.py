@@ -1,0 +1,1 @@
+"""What a node is: its base class, its ports and its help."""

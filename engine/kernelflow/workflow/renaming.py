@@ -1,0 +1,98 @@
+"""Keeping `${NODE.METRIC}` and a search's ranges pointed at nodes whose ids change."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from kernelflow.errors import NodeError
+from kernelflow.node.base import Node
+from kernelflow.node.loops import LoopStart
+from kernelflow.registry import node_class
+from kernelflow.settings.description import describe_settings
+from kernelflow.settings.hints import Verbatim
+from kernelflow.workflow.definition import NodeEntry, Workflow
+from kernelflow.workflow.variables import reference, references, rewrite
+
+SEARCH_START, SEARCH_END, RANGES = "parameter_search_start", "parameter_search_end", "ranges"
+
+
+def known_class(type_name: str) -> type[Node] | None:
+    try:
+        return node_class(type_name)
+    except NodeError:
+        return None
+
+
+def names_used(entry: NodeEntry) -> set[str]:
+    """The variables and metrics that a node's settings use."""
+    return {
+        used
+        for name, value in entry.settings.items()
+        for used in references(value)
+        if not _is_verbatim(entry, name)
+    }
+
+
+def metric_source(workflow: Workflow, name: str) -> str | None:
+    """The node whose metric `name` is, or the component that this node is in."""
+    node_id, dot, _ = name.partition(".")
+    owner = node_id.partition("/")[0]
+    return owner if dot and owner in workflow.nodes and name not in workflow.variables else None
+
+
+def with_references(entry: NodeEntry, written: Callable[[str], Any]) -> NodeEntry:
+    """The node with `written(name)` in place of each `${name}`."""
+    settings = {
+        name: value if _is_verbatim(entry, name) else rewrite(value, written)
+        for name, value in entry.settings.items()
+    }
+    return replace(entry, settings=settings)
+
+
+def with_range_names(entry: NodeEntry, renamed: Callable[[str], str]) -> NodeEntry:
+    ranges, found = entry.settings.get(RANGES), known_class(entry.type)
+    if not (isinstance(ranges, Mapping) and found and issubclass(found, LoopStart)):
+        return entry
+    ranges = {renamed(str(name)): values for name, values in ranges.items()}
+    return replace(entry, settings={**entry.settings, RANGES: ranges})
+
+
+def follow_ids(workflow: Workflow, ids: Mapping[str, str]) -> Workflow:
+    """Rewrite the settings that name nodes. `ids` maps old to new, and may hold `component/node`.
+
+    It may also map a range's whole name. The nodes themselves still have their old ids.
+    """
+
+    def renamed(name: str) -> str:
+        if name in workflow.variables or "." not in name:
+            return name
+        old = max(
+            (old for old in ids if f"{name}.".startswith((f"{old}.", f"{old}/"))),
+            key=len,
+            default=None,
+        )
+        return name if old is None else ids[old] + name.removeprefix(old)
+
+    def written(name: str) -> str:
+        if metric_source(workflow, name) is None:
+            return reference(name)
+        source, _, metric = name.partition(".")
+        moved = renamed(f"{source}.")
+        if "." in metric:  # A search's best value names a second node, as the search sees it.
+            metric = renamed(_scope_prefix(source) + metric).removeprefix(_scope_prefix(moved))
+        return reference(moved + metric)
+
+    nodes = {
+        name: with_range_names(with_references(entry, written), renamed)
+        for name, entry in workflow.nodes.items()
+    }
+    return replace(workflow, nodes=nodes)
+
+
+def _scope_prefix(node_id: str) -> str:
+    return node_id[: node_id.rfind("/") + 1]
+
+
+def _is_verbatim(entry: NodeEntry, name: str) -> bool:
+    setting = describe_settings(known_class(entry.type) or Node).get(name)
+    return setting is not None and setting.hint(Verbatim) is not None

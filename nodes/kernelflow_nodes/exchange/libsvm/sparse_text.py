@@ -1,0 +1,141 @@
+"""The lines of LIBSVM's files: some numbers, then `index:value` for each feature that is not 0."""
+
+import io
+import re
+from array import array
+from collections import Counter
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from kernelflow.extend import FileError
+from kernelflow.extend.provisional import detect_encoding
+from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_nodes.exchange.sizes import MAX_FEATURES, check_size
+from kernelflow_nodes.files.reading.opening import open_bytes
+
+MAX_MB = 1024
+MAX_LINES = 10_000_000
+# A model of a thousand classes has half a million numbers on one line.
+MAX_LINE_LENGTH = 16_000_000
+_NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
+_PAIR = rf"[0-9]{{1,40}}:{_NUMBER}"
+
+# The lines that say something, each with its number.
+Lines = Generator[tuple[int, str], None, None]
+
+
+@dataclass(frozen=True)
+class SparseLines:
+    source: str
+    # The numbers that each line starts with.
+    heads: Floats
+    rows: Indices
+    indices: Indices
+    values: Floats
+
+    @property
+    def first(self) -> int:
+        """Features count from 1, but scikit-learn writes them from 0."""
+        return int(self.indices.min(initial=1))
+
+    @property
+    def last(self) -> int:
+        return int(self.indices.max(initial=1))
+
+    def dense(self, last: int) -> Floats:
+        shape = len(self.heads), last - self.first + 1
+        check_size(*shape, self.source, "path")
+        matrix = np.zeros(shape)
+        matrix[self.rows, self.indices - self.first] = self.values
+        return matrix
+
+
+def read_lines(path: Path, progress: Callable[[float], None] = lambda _: None) -> Lines:
+    with open_bytes(path) as (content, _):
+        count = _count_lines(content, path.name)
+        content.seek(0)
+        encoding = detect_encoding(content.read(2**16))
+        content.seek(0)
+        with io.TextIOWrapper(content, encoding, errors="replace") as text:
+            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH), ""), 1):
+                if len(line) == MAX_LINE_LENGTH:
+                    fault = f"has more than {MAX_LINE_LENGTH:,} characters. Use fewer features."
+                    raise _line_error(number, path.name, fault)
+                if number % 1000 == 0:
+                    progress(min(number / count, 1))
+                if words := line.removeprefix("\ufeff").partition("#")[0].strip():
+                    yield number, words
+
+
+def _count_lines(content: IO[bytes], source: str) -> int:
+    """A quick pass, which refuses a file that is too large before any of it is kept."""
+    count = 1
+    for megabytes, chunk in enumerate(iter(partial(content.read, 2**20), b""), 1):
+        count += max(chunk.count(b"\n"), chunk.count(b"\r"))
+        if megabytes > MAX_MB or count > MAX_LINES + 1:
+            message = f"{source} holds more than {MAX_MB:,} MB or {MAX_LINES:,} lines. Use fewer."
+            raise FileError(message, "path")
+    if not content.tell():
+        raise FileError(f"{source} is empty. Choose another file.", "path")
+    return count
+
+
+def parse_lines(lines: Lines, head_count: int, source: str) -> SparseLines:
+    layout = re.compile(rf"{_NUMBER}(?:\s++{_NUMBER}){{{head_count - 1}}}(?:\s++{_PAIR})*+")
+    heads, values, indices, lengths = array("d"), array("d"), array("q"), array("q")
+    for number, line in lines:
+        if not layout.fullmatch(line):
+            raise _line_error(number, source, _fault(line, head_count))
+        words = line.replace(":", " ").split()
+        own = list(map(int, words[head_count::2]))
+        if fault := _fault_of_indices(own):
+            raise _line_error(number, source, fault)
+        heads.extend(map(float, words[:head_count]))
+        values.extend(map(float, words[head_count + 1 :: 2]))
+        indices.extend(own)
+        lengths.append(len(own))
+    if np.isinf(heads).any() or np.isinf(values).any():
+        raise FileError(f"{source} has a number beyond 1e308, the largest. Correct it.", "path")
+    rows = np.repeat(np.arange(len(lengths)), lengths)
+    by_line = np.asarray(heads).reshape(-1, head_count)
+    return SparseLines(source, by_line, rows, np.asarray(indices), np.asarray(values))
+
+
+def _line_error(number: int, source: str, fault: str) -> FileError:
+    return FileError(f"Line {number} of {source} {fault}", "path")
+
+
+def _fault_of_indices(indices: list[int]) -> str | None:
+    if (last := max(indices, default=0)) > MAX_FEATURES:
+        return f"has feature {last:,}, and Kernelflow holds {MAX_FEATURES:,}. Use fewer."
+    if len(set(indices)) < len(indices):
+        return f"has feature {Counter(indices).most_common(1)[0][0]} twice. Remove one."
+    return None
+
+
+def _fault(line: str, head_count: int) -> str:
+    for place, word in enumerate(line.split()):
+        if place < head_count and not re.fullmatch(_NUMBER, word):
+            return (
+                f"has '{word[:40]}' where one number should be. Correct it or, if the file is a "
+                "table with delimiters, use the CSV Reader."
+            )
+        if place >= head_count and not re.fullmatch(_PAIR, word):
+            return f"has '{word[:40]}' where INDEX:VALUE should be, like 3:0.5. Correct it."
+    return "ends too early. Complete it."
+
+
+def format_line(head: float, values: Sequence[float], *, show_width: bool = False) -> str:
+    """With `show_width` the last value is written even if it is 0, so that its column is kept."""
+    kept = len(values) if show_width else None
+    pairs = (f"{i}:{_short(value)}" for i, value in enumerate(values, 1) if value or i == kept)
+    return " ".join([_short(head), *pairs])
+
+
+def _short(number: float) -> str:
+    return repr(number).removesuffix(".0")

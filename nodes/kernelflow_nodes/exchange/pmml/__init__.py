@@ -1,0 +1,1 @@
+"""SVMs as PMML files."""

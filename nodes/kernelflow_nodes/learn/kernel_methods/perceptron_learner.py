@@ -1,0 +1,189 @@
+"""The Perceptron Learner node and its model."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from kernelflow.extend import (
+    TABLE,
+    Automatic,
+    Column,
+    ColumnType,
+    Context,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Scene,
+    Schema,
+    Specs,
+    Table,
+    View,
+    counted,
+    listing,
+    unique_name,
+)
+from kernelflow.extend.provisional import last_text_column
+from kernelflow_ml.methods.perceptron import fit_perceptrons
+from kernelflow_ml.methods.whole_gram import sparse_rows
+from kernelflow_nodes.kernels.choice import KernelChoice
+from kernelflow_nodes.kernels.numeric import Linear
+from kernelflow_nodes.learn.kernel_methods.classifying import OneVsRestModel
+from kernelflow_nodes.modelling.advice import warn_of_narrow_kernel
+from kernelflow_nodes.modelling.classes import classes_of
+from kernelflow_nodes.modelling.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
+from kernelflow_nodes.modelling.roles import ClassTarget, Features, Roles
+from kernelflow_nodes.modelling.training import INPUTS, MODEL_PORT, training_set
+from kernelflow_nodes.plots.drawing import add_legend, marker_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_EPOCHS = Schema(
+    (
+        Column("Machine", ColumnType.TEXT),
+        Column("Epoch", ColumnType.NUMBER),
+        Column("Mistakes", ColumnType.NUMBER),
+    )
+)
+_MOST_MARKED_EPOCHS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class PerceptronModel(OneVsRestModel):
+    title: ClassVar[str] = "Perceptron"
+    row_noun: ClassVar[str] = "mistaken row"
+
+
+def draw_mistakes(figure: "Figure", scene: Scene) -> None:
+    axes = figure.subplots()
+    machines = scene.outputs["epochs"].to_pandas().groupby("Machine", sort=False)
+    style: Any = {"markevery": -(-scene.metrics["epochs"] // _MOST_MARKED_EPOCHS), "clip_on": False}
+    legend = [
+        (axes.plot(own["Epoch"], own["Mistakes"], marker=marker_of(n), ms=4, **style)[0], str(name))
+        for n, (name, own) in enumerate(machines)
+    ]
+    if len(legend) > 1:
+        add_legend(axes, legend)
+    outcome = "Converged in" if scene.metrics["converged"] else "Not converged after"
+    title = (
+        f"{outcome} {counted(scene.metrics['epochs'], 'epoch')}, "
+        f"with {counted(scene.metrics['mistakes'], 'mistake')}"
+    )
+    axes.set(title=title, xlabel="Epoch", ylabel="Mistakes", ylim=(0, None))
+    axes.locator_params(integer=True, min_n_ticks=1)
+
+
+class PerceptronLearner(Node):
+    """Trains a perceptron, which corrects itself on each row that it gets wrong.
+
+    It goes through the rows in their order. On a mistake, y f(x) ≤ 0, the primal form adds y x to
+    the weights, and the dual form adds 1 to the row's α; both add y R² to the bias, where R² is the
+    largest K(x, x). It ends with an epoch without mistakes, which comes only if the kernel can
+    separate the classes. With three or more, each is set against the rest.
+    """
+
+    info = NodeInfo(
+        "Perceptron Learner",
+        "Learn",
+        "ray-start-arrow",
+        ("Rosenblatt", "primal", "dual", "classifier", "classification", "train", "fit"),
+    )
+    inputs = INPUTS
+    outputs = {
+        "model": MODEL_PORT,
+        "alphas": Port(TABLE, "The training rows, with `Alpha`: how often each was a mistake."),
+        "epochs": Port(TABLE, "Each machine's mistakes in each epoch."),
+    }
+    metrics = {
+        "mistakes": "The number of corrections, over all epochs and machines.",
+        "epochs": "The passes through the rows, for the machine that needed most.",
+        "converged": "Whether every machine ended with an epoch without mistakes.",
+    }
+    views = {"mistakes": View("The mistakes in each epoch.", draw_mistakes)}
+
+    target: ClassTarget = None
+    features: Features = None
+    kernel: KernelChoice = Linear()
+    form: Annotated[Literal["primal", "dual"] | None, Automatic("primal if linear, else dual")] = (
+        Field(
+            default=None,
+            description="Whether to keep weights, or each row's α. With the linear kernel the two "
+            "make the same mistakes; any other needs the dual form.",
+        )
+    )
+    max_epochs: int = Field(default=100, ge=1, description="Give up after this many passes.")
+    memory_mb: MemoryMb = DEFAULT_MEMORY_MB
+
+    def configure(self, table: Schema) -> Specs:
+        if self.form == "primal" and not isinstance(self.kernel, Linear):
+            raise NodeError(
+                "The primal form keeps a weight for each column, and so works only with the linear "
+                "kernel. Set 'form' to dual.",
+                "form",
+            )
+        if not table.complete:
+            return {}
+        return {
+            "model": self._roles(table).spec(table, PerceptronModel),
+            "alphas": table.with_columns([Column(unique_name("Alpha", table), ColumnType.NUMBER)]),
+            "epochs": _EPOCHS,
+        }
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        roles = self._roles(table.schema)
+        training = training_set(context, table, roles, self.memory_mb)
+        classes = classes_of(context, training.table.column(str(roles.target)), "sorted")
+        with as_node_errors():
+            fits = fit_perceptrons(
+                training.x,
+                classes.codes,
+                training.kernel,
+                primal=self.form != "dual" and isinstance(self.kernel, Linear),
+                max_epochs=self.max_epochs,
+                resources=training.resources,
+            )
+        coefficients = np.array([fit.coefficients for fit in fits])
+        alphas = np.abs(coefficients).sum(axis=0).astype(np.int64)
+        mistaken = np.flatnonzero(alphas)
+        model = PerceptronModel(
+            roles.spec(table.schema, PerceptronModel),
+            training.basis.keeping(mistaken),
+            sparse_rows(coefficients[:, mistaken]),
+            np.array([fit.bias for fit in fits]),
+            not any(fit.mistakes[-1] for fit in fits),
+            classes.labels,
+        )
+        # Even the narrowest kernel gets about half of the rows right by the bias alone.
+        warn_of_narrow_kernel(context, training.x, 2 * len(mistaken), training.kernel)
+        histories = {
+            name: fit.mistakes for name, fit in zip(model.machine_names, fits, strict=True)
+        }
+        return {
+            "model": model,
+            "alphas": training.table.with_columns({unique_name("Alpha", table.schema): alphas}),
+            "epochs": self._epochs(context, histories),
+        }
+
+    def _epochs(self, context: Context, histories: dict[str, list[int]]) -> Table:
+        if unsettled := [name for name, mistakes in histories.items() if mistakes[-1]]:
+            context.warn(
+                f"Stopped at the limit of {counted(self.max_epochs, 'epoch')}, still making "
+                f"mistakes on {listing(unsettled)}. A perceptron converges only on classes that "
+                "its kernel separates. Raise 'max_epochs', use a more flexible kernel, or an SVM."
+            )
+        context.record(
+            mistakes=sum(map(sum, histories.values())),
+            epochs=max(map(len, histories.values())),
+            converged=not unsettled,
+        )
+        rows = [(name, *epoch) for name, own in histories.items() for epoch in enumerate(own, 1)]
+        return Table(pd.DataFrame(rows, columns=_EPOCHS.names()))
+
+    def _roles(self, schema: Schema) -> Roles:
+        target = self.target or last_text_column(schema, "target")
+        return Roles.assign(schema, self.kernel, self.features, target)

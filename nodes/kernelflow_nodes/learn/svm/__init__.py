@@ -1,0 +1,1 @@
+"""Support vector machines: the three learners and their models."""

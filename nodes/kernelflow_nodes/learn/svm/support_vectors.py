@@ -1,0 +1,51 @@
+"""The table of support vectors: a row for each coefficient of each machine."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kernelflow.extend import Column, ColumnType, Schema, Table, unique_name
+from kernelflow_ml.arrays import Floats
+from kernelflow_ml.svm import Fit
+from kernelflow_nodes.learn.svm.svm_model import SvmModel
+from kernelflow_nodes.modelling.roles import Roles
+
+
+def support_schema(schema: Schema, roles: Roles) -> Schema:
+    numbers = ("Row ID", "Alpha", "Coefficient", "Margin", "Slack")
+    own = [
+        Column("Machine", ColumnType.TEXT),
+        *(Column(name, ColumnType.NUMBER) for name in numbers),
+        Column("Status", ColumnType.TEXT),
+    ]
+    data = [schema[name] for name in _data_columns(roles)]
+    taken = {column.name for column in data}
+    return Schema((*(replace(one, name=unique_name(one.name, taken)) for one in own), *data))
+
+
+def support_table(
+    table: Table, roles: Roles, fit: Fit[Any], model: SvmModel, margins: Floats, slack: Floats
+) -> Table:
+    coefficients = model.coefficients
+    rows = fit.support[coefficients.indices]
+    data = table.columns(_data_columns(roles)).iloc[rows].reset_index(drop=True)
+    own = [
+        pd.array(model.machine_names, dtype="str").take(coefficients.row_numbers()),
+        table.row_ids[rows],
+        np.abs(coefficients.data),
+        coefficients.data,
+        margins,
+        # A free vector lies on the margin; what it misses that by is only the tolerance.
+        np.where(fit.at_bound, slack, 0),
+        pd.array(["free", "at bound"], dtype="str").take(fit.at_bound.astype(np.intp)),
+    ]
+    schema = support_schema(table.schema, roles)
+    described = pd.DataFrame(dict(zip(schema.names(), own, strict=False)))
+    origins = None if table.origins is None else table.origins[rows]
+    return Table(pd.concat([described, data], axis=1), schema, origins)
+
+
+def _data_columns(roles: Roles) -> list[str]:
+    return [roles.target, *roles.features] if roles.target else list(roles.features)

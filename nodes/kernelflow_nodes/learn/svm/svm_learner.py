@@ -1,0 +1,158 @@
+"""The SVM Learner node."""
+
+import math
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from kernelflow.extend import (
+    Advanced,
+    Automatic,
+    Context,
+    InsteadOf,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Schema,
+    Slider,
+    Table,
+    listing,
+)
+from kernelflow.extend.provisional import ClassOrderSetting, last_text_column
+from kernelflow_ml.arrays import Floats
+from kernelflow_ml.budget import require_room
+from kernelflow_ml.errors import InfeasibleNu, Inseparable
+from kernelflow_ml.svm import Classifier, Fit, fit_classifier
+from kernelflow_nodes.kernels.choice import KernelChoice
+from kernelflow_nodes.kernels.numeric import Rbf
+from kernelflow_nodes.learn.svm import svm_fitting
+from kernelflow_nodes.learn.svm.support_vectors import support_table
+from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
+from kernelflow_nodes.modelling.classes import Classes, ClassWeights, classes_of
+from kernelflow_nodes.modelling.resources import as_node_errors
+from kernelflow_nodes.modelling.roles import ClassTarget, Features, Roles, WeightColumn
+from kernelflow_nodes.modelling.training import TrainingSet, training_set
+
+# What a machine holds until the fit ends, however few its rows, in values of 8 bytes.
+_VALUES_PER_MACHINE = 256
+
+
+class SvmLearner(svm_fitting.SvmNode):
+    """Trains a support vector machine to tell classes apart.
+
+    It finds the widest margin between the classes, and pays the overlap penalty C for each row
+    that ends up inside the margin or on its wrong side: it minimises ½‖w‖² + C Σ slack. Of two
+    classes the second is the positive one. Normalize the features first.
+    """
+
+    info = NodeInfo(
+        "SVM Learner",
+        "Learn",
+        "vector-line",
+        ("SVC", "support vector", "classifier", "classification", "train", "fit", "libsvm"),
+    )
+    makes = SvmClassifier
+
+    target: ClassTarget = None
+    features: Features = None
+    kernel: KernelChoice = Rbf()
+    overlap_penalty: Annotated[float, Slider(0.01, 1000, log=True)] = Field(
+        default=1,
+        gt=0,
+        allow_inf_nan=True,
+        description="C, or cost. Higher follows the training rows more closely; .inf is the hard "
+        "margin.",
+    )
+    nu: Annotated[float | None, InsteadOf("overlap_penalty"), Advanced(), Slider(0.01, 1)] = Field(
+        default=None,
+        gt=0,
+        le=1,
+        description="Instead of the penalty: at most this share of rows violates the margin, and "
+        "at least this share are support vectors.",
+    )
+    multiclass: Literal["one_vs_one", "one_vs_rest"] = Field(
+        default="one_vs_one",
+        description="With three or more classes: a machine for each pair, as LIBSVM has it, or "
+        "for each class against the rest, as KNIME does.",
+    )
+    class_weights: Annotated[ClassWeights, Automatic("all classes count alike")] = Field(
+        default=None,
+        description="Multiplies the penalty by class: balanced, or numbers like {spam: 5}.",
+    )
+    probabilities: bool = Field(
+        default=False,
+        description="Calibrate probabilities by Platt scaling, which takes about five more fits. "
+        "Predictions then follow them.",
+    )
+    weight_column: WeightColumn = None
+    class_order: ClassOrderSetting = "sorted"
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        roles = self._roles(table.schema)
+        training = training_set(context, table, roles, self.memory_mb)
+        classes = classes_of(context, training.table.column(str(roles.target)), self.class_order)
+        with as_node_errors():
+            fit = self._fit(training, classes)
+        svm_fitting.review(context, training, fit)
+        machines = fit.model.machines
+        own_fields = classes.labels, self.multiclass, fit.model.platt
+        spec = roles.spec(table.schema, SvmClassifier)
+        model = SvmClassifier.of(spec, training.basis, fit, machines, *own_fields)
+        margins = np.sign(machines.coefficients.data) * fit.decisions
+        slack = np.maximum(1 - margins, 0)
+        vectors = support_table(training.table, roles, fit, model, margins, slack)
+        return {"model": model, "support_vectors": vectors}
+
+    def _roles(self, schema: Schema) -> Roles:
+        target = self.target or last_text_column(schema, "target")
+        return Roles.assign(schema, self.kernel, self.features, target, self.weight_column)
+
+    def _fit(self, training: TrainingSet, classes: Classes) -> Fit[Classifier]:
+        if self.multiclass == "one_vs_one":
+            pairs = math.comb(len(classes.labels), 2)
+            what, cure = f"{pairs:,} machines, one for each pair of classes,", "use one_vs_rest"
+            require_room(training.resources, pairs * _VALUES_PER_MACHINE, what, cure)
+        try:
+            return fit_classifier(
+                training.x,
+                classes.codes,
+                training.kernel,
+                penalty=self.overlap_penalty,
+                nu=self.nu,
+                multiclass=self.multiclass,
+                weights=self._weights(training, classes),
+                probabilities=self.probabilities,
+                tolerance=self.tolerance,
+                resources=training.resources,
+            )
+        except InfeasibleNu as error:
+            raise NodeError(
+                f"nu {self.nu:g} is too large for {_pair(classes, error.classes)}, whose sizes "
+                f"differ too much. Use a nu below {error.bound:.4g}, or an overlap penalty.",
+                "nu",
+            ) from error
+        except Inseparable as error:
+            raise NodeError(
+                f"No hard margin separates {_pair(classes, error.classes)}: they overlap. Use a "
+                "finite overlap penalty, or a more flexible kernel.",
+                "overlap_penalty",
+            ) from error
+
+    def _weights(self, training: TrainingSet, classes: Classes) -> Floats | None:
+        if training.weights is not None:
+            totals = np.bincount(classes.codes, training.weights)
+            if idle := [
+                label for label, total in zip(classes.labels, totals, strict=True) if not total
+            ]:
+                message = f"Every row of {listing(idle)} has weight 0. Weigh some, or remove them."
+                raise NodeError(message, "weight_column")
+        if self.class_weights is None:
+            return training.weights
+        by_class = classes.weights(self.class_weights)
+        return by_class if training.weights is None else by_class * training.weights
+
+
+def _pair(classes: Classes, codes: tuple[int, int | None]) -> str:
+    names = ["the rest" if code is None else f"'{classes.labels[code]}'" for code in codes]
+    return " and ".join(names)

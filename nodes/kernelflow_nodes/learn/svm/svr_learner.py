@@ -1,0 +1,145 @@
+"""The SVR Learner node and its model."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+from pydantic import Field, NonNegativeFloat
+
+from kernelflow.extend import Context, InsteadOf, NodeInfo, Outputs, Schema, Slider, Table
+from kernelflow.extend.provisional import LARGEST, SavedState, saved_value
+from kernelflow_ml.arrays import Floats, Mask
+from kernelflow_ml.resources import Resources
+from kernelflow_ml.svm import Fit, Machines, fit_regressor
+from kernelflow_nodes.kernels.choice import KernelChoice
+from kernelflow_nodes.kernels.numeric import Rbf
+from kernelflow_nodes.learn.svm import svm_fitting
+from kernelflow_nodes.learn.svm.support_vectors import support_table
+from kernelflow_nodes.learn.svm.svm_model import SvmModel
+from kernelflow_nodes.modelling.resources import as_node_errors
+from kernelflow_nodes.modelling.roles import (
+    Features,
+    NumericTarget,
+    Roles,
+    WeightColumn,
+    last_numeric_column,
+)
+from kernelflow_nodes.modelling.training import training_set
+from kernelflow_nodes.predict.predictive_model import Predictions, Request
+
+
+@dataclass(frozen=True, eq=False)
+class SvmRegressor(SvmModel):
+    title: ClassVar[str] = "SVM regressor"
+
+    # The half-width of the tube, also where nu settled it. None if another tool fitted it.
+    epsilon: float | None
+
+    def facts(self) -> dict[str, str]:
+        return {} if self.epsilon is None else {"Epsilon": f"{self.epsilon:.6g}"}
+
+    def to_state(self) -> dict[str, Any]:
+        return super().to_state() | {"epsilon": self.epsilon}
+
+    @classmethod
+    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
+        epsilon = saved_value(state, "epsilon", NonNegativeFloat | None)
+        return super().from_state(state, epsilon=epsilon, **own_fields)
+
+    def decide(
+        self,
+        context: Context,
+        machines: Machines,
+        x: Floats,
+        request: Request,
+        resources: Resources,
+    ) -> Predictions:
+        return Predictions(machines.decide(x, resources)[:, 0])
+
+
+class SvrLearner(svm_fitting.SvmNode):
+    """Trains a support vector machine to predict a number.
+
+    It finds the flattest function that keeps the rows within a tube of half-width epsilon, and
+    pays the overlap penalty C for each unit by which a row lies outside. Both are in the target's
+    units, so that a target with large values needs a large C. Normalize the features first, but
+    not the target.
+    """
+
+    info = NodeInfo(
+        "SVR Learner",
+        "Learn",
+        "chart-bell-curve-cumulative",
+        ("regression", "regressor", "support vector", "SVM", "numeric", "train", "fit"),
+    )
+    makes = SvmRegressor
+
+    target: NumericTarget = None
+    features: Features = None
+    kernel: KernelChoice = Rbf()
+    overlap_penalty: Annotated[float, Slider(0.01, 1000, log=True)] = Field(
+        default=1, gt=0, description="C, or cost. Higher follows the training rows more closely."
+    )
+    epsilon: Annotated[float, Slider(0.001, 10, log=True)] = Field(
+        default=0.1, ge=0, le=LARGEST, description="Errors up to this size cost nothing."
+    )
+    nu: Annotated[float | None, InsteadOf("epsilon"), Slider(0.01, 1)] = Field(
+        default=None,
+        gt=0,
+        le=1,
+        description="Instead of epsilon: the tube is fitted so that at most this share of rows "
+        "lies outside it.",
+    )
+    weight_column: WeightColumn = None
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        roles = self._roles(table.schema)
+        training = training_set(context, table, roles, self.memory_mb)
+        y = training.table.numbers([str(roles.target)])[:, 0]
+        with as_node_errors():
+            fit = fit_regressor(
+                training.x,
+                y,
+                training.kernel,
+                penalty=self.overlap_penalty,
+                epsilon=self.epsilon,
+                nu=self.nu,
+                weights=training.weights,
+                tolerance=self.tolerance,
+                resources=training.resources,
+            )
+        svm_fitting.review(context, training, fit)
+        self._warn_if_flat(context, fit, y)
+        targets = y[fit.support[fit.model.coefficients.indices]]
+        distances = np.abs(targets - fit.decisions)
+        epsilon = self._tube(distances, fit.at_bound)
+        spec = roles.spec(table.schema, SvmRegressor)
+        model = SvmRegressor.of(spec, training.basis, fit, fit.model, epsilon)
+        slack = np.maximum(distances - epsilon, 0)
+        vectors = support_table(training.table, roles, fit, model, distances, slack)
+        return {"model": model, "support_vectors": vectors}
+
+    def _warn_if_flat(self, context: Context, fit: Fit[Machines], y: Floats) -> None:
+        if not len(fit.support):
+            cure = "Lower 'epsilon', which is in the target's units"
+            context.warn(
+                "Every row lies inside the tube, so that the model predicts a constant. "
+                f"{cure if np.ptp(y) else 'The target has a single value: choose another'}."
+            )
+        elif y.std() > 100 * max(self.overlap_penalty, fit.decisions.std()):
+            context.warn(
+                "The model is nearly a constant, because 'overlap_penalty' is in the target's "
+                f"units, and the target varies by {y.std():.3g}. Raise it to about that."
+            )
+
+    def _tube(self, distances: Floats, at_bound: Mask) -> float:
+        """Epsilon. Where nu settles it, the free support vectors lie on the tube and show it."""
+        if self.nu is None:
+            return self.epsilon
+        if not len(distances):
+            return 0.0
+        return float(distances.min() if at_bound.all() else distances[~at_bound].mean())
+
+    def _roles(self, schema: Schema) -> Roles:
+        target = self.target or last_numeric_column(schema, self.weight_column)
+        return Roles.assign(schema, self.kernel, self.features, target, self.weight_column)

@@ -1,0 +1,1 @@
+"""What the learners with a kernel share, on top of the engine's bases."""

@@ -1,0 +1,131 @@
+"""Which columns a learner uses for what, and the settings that choose them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from kernelflow.extend import Advanced, Automatic, Column, ColumnOf, ColumnType, NodeError, Schema
+from kernelflow_nodes.kernels.base import AvailableColumns, KernelSettings
+from kernelflow_nodes.kernels.numeric import OnNumbers
+from kernelflow_nodes.modelling.kernel_model import KernelModel
+from kernelflow_nodes.predict.predictive_model import PredictiveSpec
+
+NUMERIC_COLUMN = ColumnOf(types=(ColumnType.NUMBER,))
+ClassTarget = Annotated[
+    str | None,
+    ColumnOf(types=(ColumnType.TEXT, ColumnType.NUMBER, ColumnType.BOOLEAN)),
+    Automatic("the last text column"),
+    Field(description="The column of classes to predict."),
+]
+NumericTarget = Annotated[
+    str | None,
+    NUMERIC_COLUMN,
+    Automatic("the last numeric column"),
+    Field(description="The column of numbers to predict."),
+]
+Features = Annotated[
+    tuple[str, ...] | None,
+    NUMERIC_COLUMN,
+    Automatic("all other numeric columns"),
+    Field(description="The columns to learn from."),
+]
+WeightColumn = Annotated[
+    str | None,
+    NUMERIC_COLUMN,
+    Advanced(),
+    Automatic("all rows count alike"),
+    Field(description="How much each row counts: 2 is as if it were there twice."),
+]
+
+
+def usable_numbers(schema: Schema, target: str | None = None) -> list[str]:
+    """The numeric columns that are features unless the user says otherwise."""
+    return [
+        column.name
+        for column in schema
+        if column.type is ColumnType.NUMBER
+        and column.name != target
+        and not (column.empty or gives_away(column, target) or _is_true_probability(column))
+    ]
+
+
+def last_numeric_column(schema: Schema, besides: str | None = None) -> str:
+    """Where a table's numbers to predict usually are: before any that nodes have appended."""
+    names = [name for name in schema.names(ColumnType.NUMBER) if name != besides]
+    if not names:
+        raise NodeError("The table has no numeric column to predict.", "target")
+    return ([name for name in names if not _is_derived(schema[name])] or names)[-1]
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Which columns a learner uses for what."""
+
+    # Placed on its columns, which are the `features`.
+    kernel: KernelSettings
+    features: tuple[str, ...]
+    text_features: tuple[str, ...]
+    target: str | None
+    weight: str | None
+    # The node's own setting `features`, if it is given.
+    chosen: Sequence[str] | None
+    # Whether the kernel, or a part of it, takes whatever numeric columns there are.
+    automatic: bool
+    # Whether text columns are expected to ride along, as the classes do through a clustering.
+    carries_labels: bool = False
+
+    @classmethod
+    def assign(
+        cls,
+        schema: Schema,
+        kernel: KernelSettings,
+        features: Sequence[str] | None,
+        target: str | None = None,
+        weight: str | None = None,
+        spared: Sequence[str] = (),
+    ) -> "Roles":
+        """The `spared` columns, and their encodings, are features only if they are chosen."""
+        if features is None:
+            names = [
+                name
+                for name in usable_numbers(schema, target)
+                if name not in (weight, *spared) and schema[name].encodes not in spared
+            ]
+        else:
+            names = list(dict.fromkeys(features))
+        if target in names:
+            raise NodeError(f"'{target}' is the target. Remove it from 'features'.", "features")
+        placed = kernel.placed(AvailableColumns(schema, tuple(names), target), "kernel")
+        reads = placed.reads()
+        texts = tuple(name for name, kind in reads.items() if kind is ColumnType.TEXT)
+        automatic = features is None and any(
+            isinstance(leaf, OnNumbers) and leaf.columns is None for leaf in kernel.leaves()
+        )
+        return cls(placed, tuple(reads), texts, target, weight, features, automatic)
+
+    def spec(self, schema: Schema, model: type[KernelModel]) -> PredictiveSpec:
+        target = model.own_target or schema[str(self.target)]
+        return PredictiveSpec(
+            self.features,
+            tuple(name for name in self.features if schema[name].normalized),
+            Column(target.name, target.type, normalized=target.normalized),
+            model.has_decision_values,
+            model.has_probabilities,
+            self.text_features,
+        )
+
+
+def _is_true_probability(column: Column) -> bool:
+    """Whether it is the probability that the classes were drawn from, and not a predictor's."""
+    return column.probability_of is not None and column.backs is None
+
+
+def _is_derived(column: Column) -> bool:
+    return bool(column.encodes or column.mixes or column.predicts or column.backs)
+
+
+def gives_away(column: Column, target: str | None) -> bool:
+    """Whether One to Many made the column from the target."""
+    return target is not None and column.encodes == target

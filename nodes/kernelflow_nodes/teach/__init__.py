@@ -1,1 +1,0 @@
-"""Nodes that make the mathematics visible: example data, the Gram matrix, the explicit map."""
