@@ -38,13 +38,8 @@ def read_model(path: Path) -> Model:
 
 def dump_model(model: Model, file: IO[bytes]) -> None:
     """The same model gives the same bytes."""
-    state = model.to_state()
-    arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
-    manifest = {
-        "format": MODEL_FORMAT,
-        "kind": _kind_of(model),
-        "state": {name: value for name, value in state.items() if name not in arrays},
-    }
+    arrays: dict[str, Any] = {}
+    manifest = {"format": MODEL_FORMAT, **_manifest(model, "", arrays)}
     with zipfile.ZipFile(file, "w") as archive:
         text = json.dumps(manifest, indent=2, ensure_ascii=False, allow_nan=False)
         archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
@@ -53,24 +48,54 @@ def dump_model(model: Model, file: IO[bytes]) -> None:
                 np.save(entry, array, allow_pickle=False)
 
 
+def _manifest(model: Model, folder: str, arrays: dict[str, Any]) -> dict[str, Any]:
+    """A model inside another is one of its `parts`, and has its arrays in a folder of that name."""
+    state: dict[str, Any] = {}
+    parts: dict[str, Any] = {}
+    for name, value in model.to_state().items():
+        if isinstance(value, np.ndarray):
+            arrays[folder + name] = value
+        elif isinstance(value, Model):
+            parts[name] = _manifest(value, f"{folder}{name}/", arrays)
+        elif isinstance(value, tuple) and value and isinstance(value[0], Model):
+            parts[name] = [
+                _manifest(m, f"{folder}{name}/{n}/", arrays) for n, m in enumerate(value)
+            ]
+        else:
+            state[name] = value
+    return {"kind": _kind_of(model), "state": state, **({"parts": parts} if parts else {})}
+
+
 def load_model(file: IO[bytes], file_name: str) -> Model:
     """Raises `FileError` for a file that is damaged, foreign or from the future."""
     try:
         with zipfile.ZipFile(file) as archive:
             _require_sound(archive)
             manifest = json.loads(archive.read(_MANIFEST))
-            model_class = _model_class(manifest, file_name)
-            state = dict(manifest["state"])
-            for name in archive.namelist():
-                if name.endswith(".npy"):
-                    state[name.removesuffix(".npy")] = _read_array(archive, name)
-        return model_class.from_state(state)
+            _require_known_format(manifest["format"], file_name)
+            return _model(archive, manifest, "", file_name)
     except _DAMAGE as error:
         raise FileError(
             f"{file_name} is damaged, or is not a Kernelflow model file ({error}). "
             "Write it again with a Model Writer.",
             "path",
         ) from error
+
+
+def _model(archive: zipfile.ZipFile, manifest: Any, folder: str, file_name: str) -> Model:
+    model_class, state = _model_class(manifest["kind"], file_name), dict(manifest["state"])
+    for entry in archive.namelist():
+        name = entry.removeprefix(folder)
+        if entry.startswith(folder) and name.endswith(".npy") and "/" not in name:
+            state[name.removesuffix(".npy")] = _read_array(archive, entry)
+    for name, part in manifest.get("parts", {}).items():
+        inside = f"{folder}{name}/"
+        state[name] = (
+            tuple(_model(archive, one, f"{inside}{n}/", file_name) for n, one in enumerate(part))
+            if isinstance(part, list)
+            else _model(archive, part, inside, file_name)
+        )
+    return model_class.from_state(state)
 
 
 def _require_sound(archive: zipfile.ZipFile) -> None:
@@ -100,20 +125,23 @@ def _kind_of(model: Model) -> str:
     raise NodeError(f"{reference} cannot be saved: it is not an entry point in '{MODEL_GROUP}'.")
 
 
-def _model_class(manifest: dict[str, Any], file_name: str) -> type[Model]:
-    if manifest["format"] > MODEL_FORMAT:
+def _require_known_format(number: int, file_name: str) -> None:
+    if number > MODEL_FORMAT:
         raise FileError(
-            f"{file_name} is in model format {manifest['format']}, but this Kernelflow reads "
+            f"{file_name} is in model format {number}, but this Kernelflow reads "
             f"format {MODEL_FORMAT}. Upgrade Kernelflow to open it.",
             "path",
         )
-    if manifest["format"] != MODEL_FORMAT:
-        raise ValueError(f"there is no format {manifest['format']}")
-    for point in entry_points(group=MODEL_GROUP, name=manifest["kind"]):
+    if number != MODEL_FORMAT:
+        raise ValueError(f"there is no format {number}")
+
+
+def _model_class(kind: str, file_name: str) -> type[Model]:
+    for point in entry_points(group=MODEL_GROUP, name=kind):
         found: type[Model] = point.load()
         return found
     raise FileError(
-        f"{file_name} holds a model of kind '{manifest['kind']}', which is not installed. "
+        f"{file_name} holds a model of kind '{kind}', which is not installed. "
         "Upgrade Kernelflow, or install the package that made it.",
         "path",
     )

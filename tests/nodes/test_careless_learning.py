@@ -9,7 +9,7 @@ import pytest
 from kernelflow import NodeError
 from kernelflow.extend import Context, Table
 from kernelflow.model_file import dump_model, load_model
-from kernelflow_nodes.modelling.advice import warn_of_ids
+from kernelflow.modelling.ids import warn_of_ids
 from tests.nodes.learning import CLASSIFIERS, LEARNERS, ROWS, every_learner
 from tests.support import data, run_node
 

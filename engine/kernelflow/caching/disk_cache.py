@@ -17,7 +17,8 @@ from kernelflow.errors import NodeError, cause_and_cure
 from kernelflow.files import replacing
 from kernelflow.model_file import dump_model, load_model
 from kernelflow.node.ports import Payload
-from kernelflow.tables.table import Column, ColumnType, Table
+from kernelflow.node.saved import saved_value
+from kernelflow.tables.table import Column, Table
 
 DEFAULT_DISK_BUDGET = 5 * 2**30
 # Also matches the draft of a run that was killed. Nothing else in the folder is ours to delete.
@@ -125,9 +126,6 @@ def _read(archive: zipfile.ZipFile) -> Product:
         if columns is None:
             outputs[port] = load_model(content, port)
         else:
-            like = [
-                Column(**one | {"type": ColumnType(one["type"]), "mixes": tuple(one["mixes"])})
-                for one in columns
-            ]
+            like = saved_value({port: columns}, port, list[Column])
             outputs[port] = Table(pd.read_parquet(content), like, array(f"origins{number}"))
     return Product(outputs, metrics, tuple(warnings), seconds, array("rows_seen"))

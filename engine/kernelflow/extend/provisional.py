@@ -18,19 +18,26 @@ from kernelflow.modelling.checks import (
 )
 from kernelflow.modelling.labels import (
     MAX_CLASSES,
-    ClassOrder,
+    Classes,
     ClassOrderSetting,
     Label,
+    Labels,
     codes_of,
     distinct_labels,
     label_array,
     label_type,
     limit_note,
-    saved_classes,
     too_many_for_classes,
     warn_of_lookalikes,
 )
-from kernelflow.modelling.saved import (
+from kernelflow.modelling.predictive import DEFAULT_MEMORY_MB, PREDICTIVE_MODEL, PredictiveSpec
+from kernelflow.modelling.roles import NUMERIC_COLUMN, Roles, usable_features
+from kernelflow.modelling.steps import ApplyingNode, Mask, Sources, StepNode, StepSpec, title_of
+from kernelflow.modelling.training import usable_rows
+from kernelflow.node.loops import Iteration, LoopEnd, LoopStart, Round
+from kernelflow.node.ports import ANY_MODEL, SAVED_APART
+from kernelflow.node.saved import (
+    Floats,
     SavedState,
     require_consistent,
     saved_integers,
@@ -38,8 +45,6 @@ from kernelflow.modelling.saved import (
     saved_numbers,
     saved_value,
 )
-from kernelflow.node.loops import Iteration, LoopEnd, LoopStart, Round
-from kernelflow.node.ports import ANY_MODEL
 from kernelflow.settings.hints import OfPart, RowsUnder, ValuesToTry
 from kernelflow.tables.delimited import write_delimited
 from kernelflow.tables.export import defuse_formulas, export_table, formula_warning
@@ -52,19 +57,32 @@ from kernelflow.yaml_text.writing import write_inline
 __all__ = [
     "ANY_MODEL",
     "COLORS",
+    "DEFAULT_MEMORY_MB",
     "LARGEST",
     "MAX_CLASSES",
     "MODEL_SUFFIX",
-    "ClassOrder",
+    "NUMERIC_COLUMN",
+    "PREDICTIVE_MODEL",
+    "SAVED_APART",
+    "ApplyingNode",
     "ClassOrderSetting",
+    "Classes",
+    "Floats",
     "Iteration",
     "Label",
+    "Labels",
     "LoopEnd",
     "LoopStart",
+    "Mask",
     "OfPart",
+    "PredictiveSpec",
+    "Roles",
     "Round",
     "RowsUnder",
     "SavedState",
+    "Sources",
+    "StepNode",
+    "StepSpec",
     "ValuesToTry",
     "as_text",
     "cause_and_cure",
@@ -87,14 +105,16 @@ __all__ = [
     "replacing",
     "require_consistent",
     "require_rows",
-    "saved_classes",
     "saved_integers",
     "saved_names",
     "saved_numbers",
     "saved_value",
     "some_rows",
     "stack_tables",
+    "title_of",
     "too_many_for_classes",
+    "usable_features",
+    "usable_rows",
     "warn_if_filled",
     "warn_of_lookalikes",
     "warn_of_stray_words",

@@ -3,16 +3,17 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import AfterValidator, Field, GetPydanticSchema
 
-from kernelflow.errors import listing
-from kernelflow.modelling.saved import SavedState, require_consistent, saved_value
+from kernelflow.errors import NodeError, listing
 from kernelflow.node.base import Context
+from kernelflow.node.saved import require_consistent
 from kernelflow.settings.hints import Advanced
 from kernelflow.tables.table import ColumnType
 
@@ -27,6 +28,18 @@ ClassOrderSetting = Annotated[
     Advanced(),
     Field(description="The order of the classes. KNIME's is first appearance."),
 ]
+
+
+def _distinct(classes: tuple[Label, ...]) -> tuple[Label, ...]:
+    require_consistent("classes", 2 <= len(set(classes)) == len(classes) <= MAX_CLASSES)
+    return classes
+
+
+_OF_ONE_TYPE = GetPydanticSchema(
+    lambda _, schema_of: schema_of(tuple[str, ...] | tuple[bool, ...] | tuple[int | float, ...])
+)
+# A model's classes, as its file is checked for them.
+Labels = Annotated[tuple[Label, ...], _OF_ONE_TYPE, AfterValidator(_distinct)]
 
 
 def distinct_labels(values: "pd.Series[Any]", order: ClassOrder) -> list[Label]:
@@ -50,13 +63,6 @@ def label_array(labels: Sequence[Label]) -> "pd.api.extensions.ExtensionArray":
 
 def label_type(labels: Sequence[Label]) -> ColumnType:
     return ColumnType.of(label_array(labels).dtype)
-
-
-def saved_classes(state: SavedState) -> tuple[Label, ...]:
-    one_type = Sequence[str] | Sequence[bool] | Sequence[int | float]
-    classes = tuple(saved_value(state, "classes", one_type))
-    require_consistent("classes", 2 <= len(set(classes)) == len(classes) <= MAX_CLASSES)
-    return classes
 
 
 def too_many_for_classes(labels: Sequence[Label]) -> bool:
@@ -84,3 +90,39 @@ def warn_of_lookalikes(context: Context, labels: Iterable[Label]) -> None:
             f"{listing(alike)} differ only in letter case or spaces, and count as separate "
             "values. If they are the same, correct them in the data."
         )
+
+
+@dataclass(frozen=True)
+class Classes:
+    labels: tuple[Label, ...]
+    # Each row's position in `labels`.
+    codes: NDArray[np.intp]
+
+
+def classes_of(context: Context, target: "pd.Series[Any]", order: ClassOrder) -> Classes:
+    labels = distinct_labels(target, order)
+    if len(labels) < 2:
+        raise NodeError(
+            f"The target '{target.name}' has a single class, '{labels[0]}', and a classifier needs "
+            "two or more. Check the target, and how the rows were filtered or split.",
+            "target",
+        )
+    few_repeats = len(labels) > max(50, len(target) / 2)
+    if few_repeats or too_many_for_classes(labels):
+        cure = (
+            "Choose another column"
+            if isinstance(labels[0], str)
+            else "For numbers, use the SVR Learner"
+        )
+        raise NodeError(
+            f"The target '{target.name}' has {len(labels):,} distinct values in {len(target):,} "
+            f"rows, too many to be classes{limit_note(labels)}. {cure}.",
+            "target",
+        )
+    if len(labels) > 2 and any(isinstance(label, float) for label in labels):
+        context.warn(
+            f"The target '{target.name}' holds decimals, and each of its {len(labels)} values "
+            "counts as a class. To predict a quantity, use the SVR Learner."
+        )
+    warn_of_lookalikes(context, labels)
+    return Classes(tuple(labels), codes_of(target, labels))

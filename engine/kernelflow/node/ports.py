@@ -2,10 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Self
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar, Self
 
+import numpy as np
+
+from kernelflow.node.saved import SavedState, as_saved, saved_fields
 from kernelflow.tables.table import Schema, Table
+
+# The metadata of a model's field that its class saves in a way of its own.
+SAVED_APART = {"saved": "apart"}
 
 
 @dataclass(frozen=True)
@@ -23,28 +29,45 @@ class ModelSpec:
 
 
 class Model(ABC):
-    """Something fitted on one table, to be applied to others. Never changed once made."""
+    """Something fitted on one table, to be applied to others. Never changed once made.
+
+    A subclass that is a dataclass is saved field by field, with no code of its own.
+    """
+
+    title: ClassVar[str] = "Model"
 
     @property
     @abstractmethod
     def spec(self) -> ModelSpec: ...
 
     @property
-    @abstractmethod
     def nbytes(self) -> int:
         """Roughly how much memory it holds."""
+        return sum(map(_size, self.to_state().values()))
 
-    @abstractmethod
-    def describe(self) -> Summary: ...
+    def describe(self) -> Summary:
+        return Summary(self.title)
 
-    @abstractmethod
     def to_state(self) -> dict[str, Any]:
-        """What a model file keeps: each value is a NumPy array of numbers, or fit for JSON."""
+        """What a model file keeps: NumPy arrays of numbers, models, and values fit for JSON."""
+        own = (one.name for one in fields(self) if one.metadata != SAVED_APART)  # type: ignore[arg-type]
+        return {name: as_saved(getattr(self, name)) for name in own}
 
     @classmethod
-    @abstractmethod
-    def from_state(cls, state: Mapping[str, Any]) -> Self:
+    def from_state(cls, state: SavedState) -> Self:
         """The model that `to_state` described. Raises `ValueError` if it makes no sense."""
+        return cls.restored(state)
+
+    @classmethod
+    def restored(cls, state: SavedState, **given: Any) -> Self:
+        """A subclass that reads some fields by itself overrides this, to pass them as `given`."""
+        return cls(**saved_fields(cls, state, given))
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, tuple | list):
+        return sum(map(_size, value))
+    return value.nbytes if isinstance(value, np.ndarray | Model) else 50 + 4 * len(str(value))
 
 
 Spec = Schema | ModelSpec

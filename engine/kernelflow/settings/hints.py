@@ -64,6 +64,16 @@ class Slider:
 
 
 @dataclass(frozen=True)
+class Tunable:
+    """A range of a number that is worth a search. A Tuner tries it, unless it is given others."""
+
+    low: float
+    high: float
+    steps: int = 5
+    log: bool = False
+
+
+@dataclass(frozen=True)
 class ValuesToTry:
     """The setting maps the names of other nodes' settings to lists or ranges of values."""
 

@@ -1,9 +1,11 @@
 """Tables and their schemas."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -56,6 +58,8 @@ class Column:
     partial: bool = False
     # Whether missing cells were filled in without the column being named. Only a run can tell.
     filled: bool = field(default=False, compare=False)
+    # The stamp of each fitted step that its values have been through. Likewise.
+    prepared_by: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,11 @@ class Schema:
         """These columns, and those that they were made from."""
         found = ((name, self[name].encodes, *self[name].mixes) for name in names)
         return tuple(dict.fromkeys(name for some in found for name in some if name is not None))
+
+    def preparation(self, names: Iterable[str]) -> tuple[str, ...]:
+        """The stamps that a column inherits if it is computed from these."""
+        own = [self[name].prepared_by for name in names if name in self]
+        return own[0] if len(own) == 1 else tuple(dict.fromkeys(chain(*own)))
 
     def require(self, name: str, *types: ColumnType, setting: str | None = None) -> None:
         """Raise a `NodeError` unless the table has, or may yet get, such a column."""
@@ -187,6 +196,10 @@ class Table:
             return self._frame[names[0]].to_numpy(dtype=np.float64, na_value=np.nan)[:, None]
         return self.columns(names).to_numpy(dtype=np.float64, na_value=np.nan)
 
+    def gaps(self, names: Sequence[str]) -> NDArray[np.bool_]:
+        """Which rows have a missing cell in any of these columns."""
+        return np.asarray(self.columns(names).isna().to_numpy(bool).any(axis=1))
+
     def take(self, rows: NDArray[Any]) -> "Table":
         """The rows at these positions, or where this mask is true."""
         origins = None if self.origins is None else self.origins[rows]
@@ -195,6 +208,12 @@ class Table:
     def with_frame(self, frame: pd.DataFrame, like: Iterable[Column] = ()) -> "Table":
         """The same rows in the same order, with the columns of `frame`."""
         return Table(frame, self.schema.with_columns(like), self.origins)
+
+    def with_history(self, columns: Iterable[Column]) -> "Table":
+        """The same cells, with more known of these columns."""
+        table = copy(self)
+        table.schema = self.schema.with_columns(columns)
+        return table
 
     def with_columns(self, values: Mapping[str, Any], like: Iterable[Column] = ()) -> "Table":
         """Replace the columns of the same name, and append the others."""

@@ -13,18 +13,19 @@ from kernelflow.extend import (
     Column,
     ColumnOf,
     Context,
-    Node,
     NodeError,
     NodeInfo,
     Outputs,
     Port,
+    RowWiseNode,
     Schema,
     Specs,
     Table,
 )
+from kernelflow.extend.provisional import Sources
 
 
-class ColumnFilter(Node):
+class ColumnFilter(RowWiseNode):
     """Keeps some columns and drops the others.
 
     A column is kept if it passes every setting that is given. The columns stay in their order.
@@ -52,6 +53,9 @@ class ColumnFilter(Node):
     column_type: Annotated[
         Literal["number", "text", "boolean", "date"] | None, Advanced(), Automatic("any type")
     ] = Field(default=None, description="Keep only columns of this type.")
+
+    def sources(self, table: Schema) -> Sources:
+        return {}
 
     def configure(self, table: Schema) -> Specs:
         kept = tuple(filter(self._keeps, table))

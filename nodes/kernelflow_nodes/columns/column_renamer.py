@@ -13,19 +13,20 @@ from kernelflow.extend import (
     Column,
     ColumnOf,
     Context,
-    Node,
     NodeError,
     NodeInfo,
     Outputs,
     Port,
+    RowWiseNode,
     Schema,
     Specs,
     Table,
     listing,
 )
+from kernelflow.extend.provisional import Sources
 
 
-class ColumnRenamer(Node):
+class ColumnRenamer(RowWiseNode):
     """Gives columns new names.
 
     Rename one with `column` and `new_name`, or several at once with `names`, which can also swap
@@ -36,6 +37,7 @@ class ColumnRenamer(Node):
     info = NodeInfo("Column Renamer", "Columns", "rename-box", ("rename", "name", "header"))
     inputs = {"table": Port(TABLE, "The rows with their old column names.")}
     outputs = {"table": Port(TABLE, "The rows with their new column names.")}
+    reversible = True
 
     column: Annotated[str | None, ColumnOf(), Automatic("none")] = Field(
         default=None, description="A column to rename."
@@ -44,6 +46,9 @@ class ColumnRenamer(Node):
     names: Annotated[dict[str, Annotated[str, Field(min_length=1)]], ColumnOf()] = Field(
         default={}, description="New names by old name, like {V1: length, V2: width}."
     )
+
+    def sources(self, table: Schema) -> Sources:
+        return {self._new(name): [name] for name in table.names() if self._new(name) != name}
 
     def configure(self, table: Schema) -> Specs:
         if bool(self.column) != bool(self.new_name):

@@ -14,23 +14,23 @@ from kernelflow.extend import (
     ColumnOf,
     ColumnType,
     Context,
-    Node,
     NodeError,
     NodeInfo,
     Outputs,
     Port,
+    RowWiseNode,
     Schema,
     Specs,
     Table,
     counted,
     listing,
 )
-from kernelflow.extend.provisional import some_rows
+from kernelflow.extend.provisional import Sources, some_rows
 from kernelflow_nodes.cells_by_type import Cells, as_texts
 from kernelflow_nodes.files.reading.number_styles import MISSING_MARKS, NumberStyle, rounded_places
 
 
-class NumberToString(Node):
+class NumberToString(RowWiseNode):
     """Turns numbers into text, so that they count as classes or categories.
 
     Whole numbers are written without a decimal point, and others with all their digits. Missing
@@ -45,10 +45,14 @@ class NumberToString(Node):
     )
     inputs = {"table": Port(TABLE, "The rows with their numbers.")}
     outputs = {"table": Port(TABLE, "The rows with those columns as text.")}
+    reversible = True
 
     columns: Annotated[
         tuple[str, ...], ColumnOf(types=(ColumnType.NUMBER, ColumnType.BOOLEAN, ColumnType.DATE))
     ] = Field(min_length=1, description="The columns to convert.")
+
+    def sources(self, table: Schema) -> Sources:
+        return {name: [name] for name in self.columns}
 
     def configure(self, table: Schema) -> Specs:
         return {"table": table.with_columns(_retyped(table, self.columns, ColumnType.TEXT))}
@@ -59,7 +63,7 @@ class NumberToString(Node):
         return {"table": table.with_columns(values, like)}
 
 
-class StringToNumber(Node):
+class StringToNumber(RowWiseNode):
     """Turns text such as `3.14` into numbers.
 
     Blanks and marks such as NA become missing cells. Any other text that is not a number stops the
@@ -84,6 +88,9 @@ class StringToNumber(Node):
     invalid: Literal["fail", "missing"] = Field(
         default="fail", description="At text that is not a number: stop, or leave the cell missing."
     )
+
+    def sources(self, table: Schema) -> Sources:
+        return {name: [name] for name in self.columns}
 
     def configure(self, table: Schema) -> Specs:
         if self.thousands == self.decimal:
@@ -128,4 +135,5 @@ class StringToNumber(Node):
 
 
 def _retyped(schema: Schema, names: Sequence[str], kind: ColumnType) -> list[Column]:
-    return [Column(name, kind, predicts=schema[name].predicts) for name in names if name in schema]
+    known = (schema[name] for name in names if name in schema)
+    return [Column(c.name, kind, predicts=c.predicts, prepared_by=c.prepared_by) for c in known]

@@ -8,21 +8,21 @@ from kernelflow.extend import (
     Column,
     ColumnType,
     Context,
-    Node,
     NodeError,
     NodeInfo,
     Outputs,
     Port,
+    RowWiseNode,
     Schema,
     Specs,
     Table,
     counted,
 )
-from kernelflow.extend.provisional import some_rows
+from kernelflow.extend.provisional import Sources, some_rows
 from kernelflow_nodes.formula.evaluation import Formula
 
 
-class MathFormula(Node):
+class MathFormula(RowWiseNode):
     """Computes a column from the others, row by row.
 
     Write `mass / height^2`, `ln($body mass$)` or `if(age >= 18 and city == "Oslo", 1, 0)`. A name
@@ -48,6 +48,12 @@ class MathFormula(Node):
     replace: bool = Field(
         default=False, description="Replace the column of that name, if there is one."
     )
+
+    def sources(self, table: Schema) -> Sources:
+        return {self.column: Formula(self.formula, "formula").columns(table)}
+
+    def obstacle(self) -> str | None:
+        return Formula(self.formula, "formula").obstacle()
 
     def configure(self, table: Schema) -> Specs:
         kind = Formula(self.formula, "formula").result_type(table)
@@ -81,4 +87,5 @@ class MathFormula(Node):
     def _column(self, schema: Schema, kind: ColumnType) -> Column:
         """A column that is replaced keeps its role, but not what was known of its values."""
         predicts = schema[self.column].predicts if self.column in schema else None
-        return Column(self.column, kind, predicts=predicts)
+        stamps = schema.preparation(self.sources(schema)[self.column])
+        return Column(self.column, kind, predicts=predicts, prepared_by=stamps)

@@ -1,6 +1,7 @@
 """The Polynomial Features node."""
 
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Self
 
 import numpy as np
 import pandas as pd
@@ -12,32 +13,32 @@ from kernelflow.extend import (
     Column,
     ColumnType,
     Context,
-    Node,
     NodeError,
     NodeInfo,
     Outputs,
     Port,
+    RowWiseNode,
     Schema,
     Specs,
     Table,
     unique_name,
 )
-from kernelflow.extend.provisional import finite_numbers
+from kernelflow.extend.provisional import (
+    DEFAULT_MEMORY_MB,
+    NUMERIC_COLUMN,
+    Sources,
+    finite_numbers,
+    usable_features,
+)
 from kernelflow_ml.budget import require_room, with_progress
 from kernelflow_ml.methods.polynomial_map import Monomial, monomial_count, monomials
-from kernelflow_nodes.modelling.resources import (
-    DEFAULT_MEMORY_MB,
-    MemoryMb,
-    as_node_errors,
-    resources_of,
-)
-from kernelflow_nodes.modelling.roles import NUMERIC_COLUMN, usable_numbers
+from kernelflow_nodes.modelling.resources import MemoryMb, as_node_errors, resources_of
 
 _MOST_FEATURES = 20_000
 _TOO_LARGE = "Some features are too large to compute. Normalize the columns, or lower 'power'."
 
 
-class PolynomialFeatures(Node):
+class PolynomialFeatures(RowWiseNode):
     """Replaces columns by the features that the polynomial kernel stands for.
 
     The inner product of two new rows is (gamma · x·z + bias) ^ power, so a linear model of them is
@@ -65,15 +66,23 @@ class PolynomialFeatures(Node):
     gamma: float = Field(default=1, gt=0, description="The scale of the inner product.")
     memory_mb: MemoryMb = DEFAULT_MEMORY_MB
 
+    def sources(self, table: Schema) -> Sources:
+        names = self._factors(table)
+        terms = self._terms(table, names).items()
+        return {column.name: [names[n] for n in term.powers] for column, term in terms}
+
+    def settled(self, table: Schema) -> Self:
+        return self.model_copy(update={"columns": tuple(self._factors(table))})
+
     def configure(self, table: Schema) -> Specs:
         if not table.complete:
             return {}
-        sources = self._sources(table)
+        sources = self._factors(table)
         others = [column for column in table if column.name not in sources]
         return {"table": Schema((*self._terms(table, sources), *others))}
 
     def execute(self, context: Context, table: Table) -> Outputs:
-        sources = self._sources(table.schema)
+        sources = self._factors(table.schema)
         terms, x = self._terms(table.schema, sources), finite_numbers(table, sources)
         resources = resources_of(context, self.memory_mb)
         with as_node_errors():
@@ -92,9 +101,9 @@ class PolynomialFeatures(Node):
         new = pd.DataFrame(values.T, others.index, [column.name for column in terms], copy=False)
         return {"table": table.with_frame(pd.concat([new, others], axis=1), terms)}
 
-    def _sources(self, schema: Schema) -> list[str]:
+    def _factors(self, schema: Schema) -> list[str]:
         names = (
-            usable_numbers(schema) if self.columns is None else list(dict.fromkeys(self.columns))
+            usable_features(schema) if self.columns is None else list(dict.fromkeys(self.columns))
         )
         if not names:
             raise NodeError("There is no numeric column to multiply. Check 'columns'.", "columns")
@@ -115,8 +124,11 @@ class PolynomialFeatures(Node):
             for term in monomials(len(sources), self.power, self.bias, self.gamma):
                 factors = (sources[n] + f"^{p}" * (p > 1) for n, p in term.powers.items())
                 taken.add(name := unique_name("*".join(factors) or "constant", taken))
-                mixes = schema.ingredients(sources[n] for n in term.powers)
-                terms[Column(name, ColumnType.NUMBER, normalized=normalized, mixes=mixes)] = term
+                read = [sources[n] for n in term.powers]
+                column = Column(
+                    name, ColumnType.NUMBER, normalized=normalized, mixes=schema.ingredients(read)
+                )
+                terms[replace(column, prepared_by=schema.preparation(read))] = term
         except OverflowError as error:
             raise NodeError(_TOO_LARGE, "power") from error
         return terms

@@ -1,15 +1,27 @@
 """SVMs that were read from other tools' files, where they behave unlike those that we train."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
 
-from kernelflow.extend import Context, Schema, Summary
+from kernelflow.extend import (
+    Column,
+    ColumnType,
+    Context,
+    Predictions,
+    PredictiveModel,
+    Request,
+    Schema,
+    Summary,
+    Table,
+)
 from kernelflow.extend.provisional import (
     Label,
+    PredictiveSpec,
     SavedState,
     label_array,
     require_consistent,
@@ -18,19 +30,13 @@ from kernelflow.extend.provisional import (
     saved_value,
 )
 from kernelflow_ml.arrays import Floats, Indices
-from kernelflow_ml.resources import Resources
-from kernelflow_ml.svm import Machines, Multiclass, voting
+from kernelflow_ml.svm import Multiclass, voting
 from kernelflow_nodes.exchange.sizes import MAX_FEATURES, check_size
 from kernelflow_nodes.kernels.rows import FeatureRows
 from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
 from kernelflow_nodes.learn.svm.svr_learner import SvmRegressor
-from kernelflow_nodes.predict.predictive_model import (
-    Predictions,
-    PredictiveModel,
-    PredictiveSpec,
-    Request,
-)
+from kernelflow_nodes.modelling.kernel_model import Query, query_for
 
 _NUMBERED = re.compile("x(0|[1-9][0-9]{0,8})")
 
@@ -90,29 +96,22 @@ class VotingClassifier(SvmClassifier):
     """Of classes with equally many votes the first wins, where ours asks the decision values."""
 
     @classmethod
-    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
-        model = super().from_state(state, **own_fields)
+    def restored(cls, state: SavedState, **given: Any) -> Self:
+        model = super().restored(state, **given)
         require_consistent(
             "multiclass", model.multiclass == "one_vs_one" and len(model.classes) > 2
         )
         return model
 
-    def decide(
-        self,
-        context: Context,
-        machines: Machines,
-        x: Floats,
-        request: Request,
-        resources: Resources,
-    ) -> Predictions:
+    def answer(self, query: Query) -> Predictions:
         if self.platt is not None:
-            return super().decide(context, machines, x, request, resources)
-        decisions = machines.decide(x, resources).T
+            return super().answer(query)
+        decisions, request = self.decisions(query), query.request
         votes = voting.tally(decisions > 0, decisions <= 0, len(self.classes))
         chosen = label_array(self.classes).take(votes.argmax(axis=0))
         if not (request.decision_values or request.probabilities):
             return Predictions(chosen)
-        return replace(super().decide(context, machines, x, request, resources), values=chosen)
+        return replace(super().answer(query), values=chosen)
 
 
 # What a wrapper may hold, by the kind that each has in a file of its own.
@@ -133,6 +132,17 @@ class WrappedSvm(PredictiveModel):
     def nbytes(self) -> int:
         return self.svm.nbytes
 
+    @property
+    def is_calibrated(self) -> bool:
+        return self.svm.is_calibrated
+
+    def predict(self, context: Context, table: Table, request: Request) -> Predictions:
+        with query_for(context, self.spec, table, request) as query:
+            return self.answer(query)
+
+    @abstractmethod
+    def answer(self, query: Query) -> Predictions: ...
+
     def describe(self) -> Summary:
         return self.svm.describe()
 
@@ -141,12 +151,12 @@ class WrappedSvm(PredictiveModel):
         return self.svm.to_state() | {"svm_kind": kind}
 
     @classmethod
-    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
+    def restored(cls, state: SavedState, **given: Any) -> Self:
         kind = saved_value(state, "svm_kind", str)
         require_consistent("svm_kind", kind in _KINDS)
         svm = _KINDS[kind].from_state(state)
         require_consistent("features", not svm.spec.text_features)
-        return cls(svm, **own_fields)
+        return cls(svm.spec, svm, **given)
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,15 +166,9 @@ class ScaledSvm(WrappedSvm):
     scales: Floats
     shifts: Floats
 
-    @property
-    def spec(self) -> PredictiveSpec:
-        return self.svm.spec
-
-    def predict(
-        self, context: Context, rows: FeatureRows, request: Request, resources: Resources
-    ) -> Predictions:
-        scaled = replace(rows, values=rows.values * self.scales + self.shifts)
-        return self.svm.predict(context, scaled, request, resources)
+    def answer(self, query: Query) -> Predictions:
+        scaled = replace(query.rows, values=query.rows.values * self.scales + self.shifts)
+        return self.svm.answer(replace(query, rows=scaled))
 
     def describe(self) -> Summary:
         summary = super().describe()
@@ -174,10 +178,10 @@ class ScaledSvm(WrappedSvm):
         return super().to_state() | {"scales": self.scales, "shifts": self.shifts}
 
     @classmethod
-    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
+    def restored(cls, state: SavedState, **given: Any) -> Self:
         width = len(saved_names(state, "features"))
         own = {name: saved_numbers(state, name, width) for name in ("scales", "shifts")}
-        return super().from_state(state, **own)
+        return super().restored(state, **own)
 
 
 def numbered_features(count: int, first: int = 1) -> list[str]:
@@ -194,7 +198,8 @@ class NumberedSpec(PredictiveSpec):
         if not numbers:
             return self
         first = min(*numbers, 1)
-        return replace(self, features=tuple(numbered_features(max(numbers) - first + 1, first)))
+        names = numbered_features(max(numbers) - first + 1, first)
+        return replace(self, columns=tuple(Column(name, ColumnType.NUMBER) for name in names))
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,23 +208,22 @@ class NumberedSvm(WrappedSvm):
 
     @property
     def spec(self) -> PredictiveSpec:
-        return NumberedSpec(**vars(self.svm.spec))
+        own = self.signature
+        return NumberedSpec(*(getattr(own, one.name) for one in fields(own)))
 
     @classmethod
-    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
+    def restored(cls, state: SavedState, **given: Any) -> Self:
         names = list(saved_names(state, "features"))
         require_consistent("features", names in (numbered_features(len(names), n) for n in (0, 1)))
-        return super().from_state(state)
+        return super().restored(state)
 
-    def predict(
-        self, context: Context, rows: FeatureRows, request: Request, resources: Resources
-    ) -> Predictions:
-        svm, own = self.svm, self.svm.basis.rows
+    def answer(self, query: Query) -> Predictions:
+        svm, own, rows = self.svm, self.svm.basis.rows, query.rows
         names = tuple(dict.fromkeys([*own.names, *rows.names]))
         if names != own.names:
             widened = {"features": names, "vectors": _widened(own, names).values}
             svm = svm.from_state(svm.to_state() | widened)
-        return svm.predict(context, _widened(rows, names), request, resources)
+        return svm.answer(replace(query, rows=_widened(rows, names)))
 
 
 def _widened(rows: FeatureRows, names: tuple[str, ...]) -> FeatureRows:

@@ -28,6 +28,11 @@ class Formula:
         """The columns of `schema` that it reads."""
         return [name for name in dict.fromkeys(self._names()) if name in schema]
 
+    def obstacle(self) -> str | None:
+        """Why it would give a row another result in another table."""
+        counts = any(step.kind == "function" and step.text == _ROW_NUMBER for step in self._steps)
+        return f"its {_ROW_NUMBER}() depends on the other rows" if counts else None
+
     def result_type(self, schema: Schema) -> ColumnType | None:
         """Check the formula on no rows. None if it may use a column that is not yet known."""
         if not schema.complete and any(name not in schema for name in self._names()):

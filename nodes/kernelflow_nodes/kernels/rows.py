@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from kernelflow.extend import Table
+from kernelflow.extend import ColumnType, Table
 from kernelflow.extend.provisional import (
     SavedState,
     computable_numbers,
@@ -29,9 +29,10 @@ class FeatureRows:
     texts: Mapping[str, Sequence[str]]
 
     @classmethod
-    def of(cls, table: Table, features: Sequence[str], text_features: Sequence[str]) -> Self:
-        names = tuple(name for name in features if name not in text_features)
-        texts = {name: table.column(name).tolist() for name in text_features}
+    def of(cls, table: Table, features: Sequence[str]) -> Self:
+        of_text = [name for name in features if table.schema[name].type is ColumnType.TEXT]
+        texts = {name: table.column(name).tolist() for name in of_text}
+        names = tuple(name for name in features if name not in texts)
         return cls(table.row_ids, names, computable_numbers(table, names), texts)
 
     def __len__(self) -> int:

@@ -1,25 +1,13 @@
 """Warnings about data that a learner can fit, but hardly as the user intends."""
 
-import math
-import re
-from collections.abc import Sequence
-
 import numpy as np
 
-from kernelflow.extend import Context, Table, listing
-from kernelflow_ml.arrays import Floats, Mask, spans
+from kernelflow.extend import Context, listing
+from kernelflow_ml.arrays import Floats, spans
 from kernelflow_ml.kernels import Hypertangent, Kernel, Linear, Polynomial, Rbf
 from kernelflow_nodes.kernels.numeric import OnVectors
 
-_ID_NAME = re.compile(
-    r"(?i:(.*[^a-z])?(id|nr\.?|no\.|(row|case|code|sample|serial).?(index|nr|no|num|number))"
-    r"|index|number|unnamed: \d+)|.*[a-z](Id|ID)"
-)
 _ROWS_SAMPLED = 2000
-# Fewer rows than this may count up by chance.
-_FEWEST_NUMBERED = 20
-# Where this many repeats are expected, there are none once in a thousand tables.
-_TELLING_REPEATS = 7
 # Inner products of values this large make the problem badly conditioned.
 _LARGE = 1000
 # Differences this small vanish beside a usual penalty, or beside a kernel's usual width.
@@ -28,43 +16,6 @@ _SMALL = 1e-3
 _DOMINANT = 50
 # A kernel value below this is no likeness at all.
 _NEGLIGIBLE = 1e-3
-
-
-def warn_of_ids(context: Context, table: Table, features: Sequence[str]) -> None:
-    """Of these numeric columns, warn of those that are named like an id, or count the rows."""
-    # Enough rows for repeats to be expected, even in a small part of the file.
-    sample = table.take(np.arange(min(len(table), 12 * math.isqrt(len(table)))))
-    ids = [
-        name
-        for name, numbers_rows in zip(features, _numbering(sample, features), strict=True)
-        if numbers_rows or (_ID_NAME.fullmatch(name) and _is_mostly_distinct(table, name))
-    ]
-    if ids:
-        context.warn(
-            f"Used as a feature, but looks like a row id: {listing(ids)}. A model learns nothing "
-            "real from that. Set 'features' to leave it out, or to confirm it."
-        )
-
-
-def _is_mostly_distinct(table: Table, name: str) -> bool:
-    return table.column(name).nunique() > 0.9 * len(table)
-
-
-def _numbering(table: Table, names: Sequence[str]) -> Mask:
-    """Which columns number the rows, also after a split, a shuffle or a normalizer.
-
-    Values that close together would have repeats if they were measured, as birthdays do.
-    """
-    # A single feature that counts up is an axis, such as time.
-    if len(table) < _FEWEST_NUMBERED or len(names) < 2:
-        return np.zeros(len(names), bool)
-    with np.errstate(all="ignore"):
-        values = np.sort(table.numbers(names), axis=0)
-        step = np.diff(values, axis=0).min(axis=0)
-        expected_repeats = len(table) ** 2 / 2 * step / (values[-1] - values[0])
-    normalized = np.array([table.schema[name].normalized for name in names])
-    numbering: Mask = (expected_repeats > _TELLING_REPEATS) & (normalized | (step == 1))
-    return numbering
 
 
 def warn_of_scale(context: Context, x: Floats, kernel: OnVectors) -> None:

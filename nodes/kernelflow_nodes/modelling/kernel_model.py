@@ -1,14 +1,28 @@
 """What the models of all kernel methods have in common."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
-from kernelflow.extend import Column, ColumnType, Context, Summary, Table, counted, unique_name
+from kernelflow.extend import (
+    Context,
+    Predictions,
+    PredictiveModel,
+    Request,
+    Summary,
+    Table,
+    counted,
+    unique_name,
+)
 from kernelflow.extend.provisional import (
+    SAVED_APART,
+    Labels,
+    PredictiveSpec,
     SavedState,
     label_type,
     require_consistent,
@@ -23,35 +37,40 @@ from kernelflow_ml.svm import Machines, SparseRows
 from kernelflow_nodes.kernels.basis import Basis
 from kernelflow_nodes.kernels.numeric import Linear
 from kernelflow_nodes.kernels.rows import FeatureRows
-from kernelflow_nodes.predict.predictive_model import (
-    Predictions,
-    PredictiveModel,
-    PredictiveSpec,
-    Request,
-)
+from kernelflow_nodes.modelling.resources import as_node_errors, resources_of
 
 # Beyond this many machines, a table for each would bury the overview.
 _MAX_MACHINE_TABLES = 400
+_TYPES = ("feature_types", "target_type")
+
+
+@dataclass(frozen=True)
+class Query:
+    """Rows to predict, with all that the mathematics takes besides."""
+
+    context: Context
+    rows: FeatureRows
+    request: Request
+    resources: Resources
+
+
+@contextmanager
+def query_for(
+    context: Context, spec: PredictiveSpec, table: Table, request: Request
+) -> Iterator[Query]:
+    rows = FeatureRows.of(table, spec.for_table(table.schema).features)
+    with as_node_errors():
+        yield Query(context, rows, request, resources_of(context, request.memory_mb))
 
 
 @dataclass(frozen=True, eq=False)
 class KernelModel(PredictiveModel):
     """A model that compares new rows with some of its training rows."""
 
-    title: ClassVar[str]
     # What it calls each of those rows.
     row_noun: ClassVar[str] = "row"
-    has_decision_values: ClassVar[bool] = False
-    has_probabilities: ClassVar[bool] = False
-    # What it predicts, if it learns without a target.
-    own_target: ClassVar[Column | None] = None
 
-    columns: PredictiveSpec
-    basis: Basis
-
-    @property
-    def spec(self) -> PredictiveSpec:
-        return self.columns
+    basis: Basis = field(metadata=SAVED_APART)
 
     @property
     def row_ids(self) -> Indices:
@@ -61,28 +80,30 @@ class KernelModel(PredictiveModel):
     def nbytes(self) -> int:
         return self.basis.nbytes
 
+    def predict(self, context: Context, table: Table, request: Request) -> Predictions:
+        with query_for(context, self.spec, table, request) as query:
+            return self.answer(query)
+
+    @abstractmethod
+    def answer(self, query: Query) -> Predictions: ...
+
     def to_state(self) -> dict[str, Any]:
-        """The names in every subclass's state are part of the model files' format."""
-        state = self.columns.to_state() | self.basis.to_state()
-        if self.own_target:
-            del state["target"], state["target_normalized"]
-        return state
+        """The names of every subclass's fields are part of the model files' format."""
+        state = super().to_state() | self.basis.to_state()
+        # The types follow from the rows and the classes.
+        return {name: value for name, value in state.items() if name not in _TYPES}
 
     @classmethod
-    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
-        features, normalized = (saved_names(state, n) for n in ("features", "normalized_features"))
-        require_consistent("normalized_features", set(normalized) <= set(features))
+    def restored(cls, state: SavedState, **given: Any) -> Self:
+        features = saved_names(state, "features")
         basis = Basis.from_state(state, features)
-        target = cls.own_target or Column(
-            saved_value(state, "target", str),
-            label_type(own_fields["classes"]) if "classes" in own_fields else ColumnType.NUMBER,
-            normalized=saved_value(state, "target_normalized", bool),
+        has_classes = cls.classifies and not cls.own_target
+        types = (
+            ["text" if name in basis.rows.texts else "number" for name in features],
+            label_type(saved_value(state, "classes", Labels)) if has_classes else "number",
         )
-        texts = tuple(name for name in features if name in basis.rows.texts)
-        spec = PredictiveSpec(
-            features, normalized, target, cls.has_decision_values, cls.has_probabilities, texts
-        )
-        return cls(spec, basis, **own_fields)
+        state = {**state, **dict(zip(_TYPES, types, strict=True))}
+        return super().restored(state, basis=basis, **given)
 
     def facts(self) -> dict[str, str]:
         """What sets this kind of model apart."""
@@ -91,9 +112,9 @@ class KernelModel(PredictiveModel):
     def describe(self) -> Summary:
         facts = {
             "Kernel": self.basis.kernel.describe(),
-            **({} if self.own_target else {"Target": self.columns.target.name}),
+            **({} if self.own_target else {"Target": self.spec.target.name}),
             **self.facts(),
-            "Features": f"{len(self.columns.features):,}",
+            "Features": f"{len(self.spec.features):,}",
         }
         return Summary(f"{self.title}, {counted(len(self.row_ids), self.row_noun)}", facts)
 
@@ -102,12 +123,12 @@ class KernelModel(PredictiveModel):
 class MachineModel(KernelModel):
     """Machine m is the function Σ coefficients[m, v] · K(x, row v) + biases[m]."""
 
-    coefficients: SparseRows
+    coefficients: SparseRows = field(metadata=SAVED_APART)
     biases: Floats
 
     @property
     def machine_names(self) -> list[str]:
-        return [self.columns.target.name]
+        return [self.spec.target.name]
 
     @property
     def machines(self) -> Machines:
@@ -119,34 +140,25 @@ class MachineModel(KernelModel):
     def nbytes(self) -> int:
         return super().nbytes + 2 * self.coefficients.data.nbytes
 
-    def predict(
-        self, context: Context, rows: FeatureRows, request: Request, resources: Resources
-    ) -> Predictions:
-        kernel, vectors, x = self.basis.bind(rows, resources)
-        machines = Machines(kernel, vectors, self.coefficients, self.biases)
-        return self.decide(context, machines, x, request, resources)
+    def bind(self, query: Query) -> tuple[Machines, Floats]:
+        """The machines and the new rows, in the same terms."""
+        kernel, vectors, x = self.basis.bind(query.rows, query.resources)
+        return Machines(kernel, vectors, self.coefficients, self.biases), x
 
-    @abstractmethod
-    def decide(
-        self,
-        context: Context,
-        machines: Machines,
-        x: Floats,
-        request: Request,
-        resources: Resources,
-    ) -> Predictions:
-        """Predict, given the machines and the new rows in the same terms."""
+    def decisions(self, query: Query) -> Floats:
+        """A row for each machine, with its value for each new row."""
+        machines, x = self.bind(query)
+        return machines.decide(x, query.resources).T
 
     def to_state(self) -> dict[str, Any]:
         return super().to_state() | {
             "coefficients": self.coefficients.data,
             "coefficient_vectors": self.coefficients.indices.astype(np.int64),
             "coefficient_starts": self.coefficients.indptr.astype(np.int64),
-            "biases": self.biases,
         }
 
     @classmethod
-    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
+    def restored(cls, state: SavedState, **given: Any) -> Self:
         """Compiled code trusts the bounds that are checked here."""
         values, biases = (saved_numbers(state, name, None) for name in ("coefficients", "biases"))
         row_count = len(saved_integers(state, "row_ids", None))
@@ -155,7 +167,7 @@ class MachineModel(KernelModel):
         in_order = starts[0] == 0 and starts[-1] == len(values) and (np.diff(starts) >= 0).all()
         require_consistent("coefficient_starts", in_order)
         coefficients = SparseRows(starts, vectors, values)
-        model = super().from_state(state, coefficients=coefficients, biases=biases, **own_fields)
+        model = super().restored(state, coefficients=coefficients, biases=biases, **given)
         require_consistent("biases", 0 < len(biases) == len(model.machine_names))
         return model
 
@@ -170,6 +182,9 @@ class MachineModel(KernelModel):
     def describe(self) -> Summary:
         summary, names = super().describe(), self.machine_names
         facts, tables = dict(summary.facts), {"Machines": Table(pd.DataFrame(self.overview()))}
+        # Some learners work in steps, which may end before they converge.
+        if (converged := getattr(self, "converged", None)) is not None:
+            facts["Converged"] = "yes" if converged else "no"
         rows = self.basis.rows.to_pandas()
         by_machine = list(map(self.coefficients.row, range(len(names))))
         if isinstance(self.basis.kernel, Linear):
@@ -181,30 +196,6 @@ class MachineModel(KernelModel):
         else:
             facts["Coefficients"] = "too many machines to list; see the learner's other outputs"
         return Summary(summary.headline, facts, tables)
-
-
-@dataclass(frozen=True, eq=False)
-class IteratedModel(MachineModel):
-    """Its learner works in steps, which may end before they converge."""
-
-    # None if another tool fitted it.
-    converged: bool | None
-
-    def to_state(self) -> dict[str, Any]:
-        return super().to_state() | {"converged": self.converged}
-
-    @classmethod
-    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
-        converged = saved_value(state, "converged", bool | None)
-        return super().from_state(state, converged=converged, **own_fields)
-
-    def describe(self) -> Summary:
-        summary = super().describe()
-        if self.converged is None:
-            return summary
-        return replace(
-            summary, facts={**summary.facts, "Converged": "yes" if self.converged else "no"}
-        )
 
 
 def _headed(name: str, first: list[str] | Floats, frame: pd.DataFrame) -> Table:

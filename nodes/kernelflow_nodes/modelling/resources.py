@@ -11,7 +11,6 @@ from kernelflow_ml.budget import OverBudget
 from kernelflow_ml.errors import FitError
 from kernelflow_ml.resources import Resources
 
-DEFAULT_MEMORY_MB = 1024
 MemoryMb = Annotated[
     int,
     Advanced(),

@@ -16,20 +16,17 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Port,
+    PredictiveModel,
     Schema,
     Specs,
     Table,
     View,
     unique_name,
 )
+from kernelflow.extend.provisional import PREDICTIVE_MODEL, PredictiveSpec
 from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
 from kernelflow_nodes.plots import points, probing
 from kernelflow_nodes.plots.regions import draw_boundary, renew_boundary
-from kernelflow_nodes.predict.predictive_model import (
-    PREDICTIVE_MODEL,
-    PredictiveModel,
-    PredictiveSpec,
-)
 
 _PADDING = 0.08
 _Feature = Annotated[str | None, points.NUMERIC, Automatic("a feature that separates well")]
@@ -79,7 +76,7 @@ class DecisionBoundary(Node):
 
     def configure(self, model: PredictiveSpec, table: Schema) -> Specs:
         probing.check_features(model, table)
-        if not probing.is_classifier(model):
+        if not model.classifies:
             raise NodeError("This model predicts numbers, not classes. Use an SVR Tube to see it.")
         probing.require_numeric_features(model)
         if len(model.features) < 2:

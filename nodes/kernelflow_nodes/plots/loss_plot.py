@@ -13,6 +13,7 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Port,
+    PredictiveModel,
     Scene,
     Schema,
     Specs,
@@ -21,13 +22,13 @@ from kernelflow.extend import (
     listing,
     unique_name,
 )
-from kernelflow.extend.provisional import codes_of, distinct_labels
-from kernelflow_nodes.plots import drawing, points, probing
-from kernelflow_nodes.predict.predictive_model import (
+from kernelflow.extend.provisional import (
     PREDICTIVE_MODEL,
-    PredictiveModel,
     PredictiveSpec,
+    codes_of,
+    distinct_labels,
 )
+from kernelflow_nodes.plots import drawing, points, probing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

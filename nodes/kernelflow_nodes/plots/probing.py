@@ -8,24 +8,25 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kernelflow.extend import ColumnType, Context, NodeError, Schema, Table, listing
-from kernelflow.extend.provisional import wrapped
+from kernelflow.extend import (
+    Context,
+    NodeError,
+    PredictiveModel,
+    Schema,
+    Table,
+    listing,
+)
+from kernelflow.extend.provisional import PredictiveSpec, wrapped
 from kernelflow_ml.svm.classifier import sides_of
 from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
 from kernelflow_nodes.modelling.kernel_model import KernelModel
 from kernelflow_nodes.plots.points import extent, floats
-from kernelflow_nodes.predict.predictive_model import PredictiveModel, PredictiveSpec
 from kernelflow_nodes.predict.predictor import Predictor
 
 Scores = dict[str, NDArray[np.float64]]
 _MOST_NAMED_FEATURES, _LONGEST_NAME = 3, 30
 _NEVER_NEGATIVE = {"histogram_intersection", "chi_squared"}
-
-
-def is_classifier(model: PredictiveSpec) -> bool:
-    scores = model.has_decision_values or model.has_probabilities
-    return scores or model.target.type is not ColumnType.NUMBER
 
 
 def headline(model: PredictiveModel) -> str:

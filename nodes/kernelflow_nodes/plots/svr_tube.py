@@ -15,6 +15,7 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Port,
+    PredictiveModel,
     Scene,
     Schema,
     Specs,
@@ -22,14 +23,10 @@ from kernelflow.extend import (
     View,
     unique_name,
 )
+from kernelflow.extend.provisional import PREDICTIVE_MODEL, PredictiveSpec
 from kernelflow_nodes.learn.svm.svr_learner import SvmRegressor
 from kernelflow_nodes.plots import drawing, points, probing
 from kernelflow_nodes.plots.points import floats
-from kernelflow_nodes.predict.predictive_model import (
-    PREDICTIVE_MODEL,
-    PredictiveModel,
-    PredictiveSpec,
-)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -95,7 +92,7 @@ class SvrTube(Node):
 
     def configure(self, model: PredictiveSpec, table: Schema) -> Specs:
         probing.check_features(model, table)
-        if probing.is_classifier(model):
+        if model.classifies:
             raise NodeError("This model predicts classes. Use a Decision Boundary to see it.")
         table.require(model.target.name, ColumnType.NUMBER)
         if self.x:

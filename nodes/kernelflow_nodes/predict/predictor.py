@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import Annotated, Any
 
-import numpy as np
-import pandas as pd
 from pydantic import Field
 
 from kernelflow.extend import (
@@ -19,28 +17,22 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Port,
+    Predictions,
+    PredictiveModel,
+    Request,
     Schema,
     Specs,
     Table,
-    counted,
     listing,
     unique_name,
 )
-from kernelflow.extend.provisional import require_rows, some_rows
-from kernelflow_nodes.kernels.rows import FeatureRows
-from kernelflow_nodes.modelling.resources import (
+from kernelflow.extend.provisional import (
     DEFAULT_MEMORY_MB,
-    MemoryMb,
-    as_node_errors,
-    resources_of,
-)
-from kernelflow_nodes.predict.predictive_model import (
     PREDICTIVE_MODEL,
-    Predictions,
-    PredictiveModel,
     PredictiveSpec,
-    Request,
+    require_rows,
 )
+from kernelflow_nodes.modelling.resources import MemoryMb
 
 
 class Predictor(Node):
@@ -85,10 +77,10 @@ class Predictor(Node):
                 f"The table lacks the model's features {listing(absent)}. Connect a table with "
                 "the columns that the model was trained on."
             )
-        for name in model.features:
-            table.require(
-                name, ColumnType.TEXT if name in model.text_features else ColumnType.NUMBER
-            )
+        for column in model.columns:
+            # A column without any value has no type of its own.
+            if not (model.takes_missing and column.name in table and table[column.name].empty):
+                table.require(column.name, column.type)
         for setting in ("decision_values", "probabilities"):
             if getattr(self, setting) and not getattr(model, f"has_{setting}"):
                 what = setting.replace("_", " ")
@@ -104,34 +96,15 @@ class Predictor(Node):
         require_rows(table)
         spec = model.spec.for_table(table.schema)
         _compare_scaling(context, spec, table.schema)
-        rows = FeatureRows.of(table, spec.features, spec.text_features)
-        whole = ~np.isnan(rows.values).any(axis=1)
-        for name in spec.text_features:
-            whole &= table.column(name).notna().to_numpy()
-        if not whole.all():
-            rows, gaps = rows.take(np.flatnonzero(whole)), table.row_ids[~whole]
-            context.warn(
-                f"{counted(len(gaps), 'row')} with a missing feature got no prediction "
-                f"({some_rows(gaps)}). Fill in the missing cells to predict them."
-            )
-        request = Request(self.decision_values, self.probabilities)
-        with as_node_errors():
-            found = model.predict(context, rows, request, resources_of(context, self.memory_mb))
-
-        def spread(values: Any) -> Any:
-            """A value for each row of the table, missing where it had a gap."""
-            if whole.all():
-                return values
-            places = np.where(whole, np.cumsum(whole) - 1, -1)
-            return pd.api.extensions.take(values, places, allow_fill=True)
-
+        request = Request(self.decision_values, self.probabilities, self.memory_mb)
+        found = model.predict_rows(context, table, request)
         columns = dict(zip(self._appended(spec, table.schema), found.appended, strict=True))
         if spec.predicts:
             column = self._column(spec, table.schema)
             columns |= _score_columns(found, column, table.schema, self.probability_suffix) | {
                 column: found.values
             }
-        values = {one.name: spread(by_row) for one, by_row in columns.items()}
+        values = {one.name: by_row for one, by_row in columns.items()}
         return {"table": table.with_columns(values, columns)}
 
     def _column(self, model: PredictiveSpec, table: Schema) -> Column:

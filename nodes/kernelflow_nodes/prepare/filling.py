@@ -1,23 +1,34 @@
 """The Missing Value node's model: what stands in for each column's missing cells."""
 
 import math
-from dataclasses import dataclass
-from typing import Any, Literal, Self
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal, Self
 
+import numpy as np
 import pandas as pd
 
 from kernelflow.extend import (
     Column,
     ColumnType,
-    Model,
-    ModelSpec,
+    Context,
+    FittedStep,
     NodeError,
     PortType,
+    Schema,
     Summary,
     Table,
     counted,
+    listing,
 )
-from kernelflow.extend.provisional import SavedState, saved_names, saved_value
+from kernelflow.extend.provisional import (
+    Mask,
+    SavedState,
+    Sources,
+    StepSpec,
+    saved_names,
+    saved_value,
+)
 from kernelflow_nodes.cells_by_type import Cells, Value, all_missing, typed_value
 
 NumberMethod = Literal["mean", "rounded_mean", "median", "min", "max"]
@@ -47,16 +58,26 @@ class Fill:
 
 
 @dataclass(frozen=True)
-class FillingSpec(ModelSpec):
+class FillingSpec(StepSpec):
     # The columns that are filled in.
     columns: tuple[Column, ...]
+
+    def applied_to(self, table: Schema) -> Schema | None:
+        for column in self.columns:
+            if column.name in table and not table[column.name].empty:
+                table.require(column.name, column.type)
+        # Only the run tells whether an empty column gets values, and so a type.
+        return None if any(column.empty for column in table) else table
 
 
 FILLING = PortType("missing value model", FillingSpec)
 
 
 @dataclass(frozen=True)
-class Filling(Model):
+class Filling(FittedStep):
+    title: ClassVar[str] = "Missing Value"
+    reversible: ClassVar[bool] = True
+
     fills: tuple[Fill, ...]
     # A row is removed if it has no value in one of these.
     required: tuple[str, ...]
@@ -65,9 +86,35 @@ class Filling(Model):
     def spec(self) -> FillingSpec:
         return FillingSpec(tuple(Column(fill.column, fill.type) for fill in self.fills))
 
-    @property
-    def nbytes(self) -> int:
-        return 200 * (len(self.fills) + len(self.required))
+    def sources(self) -> Sources:
+        return {fill.column: [fill.column] for fill in self.fills}
+
+    def tests(self) -> Sequence[str]:
+        return self.required
+
+    def keeps(self, context: Context, table: Table) -> Mask:
+        required = [name for name in self.required if name in table.schema]
+        removed = table.gaps(required) if required else np.zeros(len(table), bool)
+        if len(table) and removed.all():
+            gaps = listing(name for name in required if table.column(name).hasnans)
+            context.warn(f"No row is left: each has a missing cell in {gaps}. Use 'exclude'.")
+        context.record(removed=int(removed.sum()))
+        return ~removed
+
+    def transform(self, context: Context, table: Table) -> Table:
+        fills = [
+            f for f in self.fills if f.column in table.schema and table.column(f.column).hasnans
+        ]
+        if blank := [fill.column for fill in fills if fill.value is None]:
+            context.warn(
+                f"{listing(blank)} had no value in the fitted rows, and so cannot be filled in. "
+                "Give a fixed value, or leave such a column out."
+            )
+        fills = [fill for fill in fills if fill.value is not None]
+        context.record(filled=sum(int(table.column(fill.column).isna().sum()) for fill in fills))
+        values = {fill.column: fill.applied_to(table.column(fill.column)) for fill in fills}
+        like = [replace(table.schema[f.column], empty=False, filled=not f.named) for f in fills]
+        return table.with_columns(values, like) if values else table
 
     def to_state(self) -> dict[str, Any]:
         fills = {
@@ -77,7 +124,7 @@ class Filling(Model):
         return {"fills": fills, "required_columns": list(self.required)}
 
     @classmethod
-    def from_state(cls, state: SavedState) -> Self:
+    def restored(cls, state: SavedState, **given: Any) -> Self:
         fills = saved_value(state, "fills", dict[str, dict[str, Any]])
         required = saved_names(state, "required_columns")
         return cls(tuple(map(_saved_fill, fills, fills.values())), required)

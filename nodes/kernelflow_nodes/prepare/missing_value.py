@@ -1,6 +1,5 @@
 """The Missing Value and Missing Value (Apply) nodes."""
 
-from dataclasses import replace
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
@@ -13,10 +12,9 @@ from kernelflow.extend import (
     ColumnOf,
     ColumnType,
     Context,
-    Node,
+    FittingNode,
     NodeError,
     NodeInfo,
-    Outputs,
     Port,
     Schema,
     ShowWhen,
@@ -24,7 +22,7 @@ from kernelflow.extend import (
     Table,
     listing,
 )
-from kernelflow.extend.provisional import computable_numbers, require_rows
+from kernelflow.extend.provisional import ApplyingNode, computable_numbers
 from kernelflow_nodes.cells_by_type import Value, typed_value
 from kernelflow_nodes.prepare.filling import (
     FILLING,
@@ -39,7 +37,7 @@ from kernelflow_nodes.prepare.filling import (
 METRICS = {"filled": "The number of cells filled in.", "removed": "The number of rows removed."}
 
 
-class MissingValue(Node):
+class MissingValue(FittingNode):
     """Fills in missing cells, or removes the rows that have them.
 
     Fit it on the training rows, and give its model to a Missing Value (Apply) for the test rows.
@@ -109,10 +107,9 @@ class MissingValue(Node):
         for column in filled:
             self._fixed_value(column)
         spec = FillingSpec(tuple(Column(column.name, column.type) for column in filled))
-        return {"table": _mended_schema(table), "model": spec if table.complete else None}
+        return {"table": spec.applied_to(table), "model": spec if table.complete else None}
 
-    def execute(self, context: Context, table: Table) -> Outputs:
-        require_rows(table)
+    def fit(self, context: Context, table: Table) -> Filling:
         methods = {column.name: self._method(column) for column in table.schema}
         required = tuple(name for name in methods if methods[name] == "remove_row")
         fills = tuple(
@@ -120,8 +117,7 @@ class MissingValue(Node):
             for name, method in methods.items()
             if method not in ("keep", "remove_row")
         )
-        model = Filling(fills, required)
-        return {"table": _mended(context, model, table), "model": model}
+        return Filling(fills, required)
 
     def _method(self, column: Column) -> str:
         name = column.name
@@ -150,7 +146,7 @@ class MissingValue(Node):
         return Fill(name, column.type, method, value, named)
 
 
-class MissingValueApply(Node):
+class MissingValueApply(ApplyingNode):
     """Mends new rows exactly as a Missing Value node did its own.
 
     Columns are matched by name, and are filled in with the values found in the fitted rows. Those
@@ -169,38 +165,3 @@ class MissingValueApply(Node):
     }
     outputs = {"table": Port(TABLE, "The mended rows.")}
     metrics = METRICS
-
-    def configure(self, model: FillingSpec, table: Schema) -> Specs:
-        for column in model.columns:
-            if column.name in table and not table[column.name].empty:
-                table.require(column.name, column.type)
-        return {"table": _mended_schema(table)}
-
-    def execute(self, context: Context, model: Filling, table: Table) -> Outputs:
-        return {"table": _mended(context, model, table)}
-
-
-def _mended_schema(schema: Schema) -> Schema | None:
-    """Only the run tells whether an empty column gets values, and so a type."""
-    return None if any(column.empty for column in schema) else schema
-
-
-def _mended(context: Context, model: Filling, table: Table) -> Table:
-    required = [name for name in model.required if name in table.schema]
-    removed = table.to_pandas()[required].isna().any(axis=1).to_numpy()
-    if len(table) and removed.all():
-        gaps = [name for name in required if table.column(name).hasnans]
-        context.warn(f"No row is left: each has a missing cell in {listing(gaps)}. Use 'exclude'.")
-    table = table.take(~removed) if removed.any() else table
-    fills = [f for f in model.fills if f.column in table.schema and table.column(f.column).hasnans]
-    if blank := [fill.column for fill in fills if fill.value is None]:
-        context.warn(
-            f"{listing(blank)} had no value in the fitted rows, and so cannot be filled in. "
-            "Give a fixed value, or leave such a column out."
-        )
-    fills = [fill for fill in fills if fill.value is not None]
-    counts = {fill.column: int(table.column(fill.column).isna().sum()) for fill in fills}
-    context.record(filled=sum(counts.values()), removed=int(removed.sum()))
-    values = {fill.column: fill.applied_to(table.column(fill.column)) for fill in fills}
-    like = [replace(table.schema[f.column], empty=False, filled=not f.named) for f in fills]
-    return table.with_columns(values, like) if values else table

@@ -1,16 +1,30 @@
 """The normalizer's model: `scale * x + shift` for each column, with KNIME's arithmetic."""
 
 import math
-from dataclasses import astuple, dataclass
-from typing import Any, Literal, Self
+from dataclasses import astuple, dataclass, replace
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kernelflow.extend import Model, ModelSpec, PortType, Summary, Table, counted
+from kernelflow.extend import (
+    ColumnType,
+    Context,
+    FittedStep,
+    NodeError,
+    PortType,
+    Schema,
+    Summary,
+    Table,
+    counted,
+    listing,
+)
 from kernelflow.extend.provisional import (
     SavedState,
+    Sources,
+    StepSpec,
+    computable_numbers,
     require_consistent,
     saved_names,
     saved_numbers,
@@ -20,6 +34,8 @@ from kernelflow.extend.provisional import (
 Method = Literal["min_max", "z_score", "decimal_scaling"]
 Values = NDArray[np.float64]
 METHOD_TITLES = {"min_max": "Min-max", "z_score": "Z-score", "decimal_scaling": "Decimal scaling"}
+# New rows often lie a little outside the fitted range. This many times its width is another matter.
+FAR_OUTSIDE = 10
 
 
 @dataclass(frozen=True)
@@ -36,17 +52,40 @@ class Scaling:
         """Whether its arithmetic stays within float64, on any value that can be computed with."""
         return 0 < self.scale < 1e200 and math.isfinite(self.shift)
 
+    def is_far_from(self, values: Values) -> bool:
+        slack = FAR_OUTSIDE * (self.maximum - self.minimum)
+        outside = (values < self.minimum - slack) | (values > self.maximum + slack)
+        return slack > 0 and bool(np.any(outside))
+
 
 @dataclass(frozen=True)
-class NormalizationSpec(ModelSpec):
+class NormalizationSpec(StepSpec):
     columns: tuple[str, ...]
+
+    def applied_to(self, table: Schema) -> Schema:
+        return table.with_columns(replace(table[n], normalized=True) for n in self.shared(table))
+
+    def shared(self, table: Schema) -> list[str]:
+        """Its columns that the table has."""
+        names = [name for name in self.columns if name in table]
+        for name in names:
+            table.require(name, ColumnType.NUMBER)
+        if not names and table.complete:
+            raise NodeError(
+                f"The table has none of the normalizer's columns ({listing(self.columns)}). "
+                "Connect a table like the one it was fitted on."
+            )
+        return names
 
 
 NORMALIZATION = PortType("normalizer model", NormalizationSpec)
 
 
 @dataclass(frozen=True)
-class Normalization(Model):
+class Normalization(FittedStep):
+    title: ClassVar[str] = "Normalizer"
+    reversible: ClassVar[bool] = True
+
     method: Method
     scalings: dict[str, Scaling]
     # The range that min-max maps onto.
@@ -56,11 +95,24 @@ class Normalization(Model):
     def spec(self) -> NormalizationSpec:
         return NormalizationSpec(tuple(self.scalings))
 
-    @property
-    def nbytes(self) -> int:
-        return 200 * len(self.scalings)
+    def sources(self) -> Sources:
+        return {name: [name] for name in self.scalings}
 
-    def apply(self, name: str, values: Values) -> Values:
+    def transform(self, context: Context, table: Table) -> Table:
+        values = {name: values_of(table, name) for name in self.spec.shared(table.schema)}
+        if absent := [name for name in self.scalings if name not in values]:
+            context.warn(f"The table lacks {listing(absent)}, which the normalizer was fitted on.")
+        if far := [
+            name for name, cells in values.items() if self.scalings[name].is_far_from(cells)
+        ]:
+            context.warn(
+                f"{listing(far)}: some values lie outside the fitted range by more than "
+                f"{FAR_OUTSIDE} times its width. Check that both tables use the same units."
+            )
+        scaled = {name: self.scaled(name, cells) for name, cells in values.items()}
+        return table.with_columns(scaled, self.spec.applied_to(table.schema))
+
+    def scaled(self, name: str, values: Values) -> Values:
         scaling = self.scalings[name]
         scaled = scaling.scale * values + scaling.shift
         if self.method == "min_max":
@@ -88,7 +140,7 @@ class Normalization(Model):
         }
 
     @classmethod
-    def from_state(cls, state: SavedState) -> Self:
+    def restored(cls, state: SavedState, **given: Any) -> Self:
         method, names = saved_value(state, "method", Method), saved_names(state, "columns")
         bounds = 0.0, 1.0
         if method == "min_max":
@@ -114,6 +166,10 @@ class Normalization(Model):
         )
         headline = f"{METHOD_TITLES[self.method]} for {counted(len(self.scalings), 'column')}"
         return Summary(headline, facts, {"Parameters": Table(parameters)})
+
+
+def values_of(table: Table, name: str) -> Values:
+    return computable_numbers(table, [name])[:, 0]
 
 
 def fit_scaling(values: Values, method: Method, bounds: tuple[float, float]) -> Scaling:

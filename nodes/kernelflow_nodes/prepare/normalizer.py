@@ -1,10 +1,9 @@
 """The Normalizer, Normalizer (Apply) and Denormalizer nodes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Annotated, Literal
 
-import numpy as np
 from pydantic import Field
 
 from kernelflow.extend import (
@@ -14,7 +13,7 @@ from kernelflow.extend import (
     ColumnOf,
     ColumnType,
     Context,
-    Node,
+    FittingNode,
     NodeError,
     NodeInfo,
     Outputs,
@@ -25,22 +24,24 @@ from kernelflow.extend import (
     Table,
     listing,
 )
-from kernelflow.extend.provisional import computable_numbers, require_rows, warn_of_stray_words
+from kernelflow.extend.provisional import (
+    ApplyingNode,
+    StepNode,
+    title_of,
+    warn_of_stray_words,
+)
 from kernelflow_nodes.prepare.normalization import (
     NORMALIZATION,
     Normalization,
     NormalizationSpec,
-    Scaling,
-    Values,
     fit_scaling,
+    values_of,
 )
 
 MIN_MAX_ONLY = ShowWhen("method", ("min_max",))
-# New rows often lie a little outside the fitted range. This many times its width is another matter.
-FAR_OUTSIDE = 10
 
 
-class Normalizer(Node):
+class Normalizer(FittingNode):
     """Brings numeric columns to a common scale, so that no column outweighs the others.
 
     Fit it on the training rows, and give its model to a Normalizer (Apply) for the test rows.
@@ -82,16 +83,14 @@ class Normalizer(Node):
             raise NodeError("'new_max' must be more than 'new_min'.", "new_max")
         if not table.complete:
             return {}
-        names = self._names(table)
-        return {
-            "table": table.with_columns(_marked(table, names, normalized=True)),
-            "model": NormalizationSpec(tuple(names)),
-        }
+        spec = NormalizationSpec(tuple(self._names(table)))
+        return {"table": spec.applied_to(table), "model": spec}
 
-    def execute(self, context: Context, table: Table) -> Outputs:
-        require_rows(table)
+    def fit(self, context: Context, table: Table) -> Normalization:
         names, bounds = self._names(table.schema), (self.new_min, self.new_max)
-        scalings = {name: fit_scaling(_values(table, name), self.method, bounds) for name in names}
+        scalings = {
+            name: fit_scaling(values_of(table, name), self.method, bounds) for name in names
+        }
         if lost := [name for name, scaling in scalings.items() if not scaling.is_usable]:
             raise NodeError(
                 f"The values of {listing(lost)} differ too little to be normalized. Leave such a "
@@ -101,8 +100,7 @@ class Normalizer(Node):
         for name in table.schema.names(ColumnType.TEXT) if self.columns is None else ():
             if name not in self.exclude:
                 warn_of_stray_words(context, table, name, "not normalized")
-        model = Normalization(self.method, scalings, bounds)
-        return {"table": _normalized(table, model, names), "model": model}
+        return Normalization(self.method, scalings, bounds)
 
     def _names(self, schema: Schema) -> list[str]:
         chosen = set(schema.names() if self.columns is None else self.columns) - set(self.exclude)
@@ -115,7 +113,7 @@ class Normalizer(Node):
         )
 
 
-class NormalizerApply(Node):
+class NormalizerApply(ApplyingNode):
     """Normalizes new rows exactly as a Normalizer did its own.
 
     Columns are matched by name. Values beyond the fitted range are neither clipped nor refitted;
@@ -134,22 +132,8 @@ class NormalizerApply(Node):
     }
     outputs = {"table": Port(TABLE, "The normalized rows.")}
 
-    def configure(self, model: NormalizationSpec, table: Schema) -> Specs:
-        return {"table": table.with_columns(_marked(table, _shared(model, table), normalized=True))}
 
-    def execute(self, context: Context, model: Normalization, table: Table) -> Outputs:
-        names = _shared(model.spec, table.schema)
-        if absent := [name for name in model.scalings if name not in table.schema]:
-            context.warn(f"The table lacks {listing(absent)}, which the normalizer was fitted on.")
-        if far := [n for n in names if _far_outside(model.scalings[n], _values(table, n))]:
-            context.warn(
-                f"{listing(far)}: some values lie outside the fitted range by more than "
-                f"{FAR_OUTSIDE} times its width. Check that both tables use the same units."
-            )
-        return {"table": _normalized(table, model, names)}
-
-
-class Denormalizer(Node):
+class Denormalizer(StepNode):
     """Turns normalized columns back into their original units.
 
     Predictions of a normalized column are turned back too, and so are their deviations.
@@ -167,55 +151,32 @@ class Denormalizer(Node):
     }
     outputs = {"table": Port(TABLE, "The rows in their original units.")}
 
+    def obstacle(self) -> str:
+        return "it undoes a step that would be fitted anew"
+
     def configure(self, model: NormalizationSpec, table: Schema) -> Specs:
-        return {"table": table.with_columns(_marked(table, _origins(model, table), False))}
+        return {"table": table.with_columns(_restored(table, _origins(model, table)))}
 
     def execute(self, context: Context, model: Normalization, table: Table) -> Outputs:
         origins = _origins(model.spec, table.schema)
         values = {
-            name: model.undo(origin, _values(table, name)) for name, origin in origins.items()
+            name: model.undo(origin, values_of(table, name)) for name, origin in origins.items()
         }
         for one in table.schema:
             if one.backs in origins and one.probability_of is None and one.decision_for is None:
                 # A deviation is a width, so the shift does not apply.
                 scale = model.scalings[origins[one.backs]].scale
-                values[one.name] = _values(table, one.name) / abs(scale)
-        return {"table": table.with_columns(values, _marked(table.schema, origins, False))}
-
-
-def _shared(model: NormalizationSpec, schema: Schema) -> list[str]:
-    """The model's columns that the table has."""
-    names = [name for name in model.columns if name in schema]
-    for name in names:
-        schema.require(name, ColumnType.NUMBER)
-    if not names and schema.complete:
-        raise NodeError(
-            f"The table has none of the normalizer's columns ({listing(model.columns)}). "
-            "Connect a table like the one it was fitted on."
-        )
-    return names
+                values[one.name] = values_of(table, one.name) / abs(scale)
+        return {"table": table.with_columns(values, _restored(table.schema, origins))}
 
 
 def _origins(model: NormalizationSpec, schema: Schema) -> dict[str, str]:
     """Each column to turn back, with the fitted column whose units it is in."""
     predictions = {c.name: str(c.predicts) for c in schema if c.predicts in model.columns}
-    return {name: name for name in _shared(model, schema)} | predictions
+    return {name: name for name in model.shared(schema)} | predictions
 
 
-def _marked(schema: Schema, names: Iterable[str], normalized: bool) -> list[Column]:
-    return [replace(schema[name], normalized=normalized) for name in names]
-
-
-def _values(table: Table, name: str) -> Values:
-    return computable_numbers(table, [name])[:, 0]
-
-
-def _normalized(table: Table, model: Normalization, names: list[str]) -> Table:
-    values = {name: model.apply(name, _values(table, name)) for name in names}
-    return table.with_columns(values, _marked(table.schema, names, normalized=True))
-
-
-def _far_outside(scaling: Scaling, values: Values) -> bool:
-    slack = FAR_OUTSIDE * (scaling.maximum - scaling.minimum)
-    outside = (values < scaling.minimum - slack) | (values > scaling.maximum + slack)
-    return slack > 0 and bool(np.any(outside))
+def _restored(schema: Schema, names: Iterable[str]) -> Iterator[Column]:
+    for column in map(schema.__getitem__, names):
+        others = tuple(one for one in column.prepared_by if title_of(one) != Normalization.title)
+        yield replace(column, normalized=False, prepared_by=others)

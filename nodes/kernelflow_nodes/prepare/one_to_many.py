@@ -1,46 +1,38 @@
 """The One to Many and One to Many (Apply) nodes."""
 
-from dataclasses import replace
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field
 
 from kernelflow.extend import (
     TABLE,
     Advanced,
     Automatic,
-    Column,
     ColumnOf,
     ColumnType,
     Context,
-    Node,
+    FittingNode,
     NodeError,
     NodeInfo,
-    Outputs,
     Port,
     Schema,
     Specs,
     Table,
-    counted,
-    listing,
     unique_name,
 )
 from kernelflow.extend.provisional import (
-    codes_of,
-    require_rows,
+    ApplyingNode,
     warn_of_lookalikes,
     warn_of_stray_words,
 )
 from kernelflow_nodes.cells_by_type import as_texts
-from kernelflow_nodes.prepare.encoding import ENCODING, Encoding, EncodingSpec
+from kernelflow_nodes.prepare.encoding import ENCODING, Encoding, EncodingSpec, require_room_for
 
-_MOST_COLUMNS, _MOST_CELLS = 20_000, 500_000_000
 # With this many rows and no two alike, a column is an id and no category.
 _FEWEST_IDS = 20
 
 
-class OneToMany(Node):
+class OneToMany(FittingNode):
     """Turns each category of a column into a column of zeros and ones, which a learner can use.
 
     The new columns are named like `island=Dream`, and a missing cell gives zeros in all of them.
@@ -84,8 +76,7 @@ class OneToMany(Node):
         kept = tuple(column for column in table if column.name not in removed)
         return {"table": Schema(kept, complete=False), "model": EncodingSpec(self.remove_originals)}
 
-    def execute(self, context: Context, table: Table) -> Outputs:
-        require_rows(table)
+    def fit(self, context: Context, table: Table) -> Encoding:
         names = self._names(table.schema)
         if not names:
             context.warn(
@@ -95,7 +86,7 @@ class OneToMany(Node):
         taken = set(table.schema.names())
         categories = {name: self._categories(context, table, name) for name in names}
         every = [category for own in categories.values() for category in own]
-        _require_room([name for name in names if categories[name]], len(every), table)
+        require_room_for([name for name in names if categories[name]], len(every), table)
         plain = "{category}" if len(set(every)) == len(every) else "{category}_{name}"
         pattern = "{name}={category}" if self.prefix else plain
         for name in names:
@@ -103,8 +94,7 @@ class OneToMany(Node):
                 new = unique_name(pattern.format(name=name, category=category), taken)
                 columns.setdefault(name, {})[category] = new
                 taken.add(new)
-        model = Encoding(columns, self.remove_originals)
-        return {"table": _encoded(context, model, table), "model": model}
+        return Encoding(columns, self.remove_originals)
 
     def _names(self, schema: Schema) -> list[str]:
         names = self.columns
@@ -136,7 +126,7 @@ class OneToMany(Node):
         return categories
 
 
-class OneToManyApply(Node):
+class OneToManyApply(ApplyingNode):
     """Gives new rows the same columns of zeros and ones as a One to Many node gave its own.
 
     A category that the fitted rows did not have gives zeros in all of them, and a warning.
@@ -154,41 +144,3 @@ class OneToManyApply(Node):
         "table": Port(TABLE, "The rows to encode."),
     }
     outputs = {"table": Port(TABLE, "The rows with a column for each fitted category.")}
-
-    def configure(self, model: EncodingSpec, table: Schema) -> Specs:
-        return {} if model.removes_originals else {"table": replace(table, complete=False)}
-
-    def execute(self, context: Context, model: Encoding, table: Table) -> Outputs:
-        return {"table": _encoded(context, model, table)}
-
-
-def _require_room(names: list[str], count: int, table: Table) -> None:
-    if count > _MOST_COLUMNS or count * len(table) > _MOST_CELLS:
-        raise NodeError(
-            f"Encoding {listing(names)} would make {count:,} columns of {len(table):,} rows, and "
-            f"the limits are {_MOST_COLUMNS:,} columns and {_MOST_CELLS:,} cells. Leave out a "
-            "column of ids or names, or use fewer rows."
-        )
-
-
-def _encoded(context: Context, model: Encoding, table: Table) -> Table:
-    names = [name for name in model.columns if name in table.schema]
-    _require_room(names, sum(len(model.columns[name]) for name in names), table)
-    values, like = {}, []
-    for name in names:
-        texts = as_texts(table.column(name))
-        codes = codes_of(texts, list(model.columns[name]))
-        if len(unseen := texts[(codes < 0) & texts.notna()]):
-            context.warn(
-                f"'{name}' has {listing(unseen.unique())} in {counted(len(unseen), 'row')}, which "
-                "the fitted rows did not have. Such a row gets 0 for every category."
-            )
-        for code, new in enumerate(model.columns[name].values()):
-            values[new] = (codes == code).astype(np.int64)
-            like.append(Column(new, ColumnType.NUMBER, encodes=name))
-    if clashes := [new for new in values if new in table.schema]:
-        raise NodeError(f"The table has {listing(clashes)} already. Connect rows not yet encoded.")
-    table = table.with_columns(values, like) if values else table
-    return table.with_frame(
-        table.to_pandas().drop(columns=names if model.removes_originals else [])
-    )

@@ -10,10 +10,10 @@ from kernelflow.extend import (
     Automatic,
     ColumnOf,
     Context,
-    Node,
     NodeInfo,
     Outputs,
     Port,
+    ResamplingNode,
     Schema,
     Specs,
     Table,
@@ -23,7 +23,7 @@ from kernelflow.extend.provisional import last_text_column, require_rows, warn_o
 from kernelflow_nodes.prepare.sampling import equal_size_rows, rows_by_class
 
 
-class EqualSizeSampling(Node):
+class EqualSizeSampling(ResamplingNode):
     """Drops random rows until every class is as small as the smallest.
 
     Use it on the training rows only; a learner's `class_weights: balanced` does the same job and

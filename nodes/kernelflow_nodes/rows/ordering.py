@@ -10,11 +10,11 @@ from kernelflow.extend import (
     Advanced,
     ColumnOf,
     Context,
-    Node,
     NodeError,
     NodeInfo,
     Outputs,
     Port,
+    ResamplingNode,
     Schema,
     Specs,
     Table,
@@ -24,7 +24,7 @@ from kernelflow_nodes.prepare.sampling import random_rows
 Order = Literal["ascending", "descending"]
 
 
-class Sorter(Node):
+class Sorter(ResamplingNode):
     """Sorts the rows by one column or several.
 
     Later columns break ties, and rows that tie in all keep their order. Missing cells come last.
@@ -34,6 +34,7 @@ class Sorter(Node):
     info = NodeInfo("Sorter", "Rows", "sort", ("order", "rank", "arrange", "sort_values"))
     inputs = {"table": Port(TABLE, "The rows to sort.")}
     outputs = {"table": Port(TABLE, "The sorted rows.")}
+    reorders = True
 
     columns: Annotated[tuple[str, ...], ColumnOf()] = Field(
         min_length=1, description="The columns to sort by, the first one first."
@@ -67,7 +68,7 @@ class Sorter(Node):
         return {"table": table.take(ordered.index.to_numpy())}
 
 
-class Shuffle(Node):
+class Shuffle(ResamplingNode):
     """Puts the rows in a random order.
 
     The rows keep their ids, so that each can be traced to its place in the input.
@@ -76,6 +77,7 @@ class Shuffle(Node):
     info = NodeInfo("Shuffle", "Rows", "shuffle-variant", ("random", "permute", "mix", "order"))
     inputs = {"table": Port(TABLE, "The rows to shuffle.")}
     outputs = {"table": Port(TABLE, "The shuffled rows.")}
+    reorders = True
 
     seed: int = Field(default=42, description="The same seed gives the same order every time.")
 

@@ -2,6 +2,7 @@
 
 import operator as operators
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import pandas as pd
@@ -14,8 +15,8 @@ from kernelflow.extend import (
     ColumnOf,
     ColumnType,
     Context,
+    FilteringNode,
     InsteadOf,
-    Node,
     NodeError,
     NodeInfo,
     Outputs,
@@ -27,6 +28,7 @@ from kernelflow.extend import (
     counted,
     suggest,
 )
+from kernelflow.extend.provisional import Mask
 from kernelflow_nodes.cells_by_type import Cells, as_texts, in_zone_of, stand_in, typed_value
 from kernelflow_nodes.formula.evaluation import Formula
 
@@ -41,7 +43,7 @@ _COMPARE = {
 _ON_TEXT = ("contains", "like", "regex")
 
 
-class RowFilter(Node):
+class RowFilter(FilteringNode):
     """Keeps the rows that meet a condition, or those that do not.
 
     Test one column with `column`, `operator` and `value`, or write a `condition` as in Math
@@ -111,12 +113,24 @@ class RowFilter(Node):
             self._test(stand_in(table[self.column].type))
         return {"table": table}
 
-    def execute(self, context: Context, table: Table) -> Outputs:
+    def obstacle(self) -> str | None:
+        return None if self.condition is None else Formula(self.condition, "condition").obstacle()
+
+    def tests(self, table: Schema) -> Sequence[str]:
+        if self.condition is None:
+            return [str(self.column)]
+        return Formula(self.condition, "condition").columns(table)
+
+    def keeps(self, context: Context, table: Table) -> Mask:
         if self.condition is None:
             matching = self._test(table.column(str(self.column)))
         else:
             matching = Formula(self.condition, "condition").evaluate(table, context)
-        kept = table.take(matching.to_numpy(bool, na_value=False) == (self.keep == "matching"))
+        kept: Mask = matching.to_numpy(bool, na_value=False) == (self.keep == "matching")
+        return kept
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        kept = table.take(self.keeps(context, table))
         if hint := self._unknown_text(table):
             context.warn(hint)
         elif len(table) and not len(kept):

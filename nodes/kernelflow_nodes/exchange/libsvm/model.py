@@ -18,10 +18,11 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Port,
+    PredictiveModel,
     ReadsFile,
     Specs,
 )
-from kernelflow.extend.provisional import MAX_CLASSES, Label, file_digest
+from kernelflow.extend.provisional import MAX_CLASSES, PREDICTIVE_MODEL, Label, file_digest
 from kernelflow_ml.arrays import Floats
 from kernelflow_nodes.exchange.foreign_models import (
     Machine,
@@ -31,7 +32,6 @@ from kernelflow_nodes.exchange.foreign_models import (
 )
 from kernelflow_nodes.exchange.libsvm.data import LABEL, whole_if_possible
 from kernelflow_nodes.exchange.libsvm.sparse_text import Lines, SparseLines, parse_lines, read_lines
-from kernelflow_nodes.predict.predictive_model import PREDICTIVE_MODEL, PredictiveModel
 
 Header = dict[str, list[str]]
 # Our name for each kernel, and LIBSVM's names for its parameters.
@@ -87,7 +87,7 @@ class LibsvmModelReader(Node):
         classes, machines = _machines(header, parsed.heads)
         platt = self._platt(header)
         svm = build_svm(names, self.target, kernel, vectors, machines, classes, platt=platt)
-        return svm if self.features else NumberedSvm(svm)
+        return svm if self.features else NumberedSvm(svm.spec, svm)
 
     def _kernel(self, header: Header) -> dict[str, Any]:
         if (name := header["kernel_type"][0]) not in _KERNELS:

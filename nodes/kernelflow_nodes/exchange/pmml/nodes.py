@@ -16,24 +16,20 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Port,
+    PredictiveModel,
     ReadsFile,
     Specs,
     Writer,
     WritesFile,
     listing,
 )
-from kernelflow.extend.provisional import file_digest, replacing
+from kernelflow.extend.provisional import PREDICTIVE_MODEL, PredictiveSpec, file_digest, replacing
 from kernelflow_nodes.exchange.foreign_models import ScaledSvm, WrappedSvm
 from kernelflow_nodes.exchange.pmml.fields import PmmlError
 from kernelflow_nodes.exchange.pmml.reading import read_svm
 from kernelflow_nodes.exchange.pmml.writing import pmml_text
 from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
 from kernelflow_nodes.learn.svm.svr_learner import SvmRegressor
-from kernelflow_nodes.predict.predictive_model import (
-    PREDICTIVE_MODEL,
-    PredictiveModel,
-    PredictiveSpec,
-)
 from kernelflow_nodes.prepare.normalization import NORMALIZATION, Normalization, Scaling
 from kernelflow_nodes.safe_xml import XmlError, parse_xml
 

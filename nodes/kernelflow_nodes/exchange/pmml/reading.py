@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from kernelflow.extend import PredictiveModel
 from kernelflow.extend.provisional import MAX_CLASSES, Label
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.svm import Multiclass
@@ -16,7 +17,6 @@ from kernelflow_nodes.exchange.foreign_models import Machine, ScaledSvm, build_s
 from kernelflow_nodes.exchange.pmml.fields import Line, Lines, PmmlError
 from kernelflow_nodes.exchange.pmml.terms import KERNELS, NORMALIZED
 from kernelflow_nodes.exchange.sizes import check_size
-from kernelflow_nodes.predict.predictive_model import PredictiveModel
 
 _NOT_MODELS = (
     "Header",
@@ -68,7 +68,8 @@ def read_svm(root: Element) -> PredictiveModel:
     scales, shifts = np.array([line[1:] for line in lines], float).T
     if not np.isfinite([scales, shifts]).all():
         raise PmmlError("scales a feature by a number that is not finite")
-    return ScaledSvm(svm, scales, shifts) if (scales != 1).any() or shifts.any() else svm
+    is_scaled = (scales != 1).any() or shifts.any()
+    return ScaledSvm(svm.spec, svm, scales, shifts) if is_scaled else svm
 
 
 def _number(text: str) -> Label:

@@ -25,6 +25,7 @@ from kernelflow.extend import (
     Table,
     View,
 )
+from kernelflow.extend.provisional import DEFAULT_MEMORY_MB, NUMERIC_COLUMN, Roles, usable_rows
 from kernelflow_ml.arrays import Floats, spans
 from kernelflow_ml.methods.whole_gram import TILE, eigenvalues_of, rounding_level
 from kernelflow_nodes.kernels.choice import KernelChoice
@@ -32,9 +33,8 @@ from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.kernels.precomputed import gram_column
 from kernelflow_nodes.learn.kernel_methods.gram_views import draw_decay, draw_heat_map
 from kernelflow_nodes.modelling.advice import cosines, how_to_widen
-from kernelflow_nodes.modelling.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
-from kernelflow_nodes.modelling.roles import NUMERIC_COLUMN, Roles
-from kernelflow_nodes.modelling.training import training_set
+from kernelflow_nodes.modelling.kernel_learner import FittedKernel, KernelRoles
+from kernelflow_nodes.modelling.resources import MemoryMb, as_node_errors
 
 _EIGENVALUES = Schema(tuple(Column(name, ColumnType.NUMBER) for name in ("Number", "Eigenvalue")))
 # Fewer rows than this may well be unlike one another under a good kernel.
@@ -86,9 +86,11 @@ class GramMatrix(Node):
         return {"table": Schema(kept, complete=False), "eigenvalues": _EIGENVALUES}
 
     def execute(self, context: Context, table: Table) -> Outputs:
-        training = training_set(context, table, self._roles(table.schema), self.memory_mb)
+        roles = self._roles(table.schema)
+        rows = usable_rows(context, table, roles)
         with as_node_errors():
-            gram, eigenvalues = eigenvalues_of(training.kernel, training.x, training.resources)
+            kernel = FittedKernel.of(context, rows, roles, self.memory_mb)
+            gram, eigenvalues = eigenvalues_of(kernel.function, kernel.x, kernel.resources)
         lowest = float(eigenvalues[-1])
         valid = lowest >= -rounding_level(eigenvalues, len(gram))
         context.record(min_eigenvalue=lowest, positive_semidefinite=valid)
@@ -101,9 +103,8 @@ class GramMatrix(Node):
         if len(gram) >= _FEWEST_JUDGED and _is_nearly_diagonal(gram):
             context.warn(
                 "The matrix is nearly diagonal: most rows are like no other, so a model would know "
-                f"them by heart, and predict new ones badly. {how_to_widen(training.kernel)}"
+                f"them by heart, and predict new ones badly. {how_to_widen(kernel.function)}"
             )
-        rows = training.table
         kept = rows.to_pandas()[list(dict.fromkeys(self.keep))]
         matrix = pd.DataFrame(gram, kept.index, list(map(gram_column, rows.row_ids)), copy=False)
         listed = {"Number": range(1, len(gram) + 1), "Eigenvalue": eigenvalues}
@@ -126,9 +127,9 @@ class GramMatrix(Node):
         )
         return Summary(f"Positive semi-definite: {lowest}{rounded}")
 
-    def _roles(self, schema: Schema) -> Roles:
-        roles = Roles.assign(schema, self.kernel, self.features, spared=self.keep)
-        return replace(roles, carries_labels=True)
+    def _roles(self, schema: Schema) -> KernelRoles:
+        roles = Roles.assign(schema, self.features, spared=self.keep)
+        return KernelRoles.of(schema, replace(roles, carries_labels=True), self.kernel)
 
 
 def _is_nearly_diagonal(gram: Floats) -> bool:

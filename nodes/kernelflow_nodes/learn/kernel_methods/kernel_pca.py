@@ -1,5 +1,6 @@
 """The Kernel PCA node and its model."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -12,74 +13,99 @@ from kernelflow.extend import (
     Column,
     ColumnType,
     Context,
-    Node,
+    Features,
+    FittedStep,
+    NodeError,
     NodeInfo,
     Outputs,
     Port,
+    Predictions,
+    Request,
     Schema,
     Specs,
     Table,
+    Training,
+    listing,
     unique_name,
 )
-from kernelflow.extend.provisional import SavedState
+from kernelflow.extend.provisional import (
+    PREDICTIVE_MODEL,
+    PredictiveSpec,
+    Roles,
+    SavedState,
+    Sources,
+    StepSpec,
+    require_consistent,
+    saved_names,
+)
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.methods.pca import fit_components
 from kernelflow_ml.methods.whole_gram import sparse_rows
-from kernelflow_ml.resources import Resources
-from kernelflow_ml.svm import Machines
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
-from kernelflow_nodes.modelling.advice import warn_of_narrow_kernel
-from kernelflow_nodes.modelling.kernel_model import MachineModel
-from kernelflow_nodes.modelling.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
-from kernelflow_nodes.modelling.roles import Features, Roles
-from kernelflow_nodes.modelling.training import INPUTS, training_set
-from kernelflow_nodes.predict.predictive_model import (
-    PREDICTIVE_MODEL,
-    Predictions,
-    PredictiveSpec,
-    Request,
-)
+from kernelflow_nodes.modelling.kernel_learner import KernelLearner
+from kernelflow_nodes.modelling.kernel_model import MachineModel, Query
 
 _EIGENVALUES = Schema(
     tuple(Column(name, ColumnType.NUMBER) for name in ("Component", "Eigenvalue", "Share"))
 )
 
 
+@dataclass(frozen=True)
+class ComponentsSpec(PredictiveSpec, StepSpec):
+    """The model serves a Predictor and, as a fitted step, an Apply node."""
+
+    def applied_to(self, table: Schema) -> Schema:
+        for column in self.columns:
+            table.require(column.name, column.type)
+        if taken := [name for name in self.appends if name in table]:
+            raise NodeError(
+                f"The table has {listing(taken)} already. Rename or remove such a column first."
+            )
+        return table.with_columns(_component_columns(table, self))
+
+
 @dataclass(frozen=True, eq=False)
-class ComponentsModel(MachineModel):
+class ComponentsModel(MachineModel, FittedStep):
     title: ClassVar[str] = "Kernel PCA"
     own_target: ClassVar[Column] = Column("components", ColumnType.NUMBER)
 
     @property
     def machine_names(self) -> list[str]:
-        return list(_with_components(self.columns, len(self.biases)).appends)
+        return _names(len(self.biases))
 
     @classmethod
-    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
-        model = super().from_state(state, **own_fields)
-        return replace(model, columns=_with_components(model.columns, len(model.biases)))
+    def restored(cls, state: SavedState, **given: Any) -> Self:
+        model = super().restored(state, **given)
+        names = model.machine_names
+        if "appends" in state:
+            names = list(saved_names(state, "appends"))
+            require_consistent("appends", len(names) == len(model.biases))
+        return replace(model, signature=_appending(model.spec, names))
+
+    def to_state(self) -> dict[str, Any]:
+        renamed = list(self.spec.appends) != self.machine_names
+        return super().to_state() | ({"appends": self.spec.appends} if renamed else {})
 
     def facts(self) -> dict[str, str]:
         return {"Components": f"{len(self.biases):,}"}
 
-    def decide(
-        self,
-        context: Context,
-        machines: Machines,
-        x: Floats,
-        request: Request,
-        resources: Resources,
-    ) -> Predictions:
-        return Predictions(None, appended=list(machines.decide(x, resources).T))
+    def answer(self, query: Query) -> Predictions:
+        return Predictions(None, appended=list(self.decisions(query)))
+
+    def sources(self) -> Sources:
+        return dict.fromkeys(self.spec.appends, self.spec.features)
+
+    def transform(self, context: Context, table: Table) -> Table:
+        return _with_scores(table, self.spec, self.predict_rows(context, table, Request()).appended)
 
 
-class KernelPca(Node):
+class KernelPca(KernelLearner):
     """Finds the directions in the kernel's feature space along which the rows vary most.
 
     The components `PC1`, `PC2`, … are the Gram matrix's eigenvectors, each times the root of its
-    eigenvalue. A Predictor appends the same components to new rows. With the linear kernel this is
-    ordinary PCA. It needs the whole Gram matrix.
+    eigenvalue. An Apply node appends the same components to new rows. With the linear kernel this
+    is ordinary PCA. It needs the whole Gram matrix.
     """
 
     info = NodeInfo(
@@ -88,9 +114,13 @@ class KernelPca(Node):
         "axis-arrow",
         ("principal components", "KPCA", "eigenvectors", "dimension reduction", "unsupervised"),
     )
-    inputs = INPUTS
+    makes = ComponentsModel
+    carries_labels = True
     outputs = {
-        "model": Port(PREDICTIVE_MODEL, "For a Predictor, which appends the components."),
+        "model": Port(
+            replace(PREDICTIVE_MODEL, spec=ComponentsSpec),
+            "For an Apply node or a Predictor, which append the components.",
+        ),
         "components": Port(TABLE, "The training rows with their components."),
         "eigenvalues": Port(TABLE, "Each component's eigenvalue, and its share of the trace."),
     }
@@ -104,29 +134,27 @@ class KernelPca(Node):
         description="Move the rows' mean in the feature space to 0 first. Without it, the "
         "components are those of the Gram matrix as it is.",
     )
-    memory_mb: MemoryMb = DEFAULT_MEMORY_MB
 
-    def configure(self, table: Schema) -> Specs:
-        if not table.complete:
-            return {}
-        spec = self._spec(table, self._roles(table))
-        return {
-            "model": spec,
-            "components": table.with_columns(_component_columns(table, spec)),
-            "eigenvalues": _EIGENVALUES,
-        }
+    def model_spec(self, table: Schema, roles: Roles) -> PredictiveSpec:
+        names = [unique_name(name, table) for name in _names(self.components)]
+        return _appending(super().model_spec(table, roles), names)
 
-    def execute(self, context: Context, table: Table) -> Outputs:
-        roles = self._roles(table.schema)
-        training = training_set(context, table, roles, self.memory_mb)
-        x, kernel = training.x, training.kernel
-        with as_node_errors():
-            found = fit_components(
-                x, kernel, self.components, center=self.center, resources=training.resources
-            )
-        warn_of_narrow_kernel(context, x, len(x), kernel)
+    def other_specs(self, table: Schema, model: PredictiveSpec) -> Specs:
+        components = table.with_columns(_component_columns(table, model))
+        return {"components": components, "eigenvalues": _EIGENVALUES}
+
+    def fit(self, context: Context, training: Training) -> Outputs:
+        kernel, table = self.fit_kernel(context, training), training.table
+        found = fit_components(
+            kernel.x,
+            kernel.function,
+            self.components,
+            center=self.center,
+            resources=kernel.resources,
+        )
+        kernel.warn_if_narrow(context)
         shares = np.full(self.components, np.nan)
-        if kernel.is_positive_semidefinite:
+        if kernel.function.is_positive_semidefinite:
             shares = found.eigenvalues / found.trace
         else:
             context.warn(
@@ -134,36 +162,36 @@ class KernelPca(Node):
                 "and have no shares. For those, use a Mercer kernel."
             )
         context.record(explained=float(shares.sum()))
-        spec = self._spec(table.schema, roles)
-        columns = _component_columns(table.schema, spec)
+        model = ComponentsModel(
+            training.spec, kernel.basis, sparse_rows(found.coefficients), found.biases
+        )
         listed = (range(1, self.components + 1), found.eigenvalues, shares)
         return {
-            "model": ComponentsModel(
-                spec, training.basis, sparse_rows(found.coefficients), found.biases
-            ),
-            "components": training.table.with_columns(
-                {one.name: cells for one, cells in zip(columns, found.scores.T, strict=True)},
-                columns,
+            "model": model,
+            "components": model.stamped(
+                _with_scores(table, model.spec, found.scores.T), table.schema
             ),
             "eigenvalues": Table(
                 pd.DataFrame(dict(zip(_EIGENVALUES.names(), listed, strict=True)))
             ),
         }
 
-    def _roles(self, schema: Schema) -> Roles:
-        return replace(Roles.assign(schema, self.kernel, self.features), carries_labels=True)
 
-    def _spec(self, schema: Schema, roles: Roles) -> PredictiveSpec:
-        return _with_components(roles.spec(schema, ComponentsModel), self.components)
+def _names(count: int) -> list[str]:
+    return [f"PC{number + 1}" for number in range(count)]
 
 
-def _with_components(spec: PredictiveSpec, count: int) -> PredictiveSpec:
-    names = tuple(f"PC{number + 1}" for number in range(count))
-    return replace(spec, appends=names, predicts=False)
+def _appending(spec: PredictiveSpec, names: list[str]) -> PredictiveSpec:
+    return ComponentsSpec(
+        spec.columns, spec.target, False, supervised=False, appends=tuple(names), predicts=False
+    )
 
 
 def _component_columns(schema: Schema, spec: PredictiveSpec) -> list[Column]:
-    mixes = schema.ingredients(spec.features)
-    return [
-        Column(unique_name(one, schema), ColumnType.NUMBER, mixes=mixes) for one in spec.appends
-    ]
+    mixes = schema.ingredients(name for name in spec.features if name in schema)
+    return [Column(name, ColumnType.NUMBER, mixes=mixes) for name in spec.appends]
+
+
+def _with_scores(table: Table, spec: PredictiveSpec, scores: Iterable[Floats]) -> Table:
+    values = dict(zip(spec.appends, scores, strict=True))
+    return table.with_columns(values, _component_columns(table.schema, spec))

@@ -11,31 +11,24 @@ from kernelflow.extend import (
     ColumnOf,
     ColumnType,
     Context,
-    Node,
+    Features,
     NodeError,
     NodeInfo,
-    Outputs,
-    Schema,
+    Predictions,
+    PredictiveModel,
     Slider,
-    Specs,
-    Table,
+    Training,
 )
-from kernelflow.extend.provisional import last_text_column, some_rows
+from kernelflow.extend.provisional import some_rows
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.methods import glm
 from kernelflow_ml.methods.whole_gram import one_vs_rest, sparse_rows
-from kernelflow_ml.resources import Resources
-from kernelflow_ml.svm import Machines, SparseRows
+from kernelflow_ml.svm import SparseRows
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn.kernel_methods.classifying import OneVsRestModel
-from kernelflow_nodes.modelling.advice import warn_of_narrow_kernel
-from kernelflow_nodes.modelling.classes import classes_of
-from kernelflow_nodes.modelling.kernel_model import IteratedModel
-from kernelflow_nodes.modelling.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
-from kernelflow_nodes.modelling.roles import Features, Roles, last_numeric_column
-from kernelflow_nodes.modelling.training import INPUTS, MODEL_PORT, TrainingSet, training_set
-from kernelflow_nodes.predict.predictive_model import Predictions, PredictiveSpec, Request
+from kernelflow_nodes.modelling.kernel_learner import FittedKernel, KernelLearner
+from kernelflow_nodes.modelling.kernel_model import MachineModel, Query
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,28 +38,23 @@ class LogisticModel(OneVsRestModel):
 
 
 @dataclass(frozen=True, eq=False)
-class PoissonModel(IteratedModel):
+class PoissonModel(MachineModel):
     title: ClassVar[str] = "Kernel Poisson regression"
 
-    def decide(
-        self,
-        context: Context,
-        machines: Machines,
-        x: Floats,
-        request: Request,
-        resources: Resources,
-    ) -> Predictions:
+    converged: bool | None
+
+    def answer(self, query: Query) -> Predictions:
         with np.errstate(over="ignore"):
-            means = np.exp(machines.decide(x, resources)[:, 0])
+            means = np.exp(self.decisions(query)[0])
         if np.isinf(means).any():
-            context.warn(
+            query.context.warn(
                 "Some predictions are infinite: those rows lie far from the training rows. Prepare "
                 "both tables in the same way."
             )
         return Predictions(means)
 
 
-class KernelLogisticRegression(Node):
+class KernelLogisticRegression(KernelLearner):
     """Learns the probabilities of classes or, as Poisson regression, the means of counts.
 
     It minimises Σ log(1 + exp(−y f)) + (λ/2) αᵀKα, where f = Kα + b is the log-odds. With
@@ -80,8 +68,6 @@ class KernelLogisticRegression(Node):
         "sine-wave",
         ("KLR", "GLM", "Poisson", "counts", "probability", "classifier", "train", "fit"),
     )
-    inputs = INPUTS
-    outputs = {"model": MODEL_PORT}
     metrics = {
         "objective": "The loss plus (λ/2) αᵀKα, summed over the machines.",
         "converged": "Whether the fit reached the minimum.",
@@ -101,64 +87,49 @@ class KernelLogisticRegression(Node):
         default="logistic",
         description="Logistic is for classes. Poisson is for counts, with f the log of the mean.",
     )
-    memory_mb: MemoryMb = DEFAULT_MEMORY_MB
 
-    def configure(self, table: Schema) -> Specs:
-        return {"model": self._spec(table, self._roles(table))} if table.complete else {}
+    @property
+    def model_class(self) -> type[PredictiveModel]:
+        return PoissonModel if self.family == "poisson" else LogisticModel
 
-    def execute(self, context: Context, table: Table) -> Outputs:
-        roles = self._roles(table.schema)
-        training = training_set(context, table, roles, self.memory_mb)
-        spec, target = self._spec(table.schema, roles), str(roles.target)
+    def fit(self, context: Context, training: Training) -> PredictiveModel:
+        kernel = self.fit_kernel(context, training)
         if self.family == "poisson":
-            fit = self._fit(context, training, [_counts(training.table, target)], glm.Poisson())
-            return {"model": PoissonModel(spec, training.basis, *fit)}
-        classes = classes_of(context, training.table.column(target), "sorted")
-        fit = self._fit(context, training, one_vs_rest(classes.codes), glm.Logistic())
-        return {"model": LogisticModel(spec, training.basis, *fit, classes.labels)}
+            fit = self._fit(context, kernel, [_counts(training)], glm.Poisson())
+            return PoissonModel(training.spec, kernel.basis, *fit)
+        fit = self._fit(context, kernel, one_vs_rest(training.classes.codes), glm.Logistic())
+        return LogisticModel(training.spec, kernel.basis, *fit, training.classes.labels)
 
     def _fit(
-        self, context: Context, training: TrainingSet, targets: list[Floats], family: glm.Family
+        self, context: Context, kernel: FittedKernel, targets: list[Floats], family: glm.Family
     ) -> tuple[SparseRows, Floats, bool]:
-        x, kernel = training.x, training.kernel
-        with as_node_errors():
-            fits = glm.fit_glms(
-                x,
-                targets,
-                kernel,
-                family,
-                regularization=self.regularization,
-                resources=training.resources,
-            )
+        fits = glm.fit_glms(
+            kernel.x,
+            targets,
+            kernel.function,
+            family,
+            regularization=self.regularization,
+            resources=kernel.resources,
+        )
         converged = all(fit.converged for fit in fits)
         if not converged:
             context.warn(
                 "The fit did not converge, so this is the best model found, not the best there is. "
                 "Normalize the columns, or raise 'regularization'."
             )
-        warn_of_narrow_kernel(context, x, len(x), kernel)
+        kernel.warn_if_narrow(context)
         context.record(objective=sum(fit.objective for fit in fits), converged=converged)
         coefficients = np.array([fit.coefficients for fit in fits])
         return sparse_rows(coefficients), np.array([fit.bias for fit in fits]), converged
 
-    def _roles(self, schema: Schema) -> Roles:
-        if self.family == "poisson":
-            target = self.target or last_numeric_column(schema)
-            schema.require(target, ColumnType.NUMBER, setting="target")
-        else:
-            target = self.target or last_text_column(schema, "target")
-        return Roles.assign(schema, self.kernel, self.features, target)
 
-    def _spec(self, schema: Schema, roles: Roles) -> PredictiveSpec:
-        return roles.spec(schema, PoissonModel if self.family == "poisson" else LogisticModel)
-
-
-def _counts(table: Table, target: str) -> Floats:
-    counts = table.numbers([target])[:, 0]
+def _counts(training: Training) -> Floats:
+    counts, target = training.y, training.spec.target.name
     if (counts < 0).any():
         raise NodeError(
             f"Poisson regression predicts counts, but '{target}' is negative in "
-            f"{some_rows(table.row_ids[counts < 0])}. Correct it, or use Kernel Ridge Regression.",
+            f"{some_rows(training.table.row_ids[counts < 0])}. Correct it, or use Kernel "
+            "Ridge Regression.",
             "target",
         )
     if not counts.any():

@@ -10,10 +10,11 @@ from pydantic import Field
 from kernelflow.extend import (
     TABLE,
     Automatic,
+    ClassTarget,
     Column,
     ColumnType,
     Context,
-    Node,
+    Features,
     NodeError,
     NodeInfo,
     Outputs,
@@ -22,22 +23,19 @@ from kernelflow.extend import (
     Schema,
     Specs,
     Table,
+    Training,
     View,
     counted,
     listing,
     unique_name,
 )
-from kernelflow.extend.provisional import last_text_column
+from kernelflow.extend.provisional import PredictiveSpec
 from kernelflow_ml.methods.perceptron import fit_perceptrons
 from kernelflow_ml.methods.whole_gram import sparse_rows
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Linear
 from kernelflow_nodes.learn.kernel_methods.classifying import OneVsRestModel
-from kernelflow_nodes.modelling.advice import warn_of_narrow_kernel
-from kernelflow_nodes.modelling.classes import classes_of
-from kernelflow_nodes.modelling.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
-from kernelflow_nodes.modelling.roles import ClassTarget, Features, Roles
-from kernelflow_nodes.modelling.training import INPUTS, MODEL_PORT, training_set
+from kernelflow_nodes.modelling.kernel_learner import KernelLearner
 from kernelflow_nodes.plots.drawing import add_legend, marker_of
 
 if TYPE_CHECKING:
@@ -78,7 +76,7 @@ def draw_mistakes(figure: "Figure", scene: Scene) -> None:
     axes.locator_params(integer=True, min_n_ticks=1)
 
 
-class PerceptronLearner(Node):
+class PerceptronLearner(KernelLearner):
     """Trains a perceptron, which corrects itself on each row that it gets wrong.
 
     It goes through the rows in their order. On a mistake, y f(x) ≤ 0, the primal form adds y x to
@@ -93,9 +91,9 @@ class PerceptronLearner(Node):
         "ray-start-arrow",
         ("Rosenblatt", "primal", "dual", "classifier", "classification", "train", "fit"),
     )
-    inputs = INPUTS
+    makes = PerceptronModel
     outputs = {
-        "model": MODEL_PORT,
+        **KernelLearner.outputs,
         "alphas": Port(TABLE, "The training rows, with `Alpha`: how often each was a mistake."),
         "epochs": Port(TABLE, "Each machine's mistakes in each epoch."),
     }
@@ -117,7 +115,6 @@ class PerceptronLearner(Node):
         )
     )
     max_epochs: int = Field(default=100, ge=1, description="Give up after this many passes.")
-    memory_mb: MemoryMb = DEFAULT_MEMORY_MB
 
     def configure(self, table: Schema) -> Specs:
         if self.form == "primal" and not isinstance(self.kernel, Linear):
@@ -126,46 +123,45 @@ class PerceptronLearner(Node):
                 "kernel. Set 'form' to dual.",
                 "form",
             )
-        if not table.complete:
-            return {}
-        return {
-            "model": self._roles(table).spec(table, PerceptronModel),
-            "alphas": table.with_columns([Column(unique_name("Alpha", table), ColumnType.NUMBER)]),
-            "epochs": _EPOCHS,
-        }
+        return super().configure(table)
 
-    def execute(self, context: Context, table: Table) -> Outputs:
-        roles = self._roles(table.schema)
-        training = training_set(context, table, roles, self.memory_mb)
-        classes = classes_of(context, training.table.column(str(roles.target)), "sorted")
-        with as_node_errors():
-            fits = fit_perceptrons(
-                training.x,
-                classes.codes,
-                training.kernel,
-                primal=self.form != "dual" and isinstance(self.kernel, Linear),
-                max_epochs=self.max_epochs,
-                resources=training.resources,
-            )
+    def other_specs(self, table: Schema, model: PredictiveSpec) -> Specs:
+        alpha = Column(unique_name("Alpha", table), ColumnType.NUMBER)
+        return {"alphas": table.with_columns([alpha]), "epochs": _EPOCHS}
+
+    def fit(self, context: Context, training: Training) -> Outputs:
+        kernel, classes, table = (
+            self.fit_kernel(context, training),
+            training.classes,
+            training.table,
+        )
+        fits = fit_perceptrons(
+            kernel.x,
+            classes.codes,
+            kernel.function,
+            primal=self.form != "dual" and isinstance(self.kernel, Linear),
+            max_epochs=self.max_epochs,
+            resources=kernel.resources,
+        )
         coefficients = np.array([fit.coefficients for fit in fits])
         alphas = np.abs(coefficients).sum(axis=0).astype(np.int64)
         mistaken = np.flatnonzero(alphas)
         model = PerceptronModel(
-            roles.spec(table.schema, PerceptronModel),
-            training.basis.keeping(mistaken),
+            training.spec,
+            kernel.basis.keeping(mistaken),
             sparse_rows(coefficients[:, mistaken]),
             np.array([fit.bias for fit in fits]),
             not any(fit.mistakes[-1] for fit in fits),
             classes.labels,
         )
         # Even the narrowest kernel gets about half of the rows right by the bias alone.
-        warn_of_narrow_kernel(context, training.x, 2 * len(mistaken), training.kernel)
+        kernel.warn_if_narrow(context, 2 * len(mistaken))
         histories = {
             name: fit.mistakes for name, fit in zip(model.machine_names, fits, strict=True)
         }
         return {
             "model": model,
-            "alphas": training.table.with_columns({unique_name("Alpha", table.schema): alphas}),
+            "alphas": table.with_columns({unique_name("Alpha", table.schema): alphas}),
             "epochs": self._epochs(context, histories),
         }
 
@@ -183,7 +179,3 @@ class PerceptronLearner(Node):
         )
         rows = [(name, *epoch) for name, own in histories.items() for epoch in enumerate(own, 1)]
         return Table(pd.DataFrame(rows, columns=_EPOCHS.names()))
-
-    def _roles(self, schema: Schema) -> Roles:
-        target = self.target or last_text_column(schema, "target")
-        return Roles.assign(schema, self.kernel, self.features, target)

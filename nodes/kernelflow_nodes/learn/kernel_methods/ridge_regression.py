@@ -8,71 +8,60 @@ from pydantic import Field, PositiveFloat
 
 from kernelflow.extend import (
     Context,
-    Node,
+    Features,
     NodeError,
     NodeInfo,
-    Outputs,
+    NumericTarget,
+    Predictions,
+    PredictiveModel,
     Schema,
     Slider,
     Specs,
-    Table,
+    Training,
 )
-from kernelflow.extend.provisional import SavedState, require_consistent, saved_value
-from kernelflow_ml.arrays import Floats
+from kernelflow.extend.provisional import (
+    PredictiveSpec,
+    Roles,
+    SavedState,
+    require_consistent,
+)
 from kernelflow_ml.methods import ridge
 from kernelflow_ml.methods.whole_gram import sparse_rows
-from kernelflow_ml.resources import Resources
-from kernelflow_ml.svm import Machines
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.kernels.precomputed import Precomputed
-from kernelflow_nodes.modelling.advice import warn_of_narrow_kernel
-from kernelflow_nodes.modelling.kernel_model import MachineModel
-from kernelflow_nodes.modelling.resources import DEFAULT_MEMORY_MB, MemoryMb, as_node_errors
-from kernelflow_nodes.modelling.roles import Features, NumericTarget, Roles, last_numeric_column
-from kernelflow_nodes.modelling.training import INPUTS, MODEL_PORT, training_set
-from kernelflow_nodes.predict.predictive_model import Predictions, PredictiveSpec, Request
+from kernelflow_nodes.modelling.kernel_learner import KernelLearner
+from kernelflow_nodes.modelling.kernel_model import MachineModel, Query
 
 
 @dataclass(frozen=True, eq=False)
 class RidgeModel(MachineModel):
     title: ClassVar[str] = "Kernel ridge regression"
 
-    regularization: float
+    regularization: PositiveFloat
+    deviation: bool
 
     def facts(self) -> dict[str, str]:
         return {"Regularization": f"{self.regularization:.6g}"}
 
-    def decide(
-        self,
-        context: Context,
-        machines: Machines,
-        x: Floats,
-        request: Request,
-        resources: Resources,
-    ) -> Predictions:
+    def answer(self, query: Query) -> Predictions:
+        (machines, x), resources = self.bind(query), query.resources
         deviations = [
             ridge.kriging_deviations(
                 machines.vectors, x, machines.kernel, self.regularization, resources
             )
-            for _ in self.columns.appends
+            for _ in self.spec.appends
         ]
         return Predictions(machines.decide(x, resources)[:, 0], appended=deviations)
 
-    def to_state(self) -> dict[str, Any]:
-        own = {"regularization": self.regularization, "deviation": bool(self.columns.appends)}
-        return super().to_state() | own
-
     @classmethod
-    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
-        regularization = saved_value(state, "regularization", PositiveFloat)
-        model = super().from_state(state, regularization=regularization)
+    def restored(cls, state: SavedState, **given: Any) -> Self:
+        model = super().restored(state)
         require_consistent("row_ids", len(model.row_ids))
-        spec = _with_deviation(model.columns, saved_value(state, "deviation", bool))
-        return replace(model, columns=spec)
+        return replace(model, signature=_with_deviation(model.spec, model.deviation))
 
 
-class KernelRidgeRegression(Node):
+class KernelRidgeRegression(KernelLearner):
     """Learns to predict a number by least squares, and can say how sure it is.
 
     It solves (K + λI) α = y, and so needs the whole Gram matrix. That is also the mean of a
@@ -86,8 +75,7 @@ class KernelRidgeRegression(Node):
         "chart-bell-curve",
         ("KRR", "kriging", "Gaussian process", "least squares", "regressor", "train", "fit"),
     )
-    inputs = INPUTS
-    outputs = {"model": MODEL_PORT}
+    makes = RidgeModel
 
     target: NumericTarget = None
     features: Features = None
@@ -107,7 +95,6 @@ class KernelRidgeRegression(Node):
         description="Have a Predictor append `Deviation (TARGET)`: the Gaussian process's standard "
         "deviation of the function, without the noise.",
     )
-    memory_mb: MemoryMb = DEFAULT_MEMORY_MB
 
     def configure(self, table: Schema) -> Specs:
         if self.deviation and any(isinstance(leaf, Precomputed) for leaf in self.kernel.leaves()):
@@ -116,32 +103,22 @@ class KernelRidgeRegression(Node):
                 "precomputed kernel does not have. Turn 'deviation' off, or use another kernel.",
                 "deviation",
             )
-        return {"model": self._spec(table, self._roles(table))} if table.complete else {}
+        return super().configure(table)
 
-    def execute(self, context: Context, table: Table) -> Outputs:
-        roles = self._roles(table.schema)
-        training = training_set(context, table, roles, self.memory_mb)
-        y = training.table.numbers([str(roles.target)])[:, 0]
+    def model_spec(self, table: Schema, roles: Roles) -> PredictiveSpec:
+        return _with_deviation(super().model_spec(table, roles), self.deviation)
+
+    def fit(self, context: Context, training: Training) -> PredictiveModel:
+        kernel, y = self.fit_kernel(context, training), training.y
         mean = np.array([y.mean() if self.center_target else 0.0])
-        x, kernel = training.x, training.kernel
-        with as_node_errors():
-            if self.deviation:
-                ridge.require_covariance(kernel)
-            alpha = ridge.fit_ridge(x, y - mean, kernel, self.regularization, training.resources)
-        warn_of_narrow_kernel(context, x, len(x), kernel)
-        spec = self._spec(table.schema, roles)
-        return {
-            "model": RidgeModel(
-                spec, training.basis, sparse_rows(alpha[None]), mean, self.regularization
-            )
-        }
-
-    def _roles(self, schema: Schema) -> Roles:
-        target = self.target or last_numeric_column(schema)
-        return Roles.assign(schema, self.kernel, self.features, target)
-
-    def _spec(self, schema: Schema, roles: Roles) -> PredictiveSpec:
-        return _with_deviation(roles.spec(schema, RidgeModel), self.deviation)
+        if self.deviation:
+            ridge.require_covariance(kernel.function)
+        alpha = ridge.fit_ridge(
+            kernel.x, y - mean, kernel.function, self.regularization, kernel.resources
+        )
+        kernel.warn_if_narrow(context)
+        own_fields = mean, self.regularization, self.deviation
+        return RidgeModel(training.spec, kernel.basis, sparse_rows(alpha[None]), *own_fields)
 
 
 def _with_deviation(spec: PredictiveSpec, wanted: bool) -> PredictiveSpec:

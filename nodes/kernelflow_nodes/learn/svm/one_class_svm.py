@@ -7,24 +7,31 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from kernelflow.extend import Column, ColumnType, Context, NodeInfo, Outputs, Schema, Slider, Table
-from kernelflow_ml.arrays import Floats
-from kernelflow_ml.resources import Resources
-from kernelflow_ml.svm import Machines, fit_one_class
+from kernelflow.extend import (
+    Column,
+    ColumnType,
+    Context,
+    Features,
+    NodeInfo,
+    Outputs,
+    Predictions,
+    Slider,
+    Training,
+    WeightColumn,
+)
+from kernelflow_ml.svm import fit_one_class
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn.svm import svm_fitting
-from kernelflow_nodes.learn.svm.support_vectors import support_table
+from kernelflow_nodes.learn.svm.support_vectors import outputs_of
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
-from kernelflow_nodes.modelling.resources import as_node_errors
-from kernelflow_nodes.modelling.roles import Features, Roles, WeightColumn
-from kernelflow_nodes.modelling.training import training_set
-from kernelflow_nodes.predict.predictive_model import Predictions, Request
+from kernelflow_nodes.modelling.kernel_model import Query
 
 
 @dataclass(frozen=True, eq=False)
 class OneClassModel(SvmModel):
     title: ClassVar[str] = "One-class SVM"
+    classifies: ClassVar[bool] = True
     has_decision_values: ClassVar[bool] = True
     own_target: ClassVar[Column] = Column("novelty", ColumnType.TEXT)
 
@@ -32,17 +39,10 @@ class OneClassModel(SvmModel):
     def machine_names(self) -> list[str]:
         return ["inlier vs outlier"]
 
-    def decide(
-        self,
-        context: Context,
-        machines: Machines,
-        x: Floats,
-        request: Request,
-        resources: Resources,
-    ) -> Predictions:
-        decisions = machines.decide(x, resources)[:, 0]
+    def answer(self, query: Query) -> Predictions:
+        decisions = self.decisions(query)[0]
         labels = pd.array(["inlier", "outlier"], dtype="str").take((decisions < 0).astype(np.intp))
-        return Predictions(labels, {"inlier": decisions} if request.decision_values else {})
+        return Predictions(labels, {"inlier": decisions})
 
 
 class OneClassSvm(svm_fitting.SvmNode):
@@ -71,24 +71,16 @@ class OneClassSvm(svm_fitting.SvmNode):
     )
     weight_column: WeightColumn = None
 
-    def execute(self, context: Context, table: Table) -> Outputs:
-        roles = self._roles(table.schema)
-        training = training_set(context, table, roles, self.memory_mb)
-        with as_node_errors():
-            fit = fit_one_class(
-                training.x,
-                training.kernel,
-                nu=self.nu,
-                weights=training.weights,
-                tolerance=self.tolerance,
-                resources=training.resources,
-            )
-        svm_fitting.review(context, training, fit)
-        spec = roles.spec(table.schema, OneClassModel)
-        model = OneClassModel.of(spec, training.basis, fit, fit.model)
-        margins = fit.decisions
-        vectors = support_table(training.table, roles, fit, model, margins, np.maximum(-margins, 0))
-        return {"model": model, "support_vectors": vectors}
-
-    def _roles(self, schema: Schema) -> Roles:
-        return Roles.assign(schema, self.kernel, self.features, None, self.weight_column)
+    def fit(self, context: Context, training: Training) -> Outputs:
+        kernel = self.fit_kernel(context, training)
+        fit = fit_one_class(
+            kernel.x,
+            kernel.function,
+            nu=self.nu,
+            weights=training.weights,
+            tolerance=self.tolerance,
+            resources=kernel.resources,
+        )
+        svm_fitting.review(context, kernel, fit)
+        model = OneClassModel.of(training.spec, kernel.basis, fit, fit.model)
+        return outputs_of(training.table, fit, model, fit.decisions, np.maximum(-fit.decisions, 0))

@@ -6,31 +6,32 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kernelflow.extend import Column, ColumnType, Schema, Table, unique_name
+from kernelflow.extend import Column, ColumnType, Outputs, Schema, Table, unique_name
+from kernelflow.extend.provisional import PredictiveSpec
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.svm import Fit
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
-from kernelflow_nodes.modelling.roles import Roles
 
 
-def support_schema(schema: Schema, roles: Roles) -> Schema:
+def support_schema(schema: Schema, model: PredictiveSpec) -> Schema:
     numbers = ("Row ID", "Alpha", "Coefficient", "Margin", "Slack")
     own = [
         Column("Machine", ColumnType.TEXT),
         *(Column(name, ColumnType.NUMBER) for name in numbers),
         Column("Status", ColumnType.TEXT),
     ]
-    data = [schema[name] for name in _data_columns(roles)]
+    data = [schema[name] for name in _data_columns(model)]
     taken = {column.name for column in data}
     return Schema((*(replace(one, name=unique_name(one.name, taken)) for one in own), *data))
 
 
-def support_table(
-    table: Table, roles: Roles, fit: Fit[Any], model: SvmModel, margins: Floats, slack: Floats
-) -> Table:
+def outputs_of(
+    table: Table, fit: Fit[Any], model: SvmModel, margins: Floats, slack: Floats
+) -> Outputs:
+    """An SVM learner's model, and its table of support vectors."""
     coefficients = model.coefficients
     rows = fit.support[coefficients.indices]
-    data = table.columns(_data_columns(roles)).iloc[rows].reset_index(drop=True)
+    data = table.columns(_data_columns(model.spec)).iloc[rows].reset_index(drop=True)
     own = [
         pd.array(model.machine_names, dtype="str").take(coefficients.row_numbers()),
         table.row_ids[rows],
@@ -41,11 +42,12 @@ def support_table(
         np.where(fit.at_bound, slack, 0),
         pd.array(["free", "at bound"], dtype="str").take(fit.at_bound.astype(np.intp)),
     ]
-    schema = support_schema(table.schema, roles)
+    schema = support_schema(table.schema, model.spec)
     described = pd.DataFrame(dict(zip(schema.names(), own, strict=False)))
     origins = None if table.origins is None else table.origins[rows]
-    return Table(pd.concat([described, data], axis=1), schema, origins)
+    vectors = Table(pd.concat([described, data], axis=1), schema, origins)
+    return {"model": model, "support_vectors": vectors}
 
 
-def _data_columns(roles: Roles) -> list[str]:
-    return [roles.target, *roles.features] if roles.target else list(roles.features)
+def _data_columns(model: PredictiveSpec) -> list[str]:
+    return [model.target.name, *model.features] if model.supervised else list(model.features)

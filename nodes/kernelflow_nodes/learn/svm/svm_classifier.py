@@ -5,29 +5,27 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from kernelflow.extend import Context
-from kernelflow.extend.provisional import (
-    Label,
-    SavedState,
-    saved_classes,
-    saved_numbers,
-    saved_value,
-)
+from kernelflow.extend import Predictions
+from kernelflow.extend.provisional import Labels, SavedState, saved_numbers
 from kernelflow_ml.arrays import Floats
-from kernelflow_ml.resources import Resources
-from kernelflow_ml.svm import Classifier, Machines, Multiclass
+from kernelflow_ml.svm import Multiclass
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
-from kernelflow_nodes.modelling.classes import class_facts, class_predictions, machine_names
-from kernelflow_nodes.predict.predictive_model import Predictions, Request
+from kernelflow_nodes.modelling.classes import (
+    class_facts,
+    classify,
+    machine_names,
+)
+from kernelflow_nodes.modelling.kernel_model import Query
 
 
 @dataclass(frozen=True, eq=False)
 class SvmClassifier(SvmModel):
     title: ClassVar[str] = "SVM classifier"
+    classifies: ClassVar[bool] = True
     has_decision_values: ClassVar[bool] = True
     has_probabilities: ClassVar[bool] = True
 
-    classes: tuple[Label, ...]
+    classes: Labels
     multiclass: Multiclass
     # Each machine's two parameters of Platt scaling, if that was fitted.
     platt: Floats | None
@@ -35,6 +33,10 @@ class SvmClassifier(SvmModel):
     @property
     def machine_names(self) -> list[str]:
         return machine_names(self.classes, self.multiclass)
+
+    @property
+    def is_calibrated(self) -> bool:
+        return self.platt is not None
 
     def facts(self) -> dict[str, str]:
         facts = class_facts(self.classes, self.multiclass)
@@ -44,36 +46,17 @@ class SvmClassifier(SvmModel):
         with np.errstate(divide="ignore"):
             return super().overview() | {"Margin width": 2 / self.weight_norms}
 
-    def to_state(self) -> dict[str, Any]:
-        own = {"classes": self.classes, "multiclass": self.multiclass, "platt": self.platt}
-        return super().to_state() | own
-
     @classmethod
-    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
-        machines = len(saved_numbers(state, "biases", None))
-        calibrated = saved_value(state, "platt", Any) is not None
-        return super().from_state(
-            state,
-            classes=saved_classes(state),
-            multiclass=saved_value(state, "multiclass", Multiclass),
-            platt=saved_numbers(state, "platt", machines, 2) if calibrated else None,
-            **own_fields,
-        )
+    def restored(cls, state: SavedState, **given: Any) -> Self:
+        if state.get("platt") is not None:
+            machines = len(saved_numbers(state, "biases", None))
+            given["platt"] = saved_numbers(state, "platt", machines, 2)
+        return super().restored(state, **given)
 
-    def decide(
-        self,
-        context: Context,
-        machines: Machines,
-        x: Floats,
-        request: Request,
-        resources: Resources,
-    ) -> Predictions:
-        if request.probabilities and self.platt is None:
-            context.warn(
+    def answer(self, query: Query) -> Predictions:
+        if query.request.probabilities and self.platt is None:
+            query.context.warn(
                 "These probabilities are uncalibrated: like KNIME's, they only squash the decision "
                 "values. For fitted ones, turn on 'probabilities' in the learner."
             )
-        found = Classifier(machines, len(self.classes), self.multiclass, self.platt).predict(
-            x, resources, scores=request.decision_values, probabilities=request.probabilities
-        )
-        return class_predictions(self.classes, found)
+        return classify(self, query, self.classes, self.multiclass, self.platt)

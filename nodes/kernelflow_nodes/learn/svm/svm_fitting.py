@@ -1,24 +1,19 @@
 """What the three SVM learners share: ports, metrics, some settings, and the review of a fit."""
 
-from abc import abstractmethod
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 from pydantic import Field
 
-from kernelflow.extend import TABLE, Advanced, Context, Node, Port, Schema, Specs
+from kernelflow.extend import TABLE, Advanced, Context, Port, Schema, Specs
+from kernelflow.extend.provisional import PredictiveSpec
 from kernelflow_ml.svm import Fit
 from kernelflow_nodes.learn.svm.support_vectors import support_schema
-from kernelflow_nodes.learn.svm.svm_model import SvmModel
-from kernelflow_nodes.modelling.advice import warn_of_narrow_kernel
-from kernelflow_nodes.modelling.resources import DEFAULT_MEMORY_MB, MemoryMb
-from kernelflow_nodes.modelling.roles import Roles
-from kernelflow_nodes.modelling.training import INPUTS, MODEL_PORT, TrainingSet
+from kernelflow_nodes.modelling.kernel_learner import FittedKernel, KernelLearner
 
 
-class SvmNode(Node):
-    inputs = INPUTS
+class SvmNode(KernelLearner):
     outputs = {
-        "model": MODEL_PORT,
+        **KernelLearner.outputs,
         "support_vectors": Port(TABLE, "The rows that the model rests on, once for each machine."),
     }
     metrics = {
@@ -26,7 +21,6 @@ class SvmNode(Node):
         "objective": "The dual objective, summed over the machines.",
         "converged": "Whether the fit reached the tolerance.",
     }
-    makes: ClassVar[type[SvmModel]]
 
     tolerance: Annotated[float, Advanced()] = Field(
         default=0.001,
@@ -34,22 +28,12 @@ class SvmNode(Node):
         lt=1,
         description="How far the optimality conditions may be violated at the end.",
     )
-    memory_mb: MemoryMb = DEFAULT_MEMORY_MB
 
-    def configure(self, table: Schema) -> Specs:
-        if not table.complete:
-            return {}
-        roles = self._roles(table)
-        return {
-            "model": roles.spec(table, self.makes),
-            "support_vectors": support_schema(table, roles),
-        }
-
-    @abstractmethod
-    def _roles(self, schema: Schema) -> Roles: ...
+    def other_specs(self, table: Schema, model: PredictiveSpec) -> Specs:
+        return {"support_vectors": support_schema(table, model)}
 
 
-def review(context: Context, training: TrainingSet, fit: Fit[Any]) -> None:
+def review(context: Context, kernel: FittedKernel, fit: Fit[Any]) -> None:
     """Give the advice that goes after a fit, and record the metrics."""
     if not fit.converged:
         context.warn(
@@ -57,7 +41,7 @@ def review(context: Context, training: TrainingSet, fit: Fit[Any]) -> None:
             "best model found, not the best there is. Normalize the columns, lower the overlap "
             "penalty or the kernel's power, or raise 'tolerance'."
         )
-    warn_of_narrow_kernel(context, training.x, len(fit.support), training.kernel)
+    kernel.warn_if_narrow(context, len(fit.support))
     context.record(
         support_vectors=len(fit.support), objective=fit.objective, converged=fit.converged
     )

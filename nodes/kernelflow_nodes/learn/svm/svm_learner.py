@@ -9,17 +9,19 @@ from pydantic import Field
 from kernelflow.extend import (
     Advanced,
     Automatic,
+    ClassTarget,
     Context,
+    Features,
     InsteadOf,
     NodeError,
     NodeInfo,
     Outputs,
-    Schema,
     Slider,
-    Table,
+    Training,
+    WeightColumn,
     listing,
 )
-from kernelflow.extend.provisional import ClassOrderSetting, last_text_column
+from kernelflow.extend.provisional import Classes, ClassOrderSetting
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.budget import require_room
 from kernelflow_ml.errors import InfeasibleNu, Inseparable
@@ -27,12 +29,10 @@ from kernelflow_ml.svm import Classifier, Fit, fit_classifier
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn.svm import svm_fitting
-from kernelflow_nodes.learn.svm.support_vectors import support_table
+from kernelflow_nodes.learn.svm.support_vectors import outputs_of
 from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
-from kernelflow_nodes.modelling.classes import Classes, ClassWeights, classes_of
-from kernelflow_nodes.modelling.resources import as_node_errors
-from kernelflow_nodes.modelling.roles import ClassTarget, Features, Roles, WeightColumn
-from kernelflow_nodes.modelling.training import TrainingSet, training_set
+from kernelflow_nodes.modelling.classes import ClassWeights, weights_by_class
+from kernelflow_nodes.modelling.kernel_learner import FittedKernel
 
 # What a machine holds until the fit ends, however few its rows, in values of 8 bytes.
 _VALUES_PER_MACHINE = 256
@@ -88,43 +88,34 @@ class SvmLearner(svm_fitting.SvmNode):
     weight_column: WeightColumn = None
     class_order: ClassOrderSetting = "sorted"
 
-    def execute(self, context: Context, table: Table) -> Outputs:
-        roles = self._roles(table.schema)
-        training = training_set(context, table, roles, self.memory_mb)
-        classes = classes_of(context, training.table.column(str(roles.target)), self.class_order)
-        with as_node_errors():
-            fit = self._fit(training, classes)
-        svm_fitting.review(context, training, fit)
+    def fit(self, context: Context, training: Training) -> Outputs:
+        kernel = self.fit_kernel(context, training)
+        fit = self._fit(training, kernel)
+        svm_fitting.review(context, kernel, fit)
         machines = fit.model.machines
-        own_fields = classes.labels, self.multiclass, fit.model.platt
-        spec = roles.spec(table.schema, SvmClassifier)
-        model = SvmClassifier.of(spec, training.basis, fit, machines, *own_fields)
+        own_fields = training.classes.labels, self.multiclass, fit.model.platt
+        model = SvmClassifier.of(training.spec, kernel.basis, fit, machines, *own_fields)
         margins = np.sign(machines.coefficients.data) * fit.decisions
-        slack = np.maximum(1 - margins, 0)
-        vectors = support_table(training.table, roles, fit, model, margins, slack)
-        return {"model": model, "support_vectors": vectors}
+        return outputs_of(training.table, fit, model, margins, np.maximum(1 - margins, 0))
 
-    def _roles(self, schema: Schema) -> Roles:
-        target = self.target or last_text_column(schema, "target")
-        return Roles.assign(schema, self.kernel, self.features, target, self.weight_column)
-
-    def _fit(self, training: TrainingSet, classes: Classes) -> Fit[Classifier]:
+    def _fit(self, training: Training, kernel: FittedKernel) -> Fit[Classifier]:
+        classes = training.classes
         if self.multiclass == "one_vs_one":
             pairs = math.comb(len(classes.labels), 2)
             what, cure = f"{pairs:,} machines, one for each pair of classes,", "use one_vs_rest"
-            require_room(training.resources, pairs * _VALUES_PER_MACHINE, what, cure)
+            require_room(kernel.resources, pairs * _VALUES_PER_MACHINE, what, cure)
         try:
             return fit_classifier(
-                training.x,
+                kernel.x,
                 classes.codes,
-                training.kernel,
+                kernel.function,
                 penalty=self.overlap_penalty,
                 nu=self.nu,
                 multiclass=self.multiclass,
                 weights=self._weights(training, classes),
                 probabilities=self.probabilities,
                 tolerance=self.tolerance,
-                resources=training.resources,
+                resources=kernel.resources,
             )
         except InfeasibleNu as error:
             raise NodeError(
@@ -139,7 +130,7 @@ class SvmLearner(svm_fitting.SvmNode):
                 "overlap_penalty",
             ) from error
 
-    def _weights(self, training: TrainingSet, classes: Classes) -> Floats | None:
+    def _weights(self, training: Training, classes: Classes) -> Floats | None:
         if training.weights is not None:
             totals = np.bincount(classes.codes, training.weights)
             if idle := [
@@ -149,7 +140,7 @@ class SvmLearner(svm_fitting.SvmNode):
                 raise NodeError(message, "weight_column")
         if self.class_weights is None:
             return training.weights
-        by_class = classes.weights(self.class_weights)
+        by_class = weights_by_class(classes, self.class_weights)
         return by_class if training.weights is None else by_class * training.weights
 
 

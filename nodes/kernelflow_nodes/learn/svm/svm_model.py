@@ -3,18 +3,24 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from kernelflow.extend.provisional import SavedState, require_consistent, saved_numbers
+from kernelflow.extend.provisional import (
+    PredictiveSpec,
+    SavedState,
+    require_consistent,
+    saved_numbers,
+)
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.svm import Fit, Machines
 from kernelflow_nodes.kernels.basis import Basis
-from kernelflow_nodes.modelling.kernel_model import IteratedModel
-from kernelflow_nodes.predict.predictive_model import PredictiveSpec
+from kernelflow_nodes.modelling.kernel_model import MachineModel
 
 
 @dataclass(frozen=True, eq=False)
-class SvmModel(IteratedModel):
+class SvmModel(MachineModel):
     row_noun: ClassVar[str] = "support vector"
 
+    # None if another tool fitted it.
+    converged: bool | None
     # ‖w‖ for each machine, or NaN where that is not known.
     weight_norms: Floats
 
@@ -33,15 +39,12 @@ class SvmModel(IteratedModel):
             *own_fields,
         )
 
-    def to_state(self) -> dict[str, Any]:
-        return super().to_state() | {"weight_norms": self.weight_norms}
-
     @classmethod
-    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
+    def restored(cls, state: SavedState, **given: Any) -> Self:
         machines = len(saved_numbers(state, "biases", None))
         norms = saved_numbers(state, "weight_norms", machines, gaps=True)
         require_consistent("weight_norms", not (norms < 0).any())
-        return super().from_state(state, weight_norms=norms, **own_fields)
+        return super().restored(state, weight_norms=norms, **given)
 
     def overview(self) -> dict[str, Any]:
         return super().overview() | {"Weight norm": self.weight_norms}

@@ -1,31 +1,32 @@
 """The SVR Learner node and its model."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat
 
-from kernelflow.extend import Context, InsteadOf, NodeInfo, Outputs, Schema, Slider, Table
-from kernelflow.extend.provisional import LARGEST, SavedState, saved_value
+from kernelflow.extend import (
+    Context,
+    Features,
+    InsteadOf,
+    NodeInfo,
+    NumericTarget,
+    Outputs,
+    Predictions,
+    Slider,
+    Training,
+    WeightColumn,
+)
+from kernelflow.extend.provisional import LARGEST
 from kernelflow_ml.arrays import Floats, Mask
-from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Fit, Machines, fit_regressor
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn.svm import svm_fitting
-from kernelflow_nodes.learn.svm.support_vectors import support_table
+from kernelflow_nodes.learn.svm.support_vectors import outputs_of
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
-from kernelflow_nodes.modelling.resources import as_node_errors
-from kernelflow_nodes.modelling.roles import (
-    Features,
-    NumericTarget,
-    Roles,
-    WeightColumn,
-    last_numeric_column,
-)
-from kernelflow_nodes.modelling.training import training_set
-from kernelflow_nodes.predict.predictive_model import Predictions, Request
+from kernelflow_nodes.modelling.kernel_model import Query
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,28 +34,13 @@ class SvmRegressor(SvmModel):
     title: ClassVar[str] = "SVM regressor"
 
     # The half-width of the tube, also where nu settled it. None if another tool fitted it.
-    epsilon: float | None
+    epsilon: NonNegativeFloat | None
 
     def facts(self) -> dict[str, str]:
         return {} if self.epsilon is None else {"Epsilon": f"{self.epsilon:.6g}"}
 
-    def to_state(self) -> dict[str, Any]:
-        return super().to_state() | {"epsilon": self.epsilon}
-
-    @classmethod
-    def from_state(cls, state: SavedState, **own_fields: Any) -> Self:
-        epsilon = saved_value(state, "epsilon", NonNegativeFloat | None)
-        return super().from_state(state, epsilon=epsilon, **own_fields)
-
-    def decide(
-        self,
-        context: Context,
-        machines: Machines,
-        x: Floats,
-        request: Request,
-        resources: Resources,
-    ) -> Predictions:
-        return Predictions(machines.decide(x, resources)[:, 0])
+    def answer(self, query: Query) -> Predictions:
+        return Predictions(self.decisions(query)[0])
 
 
 class SvrLearner(svm_fitting.SvmNode):
@@ -92,32 +78,25 @@ class SvrLearner(svm_fitting.SvmNode):
     )
     weight_column: WeightColumn = None
 
-    def execute(self, context: Context, table: Table) -> Outputs:
-        roles = self._roles(table.schema)
-        training = training_set(context, table, roles, self.memory_mb)
-        y = training.table.numbers([str(roles.target)])[:, 0]
-        with as_node_errors():
-            fit = fit_regressor(
-                training.x,
-                y,
-                training.kernel,
-                penalty=self.overlap_penalty,
-                epsilon=self.epsilon,
-                nu=self.nu,
-                weights=training.weights,
-                tolerance=self.tolerance,
-                resources=training.resources,
-            )
-        svm_fitting.review(context, training, fit)
+    def fit(self, context: Context, training: Training) -> Outputs:
+        kernel, y = self.fit_kernel(context, training), training.y
+        fit = fit_regressor(
+            kernel.x,
+            y,
+            kernel.function,
+            penalty=self.overlap_penalty,
+            epsilon=self.epsilon,
+            nu=self.nu,
+            weights=training.weights,
+            tolerance=self.tolerance,
+            resources=kernel.resources,
+        )
+        svm_fitting.review(context, kernel, fit)
         self._warn_if_flat(context, fit, y)
-        targets = y[fit.support[fit.model.coefficients.indices]]
-        distances = np.abs(targets - fit.decisions)
+        distances = np.abs(y[fit.support[fit.model.coefficients.indices]] - fit.decisions)
         epsilon = self._tube(distances, fit.at_bound)
-        spec = roles.spec(table.schema, SvmRegressor)
-        model = SvmRegressor.of(spec, training.basis, fit, fit.model, epsilon)
-        slack = np.maximum(distances - epsilon, 0)
-        vectors = support_table(training.table, roles, fit, model, distances, slack)
-        return {"model": model, "support_vectors": vectors}
+        model = SvmRegressor.of(training.spec, kernel.basis, fit, fit.model, epsilon)
+        return outputs_of(training.table, fit, model, distances, np.maximum(distances - epsilon, 0))
 
     def _warn_if_flat(self, context: Context, fit: Fit[Machines], y: Floats) -> None:
         if not len(fit.support):
@@ -139,7 +118,3 @@ class SvrLearner(svm_fitting.SvmNode):
         if not len(distances):
             return 0.0
         return float(distances.min() if at_bound.all() else distances[~at_bound].mean())
-
-    def _roles(self, schema: Schema) -> Roles:
-        target = self.target or last_numeric_column(schema, self.weight_column)
-        return Roles.assign(schema, self.kernel, self.features, target, self.weight_column)

@@ -6,11 +6,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from kernelflow.extend import Advanced, Automatic, Column, ColumnOf, ColumnType, NodeError, Schema
-from kernelflow_nodes.kernels.base import AvailableColumns, KernelSettings
-from kernelflow_nodes.kernels.numeric import OnNumbers
-from kernelflow_nodes.modelling.kernel_model import KernelModel
-from kernelflow_nodes.predict.predictive_model import PredictiveSpec
+from kernelflow.errors import NodeError
+from kernelflow.settings.hints import Advanced, Automatic, ColumnOf
+from kernelflow.tables.table import Column, ColumnType, Schema
 
 NUMERIC_COLUMN = ColumnOf(types=(ColumnType.NUMBER,))
 ClassTarget = Annotated[
@@ -40,12 +38,14 @@ WeightColumn = Annotated[
 ]
 
 
-def usable_numbers(schema: Schema, target: str | None = None) -> list[str]:
-    """The numeric columns that are features unless the user says otherwise."""
+def usable_features(
+    schema: Schema, target: str | None = None, types: Sequence[ColumnType] = (ColumnType.NUMBER,)
+) -> list[str]:
+    """The columns that are features unless the user says otherwise."""
     return [
         column.name
         for column in schema
-        if column.type is ColumnType.NUMBER
+        if column.type in types
         and column.name != target
         and not (column.empty or gives_away(column, target) or _is_true_probability(column))
     ]
@@ -63,15 +63,12 @@ def last_numeric_column(schema: Schema, besides: str | None = None) -> str:
 class Roles:
     """Which columns a learner uses for what."""
 
-    # Placed on its columns, which are the `features`.
-    kernel: KernelSettings
     features: tuple[str, ...]
-    text_features: tuple[str, ...]
     target: str | None
     weight: str | None
     # The node's own setting `features`, if it is given.
     chosen: Sequence[str] | None
-    # Whether the kernel, or a part of it, takes whatever numeric columns there are.
+    # Whether it takes whatever suitable columns there are.
     automatic: bool
     # Whether text columns are expected to ride along, as the classes do through a clustering.
     carries_labels: bool = False
@@ -80,41 +77,24 @@ class Roles:
     def assign(
         cls,
         schema: Schema,
-        kernel: KernelSettings,
         features: Sequence[str] | None,
         target: str | None = None,
         weight: str | None = None,
         spared: Sequence[str] = (),
+        types: Sequence[ColumnType] = (ColumnType.NUMBER,),
     ) -> "Roles":
         """The `spared` columns, and their encodings, are features only if they are chosen."""
         if features is None:
             names = [
                 name
-                for name in usable_numbers(schema, target)
+                for name in usable_features(schema, target, types)
                 if name not in (weight, *spared) and schema[name].encodes not in spared
             ]
         else:
             names = list(dict.fromkeys(features))
         if target in names:
             raise NodeError(f"'{target}' is the target. Remove it from 'features'.", "features")
-        placed = kernel.placed(AvailableColumns(schema, tuple(names), target), "kernel")
-        reads = placed.reads()
-        texts = tuple(name for name, kind in reads.items() if kind is ColumnType.TEXT)
-        automatic = features is None and any(
-            isinstance(leaf, OnNumbers) and leaf.columns is None for leaf in kernel.leaves()
-        )
-        return cls(placed, tuple(reads), texts, target, weight, features, automatic)
-
-    def spec(self, schema: Schema, model: type[KernelModel]) -> PredictiveSpec:
-        target = model.own_target or schema[str(self.target)]
-        return PredictiveSpec(
-            self.features,
-            tuple(name for name in self.features if schema[name].normalized),
-            Column(target.name, target.type, normalized=target.normalized),
-            model.has_decision_values,
-            model.has_probabilities,
-            self.text_features,
-        )
+        return cls(tuple(names), target, weight, features, automatic=features is None)
 
 
 def _is_true_probability(column: Column) -> bool:

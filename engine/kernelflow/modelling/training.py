@@ -1,79 +1,69 @@
-"""From a table and a learner's settings to the arrays that it is fitted on."""
+"""From a table and a learner's settings to the rows that it is fitted on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from kernelflow.extend import (
-    TABLE,
-    ColumnType,
-    Context,
-    NodeError,
-    Port,
-    Schema,
-    Table,
-    counted,
-    listing,
-)
-from kernelflow.extend.provisional import (
-    LARGEST,
+from kernelflow.errors import NodeError, counted, listing
+from kernelflow.modelling.checks import (
     computable_numbers,
     require_rows,
     some_rows,
     warn_if_filled,
     warn_of_stray_words,
 )
-from kernelflow_ml.arrays import Floats
-from kernelflow_ml.kernels import Kernel
-from kernelflow_ml.resources import Resources
-from kernelflow_nodes.kernels.base import KernelSettings
-from kernelflow_nodes.kernels.basis import Basis
-from kernelflow_nodes.kernels.numeric import OnVectors
-from kernelflow_nodes.kernels.rows import FeatureRows
-from kernelflow_nodes.modelling.advice import warn_of_ids, warn_of_scale
-from kernelflow_nodes.modelling.resources import as_node_errors, resources_of
-from kernelflow_nodes.modelling.roles import Roles, gives_away
-from kernelflow_nodes.predict.predictive_model import PREDICTIVE_MODEL
-
-INPUTS = {"table": Port(TABLE, "The training rows.")}
-MODEL_PORT = Port(PREDICTIVE_MODEL, "For a Predictor.")
+from kernelflow.modelling.ids import warn_of_ids
+from kernelflow.modelling.labels import Classes
+from kernelflow.modelling.predictive import PredictiveSpec
+from kernelflow.modelling.roles import Roles, gives_away
+from kernelflow.node.base import Context
+from kernelflow.node.saved import Floats
+from kernelflow.tables.table import ColumnType, Schema, Table
 
 
 @dataclass(frozen=True)
-class TrainingSet:
-    """The rows that have all that the learner needs, and the kernel fitted to them."""
+class Training:
+    """The rows that have all that the learner needs."""
 
     table: Table
-    basis: Basis
-    # The kernel and the rows as the mathematics takes them.
-    kernel: Kernel
-    x: Floats
+    roles: Roles
+    # For the model that is to be made.
+    spec: PredictiveSpec
     weights: Floats | None
-    resources: Resources
+    # None unless the target holds classes.
+    found_classes: Classes | None
+
+    @property
+    def x(self) -> Floats:
+        """The features as a matrix."""
+        return computable_numbers(self.table, self.roles.features)
+
+    @property
+    def y(self) -> Floats:
+        """The target's numbers."""
+        return self.table.numbers([self.spec.target.name])[:, 0]
+
+    @property
+    def classes(self) -> Classes:
+        assert self.found_classes is not None, "Only a model that `classifies` has classes."
+        return self.found_classes
 
 
-def training_set(context: Context, table: Table, roles: Roles, memory_mb: int) -> TrainingSet:
+def usable_rows(context: Context, table: Table, roles: Roles, takes_missing: bool = False) -> Table:
+    """The rows to learn from. Warns of those that are left out, and of doubtful columns."""
     require_rows(table)
     _review_columns(context, table.schema, roles)
     if roles.automatic:
         _review_choice(context, table, roles)
-    table = _complete_rows(context, table, roles)
+    needed = [roles.target, roles.weight]
+    table = _complete_rows(
+        context, table, [*(() if takes_missing else roles.features), *filter(None, needed)]
+    )
     if roles.target and table.schema[roles.target].type is ColumnType.NUMBER:
         computable_numbers(table, [roles.target])
-    weights = _weights(table, roles.weight) if roles.weight else None
-    rows = FeatureRows.of(table, roles.features, roles.text_features)
-    resources = resources_of(context, memory_mb)
-    rows = replace(rows, values=np.ascontiguousarray(rows.values))
-    _review_values(context, rows, roles.kernel)
-    with as_node_errors():
-        basis = Basis.fit(roles.kernel, rows, resources)
-        kernel, x, _ = basis.bind(resources=resources)
-    return TrainingSet(table, basis, kernel, x, weights, resources)
+    return table
 
 
-def _complete_rows(context: Context, table: Table, roles: Roles) -> Table:
-    used = [*roles.features, *(name for name in (roles.target, roles.weight) if name)]
+def _complete_rows(context: Context, table: Table, used: list[str]) -> Table:
     missing: Any = table.columns(used).isna().to_numpy()
     if missing.any():
         incomplete = missing.any(axis=1)
@@ -100,7 +90,6 @@ def _complete_rows(context: Context, table: Table, roles: Roles) -> Table:
 
 def _review_columns(context: Context, schema: Schema, roles: Roles) -> None:
     """Warn of a column whose history does not suit its role."""
-    used = set(roles.features)
     if roles.target:
         warn_if_filled(context, schema[roles.target])
     if roles.target and schema[roles.target].normalized:
@@ -123,11 +112,6 @@ def _review_columns(context: Context, schema: Schema, roles: Roles) -> None:
             f"Leakage: the target '{roles.target}' went into {listing(mixed)}, which gives the "
             "answer away. Leave it, and any column made from it, out of the 'features' or "
             "'columns' of the node that computes them."
-        )
-    if unread := [name for name in dict.fromkeys(roles.chosen or ()) if name not in used]:
-        context.warn(
-            f"In 'features', but not read by this kernel: {listing(unread)}. Remove such a column, "
-            "or use a sum or product with a part that reads it."
         )
 
 
@@ -155,29 +139,11 @@ def _review_choice(context: Context, table: Table, roles: Roles) -> None:
             "to use it, or set 'features' to confirm."
         )
     warn_of_ids(
-        context, table, [name for name in roles.features if name not in roles.text_features]
+        context, table, [name for name in roles.features if schema[name].type is ColumnType.NUMBER]
     )
 
 
-def _review_values(context: Context, rows: FeatureRows, kernel: KernelSettings) -> None:
-    if rows.names:
-        reach = float(np.ptp(rows.values, axis=0).max())
-        if 0 < reach < 1 / LARGEST:
-            raise NodeError(
-                f"The values of {listing(rows.names)} differ by at most {reach:.3g}, too little to "
-                "compute with. Put a Normalizer before this node."
-            )
-        if not reach:
-            context.warn(
-                f"Every training row has the same value in {listing(rows.names)}, so there is "
-                "nothing to learn from that. Check 'features', and how the rows were filtered."
-            )
-    for leaf in kernel.leaves():
-        if isinstance(leaf, OnVectors):
-            warn_of_scale(context, rows.numbers(leaf.columns), leaf)
-
-
-def _weights(table: Table, name: str) -> Floats:
+def row_weights(table: Table, name: str) -> Floats:
     weights = computable_numbers(table, [name])[:, 0]
     if (weights < 0).any():
         rows = some_rows(table.row_ids[weights < 0])

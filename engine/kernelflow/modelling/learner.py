@@ -1,0 +1,80 @@
+"""The base of every learner."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+from kernelflow.errors import NodeError
+from kernelflow.modelling.checks import last_text_column
+from kernelflow.modelling.labels import classes_of
+from kernelflow.modelling.predictive import PREDICTIVE_MODEL, PredictiveModel, PredictiveSpec
+from kernelflow.modelling.roles import Features, Roles, last_numeric_column
+from kernelflow.modelling.training import Training, row_weights, usable_rows
+from kernelflow.node.base import Context, Node, Outputs, Specs
+from kernelflow.node.ports import TABLE, Port
+from kernelflow.tables.table import ColumnType, Schema, Table
+
+
+class Learner(Node):
+    """It settles the target, the features, the weights and the rows with gaps, and calls `fit`.
+
+    A subclass declares the settings `target`, `weight_column` and `class_order`, if it has them.
+    """
+
+    inputs = {"table": Port(TABLE, "The training rows.")}
+    outputs = {"model": Port(PREDICTIVE_MODEL, "For a Predictor.")}
+    makes: ClassVar[type[PredictiveModel]]
+
+    features: Features = None
+
+    @abstractmethod
+    def fit(self, context: Context, training: Training) -> PredictiveModel | Outputs:
+        """The model or, if there are more outputs, all of them."""
+
+    @property
+    def model_class(self) -> type[PredictiveModel]:
+        return self.makes
+
+    def roles(self, table: Schema) -> Roles:
+        model, weight = self.model_class, getattr(self, "weight_column", None)
+        target = getattr(self, "target", None)
+        if target is None and not model.own_target:
+            target = (
+                last_text_column(table, "target")
+                if model.classifies
+                else last_numeric_column(table, weight)
+            )
+        if target and not model.classifies:
+            table.require(target, ColumnType.NUMBER, setting="target")
+        return Roles.assign(table, self.features, target, weight, types=model.feature_types)
+
+    def model_spec(self, table: Schema, roles: Roles) -> PredictiveSpec:
+        if not roles.features:
+            raise NodeError(
+                "There is no column to learn from. Check 'features', and the column types where "
+                "the table is read.",
+                "features",
+            )
+        target = table[roles.target] if roles.target else None
+        return self.model_class.spec_for((table[name] for name in roles.features), target)
+
+    def other_specs(self, table: Schema, model: PredictiveSpec) -> Specs:
+        """Those of its outputs besides the model."""
+        return {}
+
+    def configure(self, table: Schema) -> Specs:
+        if not table.complete:
+            return {}
+        model = self.model_spec(table, self.roles(table))
+        return {"model": model, **self.other_specs(table, model)}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        roles = self.roles(table.schema)
+        spec = self.model_spec(table.schema, roles)
+        table = usable_rows(context, table, roles, spec.takes_missing)
+        weights = row_weights(table, roles.weight) if roles.weight else None
+        classes = None
+        if roles.target and spec.classifies:
+            order: Any = getattr(self, "class_order", "sorted")
+            classes = classes_of(context, table.column(roles.target), order)
+        found = self.fit(context, Training(table, roles, spec, weights, classes))
+        return {"model": found} if isinstance(found, PredictiveModel) else found
