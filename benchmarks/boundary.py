@@ -75,7 +75,7 @@ def main(folder: Path) -> None:
     workflow.write_text(workflow.read_text(encoding="utf-8") + BOUNDARY, encoding="utf-8")
     _app = start_qt()
     window = open_window(workflow)
-    window.toggle_live()
+    window.editor.execution.toggle_live()
     settle(window.editor)
     surface = window.bench.open_window("boundary", "plot").view.surface
     window.editor.scene.select(Selection.of("learn"))

@@ -13,6 +13,7 @@ from PyQt6.QtWidgets import QApplication
 from kernelflow.workflow.examples import copy_examples
 from kernelflow_gui.application import open_window, pause, settle, start_qt
 from kernelflow_gui.editing.selection import Selection
+from kernelflow_gui.window import opening
 from kernelflow_gui.window.main_window import MainWindow
 
 HERE = Path(__file__).resolve().parent
@@ -28,13 +29,13 @@ def take(window: MainWindow, name: str) -> None:
 
 
 def show_iris(window: MainWindow, node_id: str) -> None:
-    editor = window.opener.load(Path("iris_svm.yaml"))
+    editor = opening.load(window, Path("iris_svm.yaml"))
     editor.execution.execute(editor.node_ids)
     editor.scene.select(Selection.of(node_id))
 
 
 def show_tuning(window: MainWindow) -> None:
-    editor = window.opener.load(Path("spam_tuning.yaml"))
+    editor = opening.load(window, Path("spam_tuning.yaml"))
     panels = (window.bench.library, window.bench.outputs, window.bench.settings)
     for panel in panels:
         panel.hide()
@@ -50,7 +51,7 @@ def main() -> None:
     window.set_size(1366, 768)
     take(window, "start")
 
-    editor = window.opener.new()
+    editor = opening.new(window)
     pause(100)
     editor.commands.add_reader(Path("data/iris.csv"), (-320, -100))
     editor.document.save(Path("first.yaml"))

@@ -14,10 +14,11 @@ from PyQt6.QtWidgets import QApplication
 
 from kernelflow.errors import Problem, WorkflowError, cause_and_cure
 from kernelflow_gui.canvas.export import write_png
-from kernelflow_gui.command import QT_LIBRARIES
 from kernelflow_gui.document.status import Light
 from kernelflow_gui.editing.selection import Selection
 from kernelflow_gui.parts.background import Job
+from kernelflow_gui.qt_advice import QT_LIBRARIES
+from kernelflow_gui.window import opening
 from kernelflow_gui.window.editor import Editor
 from kernelflow_gui.window.main_window import MainWindow
 
@@ -58,7 +59,7 @@ def open_window(workflow: Path | None) -> MainWindow:
     window = MainWindow()
     _calm_the_collector(window)
     if workflow:
-        window.opener.load(workflow)
+        opening.load(window, workflow)
     report_exceptions(window)
     window.show()
     return window

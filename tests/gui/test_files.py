@@ -20,7 +20,7 @@ from kernelflow_gui.document.recovery import abandoned_drafts
 from kernelflow_gui.document.status import Light, Tone
 from kernelflow_gui.parts import dialogs
 from kernelflow_gui.theme import current_theme
-from kernelflow_gui.window import actions
+from kernelflow_gui.window import actions, opening
 from tests.support import edited_iris
 
 
@@ -157,7 +157,7 @@ os._exit(9)
 
 def test_unsaved_work_survives_a_crash(user, tmp_path):
     assert subprocess.run([sys.executable, "-c", CRASH], timeout=120).returncode == 9
-    user.window.opener.offer_recovery()
+    opening.offer_recovery(user.window)
     user.qtbot.wait(10)
     user.click_button("Recover")
     assert user.workflow.nodes["learn"].label == "Hours of work"

@@ -30,6 +30,7 @@ from kernelflow.workflow.variables import escaped
 from kernelflow_gui.canvas.export import export_picture
 from kernelflow_gui.canvas.picking import tooltip_at
 from kernelflow_gui.document.status import Light
+from kernelflow_gui.window import opening
 from tests.gui.user import LEFT
 
 # Whatever is taken for markup, [red] remains, and shows where to look.
@@ -167,7 +168,7 @@ def sweep(user, folder):
     yield from texts_of(window)
 
     with user.answering("Cancel"):
-        window.opener.open(folder / (ODD + "refused.png"))
+        opening.open_file(window, folder / (ODD + "refused.png"))
         user.press("Ctrl+W")
     window.show_editor(None)
     yield from (*texts_of(window), *painted(window))

@@ -19,6 +19,7 @@ from kernelflow.diagram.wires import Socket
 from kernelflow.workflow_file import workflow_text
 from kernelflow_gui.canvas.quick_add import QuickAdd
 from kernelflow_gui.parts.background import Job
+from kernelflow_gui.window import opening
 from kernelflow_gui.window.main_window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
@@ -113,7 +114,7 @@ class User:
         self.settle()
 
     def open(self, path):
-        self.window.opener.open(path)
+        opening.open_file(self.window, path)
         self.wait()
 
     def wait(self):

@@ -1,7 +1,6 @@
 """What may be dropped on the canvas: a node from the library, data files, workflows, components."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QDropEvent
@@ -12,15 +11,14 @@ from kernelflow.diagram.grid import GRID
 from kernelflow.diagram.wires import Wire
 from kernelflow.errors import WorkflowError
 from kernelflow.workflow_file import read_workflow
+from kernelflow_gui.canvas.commands import Commands
 from kernelflow_gui.canvas.geometry import as_point
 from kernelflow_gui.canvas.node_list import NODE_MIME_TYPE
 from kernelflow_gui.canvas.picking import wire_at
+from kernelflow_gui.canvas.viewport import Viewport
 from kernelflow_gui.editing.file_kinds import is_data, is_workflow
 from kernelflow_gui.editing.search import library
 from kernelflow_gui.editing.wiring import can_insert
-
-if TYPE_CHECKING:
-    from kernelflow_gui.canvas.view import CanvasView
 
 
 def dropped_files(event: QDropEvent) -> list[Path]:
@@ -34,7 +32,7 @@ def accept_as_copy(event: QDropEvent) -> None:
     event.accept()
 
 
-def hover(view: "CanvasView", event: QDropEvent) -> None:
+def hover(view: Viewport, event: QDropEvent) -> None:
     if _node_type(event) or dropped_files(event):
         view.canvas.mark(_link_to_enter(view, event))
         accept_as_copy(event)
@@ -42,24 +40,24 @@ def hover(view: "CanvasView", event: QDropEvent) -> None:
         event.ignore()
 
 
-def drop(view: "CanvasView", event: QDropEvent) -> None:
+def drop(view: Viewport, commands: Commands, event: QDropEvent) -> list[Path]:
+    """Returns the files that make no node, and are for the window to open."""
     at = as_point(view.mapToScene(event.position().toPoint()))
     view.canvas.mark(None)
     view.keeps_fit = False
     view.setFocus()
     accept_as_copy(event)
     if type_name := _node_type(event):
-        view.commands.add_node(type_name, at, into=_link_to_enter(view, event))
+        commands.add_node(type_name, at, into=_link_to_enter(view, event))
     others = []
     for file in dropped_files(event):
         if is_workflow(file) and _is_component_file(file):
-            view.commands.add_component(file, at)
+            commands.add_component(file, at)
         elif is_data(file):
-            view.commands.add_reader(file, at)
+            commands.add_reader(file, at)
         else:
             others.append(file)
-    if others:
-        view.open_requested.emit(others)
+    return others
 
 
 def _is_component_file(file: Path) -> bool:
@@ -77,7 +75,7 @@ def _node_type(event: QDropEvent) -> str | None:
     return name if name in library() else None
 
 
-def _link_to_enter(view: "CanvasView", event: QDropEvent) -> Wire | None:
+def _link_to_enter(view: Viewport, event: QDropEvent) -> Wire | None:
     name = _node_type(event)
     wire = wire_at(view.canvas, view.mapToScene(event.position().toPoint()), GRID)
     return (

@@ -2,43 +2,42 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QPointF
+from PyQt6.QtWidgets import QGraphicsScene
 
 from kernelflow.diagram.regions import Region, boxes_of, regions_of
 from kernelflow.diagram.routing import Router
-from kernelflow.diagram.wires import Flow
+from kernelflow.diagram.wires import Diagram, Flow
 from kernelflow.node.loops import LoopStart
 from kernelflow.registry import node_class
 from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Point
 from kernelflow_gui.canvas.loop_items import Control, FlowItem, HeadingLook, RegionItem
+from kernelflow_gui.document.document import Document
+from kernelflow_gui.document.execution import Execution
 from kernelflow_gui.document.iterations import Shown, shown_iteration
 from kernelflow_gui.document.status import Light
 
-if TYPE_CHECKING:
-    from kernelflow_gui.canvas.scene import Scene
-
 
 class Loops:
-    def __init__(self, scene: "Scene") -> None:
-        self._scene = scene
+    def __init__(self, scene: QGraphicsScene, document: Document, execution: Execution) -> None:
+        self._scene, self._document, self._execution = scene, document, execution
         # Inner ones first.
         self.regions: dict[Region, RegionItem] = {}
         self.flows: dict[Flow, FlowItem] = {}
         # What the loops showed last, which stays up while one fetches another iteration.
         self._stepping: dict[Region, Shown] = {}
 
-    def mirror(self) -> None:
-        scene, regions = self._scene, regions_of(self._scene.diagram)
+    def mirror(self, diagram: Diagram) -> None:
+        scene, regions, self._diagram = self._scene, regions_of(diagram), diagram
         for region in self.regions.keys() - set(regions):
             scene.removeItem(self.regions[region].heading)
             scene.removeItem(self.regions[region])
         self.regions = {one: self.regions.get(one) or self._new_region(one) for one in regions}
-        for flow in self.flows.keys() - set(scene.diagram.flows):
+        for flow in self.flows.keys() - set(diagram.flows):
             scene.removeItem(self.flows.pop(flow))
-        for flow in set(scene.diagram.flows) - self.flows.keys():
+        for flow in set(diagram.flows) - self.flows.keys():
             self.flows[flow] = FlowItem()
             scene.addItem(self.flows[flow])
 
@@ -49,7 +48,7 @@ class Loops:
             item.lead(router.route_flow(centres[source], centres[target]))
 
     def show_statuses(self) -> None:
-        if self._scene.execution.idle:
+        if self._execution.idle:
             self._stepping.clear()
         for region, item in self.regions.items():
             item.heading.show_look(self._look(region))
@@ -58,14 +57,13 @@ class Loops:
         found = ((one, item.heading.control_at(point)) for one, item in self.regions.items())
         return next(((region, control) for region, control in found if control), None)
 
-    def steppable(self) -> Region | None:
-        """The innermost executed loop around the selection, or with none the outermost."""
-        chosen = self._scene.selection.nodes
+    def steppable(self, chosen: frozenset[str]) -> Region | None:
+        """The innermost executed loop around these nodes, or with none the outermost."""
         regions = self.regions if chosen else reversed(self.regions)
         return next((one for one in regions if chosen <= one.members and self.shown(one)), None)
 
     def shown(self, region: Region) -> Shown | None:
-        document, execution = self._scene.document, self._scene.execution
+        document, execution = self._document, self._execution
         start = execution.planner.step(document.plan_id(region.start))
         end = execution.product(document.plan_id(region.end)) if region.end else None
         if start and end and isinstance(start.node, LoopStart):
@@ -76,16 +74,16 @@ class Loops:
         """Have the loop's nodes show the next iteration, or with -1 the previous."""
         shown = self.shown(region) if region else None
         if region and region.end and shown:
-            document, value = self._scene.document, shown.setting_after(step)
+            document, value = self._document, shown.setting_after(step)
             number = value or shown.automatic
             self._stepping = {one: now for one in self.regions if (now := self.shown(one))}
             self._stepping[region] = shown._replace(number=number, is_best=False)
             change = partial(edits.set_setting, node_id=region.start, path=["show"], value=value)
             document.edit(change, f"Show {shown.noun} {number}")
-            self._scene.execution.execute([document.plan_id(region.end)])
+            self._execution.execute([document.plan_id(region.end)])
 
     def end_type(self, region: Region) -> str:
-        start = self._scene.diagram.classes[region.start]
+        start = self._diagram.classes[region.start]
         assert start is not None
         assert issubclass(start, LoopStart)
         return start.end_type
@@ -102,7 +100,7 @@ class Loops:
             return HeadingLook(region.title, missing_end=title)
         if shown := self.shown(region):
             return HeadingLook(region.title, shown=str(shown))
-        status = self._scene.nodes[region.end].look.status
+        status = self._execution.status(self._document.plan_id(region.end))
         is_inner = any(region.members < other.members for other in self.regions if other.end)
         running = status.light is Light.RUNNING and not is_inner
         return HeadingLook(region.title, progress=status.progress if running else None)

@@ -35,7 +35,7 @@ class Scene(QGraphicsScene):
         self.nodes: dict[str, NodeItem] = {}
         self.links: dict[Wire, LinkItem] = {}
         self.notes: list[NoteItem] = []
-        self.loops = Loops(self)
+        self.loops = Loops(self, document, execution)
         self._marked: Wire | None = None
         self.mirror()
         document.changed.connect(self.mirror)
@@ -51,7 +51,7 @@ class Scene(QGraphicsScene):
         self._mirror_nodes()
         self._mirror_links()
         self._mirror_notes()
-        self.loops.mirror()
+        self.loops.mirror(self.diagram)
         self.reroute(self.links)
         old = self.selection
         notes = frozenset(index for index in old.notes if index < len(self.notes))

@@ -24,7 +24,6 @@ from kernelflow_gui.canvas.commands import Commands
 from kernelflow_gui.canvas.geometry import TITLE_BOX
 from kernelflow_gui.canvas.gestures import Gesture
 from kernelflow_gui.canvas.loop_items import Control
-from kernelflow_gui.canvas.overlays import Hint
 from kernelflow_gui.canvas.prompts import Prompts
 from kernelflow_gui.canvas.scene import Scene
 from kernelflow_gui.canvas.viewport import Viewport
@@ -52,10 +51,7 @@ class CanvasView(Viewport):
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)
         self.commands = Commands(scene)
-        self.prompts = Prompts(self)
-        self.hint = Hint(self)
-        # Where the mouse is on the scene, while it is over the canvas.
-        self.pointer: QPointF | None = None
+        self.prompts = Prompts(self, self.commands)
         self._press: tuple[QPoint, Callable[[], Gesture]] | None = None
         self._gesture: Gesture | None = None
         self._hovered: Socket | None = None
@@ -89,7 +85,7 @@ class CanvasView(Viewport):
         self.pressed.emit()
         point = self.mapToScene(event.pos())
         if event.button() == Qt.MouseButton.MiddleButton or self._space_held:
-            self._press = (event.pos(), partial(gestures.Pan, self, point))
+            self._press = (event.pos(), partial(gestures.Pan, self, self.commands, point))
         elif event.button() == Qt.MouseButton.LeftButton and not self._press_control(point):
             self._press = (event.pos(), self._grab(point, bool(event.modifiers() & ADDING)))
 
@@ -111,17 +107,19 @@ class CanvasView(Viewport):
         """Select what was pressed, and say which gesture a drag from here would be."""
         scene = self.canvas
         if socket := picking.socket_at(scene, point):
-            return partial(gestures.DrawLink, self, point, socket)
+            return partial(gestures.DrawLink, self, self.commands, point, socket, self.prompts)
         for index in scene.selection.notes:
             if scene.notes[index].grip().contains(point):
-                return partial(gestures.ResizeNote, self, point, index)
+                return partial(gestures.ResizeNote, self, self.commands, point, index)
         thing = picking.thing_at(scene, point)
         if adding:
             scene.select(scene.selection ^ thing)
         elif not thing or not scene.selection.includes(thing):
             scene.select(thing)
         movable = (thing.nodes or thing.notes) and scene.selection.includes(thing)
-        return partial(gestures.Move if movable else gestures.RubberBand, self, point)
+        return partial(
+            gestures.Move if movable else gestures.RubberBand, self, self.commands, point
+        )
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         assert event
@@ -260,4 +258,5 @@ class CanvasView(Viewport):
 
     def dropEvent(self, event: QDropEvent | None) -> None:
         assert event
-        dropping.drop(self, event)
+        if others := dropping.drop(self, self.commands, event):
+            self.open_requested.emit(others)

@@ -19,6 +19,7 @@ from PyQt6.QtWidgets import QGraphicsView
 
 from kernelflow.diagram.grid import GRID
 from kernelflow_gui.canvas import style
+from kernelflow_gui.canvas.overlays import Hint
 from kernelflow_gui.canvas.scene import Scene
 from kernelflow_gui.theme import current_theme
 
@@ -34,6 +35,9 @@ class Viewport(QGraphicsView):
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)
         self.canvas = scene
+        self.hint = Hint(self)
+        # Where the mouse is on the scene, while it is over the canvas.
+        self.pointer: QPointF | None = None
         self._centre = QPointF()
         # The workflow is kept in view until the user takes over.
         self.keeps_fit = True

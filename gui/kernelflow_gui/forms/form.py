@@ -1,44 +1,28 @@
 """A form for a group of settings, made from their declarations alone."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PyQt6.QtWidgets import QWidget
 
-from kernelflow.settings.description import Kind, Setting
-from kernelflow.settings.hints import Advanced, RowsUnder, Slider, ValuesToTry
+from kernelflow.settings.description import Setting
+from kernelflow.settings.hints import Advanced
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.editors.base import SettingEditor
-from kernelflow_gui.forms.editors.cells import CellsEditor
-from kernelflow_gui.forms.editors.choice import ChoiceEditor, SwitchEditor
-from kernelflow_gui.forms.editors.columns import ColumnEditor, ColumnsEditor
-from kernelflow_gui.forms.editors.parts import PartsEditor
-from kernelflow_gui.forms.editors.ranges import RangesEditor
-from kernelflow_gui.forms.editors.slider import SliderEditor
-from kernelflow_gui.forms.editors.text import PathEditor, TextEditor
-from kernelflow_gui.forms.editors.variant import VariantEditor
 from kernelflow_gui.forms.field import Group
 from kernelflow_gui.forms.rows import SettingRow, StrayRow
 from kernelflow_gui.forms.section import Section
 from kernelflow_gui.parts.layouts import column
 from kernelflow_gui.parts.widgets import discard
 
-# Any other kind is typed, as YAML if need be.
-_EDITORS: dict[Kind, Callable[[Setting], SettingEditor]] = {
-    Kind.BOOLEAN: ChoiceEditor,
-    Kind.CHOICE: ChoiceEditor,
-    Kind.COLUMN: ColumnEditor,
-    Kind.COLUMNS: ColumnsEditor,
-    Kind.PATH: PathEditor,
-}
-
 
 class Form(QWidget):
     """Built once and then refreshed in place. Advanced rows are built when first unfolded."""
 
-    def __init__(self, group: Group, submit: Submit) -> None:
+    def __init__(
+        self, group: Group, submit: Submit, editor_for: Callable[[Setting], SettingEditor]
+    ) -> None:
         super().__init__()
-        self._group, self._submit = group, submit
+        self._group, self._submit, self._editor_for = group, submit, editor_for
         self.rows: dict[str, SettingRow] = {}
         self.strays: dict[str, StrayRow] = {}
         self._noticed: set[str] = set()
@@ -90,18 +74,3 @@ class Form(QWidget):
         setting = self._group.declared[name]
         self.rows[name] = SettingRow(setting, self._editor_for(setting), self._submit)
         return self.rows[name]
-
-    def _editor_for(self, setting: Setting) -> SettingEditor:
-        if setting.kind is Kind.VARIANT:
-            return VariantEditor(setting, partial(Form, submit=self._submit))
-        if setting.kind is Kind.VARIANTS:
-            return PartsEditor(setting, partial(Form, submit=self._submit))
-        if setting.kind is Kind.BOOLEAN and setting.default is not None:
-            return SwitchEditor(setting)
-        if names := setting.hint(RowsUnder):
-            return CellsEditor(names.setting)
-        if setting.hint(ValuesToTry):
-            return RangesEditor()
-        if scale := setting.hint(Slider):
-            return SliderEditor(setting, scale)
-        return _EDITORS.get(setting.kind, TextEditor)(setting)

@@ -8,9 +8,9 @@ from kernelflow.settings.hints import RowsUnder
 from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Workflow
 from kernelflow_gui.editing.search import summary
+from kernelflow_gui.forms.building import build_form
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.field import Group
-from kernelflow_gui.forms.form import Form
 from kernelflow_gui.forms.help import Help
 from kernelflow_gui.forms.inputs import TextInput
 from kernelflow_gui.forms.preview import Preview
@@ -28,7 +28,7 @@ class NodePage(QWidget):
         node = step.node_class
         self.title, self._id = Line(role="heading"), Line(role="muted")
         self.problems = Paragraph(role="error")
-        self.form = Form(_group(workflow, step), submit)
+        self.form = build_form(_group(workflow, step), submit)
         is_reader = (
             node
             and not node.inputs

@@ -14,8 +14,8 @@ from kernelflow_gui.inspectors.details_view import DetailsView
 from kernelflow_gui.inspectors.matrix_view import MATRIX_PORT, CountsRows, MatrixView
 from kernelflow_gui.inspectors.model_view import ModelView
 from kernelflow_gui.inspectors.notice import Notice
+from kernelflow_gui.inspectors.origins import NO_ROWS, Origins
 from kernelflow_gui.inspectors.plot_view import PlotView
-from kernelflow_gui.inspectors.plots.picture import NO_ROWS, Origins
 from kernelflow_gui.inspectors.table_view import TableView
 from kernelflow_gui.inspectors.tables.transfer import Transfer
 from kernelflow_gui.inspectors.view import Executed, View

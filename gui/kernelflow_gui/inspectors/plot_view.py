@@ -5,7 +5,7 @@ from functools import partial
 from PyQt6.QtCore import pyqtSignal
 
 from kernelflow.views import view as views
-from kernelflow_gui.inspectors.plots.picture import Origins
+from kernelflow_gui.inspectors.origins import Origins
 from kernelflow_gui.inspectors.plots.surface import Surface
 from kernelflow_gui.inspectors.tables.transfer import Transfer
 from kernelflow_gui.inspectors.view import Executed, View

@@ -1,7 +1,7 @@
 """The page for a table port."""
 
 from kernelflow.tables.table import Table
-from kernelflow_gui.inspectors.plots.picture import Origins
+from kernelflow_gui.inspectors.origins import Origins
 from kernelflow_gui.inspectors.tables.browser import TableBrowser
 from kernelflow_gui.inspectors.tables.transfer import Transfer
 from kernelflow_gui.inspectors.view import Executed, View

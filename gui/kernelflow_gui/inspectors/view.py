@@ -9,7 +9,7 @@ from kernelflow.caching.product import Product
 from kernelflow.node.ports import Payload, Summary
 from kernelflow.planning.plan import Step
 from kernelflow_gui.document.status import summary_of
-from kernelflow_gui.inspectors.plots.picture import Origins
+from kernelflow_gui.inspectors.origins import Origins
 
 
 @dataclass(frozen=True)

@@ -2,24 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from kernelflow.diagram.colors import NOTE_COLORS
 from kernelflow_gui.canvas.viewport import ZOOM_STEP
 from kernelflow_gui.editing.tuning import is_learner
 from kernelflow_gui.parts import dialogs
+from kernelflow_gui.window import opening, saving
 from kernelflow_gui.window.editor import Editor
+from kernelflow_gui.window.tabbed_window import TabbedWindow
 
-if TYPE_CHECKING:
-    from kernelflow_gui.window.main_window import MainWindow
-
-Test = Callable[["MainWindow"], object]
+Test = Callable[[TabbedWindow], object]
 
 
 @dataclass(frozen=True)
 class Action:
     title: str
-    run: Callable[["MainWindow"], object]
+    run: Callable[[TabbedWindow], object]
     # Shortcuts, with "; " between them.
     keys: str = ""
     icon: str = ""
@@ -48,7 +46,7 @@ def editing(
     )
 
 
-def filing(title: str, run: Callable[["MainWindow", Editor], object], keys: str = "") -> Action:
+def filing(title: str, run: Callable[[TabbedWindow, Editor], object], keys: str = "") -> Action:
     return Action(title, lambda w: w.editor and run(w, w.editor), keys, enabled=is_open)
 
 
@@ -74,7 +72,7 @@ def note_color(name: str) -> Action:
     )
 
 
-def is_open(window: "MainWindow") -> bool:
+def is_open(window: TabbedWindow) -> bool:
     return window.editor is not None
 
 
@@ -111,9 +109,9 @@ def component_selected(editor: Editor) -> bool:
 def iteration(title: str, step: int, keys: str) -> Action:
     return editing(
         title,
-        lambda e: e.scene.loops.step(e.scene.loops.steppable(), step),
+        lambda e: e.scene.loops.step(e.scene.loops.steppable(e.selection.nodes), step),
         keys,
-        when=lambda e: e.scene.loops.steppable(),
+        when=lambda e: e.scene.loops.steppable(e.selection.nodes),
         on_canvas=True,
     )
 
@@ -124,16 +122,16 @@ def is_running(editor: Editor) -> bool:
 
 # fmt: off
 ACTIONS: dict[str, Action] = {
-    "new": Action("&New", lambda w: w.opener.new(), "Ctrl+N", "plus"),
-    "open": Action("&Open…", lambda w: w.opener.browse(), "Ctrl+O"),
+    "new": Action("&New", opening.new, "Ctrl+N", "plus"),
+    "open": Action("&Open…", opening.browse, "Ctrl+O"),
     "start_page": Action(
         "Start Page and E&xamples", lambda w: w.show_editor(None), icon="home-outline"),
-    "save": filing("&Save", lambda w, e: w.saver.save(e), "Ctrl+S"),
-    "save_as": filing("Save &As…", lambda w, e: w.saver.save_as(e), "Ctrl+Shift+S"),
-    "export_svg": filing("Export as S&VG…", lambda w, e: w.saver.export(e, "svg")),
-    "export_png": filing("Export as &PNG…", lambda w, e: w.saver.export(e, "png")),
-    "report": filing("Write Repor&t…", lambda w, e: w.saver.report(e), "Ctrl+R"),
-    "close": filing("&Close", lambda w, e: w.saver.close(e), "Ctrl+W"),
+    "save": filing("&Save", saving.save, "Ctrl+S"),
+    "save_as": filing("Save &As…", saving.save_as, "Ctrl+Shift+S"),
+    "export_svg": filing("Export as S&VG…", lambda w, e: saving.export(w, e, "svg")),
+    "export_png": filing("Export as &PNG…", lambda w, e: saving.export(w, e, "png")),
+    "report": filing("Write Repor&t…", saving.report, "Ctrl+R"),
+    "close": filing("&Close", saving.close, "Ctrl+W"),
     "quit": Action("&Quit", lambda w: w.close(), "Ctrl+Q"),
 
     "undo": editing(
@@ -210,7 +208,7 @@ ACTIONS: dict[str, Action] = {
     "cancel_all": editing(
         "Ca&ncel All", lambda e: e.execution.cancel(e.node_ids), "Shift+F9", "stop", is_running),
     "live": Action(
-        "&Live Mode", lambda w: w.toggle_live(), "Ctrl+F7",
+        "&Live Mode", lambda w: w.editor and w.editor.execution.toggle_live(), "Ctrl+F7",
         "lightning-bolt-outline", is_open, lambda w: w.editor and w.editor.execution.live),
     "next_iteration": iteration("Show Ne&xt Iteration", 1, "]"),
     "previous_iteration": iteration("Show &Previous Iteration", -1, "["),

@@ -24,27 +24,29 @@ from kernelflow_gui.window.editor import Editor
 TOOLS = "undo redo - quick_add annotate arrange - execute reset -"
 
 
-class _Tabs(QTabBar):
+class Tabs(QTabBar):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTabsClosable(True)
+        self.setMovable(True)
+        self.setExpanding(False)
+        self.setElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
     def minimumSizeHint(self) -> QSize:
         """Qt would keep room for scroll buttons even beside one short tab, or none."""
         return super().minimumSizeHint().boundedTo(self.sizeHint())
 
 
 class TopBar(QToolBar):
-    def __init__(self, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, actions: Mapping[str, QAction], tabs: Tabs) -> None:
         super().__init__("Tools")
         self._actions = actions
         self.setMovable(False)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self.setIconSize(QSize(20, 20))
-        self.tabs = _Tabs()
-        self.tabs.setTabsClosable(True)
-        self.tabs.setMovable(True)
-        self.tabs.setExpanding(False)
-        self.tabs.setElideMode(Qt.TextElideMode.ElideMiddle)
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.addAction(actions["start_page"])
-        self.addWidget(self.tabs)
+        self.addWidget(tabs)
         self.addAction(actions["new"])
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)

@@ -1,36 +1,34 @@
 """The bar that leads back out of a component."""
 
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFrame, QPushButton, QToolButton, QWidget
 
+from kernelflow_gui.canvas.view import CanvasView
 from kernelflow_gui.editing import scopes
 from kernelflow_gui.parts.layouts import column, holding, row
 from kernelflow_gui.parts.plain_text import without_mnemonic
 from kernelflow_gui.parts.widgets import IconButton, Line, Sign, discard
-
-if TYPE_CHECKING:
-    from kernelflow_gui.window.editor import Editor
+from kernelflow_gui.window.components import Components
 
 
 class Breadcrumb(QFrame):
     """Seen only inside a component."""
 
-    def __init__(self, editor: "Editor") -> None:
+    def __init__(self, view: CanvasView, components: Components) -> None:
         super().__init__()
-        self._editor = editor
+        self._view, self._document, self._components = view, view.canvas.document, components
         self._shown: object = None
         self._content: QWidget | None = None
         self._layout = column()
         self.setLayout(self._layout)
         self.setObjectName("breadcrumb")
         self.hide()
-        editor.document.changed.connect(self._follow)
+        self._document.changed.connect(self._follow)
 
     def _follow(self) -> None:
-        document = self._editor.document
+        document = self._document
         ways = list(accumulate(filter(None, document.scope.split("/")), "{}/{}".format))
         crumbs = {"": document.title} | {way: self._title(way) for way in ways}
         if (crumbs, document.outside_file) == self._shown:
@@ -45,28 +43,28 @@ class Breadcrumb(QFrame):
 
     def _title(self, scope: str) -> str:
         around, _, name = scope.rpartition("/")
-        return scopes.workflow_at(self._editor.document.workflow, around).nodes[name].label or name
+        return scopes.workflow_at(self._document.workflow, around).nodes[name].label or name
 
     def _bar(self, crumbs: dict[str, str]) -> QWidget:
-        editor, (*outer, (_, here)) = self._editor, crumbs.items()
+        *outer, (_, here) = crumbs.items()
         back = IconButton("arrow-left", "Leave the component")
-        back.clicked.connect(lambda: editor.components.leave())
+        back.clicked.connect(lambda: self._components.leave())
         bar = row(back, spacing=4)
         for scope, title in outer:
             crumb = QToolButton()
             crumb.setText(without_mnemonic(title))
             crumb.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            crumb.clicked.connect(lambda _, scope=scope: editor.components.leave(scope))
+            crumb.clicked.connect(lambda _, scope=scope: self._components.leave(scope))
             bar.addWidget(crumb)
             bar.addWidget(Sign("chevron-right"))
         bar.addWidget(Line(here, "here"))
         bar.addStretch(1)
-        if outside := editor.document.outside_file:
+        if outside := self._document.outside_file:
             component, file = outside
             bar.addWidget(Line(f"Read-only, from {file.name} ", "muted"))
             choices = {
-                "Open That File": lambda: editor.view.open_requested.emit([file]),
-                "Embed a Copy": lambda: editor.components.embed(component),
+                "Open That File": lambda: self._view.open_requested.emit([file]),
+                "Embed a Copy": lambda: self._components.embed(component),
             }
             for title, act in choices.items():
                 button = QPushButton(title)

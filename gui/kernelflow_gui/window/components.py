@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kernelflow.errors import NodeError
 from kernelflow.planning.flattening import scope_of
@@ -11,24 +10,24 @@ from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Workflow
 from kernelflow.workflow_file import write_workflow
 from kernelflow_gui.canvas.geometry import as_point
+from kernelflow_gui.canvas.view import CanvasView
 from kernelflow_gui.document.places import why_not_to_write
 from kernelflow_gui.editing import expanding, scopes
 from kernelflow_gui.editing.collapsing import collapse
 from kernelflow_gui.editing.selection import Selection
 from kernelflow_gui.parts import dialogs
-
-if TYPE_CHECKING:
-    from kernelflow_gui.window.editor import Editor
+from kernelflow_gui.window.notices import Notices
 
 
 class Components:
-    def __init__(self, editor: "Editor") -> None:
-        self._editor, self._document = editor, editor.document
+    def __init__(self, view: CanvasView, notices: Notices) -> None:
+        self._view, self._notices = view, notices
+        self._scene, self._document = view.canvas, view.canvas.document
 
     @property
     def selected(self) -> str | None:
         """The selected node, if it is a component."""
-        name = self._editor.selection.only_node
+        name = self._scene.selection.only_node
         entry = self._document.shown.nodes.get(name or "")
         return name if entry and scopes.is_component(entry) else None
 
@@ -39,14 +38,14 @@ class Components:
     def leave(self, scope: str | None = None) -> None:
         """Go out to `scope`, or by one level, and select the component that was left."""
         left = self._document.scope
-        self._editor.view.pressed.emit()  # What is half typed belongs to the inside.
+        self._view.pressed.emit()  # What is half typed belongs to the inside.
         scope = scope_of(left) if scope is None else scope
         self._document.enter(scope)
         name = left.removeprefix(scope).lstrip("/").partition("/")[0]
-        self._editor.scene.select(Selection.of(name))
+        self._scene.select(Selection.of(name))
 
     def collapse(self) -> None:
-        chosen = self._editor.selection
+        chosen = self._scene.selection
         name = edits.free_id(self._document.shown.nodes, "component")
         change = partial(collapse, chosen=chosen, node_id=name)
         moved = {old: f"{name}/{old}" for old in chosen.nodes}
@@ -64,14 +63,14 @@ class Components:
         name = str(self.selected)
         suggestion = self._document.folder / f"{name}.yaml"
         if path := dialogs.file_to_write(
-            self._editor, "Save component", suggestion, dialogs.WORKFLOWS
+            self._view, "Save component", suggestion, dialogs.WORKFLOWS
         ):
             self._attempt("save", partial(self._save, name, path))
 
     def browse(self) -> None:
-        for path in dialogs.files_to_open(self._editor, self._document.folder, "Add component"):
-            centre = as_point(self._editor.view.visible_area().center())
-            self._editor.commands.add_component(path, centre)
+        for path in dialogs.files_to_open(self._view, self._document.folder, "Add component"):
+            centre = as_point(self._view.visible_area().center())
+            self._view.commands.add_component(path, centre)
 
     def embed(self, scope: str) -> None:
         around, _, name = scope.rpartition("/")
@@ -90,7 +89,7 @@ class Components:
             return scopes.change_at(workflow, scope, change)
 
         document.edit_whole(everywhere, f"{verb} component")
-        self._editor.scene.select(Selection(frozenset(document.shown.nodes) - before.nodes))
+        self._scene.select(Selection(frozenset(document.shown.nodes) - before.nodes))
 
     def _save(self, name: str, path: Path) -> None:
         document = self._document
@@ -104,11 +103,11 @@ class Components:
             raise NodeError(f"{path}: {error.strerror}. Choose another place.") from error
         file = expanding.file_reference(path, document.shown)
         document.edit(lambda old: edits.change_node(old, name, workflow=file), "Save component")
-        self._editor.said.emit(f"Saved {path}. The node now uses that file.")
+        self._view.commands.said.emit(f"Saved {path}. The node now uses that file.")
 
     def _attempt(self, verb: str, act: Callable[[], None]) -> None:
-        self._editor.notices.withdraw("component")
+        self._notices.withdraw("component")
         try:
             act()
         except NodeError as error:
-            self._editor.notices.post("component", f"Cannot {verb} this. {error}")
+            self._notices.post("component", f"Cannot {verb} this. {error}")

@@ -37,8 +37,8 @@ class Editor(QWidget):
         self.commands = self.view.commands
         self.notices = Notices()
         self.autosave = Autosave(document)
-        self.components = Components(self)
-        self.breadcrumb = Breadcrumb(self)
+        self.components = Components(self.view, self.notices)
+        self.breadcrumb = Breadcrumb(self.view, self.components)
         self.reporter = Reporter(document, self.execution)
         self._own_file = FileWatch()
         self._faults = ""

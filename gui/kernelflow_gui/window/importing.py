@@ -1,5 +1,6 @@
 """Opening a KNIME workflow: asking where its import should go, and showing the report."""
 
+from collections.abc import Callable
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -19,9 +20,9 @@ from PyQt6.QtWidgets import (
 from kernelflow_gui.parts import dialogs
 from kernelflow_gui.parts.background import Job
 from kernelflow_gui.parts.plain_text import label
+from kernelflow_gui.window.tabbed_window import TabbedWindow
 
 if TYPE_CHECKING:
-    from kernelflow_gui.window.main_window import MainWindow
     from kernelflow_nodes.knime.report import Report
 
 
@@ -44,7 +45,7 @@ class ReportDialog(QDialog):
         self.resize(860, 600)
 
 
-def import_knime(window: "MainWindow", source: Path) -> None:
+def import_knime(window: TabbedWindow, source: Path, open_file: Callable[[Path], None]) -> None:
     from kernelflow_nodes.knime.importer import import_workflow
 
     folder = _ask_for_folder(window, source)
@@ -54,7 +55,7 @@ def import_knime(window: "MainWindow", source: Path) -> None:
 
     def show(report: "Report") -> None:
         window.notices.withdraw(topic)
-        window.opener.open(report.workflow)
+        open_file(report.workflow)
         ReportDialog(window, report).show()
 
     window.notices.post(topic, f"Importing {source.name}…")

@@ -1,7 +1,6 @@
 """Turning the table of actions into Qt's actions and menus, and keeping them up to date."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtGui import QAction, QKeySequence
@@ -9,18 +8,16 @@ from PyQt6.QtWidgets import QMenu, QMenuBar
 
 from kernelflow_gui.parts.plain_text import without_mnemonic
 from kernelflow_gui.theme import icon
-from kernelflow_gui.window import actions
+from kernelflow_gui.window import actions, opening
 from kernelflow_gui.window.actions import ACTIONS, Action
-
-if TYPE_CHECKING:
-    from kernelflow_gui.window.main_window import MainWindow
+from kernelflow_gui.window.tabbed_window import TabbedWindow
 
 # Without a role, macOS would take "Configure" and "Settings" for the application's preferences.
 _MAC_ROLES = {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}
 
 
 class Menus:
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: TabbedWindow) -> None:
         self._window = window
         self.actions = {name: self._make(name, action) for name, action in ACTIONS.items()}
         self._submenus = {name: self._menu(*parts) for name, parts in actions.SUBMENUS.items()}
@@ -97,6 +94,8 @@ class Menus:
         menu = self._submenus["Recent"]
         menu.clear()
         for path in self._window.preferences.recent_files:
-            menu.addAction(without_mnemonic(str(path)), partial(self._window.opener.open, path))
+            menu.addAction(
+                without_mnemonic(str(path)), partial(opening.open_file, self._window, path)
+            )
         if menu.isEmpty() and (nothing := menu.addAction("None yet")):
             nothing.setEnabled(False)

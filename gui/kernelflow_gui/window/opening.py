@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kernelflow.errors import Problem, WorkflowError, counted
 from kernelflow.node.base import Writer
@@ -15,9 +14,7 @@ from kernelflow_gui.editing.file_kinds import is_data, is_knime_workflow, is_wor
 from kernelflow_gui.parts import dialogs
 from kernelflow_gui.window.editor import Editor
 from kernelflow_gui.window.importing import import_knime
-
-if TYPE_CHECKING:
-    from kernelflow_gui.window.main_window import MainWindow
+from kernelflow_gui.window.tabbed_window import TabbedWindow
 
 _UNKNOWN_KIND = (
     "This is neither a workflow nor a kind of file that a node reads. "
@@ -26,81 +23,82 @@ _UNKNOWN_KIND = (
 _FOLDER = "This is a folder. Bring the files in it instead."
 
 
-class Opener:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
+def new(window: TabbedWindow) -> Editor:
+    return window.add_editor(Document(Workflow()))
 
-    def new(self) -> Editor:
-        return self._window.add_editor(Document(Workflow()))
 
-    def browse(self) -> None:
-        editor = self._window.editor
-        folder = editor.document.folder if editor else current_folder()
-        self.open_all(dialogs.files_to_open(self._window, folder))
+def browse(window: TabbedWindow) -> None:
+    editor = window.editor
+    folder = editor.document.folder if editor else current_folder()
+    open_all(window, dialogs.files_to_open(window, folder))
 
-    def open(self, path: Path) -> None:
-        self.open_all([path])
 
-    def open_all(self, paths: Iterable[Path]) -> None:
-        """One notice names all that cannot be opened."""
-        self._window.notices.withdraw("open")
-        refusals = []
-        for path in paths:
-            try:
-                self._open(path)
-            except WorkflowError as error:
-                refusals.append(str(error))
-        if refusals:
-            self._window.notices.post("open", "\n".join(refusals))
+def open_file(window: TabbedWindow, path: Path) -> None:
+    open_all(window, [path])
 
-    def load(self, path: Path) -> Editor:
-        """Show a workflow, or start one that reads a data file. Raises `WorkflowError`."""
-        if is_knime_workflow(path):
-            message = "This is a KNIME workflow. Use File > Open, or `kernelflow import` first."
-            raise WorkflowError([Problem(message, path)])
-        if is_data(path):
-            fresh = self.new()
-            fresh.commands.add_reader(path, (0, 0))
-            return fresh
-        if editor := self._window.editor_of(path):
-            self._window.show_editor(editor)
-            return editor
-        editor = self._window.add_editor(Document.open(path))
-        if editor.document.file:
-            self._window.preferences.remember_file(editor.document.file)
-        elif any(
-            node and issubclass(node, Writer) for node in editor.scene.diagram.classes.values()
-        ):
-            editor.notices.post("file", f"This example writes its files under {current_folder()}.")
+
+def open_all(window: TabbedWindow, paths: Iterable[Path]) -> None:
+    """One notice names all that cannot be opened."""
+    window.notices.withdraw("open")
+    refusals = []
+    for path in paths:
+        try:
+            _open(window, path)
+        except WorkflowError as error:
+            refusals.append(str(error))
+    if refusals:
+        window.notices.post("open", "\n".join(refusals))
+
+
+def load(window: TabbedWindow, path: Path) -> Editor:
+    """Show a workflow, or start one that reads a data file. Raises `WorkflowError`."""
+    if is_knime_workflow(path):
+        message = "This is a KNIME workflow. Use File > Open, or `kernelflow import` first."
+        raise WorkflowError([Problem(message, path)])
+    if is_data(path):
+        fresh = new(window)
+        fresh.commands.add_reader(path, (0, 0))
+        return fresh
+    if editor := window.editor_of(path):
+        window.show_editor(editor)
         return editor
+    editor = window.add_editor(Document.open(path))
+    if editor.document.file:
+        window.preferences.remember_file(editor.document.file)
+    elif any(node and issubclass(node, Writer) for node in editor.scene.diagram.classes.values()):
+        editor.notices.post("file", f"This example writes its files under {current_folder()}.")
+    return editor
 
-    def offer_recovery(self) -> None:
-        if drafts := abandoned_drafts():
-            text = f"Kernelflow ended with unsaved changes to {counted(len(drafts), 'workflow')}."
-            choices = {
-                "Recover": partial(self._recover, drafts),
-                "Discard": partial(discard_drafts, drafts),
-            }
-            self._window.notices.post("recovery", text, choices)
 
-    def _open(self, path: Path) -> None:
-        if is_knime_workflow(path):
-            import_knime(self._window, path)
-        elif path.is_dir():
-            raise WorkflowError([Problem(_FOLDER, path)])
-        elif is_workflow(path) or is_data(path) or path in self._window.preferences.recent_files:
-            self.load(path)
-        else:
-            raise WorkflowError([Problem(_UNKNOWN_KIND, path)])
+def offer_recovery(window: TabbedWindow) -> None:
+    if drafts := abandoned_drafts():
+        text = f"Kernelflow ended with unsaved changes to {counted(len(drafts), 'workflow')}."
+        choices = {
+            "Recover": partial(_recover, window, drafts),
+            "Discard": partial(discard_drafts, drafts),
+        }
+        window.notices.post("recovery", text, choices)
 
-    def _recover(self, drafts: list[Draft]) -> None:
-        for draft in drafts:
-            try:
-                document = draft.restore()
-            except (OSError, ValueError, KeyError, WorkflowError) as error:
-                self._window.notices.post("recovery", f"Cannot recover {draft.file}: {error}")
-                continue
-            twin = self._window.editor_of(document.file) if document.file else None
-            if twin and not twin.document.modified:
-                self._window.remove_editor(twin)
-            self._window.add_editor(document).autosave.take_over(draft)
+
+def _open(window: TabbedWindow, path: Path) -> None:
+    if is_knime_workflow(path):
+        import_knime(window, path, partial(open_file, window))
+    elif path.is_dir():
+        raise WorkflowError([Problem(_FOLDER, path)])
+    elif is_workflow(path) or is_data(path) or path in window.preferences.recent_files:
+        load(window, path)
+    else:
+        raise WorkflowError([Problem(_UNKNOWN_KIND, path)])
+
+
+def _recover(window: TabbedWindow, drafts: list[Draft]) -> None:
+    for draft in drafts:
+        try:
+            document = draft.restore()
+        except (OSError, ValueError, KeyError, WorkflowError) as error:
+            window.notices.post("recovery", f"Cannot recover {draft.file}: {error}")
+            continue
+        twin = window.editor_of(document.file) if document.file else None
+        if twin and not twin.document.modified:
+            window.remove_editor(twin)
+        window.add_editor(document).autosave.take_over(draft)

@@ -15,8 +15,8 @@ from kernelflow_gui.forms.changes import Drag
 from kernelflow_gui.forms.pacing import Pacer
 from kernelflow_gui.forms.panel import SettingsPanel
 from kernelflow_gui.inspectors.following import NodeWindow, show_step
+from kernelflow_gui.inspectors.origins import NO_ROWS, Origins
 from kernelflow_gui.inspectors.panel import OutputsPanel
-from kernelflow_gui.inspectors.plots.picture import NO_ROWS, Origins
 from kernelflow_gui.parts.background import Job
 from kernelflow_gui.window.editor import Editor
 

@@ -126,7 +126,7 @@ def test_a_drag_redraws_on_the_way_and_is_one_undo_step(margins):
 
 def test_without_live_mode_an_edit_takes_the_old_picture_away(margins):
     editor = penalty_row(margins)
-    margins.window.toggle_live()
+    margins.editor.execution.toggle_live()
     margins.wait()
     QTest.keyClick(editor.track, Qt.Key.Key_PageUp)
     margins.wait()

@@ -9,10 +9,9 @@ from PyQt6.QtCore import QPointF, QRectF
 from PyQt6.QtGui import QImage
 
 from kernelflow.tables.table import Table
+from kernelflow_gui.inspectors.origins import NO_ROWS, Origins
 from kernelflow_gui.inspectors.tables.cells import short_text
 
-Origins = NDArray[np.int64]
-NO_ROWS: Origins = np.empty(0, np.int64)
 # Left, right, bottom and top, in an axes' own units.
 Limits = tuple[float, float, float, float]
 

@@ -8,15 +8,9 @@ from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheel
 from PyQt6.QtWidgets import QApplication, QToolTip, QWidget
 
 from kernelflow.views.view import Scene, View
+from kernelflow_gui.inspectors.origins import NO_ROWS, Origins
 from kernelflow_gui.inspectors.plots.easel import Easel, Sheet
-from kernelflow_gui.inspectors.plots.picture import (
-    NO_ROWS,
-    Frame,
-    Limits,
-    Origins,
-    Picture,
-    describe_row,
-)
+from kernelflow_gui.inspectors.plots.picture import Frame, Limits, Picture, describe_row
 from kernelflow_gui.parts.background import Job
 from kernelflow_gui.parts.plain_text import tooltip
 from kernelflow_gui.theme import current_theme

@@ -6,7 +6,7 @@ from PyQt6.QtGui import QColor, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QHeaderView, QTableView
 
 from kernelflow.tables.table import Table
-from kernelflow_gui.inspectors.plots.picture import NO_ROWS, Origins
+from kernelflow_gui.inspectors.origins import NO_ROWS, Origins
 from kernelflow_gui.inspectors.tables.copying import SafeCopyView
 from kernelflow_gui.inspectors.tables.model import LEFT, Positions, TableModel
 from kernelflow_gui.parts.widgets import present

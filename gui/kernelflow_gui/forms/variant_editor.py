@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -10,17 +10,15 @@ from kernelflow.settings.base import Variant
 from kernelflow.settings.description import Kind, Setting
 from kernelflow_gui.forms.editors.choice import ChoiceEditor, Option
 from kernelflow_gui.forms.field import Field, Group
+from kernelflow_gui.forms.form import Form
 from kernelflow_gui.parts.layouts import column, holding, row
 from kernelflow_gui.parts.widgets import Paragraph, Rule, discard, titled
-
-if TYPE_CHECKING:
-    from kernelflow_gui.forms.form import Form
 
 
 class VariantEditor(ChoiceEditor):
     """Below the list stand the chosen variant's formula and a form for its parameters."""
 
-    def __init__(self, setting: Setting, make_form: Callable[[Group], "Form"]) -> None:
+    def __init__(self, setting: Setting, make_form: Callable[[Group], Form]) -> None:
         super().__init__(setting)
         self._make_form = make_form
         self._built_for: tuple[str, ...] = ()

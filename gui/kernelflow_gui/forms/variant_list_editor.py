@@ -1,7 +1,6 @@
 """The editor for a list of variants, such as the parts of a sum of kernels."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QWidget
@@ -9,18 +8,16 @@ from PyQt6.QtWidgets import QWidget
 from kernelflow.settings.description import Setting
 from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.field import Field, Group
+from kernelflow_gui.forms.form import Form
 from kernelflow_gui.forms.inputs import commit_inputs
 from kernelflow_gui.parts.layouts import column, row
 from kernelflow_gui.parts.widgets import IconButton, discard
 
-if TYPE_CHECKING:
-    from kernelflow_gui.forms.form import Form
 
-
-class PartsEditor(SettingEditor):
+class VariantListEditor(SettingEditor):
     """A form with a row for each item, and a button that adds one."""
 
-    def __init__(self, setting: Setting, make_form: Callable[[Group], "Form"]) -> None:
+    def __init__(self, setting: Setting, make_form: Callable[[Group], Form]) -> None:
         super().__init__()
         self._setting, self._make_form = setting, make_form
         self.form: Form | None = None

@@ -1,0 +1,48 @@
+"""Building a form: which editor each setting gets."""
+
+from collections.abc import Callable
+from functools import partial
+
+from kernelflow.settings.description import Kind, Setting
+from kernelflow.settings.hints import RowsUnder, Slider, ValuesToTry
+from kernelflow_gui.forms.changes import Submit
+from kernelflow_gui.forms.editors.base import SettingEditor
+from kernelflow_gui.forms.editors.cells import CellsEditor
+from kernelflow_gui.forms.editors.choice import ChoiceEditor, SwitchEditor
+from kernelflow_gui.forms.editors.columns import ColumnEditor, ColumnsEditor
+from kernelflow_gui.forms.editors.ranges import RangesEditor
+from kernelflow_gui.forms.editors.slider import SliderEditor
+from kernelflow_gui.forms.editors.text import PathEditor, TextEditor
+from kernelflow_gui.forms.field import Group
+from kernelflow_gui.forms.form import Form
+from kernelflow_gui.forms.variant_editor import VariantEditor
+from kernelflow_gui.forms.variant_list_editor import VariantListEditor
+
+# Any other kind is typed, as YAML if need be.
+_EDITORS: dict[Kind, Callable[[Setting], SettingEditor]] = {
+    Kind.BOOLEAN: ChoiceEditor,
+    Kind.CHOICE: ChoiceEditor,
+    Kind.COLUMN: ColumnEditor,
+    Kind.COLUMNS: ColumnsEditor,
+    Kind.PATH: PathEditor,
+}
+
+
+def build_form(group: Group, submit: Submit) -> Form:
+    return Form(group, submit, partial(_editor_for, make_form=partial(build_form, submit=submit)))
+
+
+def _editor_for(setting: Setting, make_form: Callable[[Group], Form]) -> SettingEditor:
+    if setting.kind is Kind.VARIANT:
+        return VariantEditor(setting, make_form)
+    if setting.kind is Kind.VARIANTS:
+        return VariantListEditor(setting, make_form)
+    if setting.kind is Kind.BOOLEAN and setting.default is not None:
+        return SwitchEditor(setting)
+    if names := setting.hint(RowsUnder):
+        return CellsEditor(names.setting)
+    if setting.hint(ValuesToTry):
+        return RangesEditor()
+    if scale := setting.hint(Slider):
+        return SliderEditor(setting, scale)
+    return _EDITORS.get(setting.kind, TextEditor)(setting)

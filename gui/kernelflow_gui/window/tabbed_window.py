@@ -1,0 +1,150 @@
+"""Tabs of workflows on one workbench, or the start page: what the actions work on."""
+
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+from PyQt6.QtCore import QSignalBlocker, Qt
+from PyQt6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+
+from kernelflow.caching.disk_cache import DiskCache
+from kernelflow_gui.document.caching import cache_folder
+from kernelflow_gui.document.document import Document
+from kernelflow_gui.parts import dialogs
+from kernelflow_gui.parts.background import Job
+from kernelflow_gui.parts.layouts import column, holding
+from kernelflow_gui.parts.plain_text import tooltip, window_title, without_mnemonic
+from kernelflow_gui.parts.widgets import present
+from kernelflow_gui.preferences import Preferences
+from kernelflow_gui.theme import DARK, LIGHT, apply_theme, current_theme
+from kernelflow_gui.window.bars import Tabs
+from kernelflow_gui.window.editor import Editor
+from kernelflow_gui.window.notices import Notices
+from kernelflow_gui.window.start_page import StartPage
+from kernelflow_gui.window.workbench import Workbench
+
+MESSAGE_MILLISECONDS = 10_000
+
+
+class TabbedWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.preferences = Preferences()
+        self._wear_theme()
+        self.notices = Notices()
+        self.start_page = StartPage(self.preferences)
+        self.bench = Workbench()
+        self._tabs = Tabs()
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.start_page)
+        self._pages.addWidget(self.bench)
+        layout = column(self.notices, spacing=0)
+        layout.addWidget(self._pages, 1)
+        self.setCentralWidget(holding(layout))
+        self._tabs.currentChanged.connect(self._show_tab)
+        self._tabs.tabBarClicked.connect(self._show_tab)
+        self.bench.packages_failed.connect(partial(self.notices.post, "packages"))
+        if hints := QApplication.styleHints():
+            hints.colorSchemeChanged.connect(self._follow_theme)
+
+    @property
+    def editor(self) -> Editor | None:
+        """The tab in view. None while the start page is."""
+        return self.bench.editor
+
+    @property
+    def editors(self) -> list[Editor]:
+        return [self._tabs.tabData(index) for index in range(self._tabs.count())]
+
+    def editor_of(self, path: Path) -> Editor | None:
+        files = ((editor, editor.document.file) for editor in self.editors)
+        return next((one for one, file in files if file and file.resolve() == path.resolve()), None)
+
+    def add_editor(self, document: Document) -> Editor:
+        editor = Editor(document)
+        editor.commands.snap = self.preferences.snap
+        editor.changed.connect(self.refresh)
+        editor.said.connect(self.say)
+        editor.view.pressed.connect(self.bench.commit_pending)
+        editor.view.configure_requested.connect(self.bench.configure)
+        editor.view.port_clicked.connect(self.bench.show_port)
+        self.bench.canvases.addWidget(editor)
+        with QSignalBlocker(self._tabs):
+            self._tabs.setTabData(self._tabs.addTab(""), editor)
+        self.show_editor(editor)
+        return editor
+
+    def remove_editor(self, editor: Editor) -> None:
+        with QSignalBlocker(self._tabs):
+            self._tabs.removeTab(self.editors.index(editor))
+        if editor is self.editor:
+            self._show_tab(self._tabs.currentIndex())
+        editor.shut_down()
+        self.bench.canvases.removeWidget(editor)
+        editor.deleteLater()
+
+    def show_editor(self, editor: Editor | None) -> None:
+        self.bench.show_editor(editor)
+        if editor:
+            with QSignalBlocker(self._tabs):
+                self._tabs.setCurrentIndex(self.editors.index(editor))
+        self._pages.setCurrentWidget(self.bench if editor else self.start_page)
+        (editor or self.start_page).setFocus()
+        present(self.statusBar()).clearMessage()
+        self.refresh()
+
+    def step_tab(self, step: int) -> None:
+        if self._tabs.count():
+            self._show_tab((self._tabs.currentIndex() + step) % self._tabs.count())
+
+    def say(self, text: str) -> None:
+        present(self.statusBar()).showMessage(text, MESSAGE_MILLISECONDS)
+
+    def refresh(self) -> None:
+        self.bench.refresh_soon()
+        for index, editor in enumerate(self.editors):
+            document = editor.document
+            title = document.title + (" •" if document.modified else "")
+            self._tabs.setTabText(index, without_mnemonic(title))
+            self._tabs.setTabToolTip(index, tooltip(str(document.file or "Not saved yet")))
+            if editor is self.editor:
+                self.setWindowTitle(window_title(f"{title} – Kernelflow"))
+        if self.editor is None:
+            self.setWindowTitle("Kernelflow")
+
+    def choose_theme(self, name: str) -> None:
+        self.preferences.setValue("theme", name)
+        self._follow_theme()
+
+    def toggle_snap(self) -> None:
+        self.preferences.setValue("snap", not self.preferences.snap)
+        for editor in self.editors:
+            editor.commands.snap = self.preferences.snap
+
+    def clear_cache(self) -> None:
+        def tell(freed: int) -> None:
+            self.say(f"Deleted {freed / 2**20:,.1f} MiB of stored results.")
+
+        folder = cache_folder()
+        text = f"Delete the results of all workflows from {folder}?\n\nOpen tabs keep theirs."
+        if dialogs.ask(self, text, ["Delete"]):
+            job = Job(self)
+            job.failed.connect(
+                lambda why: self.notices.post("cache", f"Cannot clear {folder}. {why}")
+            )
+            job.start(DiskCache(folder).clear, tell)
+
+    def _show_tab(self, index: int) -> None:
+        if index >= 0 or not self._tabs.count():
+            self.show_editor(self._tabs.tabData(index))
+
+    def _follow_theme(self) -> None:
+        self._wear_theme()
+        self.refresh()
+
+    def _wear_theme(self) -> None:
+        app, hints = cast(QApplication, QApplication.instance()), QApplication.styleHints()
+        system = DARK if hints and hints.colorScheme() == Qt.ColorScheme.Dark else LIGHT
+        theme = {"light": LIGHT, "dark": DARK}.get(self.preferences.theme, system)
+        if theme is not current_theme() or not app.styleSheet():
+            apply_theme(app, theme)
