@@ -19,8 +19,8 @@ from PyQt6.QtTest import QTest
 from kernelflow.workflow.examples import copy_examples
 from kernelflow_gui.application import open_window, pause, settle, start_qt
 from kernelflow_gui.editing.selection import Selection
-from kernelflow_gui.forms.editors.slider import Track
-from kernelflow_gui.inspectors.plots.surface import Surface
+from kernelflow_gui.forms.editors.slider import SliderTrack
+from kernelflow_gui.inspectors.plots.widget import PlotWidget
 
 MOST_MILLISECONDS = 150
 MOVES = 20
@@ -37,34 +37,34 @@ def wait_until(done: Callable[[], object]) -> None:
         pause(2)
 
 
-def place(track: Track, share: float) -> QPoint:
+def place(track: SliderTrack, share: float) -> QPoint:
     return QPoint(round(track.width() * share), track.height() // 2)
 
 
-def time_moves(track: Track, surface: Surface) -> list[float]:
+def time_moves(track: SliderTrack, plot: PlotWidget) -> list[float]:
     """Each move is to a new value, so that no result comes from the cache."""
     times = []
     QTest.mousePress(track, LEFT, pos=place(track, 0.25))
     for move in range(1, MOVES + 1):
         pause(200)
-        old, began = surface.picture, time.perf_counter()
+        old, began = plot.picture, time.perf_counter()
         QTest.mouseMove(track, place(track, 0.25 + 0.5 * move / MOVES))
-        wait_until(lambda old=old: surface.is_current and surface.picture is not old)
-        surface.repaint()
+        wait_until(lambda old=old: plot.is_current and plot.picture is not old)
+        plot.repaint()
         times.append(1000 * (time.perf_counter() - began))
     QTest.mouseRelease(track, LEFT)
     return times
 
 
-def pictures_per_second(track: Track, surface: Surface) -> float:
+def pictures_per_second(track: SliderTrack, plot: PlotWidget) -> float:
     """While the hand sweeps on without waiting."""
-    pictures, began = [surface.picture], time.perf_counter()
+    pictures, began = [plot.picture], time.perf_counter()
     QTest.mousePress(track, LEFT, pos=place(track, 0.9))
     while (seconds := time.perf_counter() - began) < 2:
         QTest.mouseMove(track, place(track, 0.9 - 0.35 * seconds))
         pause(16)
-        if surface.picture is not pictures[-1]:
-            pictures.append(surface.picture)
+        if plot.picture is not pictures[-1]:
+            pictures.append(plot.picture)
     QTest.mouseRelease(track, LEFT)
     return (len(pictures) - 1) / seconds
 
@@ -77,9 +77,9 @@ def main(folder: Path) -> None:
     window = open_window(workflow)
     window.editor.execution.toggle_live()
     settle(window.editor)
-    surface = window.bench.open_window("boundary", "plot").view.surface
+    plot = window.bench.open_window("boundary", "plot").page.widget
     window.editor.scene.select(Selection.of("learn"))
-    wait_until(lambda: surface.is_current)
+    wait_until(lambda: plot.is_current)
     pause(200)
     rows = window.bench.settings.page.form.rows
     sliders = {
@@ -87,13 +87,13 @@ def main(folder: Path) -> None:
         "sigma": rows["kernel"].editor.form.rows["sigma"],
     }
     for name, row in sliders.items():
-        times = time_moves(row.editor.track, surface)
-        rate = pictures_per_second(row.editor.track, surface)
+        times = time_moves(row.editor.track, plot)
+        rate = pictures_per_second(row.editor.track, plot)
         print(
             f"{name}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms "
             f"(at most {MOST_MILLISECONDS}); {rate:.1f} pictures a second in a steady drag"
         )
-    wait_until(lambda: window.editor.execution.idle and not surface.busy)
+    wait_until(lambda: window.editor.execution.idle and not plot.busy)
     window.remove_editor(window.editor)
 
 

@@ -28,10 +28,10 @@ from kernelflow.workflow import edits
 from kernelflow.workflow.examples import copy_examples
 from kernelflow.workflow_file import read_workflow, workflow_text, write_workflow
 from kernelflow_gui.application import open_window, pause, settle, start_qt
+from kernelflow_gui.common import dialogs
 from kernelflow_gui.document.status import Light
 from kernelflow_gui.editing.clipboard import merge, pasted_part
 from kernelflow_gui.editing.selection import Selection
-from kernelflow_gui.parts import dialogs
 from kernelflow_gui.window.editor import Editor
 from kernelflow_gui.window.main_window import MainWindow
 
@@ -190,7 +190,7 @@ def table() -> None:
             patch.object(dialogs, "file_to_write", return_value=Path("exported.csv")),
             watching("Exporting it as CSV"),
         ):
-            window.bench.outputs.view.browser.export_button.click()
+            window.bench.outputs.page.browser.export_button.click()
             while not Path("exported.csv").exists():
                 pause(20)
 

@@ -14,9 +14,9 @@ from PyQt6.QtWidgets import QApplication
 
 from kernelflow.errors import Problem, WorkflowError, cause_and_cure
 from kernelflow_gui.canvas.export import write_png
+from kernelflow_gui.common.background import BackgroundTask
 from kernelflow_gui.document.status import Light
 from kernelflow_gui.editing.selection import Selection
-from kernelflow_gui.parts.background import Job
 from kernelflow_gui.qt_advice import QT_LIBRARIES
 from kernelflow_gui.window import opening
 from kernelflow_gui.window.editor import Editor
@@ -57,7 +57,7 @@ def start_qt() -> QApplication:
 
 def open_window(workflow: Path | None) -> MainWindow:
     window = MainWindow()
-    _calm_the_collector(window)
+    _tune_garbage_collector(window)
     if workflow:
         opening.load(window, workflow)
     report_exceptions(window)
@@ -84,7 +84,7 @@ def report_exceptions(window: MainWindow) -> None:
     sys.excepthook = report
 
 
-def photograph(workflow: Path | None, picture: Path) -> bool:
+def take_screenshot(workflow: Path | None, picture: Path) -> bool:
     """Execute the workflow and save a picture of the window. Returns whether every node ran."""
     _app = start_qt()
     qInstallMessageHandler(lambda *_: None)  # Off screen, Qt remarks on what it cannot do there.
@@ -98,7 +98,7 @@ def photograph(workflow: Path | None, picture: Path) -> bool:
         editor.scene.select(Selection.of(*list(editor.execution.planner.plan.steps)[-1:]))
         lights = {editor.execution.status(name).light for name in editor.node_ids}
     pause(300)  # The panels fill themselves in the background.
-    while window.bench.is_refreshing or any(job.busy for job in window.findChildren(Job)):
+    while window.bench.is_refreshing or any(t.busy for t in window.findChildren(BackgroundTask)):
         pause(20)
     try:
         write_png(window.grab().toImage(), picture)
@@ -124,7 +124,7 @@ def pause(milliseconds: int) -> None:
     loop.exec()
 
 
-def _calm_the_collector(window: MainWindow) -> None:
+def _tune_garbage_collector(window: MainWindow) -> None:
     """A full collection stalls the interface. Make it rare and short, and free a closed tab."""
     gc.freeze()
     gc.enable()

@@ -44,5 +44,5 @@ def edit(
     from kernelflow_gui import application
 
     if screenshot:
-        raise typer.Exit(0 if application.photograph(workflow, screenshot) else 1)
+        raise typer.Exit(0 if application.take_screenshot(workflow, screenshot) else 1)
     raise typer.Exit(application.run(workflow))

@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QApplication
 
 from kernelflow.workflow import edits
 from kernelflow.workflow_file import parse_workflow
-from kernelflow_gui.canvas.picking import tooltip_at
+from kernelflow_gui.canvas.hit_testing import tooltip_at
 from kernelflow_gui.document.status import Light, Tone
 from kernelflow_gui.editing.search import library
 from kernelflow_gui.editing.selection import Selection
@@ -76,7 +76,7 @@ def test_ports_that_fit_light_up_and_a_refusal_says_why(iris):
     before = iris.workflow
     with iris.dragging("learn>model", "normalize_test<model"):
         looks = [item.look for item in iris.editor.scene.nodes.values()]
-        lit = {socket[:2] for look in looks for socket in look.welcoming}
+        lit = {socket[:2] for look in looks for socket in look.linkable}
         assert lit == {("predict", "model")}
         assert "takes a normalizer model" in iris.view.hint.text()
     assert "takes a normalizer model" in iris.message

@@ -16,9 +16,9 @@ import kernelflow
 from kernelflow.workflow import edits
 from kernelflow.workflow.examples import examples_folder
 from kernelflow_gui.application import report_exceptions
+from kernelflow_gui.common import dialogs
 from kernelflow_gui.document.recovery import abandoned_drafts
 from kernelflow_gui.document.status import Light, Tone
-from kernelflow_gui.parts import dialogs
 from kernelflow_gui.theme import current_theme
 from kernelflow_gui.window import actions, opening
 from tests.support import edited_iris

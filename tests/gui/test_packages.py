@@ -31,7 +31,7 @@ def test_the_manual_s_node_is_offered_has_a_form_and_runs_beside_a_broken_one(ex
     user.choose(user.setting("column").dropdown, "petal_length")
     user.type_in(user.setting("ceiling").input, "2.5")
     user.execute_all()
-    shown = user.window.bench.outputs.view.browser.grid.cells.table
+    shown = user.window.bench.outputs.page.browser.grid.cells.table
     assert shown.column("petal_length").max() == 2.5
 
 

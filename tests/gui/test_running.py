@@ -116,7 +116,7 @@ def test_a_result_that_arrives_after_the_edit_is_not_shown_either(iris, monkeypa
     go_on.set()
     iris.settle()
     assert iris.lights(Light.DONE) == BEFORE_THE_LEARNER
-    assert iris.window.bench.outputs.view.status.text() == "Not executed yet."
+    assert iris.window.bench.outputs.page.status.text() == "Not executed yet."
 
 
 @pytest.mark.parametrize("keys", ["Del", "Ctrl+W"])

@@ -28,7 +28,7 @@ from PyQt6.QtWidgets import (
 from kernelflow.diagram.wires import Socket
 from kernelflow.workflow.variables import escaped
 from kernelflow_gui.canvas.export import export_picture
-from kernelflow_gui.canvas.picking import tooltip_at
+from kernelflow_gui.canvas.hit_testing import tooltip_at
 from kernelflow_gui.document.status import Light
 from kernelflow_gui.window import opening
 from tests.gui.user import LEFT
@@ -136,7 +136,7 @@ def sweep_outputs(user):
         QTest.mouseClick(outputs.tabs, LEFT, pos=outputs.tabs.tabRect(tab).center())
         user.settle()
         yield from painted(outputs)
-        if (browser := getattr(outputs.view, "browser", None)) and browser.isVisible():
+        if (browser := getattr(outputs.page, "browser", None)) and browser.isVisible():
             QTest.mouseClick(browser.statistics_button, LEFT)
             user.settle()
 
@@ -223,7 +223,7 @@ def test_nothing_that_is_copied_becomes_a_formula(odd):
         return QApplication.clipboard().text()
 
     odd.select("read")
-    browser = odd.window.bench.outputs.view.browser
+    browser = odd.window.bench.outputs.page.browser
     QTest.mouseClick(browser.copy_button, LEFT)
     odd.settle()
     assert "\t'=2+2\t" in QApplication.clipboard().text()

@@ -240,7 +240,7 @@ def test_a_loop_shows_progress_and_is_cancelled_whole(search, monkeypatch):
         search.qtbot.waitUntil(lambda: heading(search, "grid").look.progress is not None)
         search.click("learn_fold")
         search.window.bench.refresh()
-        assert not search.window.bench.outputs.view.execute_button.isVisible()
+        assert not search.window.bench.outputs.page.execute_button.isVisible()
         cancel()
         search.wait()
         assert {"grid", "pool", "search", "learn"} <= search.lights(Light.READY)

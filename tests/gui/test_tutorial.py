@@ -27,7 +27,7 @@ def build(user, folder):
     assert user.status("csv_reader").light is Light.READY
     user.press("F7")
     user.settle()
-    assert user.window.bench.outputs.view.browser.extent.text() == "150 rows, 5 columns"
+    assert user.window.bench.outputs.page.browser.extent.text() == "150 rows, 5 columns"
     for selected, again, word, added in STEPS:
         if again:
             user.click(selected.lower())
@@ -61,7 +61,7 @@ def test_the_tutorial_changes_a_setting_and_gets_the_same_without_the_window(use
         return {name: user.editor.execution.product(name).metrics for name in user.workflow.nodes}
 
     build(user, tmp_path)
-    first, matrix = metrics(), user.window.bench.outputs.view
+    first, matrix = metrics(), user.window.bench.outputs.page
     cell = matrix.grid.visualRect(matrix.grid.matrix.index(0, 0)).center()
     QTest.mouseClick(matrix.grid.viewport(), LEFT, pos=cell)
     user.settle()

@@ -18,7 +18,7 @@ from PyQt6.QtWidgets import (
 from kernelflow.diagram.wires import Socket
 from kernelflow.workflow_file import workflow_text
 from kernelflow_gui.canvas.quick_add import QuickAdd
-from kernelflow_gui.parts.background import Job
+from kernelflow_gui.common.background import BackgroundTask
 from kernelflow_gui.window import opening
 from kernelflow_gui.window.main_window import MainWindow
 
@@ -84,8 +84,8 @@ class User:
     def settle(self):
         self.wait()
         self.qtbot.waitUntil(lambda: not self.window.bench.is_refreshing)
-        jobs = partial(self.window.findChildren, Job)
-        self.qtbot.waitUntil(lambda: not any(job.busy for job in jobs()), timeout=60_000)
+        tasks = partial(self.window.findChildren, BackgroundTask)
+        self.qtbot.waitUntil(lambda: not any(task.busy for task in tasks()), timeout=60_000)
 
     def setting(self, *path):
         """The editor of one of the selected node's settings."""

@@ -19,7 +19,7 @@ from kernelflow.planning.flattening import NODE_ID
 from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Annotation, NodeEntry, Point, Workflow
 from kernelflow.workflow.edits import Change
-from kernelflow_gui.canvas.scene import Scene
+from kernelflow_gui.canvas.scene import CanvasScene
 from kernelflow_gui.editing import clipboard, selection, wiring
 from kernelflow_gui.editing.expanding import file_reference
 from kernelflow_gui.editing.file_kinds import reader_for
@@ -33,7 +33,7 @@ class Commands(QObject):
     said = pyqtSignal(str, arguments=["text"])
     added = pyqtSignal(arguments=[])
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: CanvasScene) -> None:
         super().__init__()
         self.snap = True
         self._scene = scene

@@ -13,8 +13,8 @@ from kernelflow.errors import WorkflowError
 from kernelflow.workflow_file import read_workflow
 from kernelflow_gui.canvas.commands import Commands
 from kernelflow_gui.canvas.geometry import as_point
+from kernelflow_gui.canvas.hit_testing import wire_at
 from kernelflow_gui.canvas.node_list import NODE_MIME_TYPE
-from kernelflow_gui.canvas.picking import wire_at
 from kernelflow_gui.canvas.viewport import Viewport
 from kernelflow_gui.editing.file_kinds import is_data, is_workflow
 from kernelflow_gui.editing.search import library

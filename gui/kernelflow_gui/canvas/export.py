@@ -7,7 +7,7 @@ from PyQt6.QtGui import QColor, QImage, QPaintDevice, QPainter
 from PyQt6.QtSvg import QSvgGenerator
 
 from kernelflow.files import replacing
-from kernelflow_gui.canvas.scene import Scene
+from kernelflow_gui.canvas.scene import CanvasScene
 from kernelflow_gui.theme import current_theme
 
 MARGIN = 20
@@ -15,9 +15,9 @@ PNG_SCALE = 2
 LONGEST_PNG_SIDE = 16_000
 
 
-def export_picture(scene: Scene, path: Path) -> None:
+def export_picture(scene: CanvasScene, path: Path) -> None:
     """Write SVG or PNG, as the suffix says, without the selection. Raises `OSError`."""
-    plain = Scene(scene.document, scene.execution)
+    plain = CanvasScene(scene.document, scene.execution)
     for item in plain.items():
         item.setCacheMode(item.CacheMode.NoCache)  # A cached item would be written as pixels.
     area = plain.bounds().adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
@@ -50,7 +50,7 @@ def _write(content: QBuffer, path: Path) -> None:
         draft.write_bytes(content.data().data())
 
 
-def _render(scene: Scene, area: QRectF, device: QPaintDevice) -> None:
+def _render(scene: CanvasScene, area: QRectF, device: QPaintDevice) -> None:
     page = QRectF(0, 0, device.width(), device.height())
     with QPainter(device) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

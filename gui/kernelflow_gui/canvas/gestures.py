@@ -6,7 +6,7 @@ from PyQt6.QtWidgets import QGraphicsItem
 
 from kernelflow.diagram.grid import GRID, PORT_REACH, TILE
 from kernelflow.diagram.wires import Socket, Wire
-from kernelflow_gui.canvas import picking, style
+from kernelflow_gui.canvas import hit_testing, style
 from kernelflow_gui.canvas.commands import Commands
 from kernelflow_gui.canvas.geometry import as_point, link_path
 from kernelflow_gui.canvas.items import overlay
@@ -51,7 +51,7 @@ class RubberBand(Gesture):
         outline = QPainterPath()
         outline.addRect(area)
         self._band.setPath(outline)
-        self.scene.select(self._kept | picking.things_in(self.scene, area))
+        self.scene.select(self._kept | hit_testing.things_in(self.scene, area))
 
     def clear(self) -> None:
         self.scene.removeItem(self._band)
@@ -83,7 +83,7 @@ class Move(Gesture):
         lead = QPointF(*self.commands.aligned(as_point(self._lead + point - self.origin)))
         self._shift(lead - self._lead)
         if node := self._insertable:
-            wire = picking.wire_at(self.scene, lead, TILE / 2)
+            wire = hit_testing.wire_at(self.scene, lead, TILE / 2)
             self._into = wire if wire and can_insert(self.scene.diagram, node, wire) else None
             self.scene.mark(self._into)
 
@@ -134,7 +134,7 @@ class DrawLink(Gesture):
         self._show_lifted(False)
         for name, node in self.scene.nodes.items():
             ends = self.scene.diagram.sockets(name, not self._start.is_output)
-            node.change(welcoming=frozenset(end for end in ends if not self._refusals[end]))
+            node.change(linkable=frozenset(end for end in ends if not self._refusals[end]))
 
     def drag(self, point: QPointF) -> None:
         end = self._end_at(point)
@@ -151,7 +151,7 @@ class DrawLink(Gesture):
         self.view.hint.hide()
         self._show_lifted(True)
         for node in self.scene.nodes.values():
-            node.change(welcoming=None)
+            node.change(linkable=None)
 
     def finish(self, point: QPointF) -> None:
         end = self._end_at(point)
@@ -161,15 +161,15 @@ class DrawLink(Gesture):
             self.commands.link(Wire.between(self._start, end), self._lifted)
         elif self._lifted:
             self.commands.delete(Selection(wires=frozenset([self._lifted])))
-        elif picking.node_at(self.scene, point) is None:
+        elif hit_testing.node_at(self.scene, point) is None:
             reach = PORT_REACH if self._start.is_output else -PORT_REACH
             self._prompts.offer_nodes(point + QPointF(reach, 0), [self._start])
 
     def _end_at(self, point: QPointF) -> Socket | None:
         """The port under the pointer or, anywhere on a node, its port that suits best."""
-        if socket := picking.socket_at(self.scene, point):
+        if socket := hit_testing.socket_at(self.scene, point):
             return None if socket == self._start else socket
-        name = picking.node_at(self.scene, point)
+        name = hit_testing.node_at(self.scene, point)
         if name is None or name == self._start.node:
             return None
         diagram, side = self.scene.diagram, not self._start.is_output

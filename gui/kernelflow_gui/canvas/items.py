@@ -65,7 +65,7 @@ class LinkItem(QGraphicsPathItem):
         self._look: object = None
         self.setZValue(LINK_LAYER)
 
-    def lead(self, points: list[Point]) -> None:
+    def set_route(self, points: list[Point]) -> None:
         if points != self._points or not self.pos().isNull():  # A drag may have carried it.
             self._points = points
             self.setPos(0, 0)
@@ -73,7 +73,7 @@ class LinkItem(QGraphicsPathItem):
             middle = len(points) // 2
             self.label.setPos((QPointF(*points[middle - 1]) + QPointF(*points[middle])) / 2)
 
-    def dress(self, color: str, width: float, dashed: bool) -> None:
+    def set_style(self, color: str, width: float, dashed: bool) -> None:
         if (color, width, dashed) != self._look:
             self._look = (color, width, dashed)
             pen = style.pen(color, width)
@@ -82,7 +82,7 @@ class LinkItem(QGraphicsPathItem):
             self.setPen(pen)
 
 
-def passes(line: QGraphicsPathItem, point: QPointF, within: float) -> bool:
+def is_near(line: QGraphicsPathItem, point: QPointF, within: float) -> bool:
     stroker = QPainterPathStroker()
     stroker.setWidth(2 * within)
     return stroker.createStroke(line.path()).contains(point)

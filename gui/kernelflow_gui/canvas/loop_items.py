@@ -131,7 +131,7 @@ class FlowItem(QGraphicsPathItem):
         self.setZValue(LINK_LAYER)
         self.setPen(style.pen(FLOW_COLOR, 1.1))
 
-    def lead(self, points: list[Point]) -> None:
+    def set_route(self, points: list[Point]) -> None:
         if points != self._points:
             self._points, path = points, geometry.link_path(points)
             for end in (points[0], points[-1]):

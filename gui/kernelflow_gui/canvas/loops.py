@@ -16,18 +16,18 @@ from kernelflow.workflow.definition import Point
 from kernelflow_gui.canvas.loop_items import Control, FlowItem, HeadingLook, RegionItem
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.execution import Execution
-from kernelflow_gui.document.iterations import Shown, shown_iteration
+from kernelflow_gui.document.iterations import ShownIteration, shown_iteration
 from kernelflow_gui.document.status import Light
 
 
-class Loops:
+class LoopRegions:
     def __init__(self, scene: QGraphicsScene, document: Document, execution: Execution) -> None:
         self._scene, self._document, self._execution = scene, document, execution
         # Inner ones first.
         self.regions: dict[Region, RegionItem] = {}
         self.flows: dict[Flow, FlowItem] = {}
         # What the loops showed last, which stays up while one fetches another iteration.
-        self._stepping: dict[Region, Shown] = {}
+        self._stepping: dict[Region, ShownIteration] = {}
 
     def mirror(self, diagram: Diagram) -> None:
         scene, regions, self._diagram = self._scene, regions_of(diagram), diagram
@@ -45,7 +45,7 @@ class Loops:
         for region, box in boxes_of(list(self.regions), centres).items():
             self.regions[region].cover(box)
         for (source, target), item in self.flows.items():
-            item.lead(router.route_flow(centres[source], centres[target]))
+            item.set_route(router.route_flow(centres[source], centres[target]))
 
     def show_statuses(self) -> None:
         if self._execution.idle:
@@ -62,7 +62,7 @@ class Loops:
         regions = self.regions if chosen else reversed(self.regions)
         return next((one for one in regions if chosen <= one.members and self.shown(one)), None)
 
-    def shown(self, region: Region) -> Shown | None:
+    def shown(self, region: Region) -> ShownIteration | None:
         document, execution = self._document, self._execution
         start = execution.planner.step(document.plan_id(region.start))
         end = execution.product(document.plan_id(region.end)) if region.end else None

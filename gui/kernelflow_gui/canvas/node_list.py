@@ -19,8 +19,8 @@ from PyQt6.QtWidgets import (
 
 from kernelflow.diagram.colors import UNKNOWN_COLOR
 from kernelflow_gui.canvas import style
+from kernelflow_gui.common.plain_text import label, tooltip
 from kernelflow_gui.editing.search import library, search, summary
-from kernelflow_gui.parts.plain_text import label, tooltip
 from kernelflow_gui.theme import icon
 
 NODE_MIME_TYPE = "application/x-kernelflow-node"
@@ -43,7 +43,7 @@ def tile_icon(type_name: str) -> QIcon:
     return result
 
 
-class _Rows(QListWidget):
+class _NodeRows(QListWidget):
     def startDrag(self, supportedActions: Qt.DropAction) -> None:
         super().startDrag(Qt.DropAction.CopyAction)
         self.clearSelection()
@@ -68,7 +68,7 @@ class NodeList(QFrame):
         self.field.setClearButtonEnabled(True)
         magnifier = icon("magnify", UNKNOWN_COLOR)
         self.field.addAction(magnifier, QLineEdit.ActionPosition.LeadingPosition)
-        self.rows = _Rows()
+        self.rows = _NodeRows()
         self.rows.setObjectName("nodes")
         self.rows.setAccessibleName("Nodes")
         self.rows.setIconSize(QSize(ICON_SIZE, ICON_SIZE))

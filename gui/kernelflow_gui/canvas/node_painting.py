@@ -17,7 +17,7 @@ from kernelflow_gui.canvas.geometry import (
     TILE_BOX,
     TITLE_BOX,
 )
-from kernelflow_gui.document.status import CHECKING, Light, Status, Tone
+from kernelflow_gui.document.status import CHECKING, Light, NodeStatus, Tone
 from kernelflow_gui.theme import Theme
 
 # Below the first zoom only a title is drawn, in larger letters; below the second, no text.
@@ -40,10 +40,10 @@ class NodeLook:
     ports: Ports
     # What stands under the node while its status has nothing to say.
     subtitle: str = ""
-    status: Status = CHECKING
+    status: NodeStatus = CHECKING
     selected: bool = False
     # While a link is dragged, the ports where it may end; otherwise None.
-    welcoming: frozenset[Socket] | None = None
+    linkable: frozenset[Socket] | None = None
     hovered: Socket | None = None
 
 
@@ -87,19 +87,19 @@ def _paint_ports(painter: QPainter, look: NodeLook, theme: Theme) -> None:
             centre = geometry.port_centre(look.ports, name, is_output)
             is_model = port is not None and port.type != TABLE
             color = QColor(style.model_color(theme) if is_model else theme.muted)
-            if socket == look.hovered or socket in (look.welcoming or ()):
+            if socket == look.hovered or socket in (look.linkable or ()):
                 color = QColor(theme.accent)
                 painter.setPen(style.pen(color, 1.2))
                 painter.setBrush(style.faded(color, 0.22))
                 painter.drawEllipse(centre, 9.5, 9.5)
-            elif look.welcoming is not None:
+            elif look.linkable is not None:
                 color = QColor(theme.strong_border)
             shape = geometry.port_shape(port).translated(centre)
             painter.strokePath(shape, style.pen(theme.canvas, 2))
             painter.fillPath(shape, color)
 
 
-def _paint_light(painter: QPainter, status: Status, theme: Theme) -> None:
+def _paint_light(painter: QPainter, status: NodeStatus, theme: Theme) -> None:
     radius, centre = LIGHT_BOX.height() / 2, LIGHT_BOX.center()
     if status.light in (Light.QUEUED, Light.RUNNING):
         track = QRectF(TILE_BOX.left(), centre.y() - 3.5, TILE_BOX.width(), 7)

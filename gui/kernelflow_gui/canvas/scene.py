@@ -12,7 +12,7 @@ from kernelflow.node.ports import TABLE
 from kernelflow_gui.canvas import style
 from kernelflow_gui.canvas.geometry import as_point
 from kernelflow_gui.canvas.items import LinkItem, NodeItem, NoteItem
-from kernelflow_gui.canvas.loops import Loops
+from kernelflow_gui.canvas.loops import LoopRegions
 from kernelflow_gui.canvas.node_painting import NodeLook
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.execution import Execution
@@ -23,7 +23,7 @@ from kernelflow_gui.theme import current_theme
 EXTENT = 200_000
 
 
-class Scene(QGraphicsScene):
+class CanvasScene(QGraphicsScene):
     selected = pyqtSignal(arguments=[])
 
     def __init__(self, document: Document, execution: Execution) -> None:
@@ -35,7 +35,7 @@ class Scene(QGraphicsScene):
         self.nodes: dict[str, NodeItem] = {}
         self.links: dict[Wire, LinkItem] = {}
         self.notes: list[NoteItem] = []
-        self.loops = Loops(self, document, execution)
+        self.loops = LoopRegions(self, document, execution)
         self._marked: Wire | None = None
         self.mirror()
         document.changed.connect(self.mirror)
@@ -69,21 +69,21 @@ class Scene(QGraphicsScene):
         for index, note in enumerate(self.notes):
             note.selected = index in selection.notes
             note.update()
-        self._dress_links()
+        self._style_links()
         self.selected.emit()
 
     def mark(self, wire: Wire | None) -> None:
         """Light up the link into which a node is about to be dropped."""
         if wire != self._marked:
             self._marked = wire
-            self._dress_links()
+            self._style_links()
 
     def show_statuses(self) -> None:
         # The execution hears of an edit first, and may speak before the items have followed.
         if self.nodes.keys() == self.document.shown.nodes.keys():
             for name, node in self.nodes.items():
                 node.change(status=self.execution.status(self.document.plan_id(name)))
-            self._dress_links()
+            self._style_links()
             self.loops.show_statuses()
 
     def reroute(self, wires: Iterable[Wire]) -> None:
@@ -93,10 +93,10 @@ class Scene(QGraphicsScene):
         self.loops.follow(centres, router)
         for wire in wires:
             start, end = (as_point(self.nodes[s.node].socket_position(s)) for s in wire)
-            self.links[wire].lead(router.route(start, end, any(map(self.diagram.index, wire))))
+            self.links[wire].set_route(router.route(start, end, any(map(self.diagram.index, wire))))
 
     def restyle(self) -> None:
-        self._dress_links()
+        self._style_links()
         for region in self.loops.regions.values():
             region.restyle()
         for item in self.items():
@@ -157,7 +157,7 @@ class Scene(QGraphicsScene):
         for item, note in zip(self.notes, notes, strict=True):
             item.show_note(note)
 
-    def _dress_links(self) -> None:
+    def _style_links(self) -> None:
         """A link is dashed until its source has something to send."""
         theme = current_theme()
         for wire, link in self.links.items():
@@ -166,7 +166,7 @@ class Scene(QGraphicsScene):
             color = style.model_color(theme) if port and port.type != TABLE else theme.link
             dashed = status.light is not Light.DONE
             if wire in self.selection.wires or wire == self._marked:
-                link.dress(theme.accent, 3, False)
+                link.set_style(theme.accent, 3, False)
             else:
-                link.dress(color, 1.6, dashed)
+                link.set_style(color, 1.6, dashed)
             link.label.count(dict(status.rows).get(wire.source.port))

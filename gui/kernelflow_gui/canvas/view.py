@@ -19,13 +19,13 @@ from PyQt6.QtWidgets import QApplication, QToolTip
 
 from kernelflow.diagram.grid import GRID
 from kernelflow.diagram.wires import Socket
-from kernelflow_gui.canvas import dropping, gestures, picking
+from kernelflow_gui.canvas import dropping, gestures, hit_testing
 from kernelflow_gui.canvas.commands import Commands
 from kernelflow_gui.canvas.geometry import TITLE_BOX
 from kernelflow_gui.canvas.gestures import Gesture
 from kernelflow_gui.canvas.loop_items import Control
 from kernelflow_gui.canvas.prompts import Prompts
-from kernelflow_gui.canvas.scene import Scene
+from kernelflow_gui.canvas.scene import CanvasScene
 from kernelflow_gui.canvas.viewport import Viewport
 from kernelflow_gui.editing.scopes import is_component
 from kernelflow_gui.editing.selection import Selection
@@ -48,7 +48,7 @@ class CanvasView(Viewport):
     menu_requested = pyqtSignal(QPoint, arguments=["at"])
     open_requested = pyqtSignal(list, arguments=["paths"])
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: CanvasScene) -> None:
         super().__init__(scene)
         self.commands = Commands(scene)
         self.prompts = Prompts(self, self.commands)
@@ -106,12 +106,12 @@ class CanvasView(Viewport):
     def _grab(self, point: QPointF, adding: bool) -> Callable[[], Gesture]:
         """Select what was pressed, and say which gesture a drag from here would be."""
         scene = self.canvas
-        if socket := picking.socket_at(scene, point):
+        if socket := hit_testing.socket_at(scene, point):
             return partial(gestures.DrawLink, self, self.commands, point, socket, self.prompts)
         for index in scene.selection.notes:
             if scene.notes[index].grip().contains(point):
                 return partial(gestures.ResizeNote, self, self.commands, point, index)
-        thing = picking.thing_at(scene, point)
+        thing = hit_testing.thing_at(scene, point)
         if adding:
             scene.select(scene.selection ^ thing)
         elif not thing or not scene.selection.includes(thing):
@@ -133,7 +133,7 @@ class CanvasView(Viewport):
         if self._gesture:
             self._gesture.drag(point)
         elif not self._press:
-            self._hover(picking.socket_at(self.canvas, point))
+            self._hover(hit_testing.socket_at(self.canvas, point))
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
         assert event
@@ -147,12 +147,12 @@ class CanvasView(Viewport):
             self._click(point, bool(event.modifiers() & ADDING))
 
     def _click(self, point: QPointF, adding: bool) -> None:
-        if socket := picking.socket_at(self.canvas, point):
+        if socket := hit_testing.socket_at(self.canvas, point):
             self.canvas.select(Selection.of(socket.node))
             if socket.is_output:
                 self.port_clicked.emit(socket.port)
         elif not adding:
-            self.canvas.select(picking.thing_at(self.canvas, point))
+            self.canvas.select(hit_testing.thing_at(self.canvas, point))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
         assert event
@@ -161,8 +161,8 @@ class CanvasView(Viewport):
         if not is_plain or self.canvas.loops.control_at(point):
             self.mousePressEvent(event)
             return
-        self.canvas.select(thing := picking.thing_at(self.canvas, point))
-        if thing.notes or picking.node_at(self.canvas, point, TITLE_BOX):
+        self.canvas.select(thing := hit_testing.thing_at(self.canvas, point))
+        if thing.notes or hit_testing.node_at(self.canvas, point, TITLE_BOX):
             self.prompts.rename()
         elif thing.only_node and is_component(self.canvas.document.shown.nodes[thing.only_node]):
             self.component_opened.emit()
@@ -177,14 +177,14 @@ class CanvasView(Viewport):
         assert event
         if event.reason() == QContextMenuEvent.Reason.Mouse:
             self.pointer = self.mapToScene(event.pos())
-            thing = picking.thing_at(self.canvas, self.pointer)
+            thing = hit_testing.thing_at(self.canvas, self.pointer)
             if not thing or not self.canvas.selection.includes(thing):
                 self.canvas.select(thing)
         self.menu_requested.emit(event.globalPos())
 
     def viewportEvent(self, event: QEvent | None) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            text = picking.tooltip_at(self.canvas, self.mapToScene(event.pos()))
+            text = hit_testing.tooltip_at(self.canvas, self.mapToScene(event.pos()))
             QToolTip.showText(event.globalPos(), text, self)
             return True
         return super().viewportEvent(event)

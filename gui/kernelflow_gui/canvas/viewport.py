@@ -20,7 +20,7 @@ from PyQt6.QtWidgets import QGraphicsView
 from kernelflow.diagram.grid import GRID
 from kernelflow_gui.canvas import style
 from kernelflow_gui.canvas.overlays import Hint
-from kernelflow_gui.canvas.scene import Scene
+from kernelflow_gui.canvas.scene import CanvasScene
 from kernelflow_gui.theme import current_theme
 
 LEAST_ZOOM, MOST_ZOOM = 0.05, 4.0
@@ -32,7 +32,7 @@ EMPTY_HINT = "Drop a CSV file here, drag a node from the library,\nor double-cli
 class Viewport(QGraphicsView):
     zoomed = pyqtSignal(arguments=[])
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: CanvasScene) -> None:
         super().__init__(scene)
         self.canvas = scene
         self.hint = Hint(self)

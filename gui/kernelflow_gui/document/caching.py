@@ -17,7 +17,7 @@ def cache_folder() -> Path:
     return Path(caches, "kernelflow")
 
 
-class Afresh(Cache):
+class FreshCache(Cache):
     """A cache as one run sees it after a loop was reset: without the iterations of earlier runs.
 
     Their keys are known only as the loop runs, so that Reset could not discard them.

@@ -16,8 +16,8 @@ from kernelflow.workflow.edits import Change
 from kernelflow.workflow.format import to_data
 from kernelflow.workflow_file import read_workflow, workflow_text, write_workflow
 from kernelflow.yaml_text.patching import lost_comments, same
-from kernelflow_gui.document.places import current_folder, is_example
-from kernelflow_gui.document.watching import stamp
+from kernelflow_gui.document.save_locations import current_folder, is_example
+from kernelflow_gui.document.watching import file_stamp
 from kernelflow_gui.editing.paths import relocate, write_into
 from kernelflow_gui.editing.scopes import change_at, entry_at, first_in_a_file, workflow_at
 
@@ -42,7 +42,7 @@ class Document(QObject):
         self.positions = positions_of(workflow)
         self.file = file
         self.history = QUndoStack(self)
-        self.stamp: tuple[int, int] | None = None
+        self.file_stamp: tuple[int, int] | None = None
         self._saved_text = ""
         self._note_saved()
 
@@ -69,7 +69,7 @@ class Document(QObject):
 
     @property
     def changed_on_disk(self) -> bool:
-        return self.file is not None and stamp(self.file) != self.stamp
+        return self.file is not None and file_stamp(self.file) != self.file_stamp
 
     @property
     def outside_file(self) -> tuple[str, Path] | None:
@@ -159,7 +159,7 @@ class Document(QObject):
                 )
 
     def _note_saved(self) -> None:
-        self.stamp = stamp(self.file) if self.file else None
+        self.file_stamp = file_stamp(self.file) if self.file else None
         self._saved_text = self.workflow.source.text if self.workflow.source else ""
         self.history.setClean()
 

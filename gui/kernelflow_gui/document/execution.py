@@ -14,12 +14,12 @@ from kernelflow.planning.plan import Step
 from kernelflow.running.events import Event, Finished, Progressed
 from kernelflow.running.results import State
 from kernelflow_gui.document import status
-from kernelflow_gui.document.caching import Afresh, cache_folder
+from kernelflow_gui.document.caching import FreshCache, cache_folder
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.pausing import PausableDisk
 from kernelflow_gui.document.planning import Planner
 from kernelflow_gui.document.run import Run
-from kernelflow_gui.document.status import Status
+from kernelflow_gui.document.status import NodeStatus
 
 REFRESH_MILLISECONDS = 30
 
@@ -48,7 +48,7 @@ class Execution(QObject):
         self._keys: set[str | None] = set()
         self._faulty: list[Step] = []
         # How the last execution of each key ended.
-        self._outcomes: dict[str | None, Status] = {}
+        self._outcomes: dict[str | None, NodeStatus] = {}
         self._soon = QTimer(self)
         self._soon.setSingleShot(True)
         self._soon.timeout.connect(self.changed)
@@ -85,14 +85,14 @@ class Execution(QObject):
         writes = step is not None and isinstance(step.node, Writer)
         return not writes and all(self.is_harmless(f"{node_id}/{name}") for name in names)
 
-    def status(self, node_id: str) -> Status:
+    def status(self, node_id: str) -> NodeStatus:
         """A component's sums up those of the nodes inside."""
         own, inner = self.own_status(node_id), self.planner.plan.flat.scopes.get(node_id)
         if inner is None or own is status.CHECKING or self.planner.plan.steps[node_id].problems:
             return own
         return status.summed_up(own, {one: self.status(f"{node_id}/{one}") for one in inner.nodes})
 
-    def own_status(self, node_id: str) -> Status:
+    def own_status(self, node_id: str) -> NodeStatus:
         step = self.planner.step(node_id)
         if step and step.problems:
             return status.misconfigured(step, self.planner.plan.flat.nodes[node_id])
@@ -177,7 +177,9 @@ class Execution(QObject):
         for key in self._keys_of(set(targets)):
             self._outcomes.pop(key, None)
         afresh = self._reset_loops.intersection(targets)
-        self._run = Run(plan, targets, Afresh(self._cache, self._keys) if afresh else self._cache)
+        self._run = Run(
+            plan, targets, FreshCache(self._cache, self._keys) if afresh else self._cache
+        )
         self._run.reported.connect(self._on_event)
         self._run.ended.connect(self._on_ended)
         self._run.start()
@@ -205,7 +207,7 @@ class Execution(QObject):
     def _on_ended(self) -> None:
         if run := self._run:
             self._run = None
-            self.said.emit(self._verdict(run))
+            self.said.emit(self._end_message(run))
             if run.stopped:
                 self.stopped.emit()
             if complaint := self._disk.complaint:
@@ -214,7 +216,7 @@ class Execution(QObject):
             self.planner.refresh()  # Results tell columns that were unknown before.
             self.changed.emit()
 
-    def _verdict(self, run: Run) -> str:
+    def _end_message(self, run: Run) -> str:
         if run.failures:
             return f"{counted(run.failures, 'node')} failed."
         if run.stopped:

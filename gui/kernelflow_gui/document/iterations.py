@@ -8,7 +8,7 @@ from kernelflow.settings.description import describe_settings
 from kernelflow.tables.table import Table
 
 
-class Shown(NamedTuple):
+class ShownIteration(NamedTuple):
     noun: str
     number: int
     total: int
@@ -26,7 +26,7 @@ class Shown(NamedTuple):
         return None if number == self.automatic else number
 
 
-def shown_iteration(start: LoopStart, end: Product) -> Shown | None:
+def shown_iteration(start: LoopStart, end: Product) -> ShownIteration | None:
     """None for a loop whose end does not count its iterations."""
     noun = describe_settings(type(start))["show"].title.split()[-1]
     total, best = end.metrics.get(f"{noun}s"), end.outputs.get("best")
@@ -34,4 +34,4 @@ def shown_iteration(start: LoopStart, end: Product) -> Shown | None:
         return None
     winner = int(best.to_pandas().iloc[:, 0].item()) if isinstance(best, Table) else None
     number = start.show or winner or total
-    return Shown(noun, number, total, winner or total, number == winner)
+    return ShownIteration(noun, number, total, winner or total, number == winner)

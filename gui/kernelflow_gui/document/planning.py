@@ -114,9 +114,9 @@ def _from_files(plan: Plan) -> list[Workflow]:
     return [inner for inner in plan.flat.scopes.values() if inner.path != plan.workflow.path]
 
 
-def _essence(entry: NodeEntry) -> NodeEntry:
+def _without_looks(entry: NodeEntry) -> NodeEntry:
     if isinstance(inner := entry.workflow, Workflow):
-        nodes = {name: _essence(one) for name, one in inner.nodes.items()}
+        nodes = {name: _without_looks(one) for name, one in inner.nodes.items()}
         entry = replace(entry, workflow=replace(inner, nodes=nodes, annotations=()))
     return replace(entry, label="", description="", position=None)
 
@@ -130,7 +130,7 @@ def _differing(old: Workflow, new: Workflow) -> set[str]:
     def meaning(workflow: Workflow, name: str) -> object:
         entry = workflow.nodes.get(name)
         # By repr, because 1 equals 1.0 and true, which a text setting tells apart.
-        return entry and repr(_essence(entry))
+        return entry and repr(_without_looks(entry))
 
     return {
         name

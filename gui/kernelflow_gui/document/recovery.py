@@ -43,7 +43,7 @@ class Autosave(QObject):
             self._schedule()  # Writing a large workflow would make the drag stutter.
         elif document.modified:
             has_file = document.file is not None
-            self._thread.submit(self._write, document.workflow, has_file, document.stamp)
+            self._thread.submit(self._write, document.workflow, has_file, document.file_stamp)
         else:
             self._thread.submit(self._draft.unlink, missing_ok=True)
 
@@ -64,11 +64,11 @@ class Autosave(QObject):
         if not self._timer.isActive():
             self._timer.start(DELAY_MILLISECONDS)
 
-    def _write(self, workflow: Workflow, has_file: bool, stamp: object) -> None:
+    def _write(self, workflow: Workflow, has_file: bool, file_stamp: object) -> None:
         content = {
             "path": str(workflow.path or ""),
             "has_file": has_file,
-            "stamp": stamp,
+            "stamp": file_stamp,
             "text": workflow_text(workflow),
         }
         try:
@@ -93,7 +93,7 @@ class Draft:
         )
         document.history.resetClean()
         # So that saving asks first if the file has been changed since the crash.
-        document.stamp = tuple(content["stamp"]) if content["stamp"] else None
+        document.file_stamp = tuple(content["stamp"]) if content["stamp"] else None
         return document
 
 

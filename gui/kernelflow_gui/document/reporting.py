@@ -8,10 +8,10 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from kernelflow.planning.plan import Plan, Step
 from kernelflow.running.results import NodeResult, State
 from kernelflow.running.units import not_run
+from kernelflow_gui.common.background import BackgroundTask
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.execution import Execution
 from kernelflow_gui.document.status import Light
-from kernelflow_gui.parts.background import Job
 
 
 class Reporter(QObject):
@@ -22,8 +22,8 @@ class Reporter(QObject):
         super().__init__()
         self._document, self._execution = document, execution
         self._wanted: Path | None = None
-        self._job = Job(self)
-        self._job.failed.connect(lambda why: self.failed.emit(f"Cannot write the report. {why}"))
+        self._task = BackgroundTask(self)
+        self._task.failed.connect(lambda why: self.failed.emit(f"Cannot write the report. {why}"))
         execution.changed.connect(self._write_when_ready)
         execution.stopped.connect(self._give_up)
 
@@ -36,7 +36,7 @@ class Reporter(QObject):
 
     def close(self) -> None:
         self._wanted = None
-        self._job.cancel()
+        self._task.cancel()
 
     def _give_up(self) -> None:
         if self._wanted:
@@ -49,7 +49,7 @@ class Reporter(QObject):
             self._wanted = None
             plan = planner.plan.showing(self._document.workflow)
             results = {name: self._result(plan, step) for name, step in plan.steps.items()}
-            self._job.start(partial(_write, plan, results, path), self.written.emit)
+            self._task.start(partial(_write, plan, results, path), self.written.emit)
 
     def _result(self, plan: Plan, step: Step) -> NodeResult:
         if product := self._execution.product(step.id):

@@ -11,7 +11,7 @@ from kernelflow.planning.plan import Step
 from kernelflow.settings.description import describe_settings
 from kernelflow.tables.table import Table
 from kernelflow.workflow.definition import NodeEntry
-from kernelflow_gui.parts.background import explained
+from kernelflow_gui.common.background import explained
 
 
 class Light(Enum):
@@ -31,7 +31,7 @@ class Tone(Enum):
 
 
 @dataclass(frozen=True)
-class Status:
+class NodeStatus:
     light: Light
     # A few words for under the node, and all there is to say.
     caption: str = ""
@@ -47,24 +47,24 @@ class Status:
         return self.detail.partition("\n")[2] if self.light is Light.DONE else self.detail
 
 
-CHECKING = Status(Light.NOT_CONFIGURED, detail="Checking the settings…")
-WAITING = Status(Light.NOT_CONFIGURED, detail="A node before this one is not configured yet.")
-READY = Status(Light.READY, detail="Not executed yet.")
-QUEUED = Status(Light.QUEUED, "Queued", "Waiting for the nodes before it…")
+CHECKING = NodeStatus(Light.NOT_CONFIGURED, detail="Checking the settings…")
+WAITING = NodeStatus(Light.NOT_CONFIGURED, detail="A node before this one is not configured yet.")
+READY = NodeStatus(Light.READY, detail="Not executed yet.")
+QUEUED = NodeStatus(Light.QUEUED, "Queued", "Waiting for the nodes before it…")
 
 
-def running(fraction: float) -> Status:
-    return Status(Light.RUNNING, f"{fraction:.0%}", "Running…", progress=fraction)
+def running(fraction: float) -> NodeStatus:
+    return NodeStatus(Light.RUNNING, f"{fraction:.0%}", "Running…", progress=fraction)
 
 
-def held(step: Step, reason: str) -> Status:
+def held(step: Step, reason: str) -> NodeStatus:
     if step.held_by == step.id:
-        return Status(Light.NOT_CONFIGURED, "Placeholder", reason, Tone.WARNING)
-    return Status(Light.NOT_CONFIGURED, "Held up by a placeholder", reason)
+        return NodeStatus(Light.NOT_CONFIGURED, "Placeholder", reason, Tone.WARNING)
+    return NodeStatus(Light.NOT_CONFIGURED, "Held up by a placeholder", reason)
 
 
-def failed(message: str) -> Status:
-    return Status(Light.FAILED, _first_sentence(message), message, Tone.ERROR)
+def failed(message: str) -> NodeStatus:
+    return NodeStatus(Light.FAILED, _first_sentence(message), message, Tone.ERROR)
 
 
 def summary_of(step: Step, product: Product) -> Summary | None:
@@ -75,21 +75,21 @@ def summary_of(step: Step, product: Product) -> Summary | None:
         return Summary(f"No summary. {explained(error)}")
 
 
-def done(step: Step, product: Product) -> Status:
+def done(step: Step, product: Product) -> NodeStatus:
     outputs = product.outputs
     rows = tuple((port, len(out)) for port, out in outputs.items() if isinstance(out, Table))
     summary = summary_of(step, product)
     headline = summary.headline if summary else ""
     detail = "\n".join([f"Executed in {product.seconds:.2f} s.", *product.warnings])
     if not product.warnings:
-        return Status(Light.DONE, headline, detail, Tone.RESULT, rows=rows)
+        return NodeStatus(Light.DONE, headline, detail, Tone.RESULT, rows=rows)
     caption = _first_sentence(product.warnings[0])
     if headline:
         caption = f"{headline}, with {counted(len(product.warnings), 'warning')}"
-    return Status(Light.DONE, caption, detail, Tone.WARNING, rows=rows)
+    return NodeStatus(Light.DONE, caption, detail, Tone.WARNING, rows=rows)
 
 
-def misconfigured(step: Step, entry: NodeEntry) -> Status:
+def misconfigured(step: Step, entry: NodeEntry) -> NodeStatus:
     """A node that is merely unfinished is told its next step; only a mistake is an error."""
     detail = "\n".join(problem.message for problem in step.problems)
     steps_left = []
@@ -101,11 +101,11 @@ def misconfigured(step: Step, entry: NodeEntry) -> Status:
             if setting.required and entry.settings.get(name) is None:
                 steps_left.append(f"Choose the {setting.title.lower()}")
     if len(steps_left) >= len(step.problems):
-        return Status(Light.NOT_CONFIGURED, steps_left[0], detail)
-    return Status(Light.NOT_CONFIGURED, _first_sentence(detail), detail, Tone.ERROR)
+        return NodeStatus(Light.NOT_CONFIGURED, steps_left[0], detail)
+    return NodeStatus(Light.NOT_CONFIGURED, _first_sentence(detail), detail, Tone.ERROR)
 
 
-def summed_up(own: Status, inside: Mapping[str, Status]) -> Status:
+def summed_up(own: NodeStatus, inside: Mapping[str, NodeStatus]) -> NodeStatus:
     """A component's status, from that of its own step and those of the nodes in it."""
 
     def named(tone: Tone) -> str:
@@ -120,10 +120,10 @@ def summed_up(own: Status, inside: Mapping[str, Status]) -> Status:
         return own
     if errors := named(Tone.ERROR):
         light = Light.FAILED if Light.FAILED in lights else Light.NOT_CONFIGURED
-        return Status(light, _first_sentence(errors), errors, Tone.ERROR)
+        return NodeStatus(light, _first_sentence(errors), errors, Tone.ERROR)
     if own.light is not Light.DONE:
         unfinished = (
-            Status(one.light, f"'{name}': {one.caption}", f"'{name}': {one.detail}", one.tone)
+            NodeStatus(one.light, f"'{name}': {one.caption}", f"'{name}': {one.detail}", one.tone)
             for name, one in inside.items()
             if one.light is Light.NOT_CONFIGURED and one.caption
         )

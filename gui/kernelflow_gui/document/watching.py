@@ -8,7 +8,7 @@ from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 POLL_MILLISECONDS = 500
 
 
-def stamp(file: Path) -> tuple[int, int] | None:
+def file_stamp(file: Path) -> tuple[int, int] | None:
     """Differs whenever the file does. None if it is not there."""
     try:
         status = file.stat()
@@ -32,9 +32,9 @@ class FileWatch(QObject):
     def watch(self, files: Iterable[Path]) -> None:
         """Watch these files, and no others."""
         known = self._stamps
-        self._stamps = {file: known[file] if file in known else stamp(file) for file in files}
+        self._stamps = {file: known[file] if file in known else file_stamp(file) for file in files}
 
     def _poll(self) -> None:
-        before, self._stamps = self._stamps, {file: stamp(file) for file in self._stamps}
+        before, self._stamps = self._stamps, {file: file_stamp(file) for file in self._stamps}
         if before != self._stamps:
             self.changed.emit()

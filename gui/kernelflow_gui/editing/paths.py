@@ -20,7 +20,7 @@ MOST_STEPS_UP = 2
 
 def written_path(file: Path, workflow: Workflow) -> str:
     """What to write in a setting of `workflow` to name `file`."""
-    return _spelt(escape(str(file.absolute())), workflow.folder if workflow.path else None)
+    return _as_written(escape(str(file.absolute())), workflow.folder if workflow.path else None)
 
 
 def relocate(workflow: Workflow, path: Path | None) -> Workflow:
@@ -32,26 +32,26 @@ def relocate(workflow: Workflow, path: Path | None) -> Workflow:
 
     def respell(text: str, is_absolute: bool) -> str:
         if not is_absolute:
-            return _spelt(f"{escape(str(workflow.folder))}/{text}", folder)
+            return _as_written(f"{escape(str(workflow.folder))}/{text}", folder)
         # Until a workflow has a place, the canvas writes absolute paths for want of a choice.
-        return _spelt(text, folder) if not workflow.path and Path(text).is_absolute() else text
+        return _as_written(text, folder) if not workflow.path and Path(text).is_absolute() else text
 
-    return _respelt(moved, respell, lambda *_: True)
+    return _rewritten(moved, respell, lambda *_: True)
 
 
 def write_into(workflow: Workflow, folder: Path) -> Workflow:
     """Send what an example writes, or reads after another has written it, to `folder`."""
 
     def respell(text: str, is_absolute: bool) -> str:
-        return text if is_absolute else _spelt(f"{escape(str(folder))}/{text}", None)
+        return text if is_absolute else _as_written(f"{escape(str(folder))}/{text}", None)
 
     def is_output(setting: Setting | None, meant: str) -> bool:
         return bool(setting and setting.hint(WritesFile)) or not (workflow.folder / meant).exists()
 
-    return _respelt(workflow, respell, is_output)
+    return _rewritten(workflow, respell, is_output)
 
 
-def _respelt(
+def _rewritten(
     workflow: Workflow,
     respell: Callable[[str, bool], str],
     chosen: Callable[[Setting | None, str], bool],
@@ -71,7 +71,7 @@ def _respelt(
                 workflow = edits.set_setting(workflow, node_id, [setting.name], new)
     for node_id, entry in workflow.nodes.items():
         if isinstance(inner := entry.workflow, Workflow):
-            inner = _respelt(replace(inner, path=workflow.path), respell, chosen)
+            inner = _rewritten(replace(inner, path=workflow.path), respell, chosen)
             workflow = edits.change_node(workflow, node_id, workflow=replace(inner, path=None))
         elif inner and chosen(None, inner):
             file = substitute(respell(escape(inner), _is_absolute(inner)), {})
@@ -97,7 +97,7 @@ def _path_settings(workflow: Workflow) -> Iterator[tuple[str, Setting, str]]:
                     yield node_id, replace(inside[name], name=name), text
 
 
-def _spelt(absolute: str, folder: Path | None) -> str:
+def _as_written(absolute: str, folder: Path | None) -> str:
     file = Path(os.path.normpath(absolute.replace("\\", "/")))
     if folder is not None:
         with suppress(ValueError):  # It is on another drive.

@@ -7,12 +7,12 @@ from PyQt6.QtWidgets import QMenu, QWidget
 
 from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Workflow
+from kernelflow_gui.common.plain_text import without_mnemonic
+from kernelflow_gui.common.widgets import present
 from kernelflow_gui.forms import changes
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.field import Field
-from kernelflow_gui.forms.spelling import spell
-from kernelflow_gui.parts.plain_text import without_mnemonic
-from kernelflow_gui.parts.widgets import present
+from kernelflow_gui.forms.field_text import to_text
 
 _WIDEST_ENTRY = 260
 
@@ -31,7 +31,7 @@ def binding_menu(field: Field, submit: Submit, parent: QWidget) -> QMenu:
 
     for name, value in variables.items():
         use = partial(changes.bind, node_id=node_id, path=path, variable=name)
-        offer(f"{name} = {spell(value)}", use, f"Bind {title}", ticked=name == field.variable)
+        offer(f"{name} = {to_text(value)}", use, f"Bind {title}", ticked=name == field.variable)
     menu.addSeparator()
     new_name = edits.free_id(variables, field.setting.name)
 

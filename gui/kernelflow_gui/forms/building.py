@@ -13,7 +13,7 @@ from kernelflow_gui.forms.editors.columns import ColumnEditor, ColumnsEditor
 from kernelflow_gui.forms.editors.ranges import RangesEditor
 from kernelflow_gui.forms.editors.slider import SliderEditor
 from kernelflow_gui.forms.editors.text import PathEditor, TextEditor
-from kernelflow_gui.forms.field import Group
+from kernelflow_gui.forms.field import SettingGroup
 from kernelflow_gui.forms.form import Form
 from kernelflow_gui.forms.variant_editor import VariantEditor
 from kernelflow_gui.forms.variant_list_editor import VariantListEditor
@@ -28,11 +28,11 @@ _EDITORS: dict[Kind, Callable[[Setting], SettingEditor]] = {
 }
 
 
-def build_form(group: Group, submit: Submit) -> Form:
+def build_form(group: SettingGroup, submit: Submit) -> Form:
     return Form(group, submit, partial(_editor_for, make_form=partial(build_form, submit=submit)))
 
 
-def _editor_for(setting: Setting, make_form: Callable[[Group], Form]) -> SettingEditor:
+def _editor_for(setting: Setting, make_form: Callable[[SettingGroup], Form]) -> SettingEditor:
     if setting.kind is Kind.VARIANT:
         return VariantEditor(setting, make_form)
     if setting.kind is Kind.VARIANTS:

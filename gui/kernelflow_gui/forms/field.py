@@ -14,13 +14,13 @@ from kernelflow.settings.hints import Automatic, ColumnOf, OfPart, ShowWhen
 from kernelflow.tables.table import Column, Schema
 from kernelflow.workflow.definition import Workflow
 from kernelflow.workflow.variables import bound_variable, escaped, substitute
-from kernelflow_gui.forms.spelling import spell
+from kernelflow_gui.forms.field_text import to_text
 
 SettingPath = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Group:
+class SettingGroup:
     """Settings that stand side by side: a node's own, or those of its kernel."""
 
     workflow: Workflow
@@ -46,7 +46,7 @@ class Group:
 
 @dataclass(frozen=True)
 class Field:
-    group: Group
+    group: SettingGroup
     setting: Setting
 
     @property
@@ -105,7 +105,7 @@ class Field:
             return automatic.meaning[:1].upper() + automatic.meaning[1:]
         if self.setting.required:
             return "Required"
-        return spell(self.default, self.setting.kind) or "None"
+        return to_text(self.default, self.setting.kind) or "None"
 
     @property
     def problem(self) -> str:
@@ -133,7 +133,7 @@ class Field:
         return value in rule.values or (isinstance(value, str) and fold(value) in rule.values)
 
     @property
-    def nested(self) -> Group:
+    def nested(self) -> SettingGroup:
         """The parameters of the chosen variant, or the items of a list of variants."""
         given = self.value if isinstance(self.value, Mapping) else {}
         if self.setting.kind is Kind.VARIANTS:
@@ -143,7 +143,7 @@ class Field:
             for name, setting in self.setting.nested(self.meant).items()
             if self.group.path or name in given or not setting.hint(OfPart)
         }
-        return Group(
+        return SettingGroup(
             self.group.workflow,
             self.group.step,
             declared,

@@ -6,25 +6,25 @@ from PyQt6.QtWidgets import QWidget
 
 from kernelflow.settings.description import Setting
 from kernelflow.settings.hints import Advanced
+from kernelflow_gui.common.layouts import column
+from kernelflow_gui.common.widgets import discard
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.editors.base import SettingEditor
-from kernelflow_gui.forms.field import Group
-from kernelflow_gui.forms.rows import SettingRow, StrayRow
-from kernelflow_gui.forms.section import Section
-from kernelflow_gui.parts.layouts import column
-from kernelflow_gui.parts.widgets import discard
+from kernelflow_gui.forms.field import SettingGroup
+from kernelflow_gui.forms.rows import SettingRow, UnknownSettingRow
+from kernelflow_gui.forms.section import FoldingSection
 
 
 class Form(QWidget):
     """Built once and then refreshed in place. Advanced rows are built when first unfolded."""
 
     def __init__(
-        self, group: Group, submit: Submit, editor_for: Callable[[Setting], SettingEditor]
+        self, group: SettingGroup, submit: Submit, editor_for: Callable[[Setting], SettingEditor]
     ) -> None:
         super().__init__()
         self._group, self._submit, self._editor_for = group, submit, editor_for
         self.rows: dict[str, SettingRow] = {}
-        self.strays: dict[str, StrayRow] = {}
+        self.unknown_rows: dict[str, UnknownSettingRow] = {}
         self._noticed: set[str] = set()
         self._advanced = [name for name, one in group.declared.items() if one.hint(Advanced)]
         self._layout = column(spacing=10)
@@ -32,14 +32,14 @@ class Form(QWidget):
         for name in group.declared:
             if name not in self._advanced:
                 self._layout.addWidget(self._new_row(name))
-        self.advanced = Section("Advanced")
+        self.advanced = FoldingSection("Advanced")
         self.advanced.opened.connect(self._unfold)
         self._layout.addWidget(self.advanced)
         self.advanced.setVisible(bool(self._advanced))
 
-    def show_group(self, group: Group) -> None:
+    def show_group(self, group: SettingGroup) -> None:
         self._group = group
-        self._show_strays()
+        self._show_unknown()
         # Nothing that is set or wrong stays folded away, unless the user folds it again.
         notable = {name for name in self._advanced if name in group.written or group.problems(name)}
         if notable - self._noticed:
@@ -53,16 +53,16 @@ class Form(QWidget):
             row.show_field(field)
             row.setVisible(field.applies or field.written is not None or bool(field.problem))
 
-    def _show_strays(self) -> None:
+    def _show_unknown(self) -> None:
         group = self._group
         names = [name for name in group.written if name not in group.declared]
-        for name in self.strays.keys() - set(names):
-            discard(self.strays.pop(name))
+        for name in self.unknown_rows.keys() - set(names):
+            discard(self.unknown_rows.pop(name))
         for place, name in enumerate(names):
-            if name not in self.strays:
-                self.strays[name] = StrayRow(name, self._submit)
-                self._layout.insertWidget(place, self.strays[name])
-            self.strays[name].show_group(group)
+            if name not in self.unknown_rows:
+                self.unknown_rows[name] = UnknownSettingRow(name, self._submit)
+                self._layout.insertWidget(place, self.unknown_rows[name])
+            self.unknown_rows[name].show_group(group)
 
     def _unfold(self) -> None:
         for name in self._advanced:

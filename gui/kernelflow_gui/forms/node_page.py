@@ -7,16 +7,16 @@ from kernelflow.settings.description import describe_settings
 from kernelflow.settings.hints import RowsUnder
 from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Workflow
+from kernelflow_gui.common.layouts import column, row
+from kernelflow_gui.common.widgets import Line, Paragraph, Rule, ThemedIcon
 from kernelflow_gui.editing.search import summary
 from kernelflow_gui.forms.building import build_form
 from kernelflow_gui.forms.changes import Submit
-from kernelflow_gui.forms.field import Group
+from kernelflow_gui.forms.field import SettingGroup
 from kernelflow_gui.forms.help import Help
 from kernelflow_gui.forms.inputs import TextInput
 from kernelflow_gui.forms.preview import Preview
-from kernelflow_gui.forms.section import Section
-from kernelflow_gui.parts.layouts import column, row
-from kernelflow_gui.parts.widgets import Line, Paragraph, Rule, Sign
+from kernelflow_gui.forms.section import FoldingSection
 
 
 class NodePage(QWidget):
@@ -37,10 +37,10 @@ class NodePage(QWidget):
         self.preview = Preview() if is_reader else None
         self.description = TextInput("Why this node is here, for whoever reads the workflow", 3)
         self.description.committed.connect(self._describe)
-        self._note = Section("Description")
+        self._note = FoldingSection("Description")
         self._note.body.addWidget(self.description)
         self._note.set_open(bool(workflow.nodes[step.id].description))
-        sign = Sign(node.info.icon if node else "help-circle-outline", "accent", 20)
+        sign = ThemedIcon(node.info.icon if node else "help-circle-outline", "accent", 20)
         purpose = Paragraph(
             summary(node) if node else "Its settings are kept as they are written.", "muted"
         )
@@ -50,7 +50,7 @@ class NodePage(QWidget):
             heading, self.problems, Rule(), self.form, *previews, self._note, spacing=10
         )
         if node:
-            help_section = Section("Help")
+            help_section = FoldingSection("Help")
             help_section.body.addWidget(Help(node))
             help_section.set_open(True)
             layout.addWidget(help_section)
@@ -76,6 +76,6 @@ class NodePage(QWidget):
         self._submit(lambda old: edits.change_node(old, node_id, description=text), "Describe node")
 
 
-def _group(workflow: Workflow, step: Step) -> Group:
+def _group(workflow: Workflow, step: Step) -> SettingGroup:
     declared = describe_settings(step.node_class) if step.node_class else {}
-    return Group(workflow, step, declared, workflow.nodes[step.id].settings)
+    return SettingGroup(workflow, step, declared, workflow.nodes[step.id].settings)

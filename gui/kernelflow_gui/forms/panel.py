@@ -13,15 +13,15 @@ from kernelflow.planning.plan import Step
 from kernelflow.settings.description import describe_settings
 from kernelflow.workflow.definition import Workflow
 from kernelflow.workflow.edits import Change
+from kernelflow_gui.common.layouts import as_widget, column, scrolling
+from kernelflow_gui.common.widgets import Paragraph, Rule, discard, present
 from kernelflow_gui.forms.changes import Drag
 from kernelflow_gui.forms.inputs import commit_inputs
 from kernelflow_gui.forms.node_page import NodePage
 from kernelflow_gui.forms.workflow_page import WorkflowPage
-from kernelflow_gui.parts.layouts import column, holding, scrolling
-from kernelflow_gui.parts.widgets import Paragraph, Rule, discard, present
 
 
-class Subject(NamedTuple):
+class PageSubject(NamedTuple):
     """What a page is about: a node of a workflow, or with no node the workflow itself."""
 
     file: Path | None
@@ -31,7 +31,7 @@ class Subject(NamedTuple):
     settings: tuple[str, ...]
 
     @classmethod
-    def of(cls, workflow: Workflow, step: Step | None) -> "Subject":
+    def of(cls, workflow: Workflow, step: Step | None) -> "PageSubject":
         if step is None:
             return cls(workflow.path, None, None, ())
         declared = describe_settings(step.node_class) if step.node_class else {}
@@ -51,12 +51,12 @@ class SettingsPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.page: NodePage | WorkflowPage | None = None
-        self._subject: Subject | None = None
-        self._prepared: tuple[Subject, NodePage] | None = None
+        self._subject: PageSubject | None = None
+        self._prepared: tuple[PageSubject, NodePage] | None = None
         self._content = column()
-        self.scroll_area = scrolling(holding(self._content, (14, 12, 14, 14)))
+        self.scroll_area = scrolling(as_widget(self._content, (14, 12, 14, 14)))
         self.hint = Paragraph(role="muted")
-        self._footer = holding(column(Rule(), holding(column(self.hint), (14, 4, 14, 8))))
+        self._footer = as_widget(column(Rule(), as_widget(column(self.hint), (14, 4, 14, 8))))
         self.setLayout(column(self.scroll_area, self._footer, spacing=0))
         self._footer.hide()
         application = cast(QApplication, QApplication.instance())
@@ -65,7 +65,7 @@ class SettingsPanel(QWidget):
     def prepare(self, workflow: Workflow, step: Step | None) -> None:
         """Build a node's page ahead of `show_node`, so that the work comes in two shorter parts."""
         if step and step.id in workflow.nodes:
-            subject = Subject.of(workflow, step)
+            subject = PageSubject.of(workflow, step)
             if subject != self._subject:
                 self._prepared = subject, NodePage(workflow, step, partial(self._submit, subject))
 
@@ -73,7 +73,7 @@ class SettingsPanel(QWidget):
         """Show a node, or with None the workflow. The same subject is refreshed in place."""
         if step and step.id not in workflow.nodes:
             step = None
-        subject = Subject.of(workflow, step)
+        subject = PageSubject.of(workflow, step)
         left = self.page if subject != self._subject else None
         prepared, self._prepared = self._prepared, None
         if subject != self._subject and prepared and prepared[0] == subject:
@@ -121,7 +121,7 @@ class SettingsPanel(QWidget):
             commit_inputs(left)
 
     def _submit(
-        self, subject: Subject, change: Change, text: str, drag: Drag | None = None
+        self, subject: PageSubject, change: Change, text: str, drag: Drag | None = None
     ) -> None:
         """Whenever an edit arrives, it reaches the node that it was typed for, or none."""
         outdated = subject != self._subject

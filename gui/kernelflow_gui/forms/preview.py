@@ -4,10 +4,10 @@ from PyQt6.QtWidgets import QWidget
 
 from kernelflow.node.ports import Summary
 from kernelflow.planning.plan import Step
-from kernelflow_gui.inspectors.tables.grid import Grid
-from kernelflow_gui.parts.background import Job
-from kernelflow_gui.parts.layouts import column, row
-from kernelflow_gui.parts.widgets import Caption, Facts, Line, Paragraph
+from kernelflow_gui.common.background import BackgroundTask
+from kernelflow_gui.common.layouts import column, row
+from kernelflow_gui.common.widgets import Caption, Facts, Line, Paragraph
+from kernelflow_gui.inspectors.tables.grid import TableGrid
 
 
 class Preview(QWidget):
@@ -16,10 +16,10 @@ class Preview(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._key: str | None = None
-        self._reading = Job(self)
+        self._reading = BackgroundTask(self)
         self._reading.failed.connect(self._show_failure)
         self.headline, self.facts = Line(role="muted"), Facts()
-        self.error, self.grid = Paragraph(role="error"), Grid()
+        self.error, self.grid = Paragraph(role="error"), TableGrid()
         self.grid.side.hide()
         self.grid.setFixedHeight(176)
         self.grid.setStyleSheet("QTableView { border: 1px solid palette(mid); }")

@@ -10,18 +10,18 @@ from PyQt6.QtWidgets import QWidget
 from kernelflow.errors import listing
 from kernelflow.settings.description import Setting
 from kernelflow.settings.hints import ShowWhen
+from kernelflow_gui.common.layouts import column, row
+from kernelflow_gui.common.plain_text import tooltip
+from kernelflow_gui.common.widgets import IconButton, Line, Paragraph, set_style_property
 from kernelflow_gui.forms import changes
 from kernelflow_gui.forms.binding import binding_menu
 from kernelflow_gui.forms.changes import Drag, Submit
 from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.editors.choice import SwitchEditor
-from kernelflow_gui.forms.field import Field, Group
+from kernelflow_gui.forms.field import Field, SettingGroup
+from kernelflow_gui.forms.field_text import to_text
 from kernelflow_gui.forms.inputs import commit_inputs
 from kernelflow_gui.forms.searching import search_note
-from kernelflow_gui.forms.spelling import spell
-from kernelflow_gui.parts.layouts import column, row
-from kernelflow_gui.parts.plain_text import tooltip
-from kernelflow_gui.parts.widgets import IconButton, Line, Paragraph, set_style_property
 
 _WIDEST_VARIABLE = 110
 _BINDING_KEYS = QKeySequence("Ctrl+Shift+B")
@@ -69,7 +69,7 @@ class SettingRow(QWidget):
             field.variable or "", Qt.TextElideMode.ElideRight, _WIDEST_VARIABLE
         )
         self.variable_button.set_caption(name)
-        self.variable_button.wear("variable", "accent" if name else "link")
+        self.variable_button.set_icon("variable", "accent" if name else "link")
         self.variable_button.setCheckable(bool(name))
         self.variable_button.setChecked(bool(name))
 
@@ -104,7 +104,7 @@ class SettingRow(QWidget):
             )
 
 
-class StrayRow(QWidget):
+class UnknownSettingRow(QWidget):
     """Something written that the node does not declare, with a way to remove it."""
 
     def __init__(self, name: str, submit: Submit) -> None:
@@ -115,9 +115,9 @@ class StrayRow(QWidget):
         self.remove_button.clicked.connect(self._remove)
         self.setLayout(column(row(self.text, self.remove_button), self.error, spacing=2))
 
-    def show_group(self, group: Group) -> None:
+    def show_group(self, group: SettingGroup) -> None:
         self._group = group
-        self.text.setText(f"{self._name}: {spell(group.written[self._name])}")
+        self.text.setText(f"{self._name}: {to_text(group.written[self._name])}")
         self.error.say("\n".join(message for _, message in group.problems(self._name)))
 
     def _remove(self) -> None:

@@ -3,11 +3,11 @@
 from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QWidget
 
-from kernelflow_gui.parts.layouts import column, holding, row
-from kernelflow_gui.parts.widgets import IconButton
+from kernelflow_gui.common.layouts import as_widget, column, row
+from kernelflow_gui.common.widgets import IconButton
 
 
-class Section(QWidget):
+class FoldingSection(QWidget):
     """A heading that shows or hides the widgets in `body`."""
 
     opened = pyqtSignal(arguments=[])
@@ -20,7 +20,7 @@ class Section(QWidget):
         self.button.setStyleSheet("QToolButton { font-weight: 600; padding: 2px 2px 2px 0; }")
         self.button.clicked.connect(self._toggle)
         self.body = column(spacing=10)
-        self._content = holding(self.body)
+        self._content = as_widget(self.body)
         self.setLayout(column(row(self.button, None), self._content))
         self._content.hide()
 
@@ -31,7 +31,7 @@ class Section(QWidget):
     def set_open(self, wanted: bool) -> None:
         if wanted != self.is_open:
             self._content.setVisible(wanted)
-            self.button.wear("chevron-down" if wanted else "chevron-right")
+            self.button.set_icon("chevron-down" if wanted else "chevron-right")
             if wanted:
                 self.opened.emit()
 

@@ -7,12 +7,12 @@ from PyQt6.QtWidgets import QPushButton, QWidget
 from kernelflow.errors import listing
 from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Workflow
+from kernelflow_gui.common.layouts import column, row
+from kernelflow_gui.common.widgets import IconButton, Paragraph, discard, set_style_property
 from kernelflow_gui.forms import changes
 from kernelflow_gui.forms.changes import Submit
+from kernelflow_gui.forms.field_text import parse, to_text
 from kernelflow_gui.forms.inputs import LineInput, commit_inputs
-from kernelflow_gui.forms.spelling import parse, spell
-from kernelflow_gui.parts.layouts import column, row
-from kernelflow_gui.parts.widgets import IconButton, Paragraph, discard, set_style_property
 
 
 class VariableList(QWidget):
@@ -66,7 +66,7 @@ class VariableRow(QWidget):
     def refresh(self, workflow: Workflow, name: str) -> None:
         self._workflow, self._name = workflow, name
         self.name.show_text(name)
-        self.value.show_text(spell(workflow.variables[name]))
+        self.value.show_text(to_text(workflow.variables[name]))
         users = changes.users_of(workflow, name)
         self._say(f"Used by {listing(users)}." if users else "Not used yet.", "muted")
 

@@ -8,17 +8,17 @@ from pydantic import ValidationError
 
 from kernelflow.settings.base import Variant
 from kernelflow.settings.description import Kind, Setting
+from kernelflow_gui.common.layouts import as_widget, column, row
+from kernelflow_gui.common.widgets import Paragraph, Rule, discard, titled
 from kernelflow_gui.forms.editors.choice import ChoiceEditor, Option
-from kernelflow_gui.forms.field import Field, Group
+from kernelflow_gui.forms.field import Field, SettingGroup
 from kernelflow_gui.forms.form import Form
-from kernelflow_gui.parts.layouts import column, holding, row
-from kernelflow_gui.parts.widgets import Paragraph, Rule, discard, titled
 
 
 class VariantEditor(ChoiceEditor):
     """Below the list stand the chosen variant's formula and a form for its parameters."""
 
-    def __init__(self, setting: Setting, make_form: Callable[[Group], Form]) -> None:
+    def __init__(self, setting: Setting, make_form: Callable[[SettingGroup], Form]) -> None:
         super().__init__(setting)
         self._make_form = make_form
         self._built_for: tuple[str, ...] = ()
@@ -26,7 +26,7 @@ class VariantEditor(ChoiceEditor):
         self.formula, self.remark = Paragraph(role="muted"), Paragraph(role="muted")
         self._details = column(self.formula, self.remark)
         self._column.addWidget(
-            holding(row(Rule(vertical=True), self._details, spacing=10), (4, 0, 0, 0))
+            as_widget(row(Rule(vertical=True), self._details, spacing=10), (4, 0, 0, 0))
         )
 
     def options(self, field: Field) -> list[Option]:

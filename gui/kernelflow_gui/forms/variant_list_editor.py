@@ -6,18 +6,18 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QWidget
 
 from kernelflow.settings.description import Setting
+from kernelflow_gui.common.layouts import column, row
+from kernelflow_gui.common.widgets import IconButton, discard
 from kernelflow_gui.forms.editors.base import SettingEditor
-from kernelflow_gui.forms.field import Field, Group
+from kernelflow_gui.forms.field import Field, SettingGroup
 from kernelflow_gui.forms.form import Form
 from kernelflow_gui.forms.inputs import commit_inputs
-from kernelflow_gui.parts.layouts import column, row
-from kernelflow_gui.parts.widgets import IconButton, discard
 
 
 class VariantListEditor(SettingEditor):
     """A form with a row for each item, and a button that adds one."""
 
-    def __init__(self, setting: Setting, make_form: Callable[[Group], Form]) -> None:
+    def __init__(self, setting: Setting, make_form: Callable[[SettingGroup], Form]) -> None:
         super().__init__()
         self._setting, self._make_form = setting, make_form
         self.form: Form | None = None
@@ -37,7 +37,7 @@ class VariantListEditor(SettingEditor):
             self._column.insertWidget(0, self.form)
             for item in self.form.rows.values():
                 # An item has no default to return to: taking its value out removes it.
-                item.reset_button.wear("trash-can-outline", "link")
+                item.reset_button.set_icon("trash-can-outline", "link")
                 item.reset_button.setToolTip("Remove this part")
                 item.reset_button.setAccessibleName("Remove this part")
                 item.reset_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -5,11 +5,11 @@ from dataclasses import replace
 from PyQt6.QtWidgets import QWidget
 
 from kernelflow.workflow.definition import Workflow
+from kernelflow_gui.common.layouts import column, row
+from kernelflow_gui.common.widgets import Caption, Line, Paragraph, Rule, ThemedIcon
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.inputs import LineInput, TextInput
 from kernelflow_gui.forms.variable_list import VariableList
-from kernelflow_gui.parts.layouts import column, row
-from kernelflow_gui.parts.widgets import Caption, Line, Paragraph, Rule, Sign
 
 _ABOUT_VARIABLES = (
     "A variable holds a value that settings share, and that a run can change with --set. "
@@ -30,9 +30,8 @@ class WorkflowPage(QWidget):
         self.description.setAccessibleName("Description")
         self.description.committed.connect(self._describe)
         self.variables = VariableList(submit)
-        title = row(
-            Sign("sitemap-outline", "accent", 20), Line("Workflow", "heading"), None, spacing=8
-        )
+        icon = ThemedIcon("sitemap-outline", "accent", 20)
+        title = row(icon, Line("Workflow", "heading"), None, spacing=8)
         layout = column(
             column(title, Paragraph("Select a node to see its settings.", "muted"), spacing=6),
             Rule(),

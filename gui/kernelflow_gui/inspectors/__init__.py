@@ -1,1 +1,1 @@
-"""The panel below the canvas, with a view for each kind of output."""
+"""The panel below the canvas, with a page for each kind of output."""

@@ -15,9 +15,9 @@ from PyQt6.QtWidgets import (
 
 from kernelflow.errors import counted
 from kernelflow.tables.table import Table
+from kernelflow_gui.common.plain_text import tooltip
+from kernelflow_gui.common.widgets import present
 from kernelflow_gui.inspectors.tables.model import RIGHT, Role
-from kernelflow_gui.parts.plain_text import tooltip
-from kernelflow_gui.parts.widgets import present
 from kernelflow_gui.theme import current_theme
 
 _NARROWEST, _WIDEST = 62, 130

@@ -10,19 +10,19 @@ from kernelflow.errors import counted
 from kernelflow.node.ports import Payload
 from kernelflow.planning.plan import Step
 from kernelflow.tables.table import Table
-from kernelflow_gui.inspectors.details_view import DetailsView
-from kernelflow_gui.inspectors.matrix_view import MATRIX_PORT, CountsRows, MatrixView
-from kernelflow_gui.inspectors.model_view import ModelView
-from kernelflow_gui.inspectors.notice import Notice
+from kernelflow_gui.common.layouts import as_widget, column, row
+from kernelflow_gui.common.plain_text import tooltip, without_mnemonic
+from kernelflow_gui.common.widgets import IconButton, Line, Rule, discard, present, titled
+from kernelflow_gui.inspectors.details_page import DetailsPage
+from kernelflow_gui.inspectors.matrix_page import MATRIX_PORT, CountsRows, MatrixPage
+from kernelflow_gui.inspectors.message_strip import MessageStrip
+from kernelflow_gui.inspectors.model_page import ModelPage
 from kernelflow_gui.inspectors.origins import NO_ROWS, Origins
-from kernelflow_gui.inspectors.plot_view import PlotView
-from kernelflow_gui.inspectors.table_view import TableView
-from kernelflow_gui.inspectors.tables.transfer import Transfer
-from kernelflow_gui.inspectors.view import Executed, View
-from kernelflow_gui.inspectors.waiting_view import WaitingView
-from kernelflow_gui.parts.layouts import column, holding, row
-from kernelflow_gui.parts.plain_text import tooltip, without_mnemonic
-from kernelflow_gui.parts.widgets import IconButton, Line, Rule, discard, present, titled
+from kernelflow_gui.inspectors.page import ExecutedNode, OutputPage
+from kernelflow_gui.inspectors.plot_page import PlotPage
+from kernelflow_gui.inspectors.table_page import TablePage
+from kernelflow_gui.inspectors.tables.exporting import Exporter
+from kernelflow_gui.inspectors.waiting_page import WaitingPage
 
 # The last tab, under a name that no port can have.
 DETAILS = ""
@@ -38,13 +38,13 @@ class OutputsPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._step: Step | None = None
-        self._executed: Executed | None = None
+        self._executed: ExecutedNode | None = None
         self._status, self._renewing = "", False
         self.selected = NO_ROWS
         self._ports = [DETAILS]
         self._last_port: dict[tuple[str, ...], str] = {}
-        # Views are made when first seen. Those in `_current` show the latest execution.
-        self._views: dict[str, View] = {}
+        # Pages are made when first seen. Those in `_current` show the latest execution.
+        self._built: dict[str, OutputPage] = {}
         self._current: set[str] = set()
         self._build()
         self._show_tab()
@@ -63,7 +63,7 @@ class OutputsPanel(QWidget):
         While the product is `renewing`, a plot stays in view, marked as old.
         """
         another = _identity(step) != _identity(self._step)
-        executed = Executed(step, product, dict(inputs)) if step and product else None
+        executed = ExecutedNode(step, product, dict(inputs)) if step and product else None
         self._step, self._status, self._renewing = step, status, renewing
         if another:
             self._start_afresh()
@@ -82,11 +82,11 @@ class OutputsPanel(QWidget):
         self.selected = origins
         self.selection_button.setVisible(bool(len(origins)))
         self.selection_button.set_caption(f"{counted(len(origins), 'row')} selected")
-        for view in self._views.values():
-            view.show_selection(origins)
+        for page in self._built.values():
+            page.show_selection(origins)
 
     @property
-    def view(self) -> QWidget | None:
+    def page(self) -> QWidget | None:
         """The page in front."""
         return self._pages.currentWidget()
 
@@ -109,19 +109,19 @@ class OutputsPanel(QWidget):
         self.summary.setStyleSheet("QLabel { font-weight: 600; }")
         self.summary.hide()
         bar = row(self.tabs, None, self.selection_button, self._tools, spacing=8)
-        self._bar = holding(bar, (4, 0, 6, 0))
+        self._bar = as_widget(bar, (4, 0, 6, 0))
         self._bar.setFixedHeight(self.fontMetrics().height() + 20)
         self._rule = Rule()
-        self._waiting = WaitingView()
+        self._waiting = WaitingPage()
         self._waiting.execute_button.clicked.connect(self.execute_requested)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._waiting)
-        self.warning = Notice(IconButton("chevron-right", "Read all warnings"))
+        self.warning = MessageStrip(IconButton("chevron-right", "Read all warnings"))
         self.warning.button.clicked.connect(self._show_details)
-        self.news = Notice(IconButton("close", "Dismiss"))
+        self.news = MessageStrip(IconButton("close", "Dismiss"))
         self.news.button.clicked.connect(self.news.hide)
-        self._transfer = Transfer(self)
-        self._transfer.reported.connect(self.news.say)
+        self._exporter = Exporter(self)
+        self._exporter.reported.connect(self.news.say)
         layout = column(
             self._bar, self._rule, self.summary, self._pages, self.warning, self.news, spacing=0
         )
@@ -129,12 +129,12 @@ class OutputsPanel(QWidget):
         self.setLayout(layout)
 
     def _start_afresh(self) -> None:
-        for view in self._views.values():
-            self._pages.removeWidget(view)
-            discard(view)
-            if view.tools:
-                discard(view.tools)
-        self._views.clear()
+        for page in self._built.values():
+            self._pages.removeWidget(page)
+            discard(page)
+            if page.tools:
+                discard(page.tools)
+        self._built.clear()
         described = _tabs_of(self._step)
         self._ports = [*described, DETAILS]
         self.tabs.blockSignals(True)
@@ -161,58 +161,58 @@ class OutputsPanel(QWidget):
 
     def _show_tab(self) -> None:
         port = self._last_port[_identity(self._step)] = self._ports[self.tabs.currentIndex()]
-        front = self._front(port)
+        front = self._front_page(port)
         self._pages.setCurrentWidget(front)
         if self._executed is None and front is not self._waiting:
             return  # Nothing around an outdated plot may move, or it would be drawn again.
         # A confusion matrix has the summary beside it.
-        self.summary.setVisible(bool(self.summary.text()) and not isinstance(front, MatrixView))
-        for view in self._views.values():
-            if view.tools:
-                view.tools.setVisible(view is front)
+        self.summary.setVisible(bool(self.summary.text()) and not isinstance(front, MatrixPage))
+        for page in self._built.values():
+            if page.tools:
+                page.tools.setVisible(page is front)
         for part in (self._bar, self._rule):
             part.setVisible(self._step is not None)
         warnings = self._executed.product.warnings if self._executed and port != DETAILS else ()
         count = f"{len(warnings)} warnings. " if len(warnings) > 1 else ""
         self.warning.say(count + "\n".join(warnings), "warning")
 
-    def _front(self, port: str) -> QWidget:
+    def _front_page(self, port: str) -> QWidget:
         if self._executed:
-            return self._view_of(port, self._executed)
-        plot = self._views.get(port)
-        if isinstance(plot, PlotView):
+            return self._page_of(port, self._executed)
+        plot = self._built.get(port)
+        if isinstance(plot, PlotPage):
             plot.show_outdated()
             if self._renewing:
                 return plot
         self._waiting.show_status(self._step, port, self._status, self._renewing)
         return self._waiting
 
-    def _view_of(self, port: str, executed: Executed) -> View:
-        if port not in self._views:
-            view = self._views[port] = self._new_view(port, executed)
-            self._pages.addWidget(view)
-            if view.tools:
-                self._tools.addWidget(view.tools)
+    def _page_of(self, port: str, executed: ExecutedNode) -> OutputPage:
+        if port not in self._built:
+            page = self._built[port] = self._new_page(port, executed)
+            self._pages.addWidget(page)
+            if page.tools:
+                self._tools.addWidget(page.tools)
         if port not in self._current:
             self._current.add(port)
-            self._views[port].show_output(executed, port)
-            self._views[port].show_selection(self.selected)
-        return self._views[port]
+            self._built[port].show_output(executed, port)
+            self._built[port].show_selection(self.selected)
+        return self._built[port]
 
-    def _new_view(self, port: str, executed: Executed) -> View:
+    def _new_page(self, port: str, executed: ExecutedNode) -> OutputPage:
         if port == DETAILS:
-            return DetailsView()
+            return DetailsPage()
         if port not in executed.product.outputs:
-            plot = PlotView(present(executed.step.node_class).views[port], self._transfer)
-            plot.surface.picked.connect(self._pick)
+            plot = PlotPage(present(executed.step.node_class).views[port], self._exporter)
+            plot.widget.picked.connect(self._pick)
             node_id = executed.step.id
             plot.window_requested.connect(lambda: self.window_requested.emit(node_id, port))
             plot.window_button.setVisible(not self.isWindow())
             return plot
         if port == MATRIX_PORT and isinstance(executed.step.node, CountsRows):
-            return MatrixView(self._transfer)
+            return MatrixPage(self._exporter)
         is_table = isinstance(executed.product.outputs[port], Table)
-        return TableView(self._transfer) if is_table else ModelView(self._transfer)
+        return TablePage(self._exporter) if is_table else ModelPage(self._exporter)
 
 
 def _tabs_of(step: Step | None) -> dict[str, str]:
@@ -230,7 +230,7 @@ def _identity(step: Step | None) -> tuple[str, ...]:
     return (step.id, step.type, *ports) if step else ()
 
 
-def _same(one: Executed | None, other: Executed | None) -> bool:
+def _same(one: ExecutedNode | None, other: ExecutedNode | None) -> bool:
     if one is None or other is None:
         return one is other
     return one.product is other.product and one.inputs.keys() == other.inputs.keys()

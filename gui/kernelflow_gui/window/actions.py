@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from kernelflow.diagram.colors import NOTE_COLORS
 from kernelflow_gui.canvas.viewport import ZOOM_STEP
+from kernelflow_gui.common import dialogs
+from kernelflow_gui.common.widgets import present
 from kernelflow_gui.editing.tuning import is_learner
-from kernelflow_gui.parts import dialogs
 from kernelflow_gui.window import opening, saving
 from kernelflow_gui.window.editor import Editor
 from kernelflow_gui.window.tabbed_window import TabbedWindow
 
-Test = Callable[[TabbedWindow], object]
+Condition = Callable[[TabbedWindow], object]
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,8 @@ class Action:
     # Shortcuts, with "; " between them.
     keys: str = ""
     icon: str = ""
-    enabled: Test = lambda _: True
-    checked: Test | None = None
+    enabled: Condition = lambda _: True
+    checked: Condition | None = None
     # Its keys work only while the canvas has the focus, since panels have their own use for them.
     on_canvas: bool = False
 
@@ -46,7 +47,7 @@ def editing(
     )
 
 
-def filing(title: str, run: Callable[[TabbedWindow, Editor], object], keys: str = "") -> Action:
+def on_file(title: str, run: Callable[[TabbedWindow, Editor], object], keys: str = "") -> Action:
     return Action(title, lambda w: w.editor and run(w, w.editor), keys, enabled=is_open)
 
 
@@ -126,12 +127,12 @@ ACTIONS: dict[str, Action] = {
     "open": Action("&Open…", opening.browse, "Ctrl+O"),
     "start_page": Action(
         "Start Page and E&xamples", lambda w: w.show_editor(None), icon="home-outline"),
-    "save": filing("&Save", saving.save, "Ctrl+S"),
-    "save_as": filing("Save &As…", saving.save_as, "Ctrl+Shift+S"),
-    "export_svg": filing("Export as S&VG…", lambda w, e: saving.export(w, e, "svg")),
-    "export_png": filing("Export as &PNG…", lambda w, e: saving.export(w, e, "png")),
-    "report": filing("Write Repor&t…", saving.report, "Ctrl+R"),
-    "close": filing("&Close", saving.close, "Ctrl+W"),
+    "save": on_file("&Save", saving.save, "Ctrl+S"),
+    "save_as": on_file("Save &As…", saving.save_as, "Ctrl+Shift+S"),
+    "export_svg": on_file("Export as S&VG…", lambda w, e: saving.export(w, e, "svg")),
+    "export_png": on_file("Export as &PNG…", lambda w, e: saving.export(w, e, "png")),
+    "report": on_file("Write Repor&t…", saving.report, "Ctrl+R"),
+    "close": on_file("&Close", saving.close, "Ctrl+W"),
     "quit": Action("&Quit", lambda w: w.close(), "Ctrl+Q"),
 
     "undo": editing(
@@ -208,7 +209,7 @@ ACTIONS: dict[str, Action] = {
     "cancel_all": editing(
         "Ca&ncel All", lambda e: e.execution.cancel(e.node_ids), "Shift+F9", "stop", is_running),
     "live": Action(
-        "&Live Mode", lambda w: w.editor and w.editor.execution.toggle_live(), "Ctrl+F7",
+        "&Live Mode", lambda w: present(w.editor).execution.toggle_live(), "Ctrl+F7",
         "lightning-bolt-outline", is_open, lambda w: w.editor and w.editor.execution.live),
     "next_iteration": iteration("Show Ne&xt Iteration", 1, "]"),
     "previous_iteration": iteration("Show &Previous Iteration", -1, "["),

@@ -16,8 +16,8 @@ from PyQt6.QtWidgets import (
 )
 
 from kernelflow.errors import counted
+from kernelflow_gui.common.plain_text import label
 from kernelflow_gui.document.status import Light
-from kernelflow_gui.parts.plain_text import label
 from kernelflow_gui.theme import current_theme, icon
 from kernelflow_gui.window.editor import Editor
 

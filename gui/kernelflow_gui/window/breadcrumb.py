@@ -6,17 +6,17 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFrame, QPushButton, QToolButton, QWidget
 
 from kernelflow_gui.canvas.view import CanvasView
+from kernelflow_gui.common.layouts import as_widget, column, row
+from kernelflow_gui.common.plain_text import without_mnemonic
+from kernelflow_gui.common.widgets import IconButton, Line, ThemedIcon, discard
 from kernelflow_gui.editing import scopes
-from kernelflow_gui.parts.layouts import column, holding, row
-from kernelflow_gui.parts.plain_text import without_mnemonic
-from kernelflow_gui.parts.widgets import IconButton, Line, Sign, discard
-from kernelflow_gui.window.components import Components
+from kernelflow_gui.window.components import ComponentCommands
 
 
 class Breadcrumb(QFrame):
     """Seen only inside a component."""
 
-    def __init__(self, view: CanvasView, components: Components) -> None:
+    def __init__(self, view: CanvasView, components: ComponentCommands) -> None:
         super().__init__()
         self._view, self._document, self._components = view, view.canvas.document, components
         self._shown: object = None
@@ -56,7 +56,7 @@ class Breadcrumb(QFrame):
             crumb.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             crumb.clicked.connect(lambda _, scope=scope: self._components.leave(scope))
             bar.addWidget(crumb)
-            bar.addWidget(Sign("chevron-right"))
+            bar.addWidget(ThemedIcon("chevron-right"))
         bar.addWidget(Line(here, "here"))
         bar.addStretch(1)
         if outside := self._document.outside_file:
@@ -71,4 +71,4 @@ class Breadcrumb(QFrame):
                 button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
                 button.clicked.connect(act)
                 bar.addWidget(button)
-        return holding(bar, (8, 4, 8, 4))
+        return as_widget(bar, (8, 4, 8, 4))

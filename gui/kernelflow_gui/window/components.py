@@ -11,15 +11,15 @@ from kernelflow.workflow.definition import Workflow
 from kernelflow.workflow_file import write_workflow
 from kernelflow_gui.canvas.geometry import as_point
 from kernelflow_gui.canvas.view import CanvasView
-from kernelflow_gui.document.places import why_not_to_write
+from kernelflow_gui.common import dialogs
+from kernelflow_gui.document.save_locations import why_not_to_write
 from kernelflow_gui.editing import expanding, scopes
 from kernelflow_gui.editing.collapsing import collapse
 from kernelflow_gui.editing.selection import Selection
-from kernelflow_gui.parts import dialogs
 from kernelflow_gui.window.notices import Notices
 
 
-class Components:
+class ComponentCommands:
     def __init__(self, view: CanvasView, notices: Notices) -> None:
         self._view, self._notices = view, notices
         self._scene, self._document = view.canvas, view.canvas.document

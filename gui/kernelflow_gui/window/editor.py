@@ -9,17 +9,17 @@ from PyQt6.QtWidgets import QWidget
 
 from kernelflow.errors import WorkflowError
 from kernelflow_gui.canvas.geometry import as_point
-from kernelflow_gui.canvas.scene import Scene
+from kernelflow_gui.canvas.scene import CanvasScene
 from kernelflow_gui.canvas.view import CanvasView
+from kernelflow_gui.common.layouts import column
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.execution import Execution
 from kernelflow_gui.document.recovery import Autosave
 from kernelflow_gui.document.reporting import Reporter
 from kernelflow_gui.document.watching import FileWatch
 from kernelflow_gui.editing.selection import Selection
-from kernelflow_gui.parts.layouts import column
 from kernelflow_gui.window.breadcrumb import Breadcrumb
-from kernelflow_gui.window.components import Components
+from kernelflow_gui.window.components import ComponentCommands
 from kernelflow_gui.window.notices import Notices
 
 
@@ -32,16 +32,16 @@ class Editor(QWidget):
         super().__init__()
         self.document = document
         self.execution = Execution(document)
-        self.scene = Scene(document, self.execution)
+        self.scene = CanvasScene(document, self.execution)
         self.view = CanvasView(self.scene)
         self.commands = self.view.commands
         self.notices = Notices()
         self.autosave = Autosave(document)
-        self.components = Components(self.view, self.notices)
+        self.components = ComponentCommands(self.view, self.notices)
         self.breadcrumb = Breadcrumb(self.view, self.components)
         self.reporter = Reporter(document, self.execution)
         self._own_file = FileWatch()
-        self._faults = ""
+        self._problems = ""
         self._told_of_cache = False
         layout = column(self.notices, self.breadcrumb, spacing=0)
         layout.addWidget(self.view, 1)
@@ -54,7 +54,7 @@ class Editor(QWidget):
         document.history.cleanChanged.connect(self.changed)
         document.saved.connect(self._on_saved)
         self.execution.said.connect(self.said)
-        self.execution.planner.planned.connect(self._show_faults)
+        self.execution.planner.planned.connect(self._show_problems)
         self.execution.cache_failed.connect(self._on_cache_failed)
         self.commands.said.connect(self.said)
         self.view.component_opened.connect(self.components.open)
@@ -65,7 +65,7 @@ class Editor(QWidget):
         self.autosave.failed.connect(partial(self.notices.post, "autosave"))
         self._own_file.changed.connect(self._on_file_changed)
         self._on_saved()
-        self._show_faults()
+        self._show_problems()
 
     @property
     def selection(self) -> Selection:
@@ -155,14 +155,14 @@ class Editor(QWidget):
             text = f"{file.name} changed on disk and was reloaded. Undo brings back what you had."
             self.notices.post("file", text)
 
-    def _show_faults(self) -> None:
+    def _show_problems(self) -> None:
         """Those that have no node on the canvas to appear at."""
         problems = self.execution.planner.plan.problems
         nodes = self.document.workflow.nodes
         homeless = (one for one in problems if (one.node or "").partition("/")[0] not in nodes)
         faults = "\n".join(map(str, homeless))
-        if faults != self._faults:
-            self._faults = faults
+        if faults != self._problems:
+            self._problems = faults
             self.notices.withdraw("faults")
             if faults:
                 self.notices.post("faults", faults)

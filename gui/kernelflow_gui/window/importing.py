@@ -17,9 +17,9 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from kernelflow_gui.parts import dialogs
-from kernelflow_gui.parts.background import Job
-from kernelflow_gui.parts.plain_text import label
+from kernelflow_gui.common import dialogs
+from kernelflow_gui.common.background import BackgroundTask
+from kernelflow_gui.common.plain_text import label
 from kernelflow_gui.window.tabbed_window import TabbedWindow
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def import_knime(window: TabbedWindow, source: Path, open_file: Callable[[Path],
     folder = _ask_for_folder(window, source)
     if folder is None:
         return
-    topic, job = f"import {source}", Job(window)
+    topic, task = f"import {source}", BackgroundTask(window)
 
     def show(report: "Report") -> None:
         window.notices.withdraw(topic)
@@ -59,8 +59,8 @@ def import_knime(window: TabbedWindow, source: Path, open_file: Callable[[Path],
         ReportDialog(window, report).show()
 
     window.notices.post(topic, f"Importing {source.name}…")
-    job.failed.connect(partial(window.notices.post, topic))
-    job.start(partial(import_workflow, source, folder, overwrite=True), show)
+    task.failed.connect(partial(window.notices.post, topic))
+    task.start(partial(import_workflow, source, folder, overwrite=True), show)
 
 
 def _ask_for_folder(parent: QWidget, source: Path) -> Path | None:

@@ -8,7 +8,7 @@ from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPaintEvent
 
 from kernelflow_gui.canvas.dropping import accept_as_copy, dropped_files
 from kernelflow_gui.document.document import Document
-from kernelflow_gui.document.places import current_folder
+from kernelflow_gui.document.save_locations import current_folder
 from kernelflow_gui.document.watching import FileWatch
 from kernelflow_gui.theme.icons import logo
 from kernelflow_gui.window import opening, saving

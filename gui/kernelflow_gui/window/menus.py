@@ -6,7 +6,7 @@ from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtGui import QAction, QKeySequence
 from PyQt6.QtWidgets import QMenu, QMenuBar
 
-from kernelflow_gui.parts.plain_text import without_mnemonic
+from kernelflow_gui.common.plain_text import without_mnemonic
 from kernelflow_gui.theme import icon
 from kernelflow_gui.window import actions, opening
 from kernelflow_gui.window.actions import ACTIONS, Action

@@ -6,9 +6,9 @@ from functools import partial
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QWidget
 
-from kernelflow_gui.parts.layouts import column
-from kernelflow_gui.parts.plain_text import label, tooltip
-from kernelflow_gui.parts.widgets import IconButton, discard
+from kernelflow_gui.common.layouts import column
+from kernelflow_gui.common.plain_text import label, tooltip
+from kernelflow_gui.common.widgets import IconButton, discard
 
 Choices = Mapping[str, Callable[[], object]]
 MOST_LINES = 5

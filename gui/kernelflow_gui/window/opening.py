@@ -7,11 +7,11 @@ from pathlib import Path
 from kernelflow.errors import Problem, WorkflowError, counted
 from kernelflow.node.base import Writer
 from kernelflow.workflow.definition import Workflow
+from kernelflow_gui.common import dialogs
 from kernelflow_gui.document.document import Document
-from kernelflow_gui.document.places import current_folder
 from kernelflow_gui.document.recovery import Draft, abandoned_drafts, discard_drafts
+from kernelflow_gui.document.save_locations import current_folder
 from kernelflow_gui.editing.file_kinds import is_data, is_knime_workflow, is_workflow
-from kernelflow_gui.parts import dialogs
 from kernelflow_gui.window.editor import Editor
 from kernelflow_gui.window.importing import import_knime
 from kernelflow_gui.window.tabbed_window import TabbedWindow

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from kernelflow.errors import cause_and_cure, counted
 from kernelflow_gui.canvas.export import export_picture
+from kernelflow_gui.common import dialogs
 from kernelflow_gui.document.document import Document
-from kernelflow_gui.document.places import why_not_to_write
-from kernelflow_gui.parts import dialogs
+from kernelflow_gui.document.save_locations import why_not_to_write
 from kernelflow_gui.window.editor import Editor
 from kernelflow_gui.window.tabbed_window import TabbedWindow
 

@@ -21,7 +21,7 @@ from kernelflow.errors import WorkflowError
 from kernelflow.workflow.examples import example_paths
 from kernelflow.workflow_file import read_workflow
 from kernelflow_gui.canvas import style
-from kernelflow_gui.parts.plain_text import label, tooltip
+from kernelflow_gui.common.plain_text import label, tooltip
 from kernelflow_gui.preferences import Preferences
 from kernelflow_gui.theme import current_theme
 from kernelflow_gui.theme.icons import logo
@@ -87,7 +87,7 @@ class StartPage(QScrollArea):
         layout = QVBoxLayout(column)
         layout.setSpacing(10)
         layout.addStretch(2)
-        layout.addLayout(_masthead())
+        layout.addLayout(_page_header())
         new = "Start from an empty canvas, or drop a CSV file here."
         starts = [
             Card("plus", "New workflow", new, self.new_requested.emit),
@@ -121,7 +121,7 @@ class StartPage(QScrollArea):
         return cards
 
 
-def _masthead() -> QHBoxLayout:
+def _page_header() -> QHBoxLayout:
     picture = QLabel()
     picture.setPixmap(logo().pixmap(56))
     words = QVBoxLayout()

@@ -8,13 +8,13 @@ from PyQt6.QtCore import QSignalBlocker, Qt
 from PyQt6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from kernelflow.caching.disk_cache import DiskCache
+from kernelflow_gui.common import dialogs
+from kernelflow_gui.common.background import BackgroundTask
+from kernelflow_gui.common.layouts import as_widget, column
+from kernelflow_gui.common.plain_text import tooltip, window_title, without_mnemonic
+from kernelflow_gui.common.widgets import present
 from kernelflow_gui.document.caching import cache_folder
 from kernelflow_gui.document.document import Document
-from kernelflow_gui.parts import dialogs
-from kernelflow_gui.parts.background import Job
-from kernelflow_gui.parts.layouts import column, holding
-from kernelflow_gui.parts.plain_text import tooltip, window_title, without_mnemonic
-from kernelflow_gui.parts.widgets import present
 from kernelflow_gui.preferences import Preferences
 from kernelflow_gui.theme import DARK, LIGHT, apply_theme, current_theme
 from kernelflow_gui.window.bars import Tabs
@@ -30,7 +30,7 @@ class TabbedWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.preferences = Preferences()
-        self._wear_theme()
+        self._apply_theme()
         self.notices = Notices()
         self.start_page = StartPage(self.preferences)
         self.bench = Workbench()
@@ -40,7 +40,7 @@ class TabbedWindow(QMainWindow):
         self._pages.addWidget(self.bench)
         layout = column(self.notices, spacing=0)
         layout.addWidget(self._pages, 1)
-        self.setCentralWidget(holding(layout))
+        self.setCentralWidget(as_widget(layout))
         self._tabs.currentChanged.connect(self._show_tab)
         self._tabs.tabBarClicked.connect(self._show_tab)
         self.bench.packages_failed.connect(partial(self.notices.post, "packages"))
@@ -128,21 +128,21 @@ class TabbedWindow(QMainWindow):
         folder = cache_folder()
         text = f"Delete the results of all workflows from {folder}?\n\nOpen tabs keep theirs."
         if dialogs.ask(self, text, ["Delete"]):
-            job = Job(self)
-            job.failed.connect(
+            task = BackgroundTask(self)
+            task.failed.connect(
                 lambda why: self.notices.post("cache", f"Cannot clear {folder}. {why}")
             )
-            job.start(DiskCache(folder).clear, tell)
+            task.start(DiskCache(folder).clear, tell)
 
     def _show_tab(self, index: int) -> None:
         if index >= 0 or not self._tabs.count():
             self.show_editor(self._tabs.tabData(index))
 
     def _follow_theme(self) -> None:
-        self._wear_theme()
+        self._apply_theme()
         self.refresh()
 
-    def _wear_theme(self) -> None:
+    def _apply_theme(self) -> None:
         app, hints = cast(QApplication, QApplication.instance()), QApplication.styleHints()
         system = DARK if hints and hints.colorScheme() == Qt.ColorScheme.Dark else LIGHT
         theme = {"light": LIGHT, "dark": DARK}.get(self.preferences.theme, system)

@@ -19,6 +19,9 @@ from PyQt6.QtWidgets import (
 
 from kernelflow.errors import counted, listing
 from kernelflow.planning.plan import learners_before
+from kernelflow_gui.common.layouts import column, row
+from kernelflow_gui.common.plain_text import without_mnemonic
+from kernelflow_gui.common.widgets import Line, Paragraph, Rule
 from kernelflow_gui.editing import tuning
 from kernelflow_gui.editing.selection import Selection
 from kernelflow_gui.editing.tunables import (
@@ -29,9 +32,6 @@ from kernelflow_gui.editing.tunables import (
     tunables,
 )
 from kernelflow_gui.editing.tuning import Tuning
-from kernelflow_gui.parts.layouts import column, row
-from kernelflow_gui.parts.plain_text import without_mnemonic
-from kernelflow_gui.parts.widgets import Line, Paragraph, Rule
 from kernelflow_nodes.loops.ranges import MAX_TRIALS, parse_range
 
 if TYPE_CHECKING:

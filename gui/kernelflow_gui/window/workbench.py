@@ -11,13 +11,13 @@ from kernelflow.planning.plan import Step
 from kernelflow.registry import catalogue
 from kernelflow.workflow.edits import Change
 from kernelflow_gui.canvas.node_list import NodeList
+from kernelflow_gui.common.background import BackgroundTask
 from kernelflow_gui.forms.changes import Drag
-from kernelflow_gui.forms.pacing import Pacer
 from kernelflow_gui.forms.panel import SettingsPanel
-from kernelflow_gui.inspectors.following import NodeWindow, show_step
+from kernelflow_gui.forms.throttle import Throttle
+from kernelflow_gui.inspectors.node_window import NodeWindow, show_step
 from kernelflow_gui.inspectors.origins import NO_ROWS, Origins
 from kernelflow_gui.inspectors.panel import OutputsPanel
-from kernelflow_gui.parts.background import Job
 from kernelflow_gui.window.editor import Editor
 
 WIDTHS = (222, 822, 320)
@@ -56,11 +56,11 @@ class Workbench(QSplitter):
         self._turn.setSingleShot(True)
         self._turn.timeout.connect(self._take_turn)
         # Importing every node takes a while, so the window does not wait for it.
-        self._loading = Job(self)
+        self._loading = BackgroundTask(self)
         self.library.chosen.connect(self._add_node)
         self.library.rows.itemActivated.connect(self.library.choose)
         self.settings.edited.connect(self._edit)
-        self._pacer = Pacer(self, self._edit, self._has_caught_up)
+        self._throttle = Throttle(self, self._edit, self._has_caught_up)
         self.settings.dragged.connect(self._drag)
         self.outputs.execute_requested.connect(self._execute)
         self.outputs.window_requested.connect(self.open_window)
@@ -90,7 +90,7 @@ class Workbench(QSplitter):
     def commit_pending(self) -> None:
         """Take in whatever is half typed."""
         if self.editor:
-            self._pacer.flush()
+            self._throttle.flush()
             self.settings.commit_pending()
             self.editor.view.prompts.commit_pending()
 
@@ -199,7 +199,7 @@ class Workbench(QSplitter):
     def _drag(self, change: Change, text: str, drag: Drag) -> None:
         if self.editor:
             self.editor.execution.set_dragging(not drag.ended)
-        self._pacer.take(change, text, drag)
+        self._throttle.take(change, text, drag)
 
     def _execute(self) -> None:
         self.commit_pending()

@@ -212,7 +212,7 @@ def test_the_settings_of_an_unknown_node_are_shown_and_can_be_removed(bench):
     entry = NodeEntry("mystery", settings={"a": "<b>", "b": 2})
     bench.workflow = edits.put_node(bench.workflow, "new", entry)
     bench.select("new")
-    stray = bench.panel.page.form.strays["a"]
+    stray = bench.panel.page.form.unknown_rows["a"]
     assert stray.text.text() == "a: <b>"
     click(stray.remove_button)
     assert bench.settings == {"b": 2}

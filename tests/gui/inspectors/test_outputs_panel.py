@@ -14,7 +14,7 @@ from kernelflow.workflow.examples import examples_folder
 from kernelflow.workflow_file import read_workflow
 from kernelflow_gui.inspectors.panel import OutputsPanel
 from kernelflow_gui.inspectors.tables.copying import tab_separated
-from kernelflow_gui.inspectors.tables.query import Query
+from kernelflow_gui.inspectors.tables.query import RowQuery
 from kernelflow_gui.inspectors.tables.statistics import table_statistics
 
 LEFT = Qt.MouseButton.LeftButton
@@ -40,7 +40,7 @@ def show(qtbot):
 
 
 def test_a_table_is_filtered_sorted_and_copied(show, qtbot):
-    browser = show("read").view.browser
+    browser = show("read").page.browser
     QTest.keyClicks(browser.filter, "setosa and sepal_length > 5.6")
     qtbot.waitUntil(lambda: browser.extent.text() == "3 of 150 rows")
     QTest.mouseClick(browser.grid.top.viewport(), LEFT, pos=QPoint(40, 10))
@@ -50,7 +50,7 @@ def test_a_table_is_filtered_sorted_and_copied(show, qtbot):
 
 
 def test_a_click_in_the_confusion_matrix_lists_the_rows(show, qtbot):
-    view = show("score").view
+    view = show("score").page
     cell = view.grid.visualRect(view.grid.matrix.index(1, 2))
     QTest.mouseClick(view.grid.viewport(), LEFT, pos=cell.center())
     qtbot.waitUntil(lambda: list(view.browser.grid.cells.table.row_ids) == [70, 77])
@@ -58,7 +58,7 @@ def test_a_click_in_the_confusion_matrix_lists_the_rows(show, qtbot):
 
 
 def test_a_model_offers_each_machine(show, qtbot):
-    view = show("learn").view
+    view = show("learn").page
     qtbot.waitUntil(lambda: view.chooser.count() == 4)
     QTest.keyClick(view.chooser, Qt.Key.Key_Down)
     assert "Coefficient" in view.browser.grid.cells.table.schema
@@ -66,9 +66,9 @@ def test_a_model_offers_each_machine(show, qtbot):
 
 def test_without_a_result_the_columns_are_shown_and_a_run_is_offered(show, qtbot):
     panel = show("predict", executed=False)
-    assert "Prediction (species)" in panel.view.grid.cells.table.schema
+    assert "Prediction (species)" in panel.page.grid.cells.table.schema
     with qtbot.waitSignal(panel.execute_requested):
-        QTest.mouseClick(panel.view.execute_button, LEFT)
+        QTest.mouseClick(panel.page.execute_button, LEFT)
 
 
 @pytest.mark.parametrize(
@@ -82,12 +82,12 @@ def test_without_a_result_the_columns_are_shown_and_a_run_is_offered(show, qtbot
     ],
 )
 def test_filters(text, rows):
-    assert list(Query(text).positions(ODD)) == rows
+    assert list(RowQuery(text).positions(ODD)) == rows
 
 
 def test_a_misspelt_column_in_a_filter_is_named():
     with pytest.raises(NodeError, match="Did you mean 'name'"):
-        Query("nmae = x").positions(ODD)
+        RowQuery("nmae = x").positions(ODD)
 
 
 def test_copied_text_holds_no_formula_and_keeps_its_cells_apart():

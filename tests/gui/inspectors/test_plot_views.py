@@ -11,9 +11,9 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QToolTip
 
 from kernelflow.views.view import Scene, View
-from kernelflow_gui.inspectors.following import NodeWindow
-from kernelflow_gui.inspectors.plots.easel import Easel, Sheet
-from kernelflow_gui.inspectors.plots.surface import Surface
+from kernelflow_gui.inspectors.node_window import NodeWindow
+from kernelflow_gui.inspectors.plots.renderer import PlotRenderer, RenderTarget
+from kernelflow_gui.inspectors.plots.widget import PlotWidget
 from kernelflow_gui.theme import DARK
 from tests.gui.user import LEFT, PLAIN, SHIFT
 
@@ -26,18 +26,18 @@ def margins(user, tmp_path):
     user.wait()
     user.click("soft_boundary")
     outputs = user.window.bench.outputs
-    user.qtbot.waitUntil(lambda: hasattr(outputs.view, "surface"))
-    QTest.mouseClick(outputs.view.window_button, LEFT)
+    user.qtbot.waitUntil(lambda: hasattr(outputs.page, "widget"))
+    QTest.mouseClick(outputs.page.window_button, LEFT)
     user.popup = user.window.findChild(NodeWindow)
-    user.surface = user.popup.view.surface
+    user.plot = user.popup.page.widget
     drawn(user)
     return user
 
 
 def drawn(user):
     user.wait()
-    user.qtbot.waitUntil(lambda: user.surface.is_current and not user.surface.busy, timeout=30_000)
-    return user.surface.picture
+    user.qtbot.waitUntil(lambda: user.plot.is_current and not user.plot.busy, timeout=30_000)
+    return user.plot.picture
 
 
 def limits(user):
@@ -57,46 +57,46 @@ def penalty_row(user):
 
 
 def test_the_wheel_zooms_a_drag_pans_and_a_double_click_resets(margins):
-    surface, home = margins.surface, limits(margins)
-    centre = surface.picture.frames[0].area.center()
+    plot, home = margins.plot, limits(margins)
+    centre = plot.picture.frames[0].area.center()
     for _ in range(2):
         wheel = QWheelEvent(
             centre, centre, QPoint(), QPoint(0, 120), Qt.MouseButton.NoButton, PLAIN,
             Qt.ScrollPhase.NoScrollPhase, False,
         )  # fmt: skip
-        QApplication.sendEvent(surface, wheel)
+        QApplication.sendEvent(plot, wheel)
     zoomed = limits(margins)
     assert np.diff(zoomed)[::2] == pytest.approx(np.diff(home)[::2] / 1.25**2)
-    QTest.mousePress(surface, LEFT, pos=centre.toPoint())
-    QTest.mouseMove(surface, centre.toPoint() + QPoint(60, 0))
-    QTest.mouseRelease(surface, LEFT, pos=centre.toPoint() + QPoint(60, 0))
-    step = 60 * (zoomed[1] - zoomed[0]) / surface.picture.frames[0].area.width()
+    QTest.mousePress(plot, LEFT, pos=centre.toPoint())
+    QTest.mouseMove(plot, centre.toPoint() + QPoint(60, 0))
+    QTest.mouseRelease(plot, LEFT, pos=centre.toPoint() + QPoint(60, 0))
+    step = 60 * (zoomed[1] - zoomed[0]) / plot.picture.frames[0].area.width()
     assert limits(margins) == pytest.approx(zoomed - [step, step, 0, 0])
-    QTest.mouseDClick(surface, LEFT, pos=centre.toPoint())
+    QTest.mouseDClick(plot, LEFT, pos=centre.toPoint())
     assert limits(margins) == pytest.approx(home)
 
 
 def test_hovering_tells_the_row_or_the_place(margins):
-    surface = margins.surface
-    points = surface.picture.points[0]
-    hover(surface, QPointF(*points.pixels[0]).toPoint())
+    plot = margins.plot
+    points = plot.picture.points[0]
+    hover(plot, QPointF(*points.pixels[0]).toPoint())
     margins.qtbot.waitUntil(lambda: f"Row {points.rows.row_ids[0]}\n" in QToolTip.text())
-    hover(surface, surface.picture.frames[0].area.topLeft().toPoint() + QPoint(3, 3))
+    hover(plot, plot.picture.frames[0].area.topLeft().toPoint() + QPoint(3, 3))
     margins.qtbot.waitUntil(lambda: "Row" not in QToolTip.text() and "x2: " in QToolTip.text())
 
 
 def test_points_selected_in_a_plot_are_selected_in_any_table(margins):
-    surface = margins.surface
-    (frame,) = surface.picture.frames
+    plot = margins.plot
+    (frame,) = plot.picture.frames
     start = frame.area.topLeft().toPoint() + QPoint(2, 2)
     end = QPoint(int(frame.area.center().x()), int(frame.area.bottom()))
-    QTest.mousePress(surface, LEFT, SHIFT, start)
-    QTest.mouseMove(surface, end)
-    QTest.mouseRelease(surface, LEFT, SHIFT, end)
+    QTest.mousePress(plot, LEFT, SHIFT, start)
+    QTest.mouseMove(plot, end)
+    QTest.mouseRelease(plot, LEFT, SHIFT, end)
     margins.click("points")
     outputs = margins.window.bench.outputs
-    margins.qtbot.waitUntil(lambda: hasattr(outputs.view, "browser"))
-    grid = outputs.view.browser.grid
+    margins.qtbot.waitUntil(lambda: hasattr(outputs.page, "browser"))
+    grid = outputs.page.browser.grid
     left = grid.cells.table.column("x1") < limits(margins)[:2].mean()
     assert 10 < left.sum() < 50
     assert {one.row() for one in grid.selectionModel().selectedRows()} == set(left.index[left])
@@ -105,16 +105,16 @@ def test_points_selected_in_a_plot_are_selected_in_any_table(margins):
 
 
 def test_a_drag_redraws_on_the_way_and_is_one_undo_step(margins):
-    track, surface = penalty_row(margins).track, margins.surface
-    before, pictures = margins.text, [surface.picture.image]
+    track, plot = penalty_row(margins).track, margins.plot
+    before, pictures = margins.text, [plot.picture.image]
     QTest.mousePress(track, LEFT, pos=QPoint(0, 10))
     for x in (track.width() // 3, track.width()):
-        assert not surface.is_current
-        assert margins.popup.view.surface is surface
-        assert surface.picture is not None
+        assert not plot.is_current
+        assert margins.popup.page.widget is plot
+        assert plot.picture is not None
         pictures.append(drawn(margins).image)
         QTest.mouseMove(track, QPoint(x, 10))
-        margins.qtbot.waitUntil(lambda: not surface.is_current)
+        margins.qtbot.waitUntil(lambda: not plot.is_current)
     QTest.mouseRelease(track, LEFT, pos=QPoint(x, 10))
     assert margins.workflow.nodes["soft"].settings["overlap_penalty"] == 1000
     assert pictures[0] != pictures[1] != pictures[2] != drawn(margins).image
@@ -130,35 +130,37 @@ def test_without_live_mode_an_edit_takes_the_old_picture_away(margins):
     margins.wait()
     QTest.keyClick(editor.track, Qt.Key.Key_PageUp)
     margins.wait()
-    assert not margins.surface.isVisible()
-    QTest.mouseClick(margins.popup.view.execute_button, LEFT)
+    assert not margins.plot.isVisible()
+    QTest.mouseClick(margins.popup.page.execute_button, LEFT)
     drawn(margins)
-    assert margins.surface.isVisible()
+    assert margins.plot.isVisible()
 
 
 @pytest.mark.parametrize(("name", "mark"), [("a.png", b"PNG"), ("a.svg", b"<svg")])
 def test_a_plot_is_exported(margins, tmp_path, name, mark):
     with margins.answering(tmp_path / name):
-        QTest.mouseClick(margins.popup.view.export_button, LEFT)
+        QTest.mouseClick(margins.popup.page.export_button, LEFT)
     margins.qtbot.waitUntil((tmp_path / name).exists, timeout=30_000)
     assert mark in (tmp_path / name).read_bytes()
 
 
 def test_any_view_wears_the_theme_is_sharp_and_can_be_read(qapp):
-    easel = Easel(View("", lambda figure, _: figure.subplots().pcolormesh([[1, 2], [3, 4]])))
-    picture = easel.paint(Scene(None, {}, {}, {}), Sheet(500, 300, 2.0, DARK), {})
+    renderer = PlotRenderer(
+        View("", lambda figure, _: figure.subplots().pcolormesh([[1, 2], [3, 4]]))
+    )
+    picture = renderer.paint(Scene(None, {}, {}, {}), RenderTarget(500, 300, 2.0, DARK), {})
     assert (picture.image.width(), picture.image.devicePixelRatio()) == (1000, 2)
-    assert picture.image.pixelColor(0, 0) == QColor(DARK.surface)
+    assert picture.image.pixelColor(0, 0) == QColor(DARK.plot)
     corner = picture.frames[0].area.topLeft()
-    assert easel.read(corner.x() + 5, corner.y() + 5).endswith("Value: 3")
+    assert renderer.read(corner.x() + 5, corner.y() + 5).endswith("Value: 3")
 
 
 def test_a_view_that_fails_says_why(qtbot):
-    surface = Surface(View("", lambda *_: 1 / 0))
-    qtbot.addWidget(surface)
-    surface.show()
-    surface.show_scene(Scene(None, {}, {}, {}))
-    qtbot.waitUntil(lambda: "ZeroDivisionError" in surface.message, timeout=30_000)
+    plot = PlotWidget(View("", lambda *_: 1 / 0))
+    qtbot.addWidget(plot)
+    plot.show()
+    plot.show_scene(Scene(None, {}, {}, {}))
+    qtbot.waitUntil(lambda: "ZeroDivisionError" in plot.message, timeout=30_000)
 
 
 def test_neither_the_window_nor_the_library_imports_matplotlib():

@@ -12,16 +12,16 @@ from PyQt6.QtWidgets import QHeaderView, QPushButton, QWidget
 from kernelflow.settings.description import Kind
 from kernelflow.workflow.variables import escape
 from kernelflow.yaml_text.scalars import as_text
+from kernelflow_gui.common.layouts import column
+from kernelflow_gui.common.widgets import Paragraph, present
 from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.field import Field
+from kernelflow_gui.forms.field_text import parse, to_text
 from kernelflow_gui.forms.inputs import LineInput
-from kernelflow_gui.forms.spelling import parse, spell
 from kernelflow_gui.inspectors.tables.copying import SafeCopyView
 from kernelflow_gui.inspectors.tables.model import Role
-from kernelflow_gui.parts.layouts import column
-from kernelflow_gui.parts.widgets import Paragraph, present
 
-Rows = list[list[Any]]
+CellValues = list[list[Any]]
 
 _MOST_ROWS_SEEN = 9
 _HELP = "Type, or paste from a spreadsheet. Delete removes a row that is selected whole."
@@ -31,7 +31,7 @@ class CellsEditor(SettingEditor):
     def __init__(self, names_setting: str) -> None:
         super().__init__()
         self._names_setting = names_setting
-        self.sheet = _Sheet()
+        self.sheet = _CellsGrid()
         self.sheet.cells.edited.connect(lambda rows: self.changed.emit(rows or None))
         self._help = Paragraph(_HELP, "muted")
         self.fit_button = QPushButton("Fit the Rows to the Columns")
@@ -53,10 +53,10 @@ class CellsEditor(SettingEditor):
         self.input.setVisible(self.sheet.isHidden())
         self.input.setEnabled(not is_grid)
         self.input.setPlaceholderText("Name the columns first")
-        self.input.show_text("" if is_grid else spell(rows))
+        self.input.show_text("" if is_grid else to_text(rows))
 
 
-class _Cells(QAbstractTableModel):
+class _CellsModel(QAbstractTableModel):
     """The rows, and an empty one after them in which the next is typed."""
 
     edited = pyqtSignal(object, arguments=["rows"])
@@ -64,10 +64,10 @@ class _Cells(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._names: list[str] = []
-        self._rows: Rows = []
+        self._rows: CellValues = []
         self._width = 0
 
-    def show_rows(self, names: list[str], rows: Rows) -> None:
+    def show_rows(self, names: list[str], rows: CellValues) -> None:
         """Without a reset, so that the cursor and whatever is being typed stay."""
         self.layoutAboutToBeChanged.emit()
         self._names, self._rows = names, rows
@@ -97,7 +97,7 @@ class _Cells(QAbstractTableModel):
     def data(self, index: QModelIndex, role: int = Role.DisplayRole) -> Any:
         row = self._rows[index.row()] if index.row() < len(self._rows) else []
         if role in (Role.DisplayRole, Role.EditRole) and index.column() < len(row):
-            return _spelt(row[index.column()])
+            return _as_written(row[index.column()])
         return None
 
     def setData(self, index: QModelIndex, value: Any, role: int = Role.EditRole) -> bool:
@@ -126,15 +126,15 @@ class _Cells(QAbstractTableModel):
         width = len(self._names)
         self._change([[*one, *[None] * width][:width] for one in self._rows])
 
-    def _change(self, rows: Rows) -> None:
+    def _change(self, rows: CellValues) -> None:
         self.show_rows(self._names, rows)  # The next key must not wait for the form's refresh.
         self.edited.emit(rows)
 
 
-class _Sheet(SafeCopyView):
+class _CellsGrid(SafeCopyView):
     def __init__(self) -> None:
         super().__init__()
-        self.cells = _Cells(self)
+        self.cells = _CellsModel(self)
         self.setModel(self.cells)
         self.setWordWrap(False)
         self.setStyleSheet("QTableView { border: 1px solid palette(mid); }")
@@ -143,7 +143,7 @@ class _Sheet(SafeCopyView):
         self._top.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self._side.setDefaultSectionSize(self.fontMetrics().height() + 10)
 
-    def show_rows(self, names: list[str], rows: Rows) -> None:
+    def show_rows(self, names: list[str], rows: CellValues) -> None:
         self.cells.show_rows(names, rows)
         lines = min(self.cells.rowCount(), _MOST_ROWS_SEEN) + 1
         self.setFixedHeight(lines * self._side.defaultSectionSize() + 14)
@@ -176,9 +176,9 @@ def _parsed(text: str) -> Any:
     return parse(text, Kind.NUMBER) if text.strip() else None
 
 
-def _spelt(value: Any) -> str:
+def _as_written(value: Any) -> str:
     return (
         f'"{value}"'
         if isinstance(value, str) and _parsed(value) != value
-        else spell(value, Kind.TEXT)
+        else to_text(value, Kind.TEXT)
     )

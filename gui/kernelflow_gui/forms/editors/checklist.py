@@ -5,8 +5,8 @@ from PyQt6.QtGui import QKeyEvent
 from PyQt6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from kernelflow.tables.table import Column
-from kernelflow_gui.parts.layouts import column, row
-from kernelflow_gui.parts.widgets import TYPE_ICONS, Line, present
+from kernelflow_gui.common.layouts import column, row
+from kernelflow_gui.common.widgets import TYPE_ICONS, Line, present
 from kernelflow_gui.theme import current_theme, icon
 
 _STATES = {True: Qt.CheckState.Checked, False: Qt.CheckState.Unchecked}

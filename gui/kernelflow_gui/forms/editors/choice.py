@@ -8,13 +8,13 @@ from PyQt6.QtWidgets import QCheckBox, QWidget
 
 from kernelflow.settings.description import Kind, Setting, fold
 from kernelflow.settings.hints import Automatic
+from kernelflow_gui.common.layouts import column, row
+from kernelflow_gui.common.plain_text import without_mnemonic
+from kernelflow_gui.common.widgets import titled
 from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.field import Field
+from kernelflow_gui.forms.field_text import to_text
 from kernelflow_gui.forms.inputs import Dropdown
-from kernelflow_gui.forms.spelling import spell
-from kernelflow_gui.parts.layouts import column, row
-from kernelflow_gui.parts.plain_text import without_mnemonic
-from kernelflow_gui.parts.widgets import titled
 from kernelflow_gui.theme import current_theme, icon
 
 _MARKS = {".": "Point  .", ",": "Comma  ,", "": "None"}
@@ -66,7 +66,7 @@ class ChoiceEditor(SettingEditor):
                 ),
             )
         if current not in [option.value for option in options]:
-            options.append(Option(spell(current, Kind.TEXT), current, "help-circle-outline"))
+            options.append(Option(to_text(current, Kind.TEXT), current, "help-circle-outline"))
         if options != self._options:
             self._options = options
             self._fill()

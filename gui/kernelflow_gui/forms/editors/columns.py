@@ -10,14 +10,14 @@ from kernelflow.settings.description import Kind, Setting
 from kernelflow.settings.hints import Automatic
 from kernelflow.workflow.variables import escape, escaped
 from kernelflow.yaml_text.scalars import as_text
+from kernelflow_gui.common.layouts import row
+from kernelflow_gui.common.widgets import TYPE_ICONS
 from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.editors.checklist import Checklist
 from kernelflow_gui.forms.editors.choice import ChoiceEditor, Option
 from kernelflow_gui.forms.field import Field
+from kernelflow_gui.forms.field_text import to_text
 from kernelflow_gui.forms.inputs import Dropdown, LineInput
-from kernelflow_gui.forms.spelling import spell
-from kernelflow_gui.parts.layouts import row
-from kernelflow_gui.parts.widgets import TYPE_ICONS
 from kernelflow_gui.theme import current_theme, icon
 
 _LONGEST_SUMMARY = 32
@@ -36,7 +36,7 @@ class ColumnEditor(ChoiceEditor):
         return [Option(one.name, one.name, TYPE_ICONS[one.type]) for one in field.columns[0]]
 
     def current(self, field: Field) -> Any:
-        return spell(field.effective, Kind.COLUMN) or None
+        return to_text(field.effective, Kind.COLUMN) or None
 
     def choose(self, value: Any) -> None:
         self.changed.emit(escape(value) if value else None)
@@ -44,14 +44,14 @@ class ColumnEditor(ChoiceEditor):
     def show_field(self, field: Field) -> None:
         super().show_field(field)
         self.input.setPlaceholderText(field.placeholder)
-        self.input.show_text(spell(field.meant, Kind.COLUMN))
+        self.input.show_text(to_text(field.meant, Kind.COLUMN))
         listed = field.columns[1] and not self.input.pending
         self.dropdown.setVisible(listed)
         self.input.setVisible(not listed)
         QWidget.setFocusProxy(self, self.dropdown if listed else self.input)
 
 
-class _Opener(Dropdown):
+class _PopupDropdown(Dropdown):
     """Looks like any other list, but leaves the popup to its owner."""
 
     opened = pyqtSignal(arguments=[])
@@ -66,7 +66,7 @@ class ColumnsEditor(SettingEditor):
     def __init__(self, setting: Setting) -> None:
         super().__init__()
         self._setting = setting
-        self.dropdown = _Opener()
+        self.dropdown = _PopupDropdown()
         self.dropdown.addItem("")
         self.dropdown.opened.connect(self._open)
         self.checklist: Checklist | None = None

@@ -8,13 +8,13 @@ from PyQt6.QtCore import pyqtSignal
 from PyQt6.QtWidgets import QWidget
 
 from kernelflow.settings.description import Kind
+from kernelflow_gui.common.layouts import as_widget, column, row
+from kernelflow_gui.common.widgets import IconButton, Line, Paragraph, Rule, discard
 from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.field import Field
+from kernelflow_gui.forms.field_text import parse, to_text
 from kernelflow_gui.forms.inputs import Dropdown, LineInput, commit_inputs
 from kernelflow_gui.forms.searching import variable_settings
-from kernelflow_gui.forms.spelling import parse, spell
-from kernelflow_gui.parts.layouts import column, holding, row
-from kernelflow_gui.parts.widgets import IconButton, Line, Paragraph, Rule, discard
 from kernelflow_nodes.loops.ranges import is_number
 
 _KINDS = {"list": "A list of values", "linear": "Even steps", "log": "Steps on a log scale"}
@@ -89,10 +89,10 @@ class RangeRow(QWidget):
             column(Line(key.capitalize(), "muted"), one, spacing=1)
             for key, one in self.bounds.items()
         )
-        self._span = holding(row(*titled))
+        self._span = as_widget(row(*titled))
         details = row(Rule(vertical=True), column(self.kind, self.listed, self._span), spacing=10)
         self.setLayout(
-            column(row(self.setting, self.remove_button), holding(details, (4, 0, 0, 0)))
+            column(row(self.setting, self.remove_button), as_widget(details, (4, 0, 0, 0)))
         )
 
     def show_range(self, name: str, values: Any, others: Mapping[str, Any]) -> None:
@@ -106,10 +106,10 @@ class RangeRow(QWidget):
         self._span.setVisible(is_span)
         if is_span:
             for key, entry in self.bounds.items():
-                entry.show_text(spell(values.get(key)))
+                entry.show_text(to_text(values.get(key)))
         else:
             self.listed.show_text(
-                spell(values)[1:-1] if isinstance(values, list) else spell(values)
+                to_text(values)[1:-1] if isinstance(values, list) else to_text(values)
             )
 
     def _choose(self, name: str) -> None:

@@ -13,7 +13,7 @@ from kernelflow.workflow.variables import references
 from kernelflow_gui.forms.changes import Drag
 from kernelflow_gui.forms.editors.text import TextEditor
 from kernelflow_gui.forms.field import Field
-from kernelflow_gui.forms.spelling import spell
+from kernelflow_gui.forms.field_text import to_text
 from kernelflow_gui.theme import current_theme
 
 _STEPS = 200
@@ -21,7 +21,7 @@ _RADIUS = 7
 _DRAG_NUMBERS = itertools.count()
 
 
-class Track(QAbstractSlider):
+class SliderTrack(QAbstractSlider):
     """A slider whose handle jumps to the pointer, and which leaves the wheel to the form."""
 
     def __init__(self) -> None:
@@ -75,7 +75,7 @@ class SliderEditor(TextEditor):
         self._scale = scale
         self._warp = math.log if scale.log else float
         self._drag: int | None = None
-        self.track = Track()
+        self.track = SliderTrack()
         self.track.setAccessibleName(setting.title)
         self.track.actionTriggered.connect(self._move)
         self.track.sliderReleased.connect(self._release)
@@ -112,7 +112,7 @@ class SliderEditor(TextEditor):
 
     def _move(self) -> None:
         self.track.engaged = True
-        self.input.setText(spell(self._number()))
+        self.input.setText(to_text(self._number()))
         self.input.show_text(self.input.text())
         if not self.track.isSliderDown():
             self.changed.emit(self._number())

@@ -6,13 +6,13 @@ from PyQt6.QtWidgets import QCompleter, QFileDialog, QWidget
 
 from kernelflow.settings.description import Setting
 from kernelflow.settings.hints import ReadsFile, WritesFile
+from kernelflow_gui.common.layouts import row
+from kernelflow_gui.common.widgets import IconButton
 from kernelflow_gui.editing.paths import written_path
 from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.field import Field
+from kernelflow_gui.forms.field_text import parse, to_text
 from kernelflow_gui.forms.inputs import LineInput
-from kernelflow_gui.forms.spelling import parse, spell
-from kernelflow_gui.parts.layouts import row
-from kernelflow_gui.parts.widgets import IconButton
 
 
 class TextEditor(SettingEditor):
@@ -32,7 +32,7 @@ class TextEditor(SettingEditor):
     def show_field(self, field: Field) -> None:
         self._field = field
         self.input.setPlaceholderText(field.placeholder)
-        self.input.show_text(spell(field.value, self._setting.kind))
+        self.input.show_text(to_text(field.value, self._setting.kind))
 
     def _commit(self, text: str) -> None:
         self.changed.emit(parse(text, self._setting.kind))

@@ -20,7 +20,7 @@ _MOST_TOLD_COLUMNS = 12
 
 
 @dataclass(frozen=True)
-class Frame:
+class PlotAxes:
     """One axes. `to_data` is matplotlib's transform from pixels, counted from the top left."""
 
     number: int
@@ -48,7 +48,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Points:
+class RowPoints:
     """The visible points that stand for rows: an x and a y in pixels for each."""
 
     pixels: NDArray[np.float64]
@@ -60,24 +60,24 @@ class Points:
 
 
 @dataclass(frozen=True)
-class Picture:
+class PlotPicture:
     image: QImage
-    frames: tuple[Frame, ...]
-    points: tuple[Points, ...]
+    frames: tuple[PlotAxes, ...]
+    points: tuple[RowPoints, ...]
     # Of all axes. While they stay the same, a zoom still makes sense.
     labels: tuple[str, ...]
 
-    def frame_at(self, place: QPointF) -> Frame | None:
+    def frame_at(self, place: QPointF) -> PlotAxes | None:
         return next((frame for frame in self.frames if frame.area.contains(place)), None)
 
-    def nearest(self, place: QPointF) -> Points | None:
+    def nearest(self, place: QPointF) -> RowPoints | None:
         """The one point under the pointer, if there is any."""
         found, least = None, float(_REACH_PIXELS)
         for points in self.points:
             distances = np.hypot(*(points.pixels - (place.x(), place.y())).T)
             if len(distances) and distances.min() <= least:
                 found, least = (points, np.array([distances.argmin()])), distances.min()
-        return found and Points(found[0].pixels[found[1]], found[0].rows.take(found[1]))
+        return found and RowPoints(found[0].pixels[found[1]], found[0].rows.take(found[1]))
 
     def origins_in(self, area: QRectF) -> Origins:
         found = [one.origins[inside(one.pixels, area)] for one in self.points]

@@ -7,16 +7,16 @@ from PyQt6.QtWidgets import QLineEdit, QMenu, QStackedWidget
 
 from kernelflow.errors import counted
 from kernelflow.tables.table import Table
-from kernelflow_gui.inspectors.tables.grid import Grid
+from kernelflow_gui.common.background import BackgroundTask
+from kernelflow_gui.common.layouts import as_widget, row
+from kernelflow_gui.common.plain_text import tooltip
+from kernelflow_gui.common.widgets import IconButton, Line, present, set_style_property
+from kernelflow_gui.inspectors.tables.exporting import Exporter, shown_rows
+from kernelflow_gui.inspectors.tables.grid import TableGrid
 from kernelflow_gui.inspectors.tables.model import NO_TABLE, Positions
-from kernelflow_gui.inspectors.tables.query import FILTER_HELP, Query
+from kernelflow_gui.inspectors.tables.query import FILTER_HELP, RowQuery
 from kernelflow_gui.inspectors.tables.statistics import table_statistics
 from kernelflow_gui.inspectors.tables.statistics_grid import StatisticsGrid
-from kernelflow_gui.inspectors.tables.transfer import Transfer, shown_rows
-from kernelflow_gui.parts.background import Job
-from kernelflow_gui.parts.layouts import holding, row
-from kernelflow_gui.parts.plain_text import tooltip
-from kernelflow_gui.parts.widgets import IconButton, Line, present, set_style_property
 
 _TYPING_PAUSE_MILLISECONDS = 150
 _KEYS = QKeySequence.StandardKey
@@ -25,13 +25,13 @@ _KEYS = QKeySequence.StandardKey
 class TableBrowser(QStackedWidget):
     """Shows the rows or their statistics. Its owner places `tools`."""
 
-    def __init__(self, transfer: Transfer) -> None:
+    def __init__(self, exporter: Exporter) -> None:
         super().__init__()
-        self._transfer = transfer
+        self._exporter = exporter
         self._table, self._name = NO_TABLE, "table"
-        self._arranging, self._measuring = Job(self), Job(self)
+        self._arranging, self._measuring = BackgroundTask(self), BackgroundTask(self)
         self._arranging.failed.connect(self._refuse_filter)
-        self.grid, self.statistics = Grid(), StatisticsGrid()
+        self.grid, self.statistics = TableGrid(), StatisticsGrid()
         self.addWidget(self.grid)
         self.addWidget(self.statistics)
         self._set_up_grid()
@@ -93,7 +93,7 @@ class TableBrowser(QStackedWidget):
         self.export_button = IconButton("tray-arrow-down", "Export these rows…")
         self.export_button.clicked.connect(self._export)
         buttons = row(self.statistics_button, self.copy_button, self.export_button, spacing=0)
-        self.tools = holding(row(self.extent, self.filter, buttons, spacing=8))
+        self.tools = as_widget(row(self.extent, self.filter, buttons, spacing=8))
 
     def _wait_for_pause(self) -> None:
         self._pause.start()
@@ -102,7 +102,7 @@ class TableBrowser(QStackedWidget):
         self._pause.stop()
         table, header = self._table, self.grid.top
         section, names = header.sortIndicatorSection(), table.schema.names()
-        query = Query(
+        query = RowQuery(
             self.filter.text(),
             sort_by=names[section] if 0 <= section < len(names) else None,
             descending=header.sortIndicatorOrder() is Qt.SortOrder.DescendingOrder,
@@ -138,17 +138,17 @@ class TableBrowser(QStackedWidget):
             self._measuring.start(lambda: table_statistics(rows()), self.statistics.show_statistics)
 
     def _copy(self) -> None:
-        self._transfer.copy(self.grid)
+        self._exporter.copy(self.grid)
 
     def _export(self) -> None:
-        self._transfer.export(self.grid, self._name)
+        self._exporter.export(self.grid, self._name)
 
     def _offer_menu(self, at: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("Copy", self._copy)
         menu.addAction(
-            "Copy with Column Names", lambda: self._transfer.copy(self.grid, header=True)
+            "Copy with Column Names", lambda: self._exporter.copy(self.grid, header=True)
         )
         menu.addAction("Select All", self.grid.selectAll)
         menu.addSeparator()

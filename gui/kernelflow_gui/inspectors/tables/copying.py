@@ -10,8 +10,8 @@ from PyQt6.QtWidgets import QTableView
 
 from kernelflow.tables.export import defuse_formulas
 from kernelflow.tables.table import Table
+from kernelflow_gui.common.widgets import present
 from kernelflow_gui.inspectors.tables.cells import as_texts
-from kernelflow_gui.parts.widgets import present
 
 # Beyond this, the clipboard would hold up this program and the one that pastes.
 MOST_COPIED_CELLS = 2_000_000

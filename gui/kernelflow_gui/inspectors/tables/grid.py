@@ -6,10 +6,10 @@ from PyQt6.QtGui import QColor, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QHeaderView, QTableView
 
 from kernelflow.tables.table import Table
+from kernelflow_gui.common.widgets import present
 from kernelflow_gui.inspectors.origins import NO_ROWS, Origins
 from kernelflow_gui.inspectors.tables.copying import SafeCopyView
 from kernelflow_gui.inspectors.tables.model import LEFT, Positions, TableModel
-from kernelflow_gui.parts.widgets import present
 from kernelflow_gui.theme import current_theme
 
 _MEASURED_COLUMNS, _MEASURED_ROWS = 40, 20
@@ -18,7 +18,7 @@ _WIDEST_COLUMN = 280
 _AROUND_HEADING, _AROUND_CELL = 48, 20
 
 
-class Grid(SafeCopyView):
+class TableGrid(SafeCopyView):
     """A table view that does nothing whose cost grows with the number of rows."""
 
     def __init__(self) -> None:

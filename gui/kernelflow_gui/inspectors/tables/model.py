@@ -9,9 +9,9 @@ from PyQt6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 from PyQt6.QtGui import QColor, QFont
 
 from kernelflow.tables.table import ColumnType, Table
+from kernelflow_gui.common.plain_text import tooltip
+from kernelflow_gui.common.widgets import TYPE_ICONS
 from kernelflow_gui.inspectors.tables.cells import decimals_for, full_text, short_text
-from kernelflow_gui.parts.plain_text import tooltip
-from kernelflow_gui.parts.widgets import TYPE_ICONS
 from kernelflow_gui.theme import current_theme, icon
 
 Positions = NDArray[np.intp]

@@ -38,7 +38,7 @@ _AND_OUTSIDE_QUOTES = re.compile(r'\s+and\s+(?=[^"]*(?:"[^"]*"[^"]*)*$)', re.IGN
 
 
 @dataclass(frozen=True)
-class Query:
+class RowQuery:
     filter: str = ""
     sort_by: str | None = None
     descending: bool = False
@@ -57,11 +57,11 @@ class Query:
 def _matching(table: Table, text: str) -> Mask:
     kept = np.ones(len(table), dtype=bool)
     for term in _AND_OUTSIDE_QUOTES.split(text.strip()):
-        kept &= _meeting(table, term)
+        kept &= _matching_term(table, term)
     return kept
 
 
-def _meeting(table: Table, term: str) -> Mask:
+def _matching_term(table: Table, term: str) -> Mask:
     columns = {column.name.casefold(): column for column in table.schema}
     # A name may itself hold a sign, as "P (species=setosa)" does, so try each from the right.
     signs = list(_SIGN.finditer(term))

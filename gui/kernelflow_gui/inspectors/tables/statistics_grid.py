@@ -7,12 +7,12 @@ from PyQt6.QtGui import QColor, QPainter
 from PyQt6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from kernelflow.tables.table import ColumnType
+from kernelflow_gui.common.plain_text import tooltip
+from kernelflow_gui.common.widgets import TYPE_ICONS, present
 from kernelflow_gui.inspectors.tables.cells import full_text, short_text
 from kernelflow_gui.inspectors.tables.copying import SafeCopyView
 from kernelflow_gui.inspectors.tables.model import LEFT, RIGHT, Role
 from kernelflow_gui.inspectors.tables.statistics import BARS, FIGURES, ColumnStatistics
-from kernelflow_gui.parts.plain_text import tooltip
-from kernelflow_gui.parts.widgets import TYPE_ICONS, present
 from kernelflow_gui.theme import current_theme, icon
 
 HEADINGS = ("Column", "Distribution", *FIGURES)

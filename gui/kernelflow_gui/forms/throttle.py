@@ -13,7 +13,7 @@ _LONGEST_WAIT_SECONDS = 0.5
 _POLL_MILLISECONDS = 4
 
 
-class Pacer(QObject):
+class Throttle(QObject):
     """Every edit stops the run before it, so an edit for each move would never show a result."""
 
     def __init__(

@@ -31,7 +31,7 @@ def _filled(box: Box, parts: tuple[QWidget | QLayout | None, ...], spacing: int)
     return box
 
 
-def holding(layout: QLayout, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QWidget:
+def as_widget(layout: QLayout, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QWidget:
     """A widget around `layout`. The margins are left, top, right and bottom."""
     widget = QWidget()
     layout.setContentsMargins(*margins)

@@ -10,7 +10,7 @@ from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QLabel, QSizePolicy, QToolButton, QWidget
 
 from kernelflow.tables.table import ColumnType
-from kernelflow_gui.parts.plain_text import tooltip, without_mnemonic
+from kernelflow_gui.common.plain_text import tooltip, without_mnemonic
 from kernelflow_gui.theme import current_theme, icon
 
 Part = TypeVar("Part")
@@ -124,9 +124,9 @@ class IconButton(QToolButton):
         self.setToolTip(tooltip(purpose))
         self.setAccessibleName(purpose)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.wear(name, color)
+        self.set_icon(name, color)
 
-    def wear(self, name: str, color: str = "muted") -> None:
+    def set_icon(self, name: str, color: str = "muted") -> None:
         self._look = name, color
         self.setIcon(icon(name, getattr(current_theme(), color)))
 
@@ -140,7 +140,7 @@ class IconButton(QToolButton):
 
     def changeEvent(self, event: QEvent | None) -> None:
         if event and event.type() == QEvent.Type.PaletteChange:
-            self.wear(*self._look)
+            self.set_icon(*self._look)
         super().changeEvent(event)
 
 
@@ -171,7 +171,7 @@ class Facts(QLabel):
         super().changeEvent(event)
 
 
-class Sign(QWidget):
+class ThemedIcon(QWidget):
     """An icon that follows the theme. `color` names one of the theme's colours."""
 
     def __init__(
@@ -179,9 +179,9 @@ class Sign(QWidget):
     ) -> None:
         super().__init__()
         self.setFixedSize(size, size)
-        self.wear(name, color)
+        self.set_icon(name, color)
 
-    def wear(self, name: str, color: str) -> None:
+    def set_icon(self, name: str, color: str) -> None:
         self._name, self._color = name, color
         self.update()
 

@@ -15,7 +15,7 @@ _POLL_MILLISECONDS, _EAGER_POLL_MILLISECONDS = 15, 4
 _POOL = ThreadPoolExecutor(4, thread_name_prefix="inspector")
 
 
-class Job(QObject):
+class BackgroundTask(QObject):
     """Does one thing at a time: starting again drops the result that was still to come.
 
     The interface thread polls, so that a worker never touches a widget that may be gone.
@@ -24,7 +24,7 @@ class Job(QObject):
     failed = pyqtSignal(str, arguments=["reason"])
 
     def __init__(self, parent: QObject, *, eager: bool = False) -> None:
-        """An `eager` job follows the hand: it is never waited for, but looked at more often."""
+        """An `eager` task follows the hand: it is never waited for, but looked at more often."""
         QObject.__init__(self, parent)
         self._pending: tuple[Future[Any], Callable[[Any], None]] | None = None
         self._timer = QTimer(self)

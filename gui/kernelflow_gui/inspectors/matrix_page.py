@@ -6,14 +6,14 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QSizePolicy, QStackedWidget
 
 from kernelflow.tables.table import Table
+from kernelflow_gui.common.background import BackgroundTask
+from kernelflow_gui.common.layouts import as_widget, column, row, scrolling
+from kernelflow_gui.common.widgets import Caption, Facts, IconButton, Line, Paragraph, Rule, present
 from kernelflow_gui.inspectors.matrix_grid import MatrixGrid
+from kernelflow_gui.inspectors.page import ExecutedNode, OutputPage
 from kernelflow_gui.inspectors.tables.browser import TableBrowser
-from kernelflow_gui.inspectors.tables.grid import Grid
-from kernelflow_gui.inspectors.tables.transfer import Transfer
-from kernelflow_gui.inspectors.view import Executed, View
-from kernelflow_gui.parts.background import Job
-from kernelflow_gui.parts.layouts import column, holding, row, scrolling
-from kernelflow_gui.parts.widgets import Caption, Facts, IconButton, Line, Paragraph, Rule, present
+from kernelflow_gui.inspectors.tables.exporting import Exporter
+from kernelflow_gui.inspectors.tables.grid import TableGrid
 
 MATRIX_PORT = "confusion_matrix"
 _HINT = "Click a cell to list its rows."
@@ -26,21 +26,21 @@ class CountsRows(Protocol):
     def rows_in_cell(self, table: Table, row: int, column: int) -> Table: ...
 
 
-class MatrixView(View):
+class MatrixPage(OutputPage):
     """The matrix on the left; on the right the overall figures, or else the chosen cell's rows."""
 
-    def __init__(self, transfer: Transfer) -> None:
+    def __init__(self, exporter: Exporter) -> None:
         super().__init__()
-        self._transfer = transfer
-        self._executed: Executed | None = None
-        self._finding = Job(self)
+        self._exporter = exporter
+        self._executed: ExecutedNode | None = None
+        self._finding = BackgroundTask(self)
         self.grid = MatrixGrid()
         self.grid.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Expanding)
         present(self.grid.selectionModel()).selectionChanged.connect(self._list_rows)
         self.headline, self.facts = Paragraph(role="heading"), Facts()
         self._hint = Paragraph(_HINT, "muted")
         self._finding.failed.connect(self._hint.setText)
-        self.browser, self.caption = TableBrowser(transfer), Caption()
+        self.browser, self.caption = TableBrowser(exporter), Caption()
         self.close_button = IconButton("close", "Back to the figures")
         self.close_button.clicked.connect(self.grid.clearSelection)
         self._side = QStackedWidget()
@@ -49,26 +49,26 @@ class MatrixView(View):
 
     def _lay_out(self) -> None:
         figures = column(self.headline, self.facts, self._hint, None, spacing=8)
-        self._side.addWidget(scrolling(holding(figures, (16, 10, 12, 4))))
-        heading = holding(row(self.caption, None, self.close_button), (10, 2, 4, 2))
-        self._side.addWidget(holding(column(heading, self.browser, spacing=0)))
+        self._side.addWidget(scrolling(as_widget(figures, (16, 10, 12, 4))))
+        heading = as_widget(row(self.caption, None, self.close_button), (10, 2, 4, 2))
+        self._side.addWidget(as_widget(column(heading, self.browser, spacing=0)))
         axes = Line("Actual class ↓    Predicted class →", "muted")
         axes.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        matrix = holding(column(axes, self.grid, spacing=0), (6, 6, 0, 0))
+        matrix = as_widget(column(axes, self.grid, spacing=0), (6, 6, 0, 0))
         layout = row(matrix, Rule(vertical=True), self._side, spacing=0)
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        self._whole = Grid()  # The matrix as a plain table, to copy and export.
+        self._whole = TableGrid()  # The matrix as a plain table, to copy and export.
         layout.addWidget(self._whole)
         self._whole.hide()
         copy = IconButton("content-copy", "Copy the matrix")
         copy.clicked.connect(self._copy)
         export = IconButton("tray-arrow-down", "Export the matrix…")
         export.clicked.connect(self._export)
-        self._matrix_tools = holding(row(copy, export, spacing=0))
-        self.tools = holding(row(self._matrix_tools, self.browser.tools))
+        self._matrix_tools = as_widget(row(copy, export, spacing=0))
+        self.tools = as_widget(row(self._matrix_tools, self.browser.tools))
 
-    def show_output(self, executed: Executed, port: str) -> None:
+    def show_output(self, executed: ExecutedNode, port: str) -> None:
         matrix = executed.product.outputs[port]
         assert isinstance(matrix, Table)
         self._executed = executed
@@ -109,7 +109,7 @@ class MatrixView(View):
         self.browser.tools.setVisible(rows)
 
     def _copy(self) -> None:
-        self._transfer.copy(self._whole)
+        self._exporter.copy(self._whole)
 
     def _export(self) -> None:
-        self._transfer.export(self._whole, MATRIX_PORT)
+        self._exporter.export(self._whole, MATRIX_PORT)

@@ -6,28 +6,28 @@ from kernelflow.diagram.wires import Socket, Wire
 from kernelflow.errors import counted
 from kernelflow.workflow.renaming import metric_source, names_used
 from kernelflow_gui.canvas.geometry import BOUNDS, GRIP_BOX, PORT_GRIP, TILE_BOX
-from kernelflow_gui.canvas.items import LinkItem, NodeItem, passes
-from kernelflow_gui.canvas.scene import Scene
+from kernelflow_gui.canvas.items import LinkItem, NodeItem, is_near
+from kernelflow_gui.canvas.scene import CanvasScene
+from kernelflow_gui.common.plain_text import tooltip
 from kernelflow_gui.editing.selection import Selection
-from kernelflow_gui.parts.plain_text import tooltip
 
 LINK_GRIP = 7
 # A note with nodes on it is held by its top or its edge; inside, a drag selects the nodes.
 NOTE_MARGINS = (14, 36, -14, -14)
 
 
-def node_at(scene: Scene, point: QPointF, box: QRectF = GRIP_BOX) -> str | None:
+def node_at(scene: CanvasScene, point: QPointF, box: QRectF = GRIP_BOX) -> str | None:
     for item in scene.items(point):
         if isinstance(item, NodeItem) and box.contains(point - item.pos()):
             return item.look.id
     return None
 
 
-def distance(scene: Scene, socket: Socket, point: QPointF) -> float:
+def distance(scene: CanvasScene, socket: Socket, point: QPointF) -> float:
     return QLineF(scene.nodes[socket.node].socket_position(socket), point).length()
 
 
-def socket_at(scene: Scene, point: QPointF) -> Socket | None:
+def socket_at(scene: CanvasScene, point: QPointF) -> Socket | None:
     near = [
         socket
         for item in scene.items(point)
@@ -39,13 +39,13 @@ def socket_at(scene: Scene, point: QPointF) -> Socket | None:
     return min(near, key=lambda socket: distance(scene, socket, point), default=None)
 
 
-def wire_at(scene: Scene, point: QPointF, within: float = LINK_GRIP) -> Wire | None:
+def wire_at(scene: CanvasScene, point: QPointF, within: float = LINK_GRIP) -> Wire | None:
     area = QRectF(point.x() - within, point.y() - within, 2 * within, 2 * within)
     links = (item for item in scene.items(area) if isinstance(item, LinkItem))
-    return next((link.wire for link in links if passes(link, point, within)), None)
+    return next((link.wire for link in links if is_near(link, point, within)), None)
 
 
-def note_at(scene: Scene, point: QPointF) -> int | None:
+def note_at(scene: CanvasScene, point: QPointF) -> int | None:
     for index, note in reversed(list(enumerate(scene.notes))):
         box = note.sceneBoundingRect()
         if box.contains(point):
@@ -55,7 +55,7 @@ def note_at(scene: Scene, point: QPointF) -> int | None:
     return None
 
 
-def thing_at(scene: Scene, point: QPointF) -> Selection:
+def thing_at(scene: CanvasScene, point: QPointF) -> Selection:
     """The topmost node, loop's heading, link or note there, or an empty selection."""
     if (node := node_at(scene, point)) is not None:
         return Selection.of(node)
@@ -67,7 +67,7 @@ def thing_at(scene: Scene, point: QPointF) -> Selection:
     return Selection() if note is None else Selection(notes=frozenset([note]))
 
 
-def things_in(scene: Scene, area: QRectF) -> Selection:
+def things_in(scene: CanvasScene, area: QRectF) -> Selection:
     """The nodes that `area` touches, and the notes that it surrounds."""
     nodes = (
         n for n, item in scene.nodes.items() if area.intersects(TILE_BOX.translated(item.pos()))
@@ -76,7 +76,7 @@ def things_in(scene: Scene, area: QRectF) -> Selection:
     return Selection(frozenset(nodes), notes=frozenset(notes))
 
 
-def tooltip_at(scene: Scene, point: QPointF) -> str:
+def tooltip_at(scene: CanvasScene, point: QPointF) -> str:
     if socket := socket_at(scene, point):
         return _port_tooltip(scene, socket)
     if (name := node_at(scene, point, BOUNDS)) is not None:
@@ -89,17 +89,17 @@ def tooltip_at(scene: Scene, point: QPointF) -> str:
     return _port_tooltip(scene, wire.source) if wire else _flow_tooltip(scene, point)
 
 
-def _flow_tooltip(scene: Scene, point: QPointF) -> str:
+def _flow_tooltip(scene: CanvasScene, point: QPointF) -> str:
     workflow = scene.document.shown
     for (source, target), item in scene.loops.flows.items():
-        if passes(item, point, LINK_GRIP):
+        if is_near(item, point, LINK_GRIP):
             used = sorted(names_used(workflow.nodes[target]))
             names = [name for name in used if metric_source(workflow, name) == source]
             return tooltip(f"The settings of '{target}' use:", *names, heading="Flow variables")
     return ""
 
 
-def _port_tooltip(scene: Scene, socket: Socket) -> str:
+def _port_tooltip(scene: CanvasScene, socket: Socket) -> str:
     port = scene.diagram.port(socket)
     if port is None:
         return tooltip("This port is unknown.", heading=socket.port or "Output")

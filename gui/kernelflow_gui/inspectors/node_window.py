@@ -7,10 +7,10 @@ from PyQt6.QtWidgets import QWidget
 
 from kernelflow.planning.plan import Step
 from kernelflow.planning.resolving import Resolver
+from kernelflow_gui.common.plain_text import window_title
 from kernelflow_gui.document.execution import Execution
 from kernelflow_gui.document.status import Light
 from kernelflow_gui.inspectors.panel import OutputsPanel
-from kernelflow_gui.parts.plain_text import window_title
 
 _WINDOW_SIZE = QSize(760, 600)
 

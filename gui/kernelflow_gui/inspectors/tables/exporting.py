@@ -11,12 +11,12 @@ from PyQt6.QtWidgets import QWidget
 from kernelflow.errors import counted
 from kernelflow.tables.export import export_table
 from kernelflow.tables.table import Table
+from kernelflow_gui.common import dialogs
+from kernelflow_gui.common.background import BackgroundTask
+from kernelflow_gui.common.widgets import present
 from kernelflow_gui.inspectors.tables.copying import MOST_COPIED_CELLS, tab_separated
-from kernelflow_gui.inspectors.tables.grid import Grid
+from kernelflow_gui.inspectors.tables.grid import TableGrid
 from kernelflow_gui.inspectors.tables.model import Positions
-from kernelflow_gui.parts import dialogs
-from kernelflow_gui.parts.background import Job
-from kernelflow_gui.parts.widgets import present
 
 _TABLE_KINDS = (
     "CSV (*.csv *.csv.gz)",
@@ -27,7 +27,7 @@ _TABLE_KINDS = (
 _PICTURE_KINDS = ("PNG (*.png)", "SVG (*.svg)", "PDF (*.pdf)")
 
 
-class Transfer(QObject):
+class Exporter(QObject):
     """Copies and exports rows as they are filtered and sorted. It outlives the grids it serves."""
 
     # A message, and its role: "muted", "warning" or "error".
@@ -36,9 +36,9 @@ class Transfer(QObject):
     def __init__(self, parent: QObject) -> None:
         QObject.__init__(self, parent)
         self._folder = Path()
-        self._copying = self._job("Cannot copy.")
+        self._copying = self._task("Cannot copy.")
 
-    def copy(self, grid: Grid, *, header: bool = False) -> None:
+    def copy(self, grid: TableGrid, *, header: bool = False) -> None:
         """Copy the selected cells; without any, or with all, the whole table and its header."""
         rows, columns = _selected(grid)
         cells = len(rows) * len(columns)
@@ -55,14 +55,14 @@ class Transfer(QObject):
                 lambda text: self._put_on_clipboard(text, cells),
             )
 
-    def export(self, grid: Grid, name: str) -> None:
+    def export(self, grid: TableGrid, name: str) -> None:
         """Ask for a file, and write the rows to it."""
         path = self._ask(grid, "Export table", f"{name}.csv", _TABLE_KINDS)
         if path is None:
             return
         rows, count = shown_rows(grid), counted(grid.cells.rowCount(), "row")
         self.reported.emit(f"Exporting {count} to {path.name}…", "muted")
-        self._job(f"Cannot write {path}.").start(
+        self._task(f"Cannot write {path}.").start(
             lambda: export_table(rows(), path),
             lambda warnings: self.reported.emit(
                 " ".join([f"Exported {count} to {path.name}.", *warnings]),
@@ -74,7 +74,7 @@ class Transfer(QObject):
         """Ask for a file, and have `write` draw into it."""
         if path := self._ask(parent, "Export plot", f"{name}.png", _PICTURE_KINDS):
             done = f"Exported the plot to {path.name}."
-            self._job(f"Cannot write {path}.").start(
+            self._task(f"Cannot write {path}.").start(
                 lambda: write(path), lambda _: self.reported.emit(done, "muted")
             )
 
@@ -84,23 +84,23 @@ class Transfer(QObject):
             self._folder = path.parent
         return path
 
-    def _job(self, failure: str) -> Job:
-        job = Job(self)
-        job.failed.connect(lambda reason: self.reported.emit(f"{failure} {reason}", "error"))
-        return job
+    def _task(self, failure: str) -> BackgroundTask:
+        task = BackgroundTask(self)
+        task.failed.connect(lambda reason: self.reported.emit(f"{failure} {reason}", "error"))
+        return task
 
     def _put_on_clipboard(self, text: bytes, cells: int) -> None:
         present(QGuiApplication.clipboard()).setText(text.decode())
         self.reported.emit(f"Copied {counted(cells, 'cell')}.", "muted")
 
 
-def shown_rows(grid: Grid) -> Callable[[], Table]:
+def shown_rows(grid: TableGrid) -> Callable[[], Table]:
     """A way for another thread to get the rows that the grid shows now."""
     table, positions = grid.cells.table, grid.cells.positions
     return lambda: table if positions is None else table.take(positions)
 
 
-def _selected(grid: Grid) -> tuple[Positions, Positions]:
+def _selected(grid: TableGrid) -> tuple[Positions, Positions]:
     """The positions in the table of the rows and columns that hold a selected cell."""
     selection = present(grid.selectionModel()).selection()
     rows = np.full(grid.cells.rowCount(), selection.isEmpty())

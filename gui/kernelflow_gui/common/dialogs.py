@@ -8,7 +8,7 @@ from pathlib import Path
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from kernelflow_gui.parts.widgets import set_style_property
+from kernelflow_gui.common.widgets import set_style_property
 from kernelflow_gui.theme.icons import logo
 
 WORKFLOWS = "Workflows (*.yaml *.yml *.json)"

@@ -8,11 +8,11 @@ from PyQt6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheel
 from PyQt6.QtWidgets import QApplication, QToolTip, QWidget
 
 from kernelflow.views.view import Scene, View
+from kernelflow_gui.common.background import BackgroundTask
+from kernelflow_gui.common.plain_text import tooltip
 from kernelflow_gui.inspectors.origins import NO_ROWS, Origins
-from kernelflow_gui.inspectors.plots.easel import Easel, Sheet
-from kernelflow_gui.inspectors.plots.picture import Frame, Limits, Picture, describe_row
-from kernelflow_gui.parts.background import Job
-from kernelflow_gui.parts.plain_text import tooltip
+from kernelflow_gui.inspectors.plots.picture import Limits, PlotAxes, PlotPicture, describe_row
+from kernelflow_gui.inspectors.plots.renderer import PlotRenderer, RenderTarget
 from kernelflow_gui.theme import current_theme
 
 # A wider figure would flatten what it shows.
@@ -27,7 +27,7 @@ _REDRAWING_EVENTS = (
 )
 
 
-class Surface(QWidget):
+class PlotWidget(QWidget):
     """Shows the last picture until the next is ready, and marks it as old meanwhile."""
 
     picked = pyqtSignal(object, arguments=["origins"])
@@ -35,20 +35,21 @@ class Surface(QWidget):
 
     def __init__(self, view: View) -> None:
         super().__init__()
-        self.picture: Picture | None = None
+        self.picture: PlotPicture | None = None
         self.message = "Drawing…"
         # Whether a plain drag selects, as it does with Shift.
         self.selecting = False
-        self._easel = Easel(view)
+        self._renderer = PlotRenderer(view)
         self._scene: Scene | None = None
         self._pictured: Scene | None = None
         self._asked: object = None
         self._asked_scene: Scene | None = None
         self._zoom: dict[int, Limits] = {}
         self._selected = NO_ROWS
-        self._press: tuple[QPointF, Frame] | None = None
+        self._press: tuple[QPointF, PlotAxes] | None = None
         self._dragged, self._banding, self._band = False, False, QRectF()
-        self._drawing, self._reading = Job(self, eager=True), Job(self, eager=True)
+        self._drawing = BackgroundTask(self, eager=True)
+        self._reading = BackgroundTask(self, eager=True)
         self._drawing.failed.connect(self._show_failure)
         self.setMouseTracking(True)
         self.setMinimumSize(120, 60)
@@ -154,7 +155,7 @@ class Surface(QWidget):
         width = self.picture.image.deviceIndependentSize().width() if self.picture else 0
         return QPointF(max(self.width() - width, 0) // 2, 0)
 
-    def _paint_selection(self, painter: QPainter, picture: Picture, color: QColor) -> None:
+    def _paint_selection(self, painter: QPainter, picture: PlotPicture, color: QColor) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(color, 1.6))
         color.setAlpha(50)
@@ -165,7 +166,7 @@ class Surface(QWidget):
         if not self._band.isNull():
             painter.drawRect(self._band)
 
-    def _show_area(self, frame: Frame, area: QRectF) -> None:
+    def _show_area(self, frame: PlotAxes, area: QRectF) -> None:
         left, right, bottom, top = limits = frame.limits_of(area)
         # Numbers end somewhere, in both directions.
         ends, others = np.array([left, bottom]), np.array([right, top])
@@ -182,15 +183,15 @@ class Surface(QWidget):
         if self._scene is None or self._drawing.busy or not self.isVisible():
             return
         width = min(self.width(), int(self.height() * _WIDEST_RATIO))
-        sheet = Sheet(width, self.height(), self.devicePixelRatioF(), current_theme())
+        target = RenderTarget(width, self.height(), self.devicePixelRatioF(), current_theme())
         # A scene compares by identity here; its tables have no cheap equality.
-        wish = id(self._scene), sheet, self._zoom
+        wish = id(self._scene), target, self._zoom
         if wish != self._asked:
             self._asked, self._asked_scene = wish, self._scene
-            paint = partial(self._easel.paint, self._scene, sheet, self._zoom)
+            paint = partial(self._renderer.paint, self._scene, target, self._zoom)
             self._drawing.start(paint, self._show_picture)
 
-    def _show_picture(self, picture: Picture | None) -> None:
+    def _show_picture(self, picture: PlotPicture | None) -> None:
         other_axes = picture and self.picture and picture.labels != self.picture.labels
         if other_axes and self._zoom:
             self.reset_zoom()
@@ -215,6 +216,6 @@ class Surface(QWidget):
         if point := self.picture.nearest(place):
             say(describe_row(point.rows))
         elif self.picture.frame_at(place):
-            self._reading.start(partial(self._easel.read, place.x(), place.y()), say)
+            self._reading.start(partial(self._renderer.read, place.x(), place.y()), say)
         else:
             say("")

@@ -3,21 +3,21 @@
 from PyQt6.QtWidgets import QComboBox
 
 from kernelflow.node.ports import Model, Summary
+from kernelflow_gui.common.background import BackgroundTask
+from kernelflow_gui.common.layouts import as_widget, column, row, scrolling
+from kernelflow_gui.common.widgets import Facts, Paragraph, Rule
+from kernelflow_gui.inspectors.page import ExecutedNode, OutputPage
 from kernelflow_gui.inspectors.tables.browser import TableBrowser
-from kernelflow_gui.inspectors.tables.transfer import Transfer
-from kernelflow_gui.inspectors.view import Executed, View
-from kernelflow_gui.parts.background import Job
-from kernelflow_gui.parts.layouts import column, holding, row, scrolling
-from kernelflow_gui.parts.widgets import Facts, Paragraph, Rule
+from kernelflow_gui.inspectors.tables.exporting import Exporter
 
 
-class ModelView(View):
+class ModelPage(OutputPage):
     """The facts on the left; on the right one of its tables, such as a machine's vectors."""
 
-    def __init__(self, transfer: Transfer) -> None:
+    def __init__(self, exporter: Exporter) -> None:
         super().__init__()
         self._summary, self._name, self._chosen = Summary(""), "", ""
-        self._describing = Job(self)
+        self._describing = BackgroundTask(self)
         self._describing.failed.connect(self._show_failure)
         self.headline, self.facts = Paragraph(), Facts()
         self.headline.setStyleSheet("font-weight: 600;")
@@ -27,20 +27,20 @@ class ModelView(View):
         self.chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.chooser.setMaximumWidth(360)
         self.chooser.textActivated.connect(self._choose)
-        self.browser = TableBrowser(transfer)
+        self.browser = TableBrowser(exporter)
         self.browser.grid.doubleClicked.connect(self._open_named_table)
         self.tools = self.browser.tools
         about = scrolling(
-            holding(column(self.headline, self.facts, None, spacing=6), (12, 8, 8, 4))
+            as_widget(column(self.headline, self.facts, None, spacing=6), (12, 8, 8, 4))
         )
         about.setFixedWidth(270)
-        self._choice = holding(row(self.chooser, None), (6, 4, 6, 4))
+        self._choice = as_widget(row(self.chooser, None), (6, 4, 6, 4))
         tables = column(self._choice, self.browser, spacing=0)
         layout = row(about, Rule(vertical=True), tables, spacing=0)
         layout.setStretch(2, 1)
         self.setLayout(layout)
 
-    def show_output(self, executed: Executed, port: str) -> None:
+    def show_output(self, executed: ExecutedNode, port: str) -> None:
         model = executed.product.outputs[port]
         assert isinstance(model, Model)
         self._name = f"{executed.step.id}_{port}"

@@ -6,9 +6,9 @@ from PyQt6.QtWidgets import QPushButton, QWidget
 
 from kernelflow.planning.plan import Step
 from kernelflow.tables.table import ColumnType, Schema, Table
-from kernelflow_gui.inspectors.tables.grid import Grid
-from kernelflow_gui.parts.layouts import column, holding, row
-from kernelflow_gui.parts.widgets import Paragraph
+from kernelflow_gui.common.layouts import as_widget, column, row
+from kernelflow_gui.common.widgets import Paragraph
+from kernelflow_gui.inspectors.tables.grid import TableGrid
 
 _DTYPES = {
     ColumnType.NUMBER: "float64",
@@ -19,13 +19,13 @@ _DTYPES = {
 _MOST_COLUMNS = 200
 
 
-class WaitingView(QWidget):
+class WaitingPage(QWidget):
     """The columns that are known already, above why there are no rows and a way to get them."""
 
     def __init__(self) -> None:
         super().__init__()
         self._schema: Schema | None = None
-        self.grid = Grid()
+        self.grid = TableGrid()
         self.grid.side.hide()
         self.grid.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.grid.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -36,7 +36,7 @@ class WaitingView(QWidget):
         self.execute_button.setProperty("role", "primary")
         button = row(None, self.execute_button, None)
         message = column(None, self.status, self._note, button, None, spacing=8)
-        self.setLayout(column(self.grid, holding(message, (24, 0, 24, 8)), spacing=0))
+        self.setLayout(column(self.grid, as_widget(message, (24, 0, 24, 8)), spacing=0))
 
     def show_status(self, step: Step | None, port: str, status: str, busy: bool = False) -> None:
         spec = step.output_specs.get(port) if step else None

@@ -8,7 +8,7 @@ from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QImage
 
 from kernelflow.views.view import Scene, View, draw_view, linked_rows, plot_style
-from kernelflow_gui.inspectors.plots.picture import Frame, Limits, Picture, Points, inside
+from kernelflow_gui.inspectors.plots.picture import Limits, PlotAxes, PlotPicture, RowPoints, inside
 from kernelflow_gui.theme import Theme
 
 _DPI = 96
@@ -16,7 +16,7 @@ _DPI = 96
 _LEAST_INCHES = (4.2, 2.3)
 
 
-class Sheet(NamedTuple):
+class RenderTarget(NamedTuple):
     """What is drawn on: its size in the window's pixels, and the screen's pixels to each."""
 
     width: int
@@ -29,25 +29,25 @@ class Sheet(NamedTuple):
         return min(_DPI, self.width / _LEAST_INCHES[0], self.height / _LEAST_INCHES[1])
 
 
-class Easel:
+class PlotRenderer:
     """Keeps the last figure, for zooming, and its layout, for the next result of the node."""
 
     def __init__(self, view: View) -> None:
         self.view = view
         self._figure: Any = None
-        self._drawn: tuple[Scene, Sheet] | None = None
+        self._drawn: tuple[Scene, RenderTarget] | None = None
         self._home: dict[int, Limits] = {}
         self._backdrop: tuple[object, Any] = (None, None)
         self._layout: tuple[object, list[Any]] = (None, [])
 
-    def paint(self, scene: Scene, sheet: Sheet, zoom: Mapping[int, Limits]) -> Picture:
-        with plot_style(sheet.theme.text, sheet.theme.surface):
+    def paint(self, scene: Scene, target: RenderTarget, zoom: Mapping[int, Limits]) -> PlotPicture:
+        with plot_style(target.theme.text, target.theme.surface):
             drawn, self._drawn = self._drawn, None
-            if not (drawn and drawn[1] == sheet and (drawn[0] is scene or self._renew(scene))):
-                self._draw(scene, sheet)
-            self._drawn = scene, sheet
+            if not (drawn and drawn[1] == target and (drawn[0] is scene or self._renew(scene))):
+                self._draw(scene, target)
+            self._drawn = scene, target
             self._render({**self._home, **zoom})
-            return self._picture(sheet)
+            return self._picture(target)
 
     def read(self, x: float, y: float) -> str:
         """What the figure shows at a pixel: each axis's value, and an image's."""
@@ -91,26 +91,26 @@ class Easel:
         for artist in contents:
             figure.draw_artist(artist)
 
-    def _draw(self, scene: Scene, sheet: Sheet) -> None:
+    def _draw(self, scene: Scene, target: RenderTarget) -> None:
         from matplotlib.backends.backend_agg import FigureCanvasAgg
         from matplotlib.figure import Figure
 
-        inches = sheet.width / sheet.dpi, sheet.height / sheet.dpi
-        figure = self._figure = Figure(inches, sheet.dpi * sheet.sharpness, layout="constrained")
+        inches = target.width / target.dpi, target.height / target.dpi
+        figure = self._figure = Figure(inches, target.dpi * target.sharpness, layout="constrained")
         FigureCanvasAgg(figure)
         self._backdrop = None, None
         draw_view(self.view, figure, scene)
-        self._lay_out(sheet)
+        self._lay_out(target)
         self._home = {
             number: (*axes.get_xlim(), *axes.get_ylim())
             for number, axes in enumerate(figure.axes)
             if axes.get_navigate()
         }
 
-    def _lay_out(self, sheet: Sheet) -> None:
+    def _lay_out(self, target: RenderTarget) -> None:
         """Laying out costs as much as drawing, and would make the axes twitch during a drag."""
         figure = self._figure
-        outline = sheet, [_outline(axes) for axes in figure.axes]
+        outline = target, [_outline(axes) for axes in figure.axes]
         if outline == self._layout[0]:
             for axes, position in zip(figure.axes, self._layout[1], strict=True):
                 axes.set_position(position)
@@ -119,23 +119,23 @@ class Easel:
             self._layout = outline, [axes.get_position(original=True) for axes in figure.axes]
         figure.set_layout_engine("none")
 
-    def _picture(self, sheet: Sheet) -> Picture:
+    def _picture(self, target: RenderTarget) -> PlotPicture:
         from matplotlib.transforms import Affine2D
 
         pixels = np.asarray(self._figure.canvas.buffer_rgba())
         height, width, _ = pixels.shape
         image = QImage(pixels.tobytes(), width, height, QImage.Format.Format_RGBX8888).copy()
-        image.setDevicePixelRatio(sheet.sharpness)
-        scale = 1 / sheet.sharpness
+        image.setDevicePixelRatio(target.sharpness)
+        scale = 1 / target.sharpness
         to_window = Affine2D().translate(0, -self._figure.bbox.height).scale(scale, -scale)
-        frames, points = [], list[Points]()
+        frames, points = [], list[RowPoints]()
         for number in self._home:
             axes = self._figure.axes[number]
             area = QRectF(*axes.bbox.transformed(to_window).bounds).normalized()
-            frames.append(Frame(number, area, (axes.transData + to_window).inverted().frozen()))
+            frames.append(PlotAxes(number, area, (axes.transData + to_window).inverted().frozen()))
             points += _points(axes, to_window, area)
         labels = (f"{axes.get_xlabel()}, {axes.get_ylabel()}" for axes in self._figure.axes)
-        return Picture(image, tuple(frames), tuple(points), tuple(labels))
+        return PlotPicture(image, tuple(frames), tuple(points), tuple(labels))
 
 
 def _contents(axes: Any) -> list[Any]:
@@ -144,13 +144,13 @@ def _contents(axes: Any) -> list[Any]:
     return sorted(inner, key=lambda artist: artist.get_zorder())
 
 
-def _points(axes: Any, to_window: Any, area: QRectF) -> Iterator[Points]:
+def _points(axes: Any, to_window: Any, area: QRectF) -> Iterator[RowPoints]:
     for scatter in axes.collections:
         if (rows := linked_rows(scatter)) is not None and len(rows):
             places = np.ma.filled(scatter.get_offsets(), np.nan)
             pixels = (scatter.get_offset_transform() + to_window).transform(places)
             visible = inside(pixels, area)
-            yield Points(pixels[visible], rows if visible.all() else rows.take(visible))
+            yield RowPoints(pixels[visible], rows if visible.all() else rows.take(visible))
 
 
 def _outline(axes: Any) -> object:

@@ -13,7 +13,7 @@ from kernelflow_gui.inspectors.origins import Origins
 
 
 @dataclass(frozen=True)
-class Executed:
+class ExecutedNode:
     """An executed node, with what went in and what came out."""
 
     step: Step
@@ -24,13 +24,13 @@ class Executed:
         return summary_of(self.step, self.product)
 
 
-class View(QWidget):
+class OutputPage(QWidget):
     """One page. It outlives a rerun of its node, so that filters and selections stay."""
 
     # Controls that the panel puts beside its tabs while this page is in front.
     tools: QWidget | None = None
 
-    def show_output(self, executed: Executed, port: str) -> None:
+    def show_output(self, executed: ExecutedNode, port: str) -> None:
         raise NotImplementedError
 
     def show_selection(self, origins: Origins) -> None:

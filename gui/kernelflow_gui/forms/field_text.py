@@ -35,7 +35,7 @@ def parse(text: str, kind: Kind = Kind.OTHER) -> Any:
     return text if "#" in text and "#" not in write_inline(value) else value
 
 
-def spell(value: Any, kind: Kind = Kind.OTHER) -> str:
+def to_text(value: Any, kind: Kind = Kind.OTHER) -> str:
     """The text that `parse` reads as `value`."""
     if value is None:
         return ""

@@ -7,21 +7,21 @@ from PyQt6.QtCore import QEvent
 from PyQt6.QtWidgets import QTextBrowser
 
 from kernelflow.node.base import Metric
-from kernelflow_gui.inspectors.view import Executed, View
-from kernelflow_gui.parts.layouts import column
-from kernelflow_gui.parts.widgets import present
+from kernelflow_gui.common.layouts import column
+from kernelflow_gui.common.widgets import present
+from kernelflow_gui.inspectors.page import ExecutedNode, OutputPage
 from kernelflow_gui.theme import current_theme
 
 
-class DetailsView(View):
+class DetailsPage(OutputPage):
     def __init__(self) -> None:
         super().__init__()
-        self._executed: Executed | None = None
+        self._executed: ExecutedNode | None = None
         self.page = QTextBrowser()
         present(self.page.document()).setDocumentMargin(10)
         self.setLayout(column(self.page))
 
-    def show_output(self, executed: Executed, port: str) -> None:
+    def show_output(self, executed: ExecutedNode, port: str) -> None:
         self._executed = executed
         self.page.setHtml(_page(executed))
 
@@ -31,7 +31,7 @@ class DetailsView(View):
         super().changeEvent(event)
 
 
-def _page(executed: Executed) -> str:
+def _page(executed: ExecutedNode) -> str:
     theme, product, node = current_theme(), executed.product, executed.step.node_class
     meanings = node.metrics if node else {}
     figures = [

@@ -1,0 +1,1 @@
+"""What the panels are built from: widgets, layouts and background tasks."""
