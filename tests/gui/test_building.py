@@ -11,7 +11,7 @@ from kernelflow.workflow import edits
 from kernelflow.workflow_file import parse_workflow
 from kernelflow_gui.canvas.hit_testing import tooltip_at
 from kernelflow_gui.document.status import Light, Tone
-from kernelflow_gui.editing.search import library
+from kernelflow_gui.editing.library import library
 from kernelflow_gui.editing.selection import Selection
 from tests.gui.user import SHIFT
 

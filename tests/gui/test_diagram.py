@@ -16,8 +16,8 @@ from kernelflow.workflow.definition import Link, NodeEntry, Workflow
 from kernelflow.workflow.examples import examples_folder
 from kernelflow.workflow_file import parse_workflow, read_workflow
 from kernelflow_gui.canvas.geometry import GRIP_BOX, as_point, link_path, port_centre
+from kernelflow_gui.editing.library import search
 from kernelflow_gui.editing.paths import relocate, write_into
-from kernelflow_gui.editing.search import search
 
 
 def random_workflow(seed, inputs):

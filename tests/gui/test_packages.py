@@ -5,7 +5,7 @@ import pytest
 from kernelflow.registry import node_class
 from kernelflow_gui.canvas.node_list import tile_icon
 from kernelflow_gui.document.status import Light
-from kernelflow_gui.editing.search import library
+from kernelflow_gui.editing.library import library
 
 
 @pytest.fixture

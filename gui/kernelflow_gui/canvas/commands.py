@@ -23,9 +23,9 @@ from kernelflow_gui.canvas.scene import CanvasScene
 from kernelflow_gui.editing import clipboard, selection, wiring
 from kernelflow_gui.editing.expanding import file_reference
 from kernelflow_gui.editing.file_kinds import reader_for
+from kernelflow_gui.editing.library import library
 from kernelflow_gui.editing.paths import written_path
 from kernelflow_gui.editing.scopes import is_component, rename_at
-from kernelflow_gui.editing.search import library
 from kernelflow_gui.editing.selection import Selection
 
 

@@ -17,7 +17,7 @@ from kernelflow_gui.canvas.hit_testing import wire_at
 from kernelflow_gui.canvas.node_list import NODE_MIME_TYPE
 from kernelflow_gui.canvas.viewport import Viewport
 from kernelflow_gui.editing.file_kinds import is_data, is_workflow
-from kernelflow_gui.editing.search import library
+from kernelflow_gui.editing.library import library
 from kernelflow_gui.editing.wiring import can_insert
 
 

@@ -12,7 +12,7 @@ from kernelflow.diagram.routing import curve_handles
 from kernelflow.diagram.wires import Ports
 from kernelflow.node.ports import ANY_MODEL, Port
 from kernelflow.workflow.definition import Point
-from kernelflow_gui.editing.search import library
+from kernelflow_gui.editing.library import library
 
 # Around a node's centre.
 BOUNDS = QRectF(-HALF_WIDTH, -ABOVE, 2 * HALF_WIDTH, ABOVE + BELOW)

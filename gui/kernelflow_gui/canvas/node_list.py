@@ -20,7 +20,7 @@ from PyQt6.QtWidgets import (
 from kernelflow.diagram.colors import UNKNOWN_COLOR
 from kernelflow_gui.canvas import style
 from kernelflow_gui.common.plain_text import label, tooltip
-from kernelflow_gui.editing.search import library, search, summary
+from kernelflow_gui.editing.library import library, search, summary
 from kernelflow_gui.theme import icon
 
 NODE_MIME_TYPE = "application/x-kernelflow-node"

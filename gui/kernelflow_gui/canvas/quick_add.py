@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QWidget
 
 from kernelflow_gui.canvas.node_list import NodeList
 from kernelflow_gui.canvas.overlays import keep_inside
-from kernelflow_gui.editing.search import library, summary
+from kernelflow_gui.editing.library import library, summary
 
 WIDTH = 290
 MOST_LIST_HEIGHT = 260

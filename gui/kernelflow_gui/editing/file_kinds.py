@@ -5,7 +5,7 @@ from pathlib import Path
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.hints import ReadsFile
 from kernelflow.workflow_file import KNIME_SUFFIXES
-from kernelflow_gui.editing.search import library
+from kernelflow_gui.editing.library import library
 
 
 def is_workflow(path: Path) -> bool:

@@ -20,7 +20,7 @@ from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Link, NodeEntry, Workflow
 from kernelflow.workflow.renaming import RANGES, SEARCH_END, SEARCH_START, known_class
 from kernelflow.workflow.variables import escape, reference
-from kernelflow_gui.editing.search import library
+from kernelflow_gui.editing.library import library
 from kernelflow_gui.editing.selection import Selection, move
 from kernelflow_gui.editing.tunables import NUMBER_METRICS, predicts_numbers, tunables
 

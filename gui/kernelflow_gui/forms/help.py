@@ -7,7 +7,7 @@ from PyQt6.QtCore import QEvent, Qt
 from PyQt6.QtWidgets import QLabel
 
 from kernelflow.node.base import Node
-from kernelflow_gui.editing.search import paragraphs
+from kernelflow_gui.editing.library import paragraphs
 from kernelflow_gui.theme import current_theme
 
 

@@ -9,7 +9,7 @@ from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Workflow
 from kernelflow_gui.common.layouts import column, row
 from kernelflow_gui.common.widgets import Line, Paragraph, Rule, ThemedIcon
-from kernelflow_gui.editing.search import summary
+from kernelflow_gui.editing.library import summary
 from kernelflow_gui.forms.building import build_form
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.field import SettingGroup

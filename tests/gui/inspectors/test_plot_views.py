@@ -165,7 +165,7 @@ def test_a_view_that_fails_says_why(qtbot):
 
 def test_neither_the_window_nor_the_library_imports_matplotlib():
     script = (
-        "import sys, kernelflow_gui.application, kernelflow_gui.editing.search as search\n"
+        "import sys, kernelflow_gui.application, kernelflow_gui.editing.library as search\n"
         "search.library()\n"
         "assert 'matplotlib' not in sys.modules"
     )
