@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import traceback
+from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import cast
@@ -15,6 +16,7 @@ from PyQt6.QtWidgets import QApplication
 from kernelflow.errors import Problem, WorkflowError, cause_and_cure
 from kernelflow_gui.canvas.export import write_png
 from kernelflow_gui.common.background import BackgroundTask
+from kernelflow_gui.common.widgets import present
 from kernelflow_gui.document.status import Light
 from kernelflow_gui.editing.selection import Selection
 from kernelflow_gui.qt_advice import QT_LIBRARIES
@@ -72,11 +74,7 @@ def report_exceptions(window: MainWindow) -> None:
         kind: type[BaseException], error: BaseException, trace: TracebackType | None
     ) -> None:
         details = "".join(traceback.format_exception(kind, error, trace))
-
-        def copy() -> None:
-            if clipboard := QApplication.clipboard():
-                clipboard.setText(details)
-
+        copy = partial(present(QApplication.clipboard()).setText, details)
         text = f"Something went wrong, but your work is still here. {kind.__name__}: {error}"
         if window.notices.texts.get("exception") != text:
             window.notices.post("exception", text, {"Copy Details": copy})

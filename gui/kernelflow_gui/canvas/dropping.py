@@ -11,7 +11,6 @@ from kernelflow.diagram.grid import GRID
 from kernelflow.diagram.wires import Wire
 from kernelflow.errors import WorkflowError
 from kernelflow.workflow_file import read_workflow
-from kernelflow_gui.canvas.commands import Commands
 from kernelflow_gui.canvas.geometry import as_point
 from kernelflow_gui.canvas.hit_testing import wire_at
 from kernelflow_gui.canvas.node_list import NODE_MIME_TYPE
@@ -40,7 +39,7 @@ def hover(view: Viewport, event: QDropEvent) -> None:
         event.ignore()
 
 
-def drop(view: Viewport, commands: Commands, event: QDropEvent) -> list[Path]:
+def drop(view: Viewport, event: QDropEvent) -> list[Path]:
     """Returns the files that make no node, and are for the window to open."""
     at = as_point(view.mapToScene(event.position().toPoint()))
     view.canvas.mark(None)
@@ -48,13 +47,13 @@ def drop(view: Viewport, commands: Commands, event: QDropEvent) -> list[Path]:
     view.setFocus()
     accept_as_copy(event)
     if type_name := _node_type(event):
-        commands.add_node(type_name, at, into=_link_to_enter(view, event))
+        view.commands.add_node(type_name, at, into=_link_to_enter(view, event))
     others = []
     for file in dropped_files(event):
         if is_workflow(file) and _is_component_file(file):
-            commands.add_component(file, at)
+            view.commands.add_component(file, at)
         elif is_data(file):
-            commands.add_reader(file, at)
+            view.commands.add_reader(file, at)
         else:
             others.append(file)
     return others

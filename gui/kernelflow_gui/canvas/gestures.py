@@ -7,7 +7,6 @@ from PyQt6.QtWidgets import QGraphicsItem
 from kernelflow.diagram.grid import GRID, PORT_REACH, TILE
 from kernelflow.diagram.wires import Socket, Wire
 from kernelflow_gui.canvas import hit_testing, style
-from kernelflow_gui.canvas.commands import Commands
 from kernelflow_gui.canvas.geometry import as_point, link_path
 from kernelflow_gui.canvas.items import overlay
 from kernelflow_gui.canvas.prompts import Prompts
@@ -20,8 +19,8 @@ from kernelflow_gui.theme import current_theme
 class Gesture:
     """Points are in the scene. `clear` always comes, and `finish` after it unless aborted."""
 
-    def __init__(self, view: Viewport, commands: Commands, origin: QPointF) -> None:
-        self.view, self.scene, self.commands, self.origin = view, view.canvas, commands, origin
+    def __init__(self, view: Viewport, origin: QPointF) -> None:
+        self.view, self.scene, self.origin = view, view.canvas, origin
 
     def drag(self, point: QPointF) -> None:
         """The pointer has moved."""
@@ -39,8 +38,8 @@ class Pan(Gesture):
 
 
 class RubberBand(Gesture):
-    def __init__(self, view: Viewport, commands: Commands, origin: QPointF) -> None:
-        super().__init__(view, commands, origin)
+    def __init__(self, view: Viewport, origin: QPointF) -> None:
+        super().__init__(view, origin)
         accent = current_theme().accent
         self._kept = self.scene.selection
         self._band = overlay(style.pen(accent, 0), style.faded(accent, 0.1))
@@ -60,8 +59,8 @@ class RubberBand(Gesture):
 class Move(Gesture):
     """Moves the selection. A node without links may be dropped into a link."""
 
-    def __init__(self, view: Viewport, commands: Commands, origin: QPointF) -> None:
-        super().__init__(view, commands, origin)
+    def __init__(self, view: Viewport, origin: QPointF) -> None:
+        super().__init__(view, origin)
         chosen = self.scene.selection
         items: list[QGraphicsItem] = [self.scene.nodes[name] for name in chosen.nodes]
         items += [self.scene.notes[index] for index in chosen.notes]
@@ -80,7 +79,7 @@ class Move(Gesture):
         self._into: Wire | None = None
 
     def drag(self, point: QPointF) -> None:
-        lead = QPointF(*self.commands.aligned(as_point(self._lead + point - self.origin)))
+        lead = QPointF(*self.view.commands.aligned(as_point(self._lead + point - self.origin)))
         self._shift(lead - self._lead)
         if node := self._insertable:
             wire = hit_testing.wire_at(self.scene, lead, TILE / 2)
@@ -92,7 +91,7 @@ class Move(Gesture):
 
     def finish(self, point: QPointF) -> None:
         if not self._offset.isNull():
-            self.commands.move(as_point(self._offset), self._into)
+            self.view.commands.move(as_point(self._offset), self._into)
 
     def _shift(self, offset: QPointF) -> None:
         if offset != self._offset:
@@ -103,28 +102,26 @@ class Move(Gesture):
 
 
 class ResizeNote(Gesture):
-    def __init__(self, view: Viewport, commands: Commands, origin: QPointF, index: int) -> None:
-        super().__init__(view, commands, origin)
+    def __init__(self, view: Viewport, origin: QPointF, index: int) -> None:
+        super().__init__(view, origin)
         self._index = index
         self._size = self._first_size = self.scene.notes[index].note.size
 
     def drag(self, point: QPointF) -> None:
         wanted = QPointF(*self._first_size) + point - self.origin
-        width, height = self.commands.aligned(as_point(wanted))
+        width, height = self.view.commands.aligned(as_point(wanted))
         self._size = (max(width, 4 * GRID), max(height, 2 * GRID))
         self.scene.notes[self._index].setRect(0, 0, *self._size)
 
     def finish(self, point: QPointF) -> None:
-        self.commands.change_note(self._index, size=self._size)
+        self.view.commands.change_note(self._index, size=self._size)
 
 
 class DrawLink(Gesture):
     """Draws a link from a port. From a connected input, it picks that link up instead."""
 
-    def __init__(
-        self, view: Viewport, commands: Commands, origin: QPointF, socket: Socket, prompts: Prompts
-    ) -> None:
-        super().__init__(view, commands, origin)
+    def __init__(self, view: Viewport, origin: QPointF, socket: Socket, prompts: Prompts) -> None:
+        super().__init__(view, origin)
         self._prompts = prompts
         self._lifted = self.scene.diagram.wire_into(socket)
         self._start = self._lifted.source if self._lifted else socket
@@ -156,11 +153,11 @@ class DrawLink(Gesture):
     def finish(self, point: QPointF) -> None:
         end = self._end_at(point)
         if end and (refusal := self._refusals[end]):
-            self.commands.said.emit(refusal)
+            self.view.commands.said.emit(refusal)
         elif end:
-            self.commands.link(Wire.between(self._start, end), self._lifted)
+            self.view.commands.link(Wire.between(self._start, end), self._lifted)
         elif self._lifted:
-            self.commands.delete(Selection(wires=frozenset([self._lifted])))
+            self.view.commands.delete(Selection(wires=frozenset([self._lifted])))
         elif hit_testing.node_at(self.scene, point) is None:
             reach = PORT_REACH if self._start.is_output else -PORT_REACH
             self._prompts.offer_nodes(point + QPointF(reach, 0), [self._start])

@@ -7,7 +7,6 @@ from PyQt6.QtCore import QPointF, QRect, QRectF
 
 from kernelflow.diagram.grid import COLUMN, GRID
 from kernelflow.diagram.wires import Socket, Wire
-from kernelflow_gui.canvas.commands import Commands
 from kernelflow_gui.canvas.geometry import TITLE_BOX, as_point
 from kernelflow_gui.canvas.overlays import InlineEditor
 from kernelflow_gui.canvas.quick_add import QuickAdd
@@ -17,8 +16,8 @@ from kernelflow_gui.editing.wiring import can_attach, can_insert
 
 
 class Prompts:
-    def __init__(self, view: Viewport, commands: Commands) -> None:
-        self._view, self._scene, self._commands = view, view.canvas, commands
+    def __init__(self, view: Viewport) -> None:
+        self._view, self._scene, self._commands = view, view.canvas, view.commands
 
     def add_node(self, type_name: str) -> None:
         """Add a node where the selection suggests: into a link, after a node, or in view."""

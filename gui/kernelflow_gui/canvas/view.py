@@ -20,7 +20,6 @@ from PyQt6.QtWidgets import QApplication, QToolTip
 from kernelflow.diagram.grid import GRID
 from kernelflow.diagram.wires import Socket
 from kernelflow_gui.canvas import dropping, gestures, hit_testing
-from kernelflow_gui.canvas.commands import Commands
 from kernelflow_gui.canvas.geometry import TITLE_BOX
 from kernelflow_gui.canvas.gestures import Gesture
 from kernelflow_gui.canvas.loop_items import Control
@@ -50,8 +49,7 @@ class CanvasView(Viewport):
 
     def __init__(self, scene: CanvasScene) -> None:
         super().__init__(scene)
-        self.commands = Commands(scene)
-        self.prompts = Prompts(self, self.commands)
+        self.prompts = Prompts(self)
         self._press: tuple[QPoint, Callable[[], Gesture]] | None = None
         self._gesture: Gesture | None = None
         self._hovered: Socket | None = None
@@ -85,7 +83,7 @@ class CanvasView(Viewport):
         self.pressed.emit()
         point = self.mapToScene(event.pos())
         if event.button() == Qt.MouseButton.MiddleButton or self._space_held:
-            self._press = (event.pos(), partial(gestures.Pan, self, self.commands, point))
+            self._press = (event.pos(), partial(gestures.Pan, self, point))
         elif event.button() == Qt.MouseButton.LeftButton and not self._press_control(point):
             self._press = (event.pos(), self._grab(point, bool(event.modifiers() & ADDING)))
 
@@ -107,19 +105,17 @@ class CanvasView(Viewport):
         """Select what was pressed, and say which gesture a drag from here would be."""
         scene = self.canvas
         if socket := hit_testing.socket_at(scene, point):
-            return partial(gestures.DrawLink, self, self.commands, point, socket, self.prompts)
+            return partial(gestures.DrawLink, self, point, socket, self.prompts)
         for index in scene.selection.notes:
             if scene.notes[index].grip().contains(point):
-                return partial(gestures.ResizeNote, self, self.commands, point, index)
+                return partial(gestures.ResizeNote, self, point, index)
         thing = hit_testing.thing_at(scene, point)
         if adding:
             scene.select(scene.selection ^ thing)
         elif not thing or not scene.selection.includes(thing):
             scene.select(thing)
         movable = (thing.nodes or thing.notes) and scene.selection.includes(thing)
-        return partial(
-            gestures.Move if movable else gestures.RubberBand, self, self.commands, point
-        )
+        return partial(gestures.Move if movable else gestures.RubberBand, self, point)
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         assert event
@@ -258,5 +254,5 @@ class CanvasView(Viewport):
 
     def dropEvent(self, event: QDropEvent | None) -> None:
         assert event
-        if others := dropping.drop(self, self.commands, event):
+        if others := dropping.drop(self, event):
             self.open_requested.emit(others)

@@ -1,4 +1,4 @@
-"""Looking at the scene: zoom, pan and the dotted paper."""
+"""The canvas as gestures and prompts see it: zoom, pan, the pointer and the dotted paper."""
 
 import math
 
@@ -19,6 +19,7 @@ from PyQt6.QtWidgets import QGraphicsView
 
 from kernelflow.diagram.grid import GRID
 from kernelflow_gui.canvas import style
+from kernelflow_gui.canvas.commands import Commands
 from kernelflow_gui.canvas.overlays import Hint
 from kernelflow_gui.canvas.scene import CanvasScene
 from kernelflow_gui.theme import current_theme
@@ -35,6 +36,7 @@ class Viewport(QGraphicsView):
     def __init__(self, scene: CanvasScene) -> None:
         super().__init__(scene)
         self.canvas = scene
+        self.commands = Commands(scene)
         self.hint = Hint(self)
         # Where the mouse is on the scene, while it is over the canvas.
         self.pointer: QPointF | None = None

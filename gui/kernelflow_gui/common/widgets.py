@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from PyQt6.QtCore import QEvent, QSize, Qt
@@ -144,31 +144,43 @@ class IconButton(QToolButton):
         super().changeEvent(event)
 
 
-class Facts(QLabel):
-    """Names and their values, in two columns."""
+class RichText(QLabel):
+    """What `markup` gives, asked for again when the theme changes. It must escape users' text."""
 
-    def __init__(self) -> None:
+    def __init__(self, markup: Callable[[], str]) -> None:
         super().__init__()
+        self._markup = markup
         self.setTextFormat(Qt.TextFormat.RichText)
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setWordWrap(True)
         self.setMinimumWidth(1)
+        self.setText(markup())
+
+    def changeEvent(self, event: QEvent | None) -> None:
+        if event and event.type() == QEvent.Type.PaletteChange:
+            self.setText(self._markup())
+        super().changeEvent(event)
+
+
+class Facts(RichText):
+    """Names and their values, in two columns."""
+
+    def __init__(self) -> None:
         self.facts: Mapping[str, str] = {}
+        super().__init__(self._table)
 
     def show_facts(self, facts: Mapping[str, str]) -> None:
         self.facts = facts
+        self.setText(self._table())
+
+    def _table(self) -> str:
         name_style = f"color: {current_theme().muted}; padding: 0 12px 3px 0; white-space: pre"
         rows = "".join(
             f"<tr><td style='{name_style}'>{html.escape(name)}</td>"
             f"<td style='padding-bottom: 3px'>{html.escape(value)}</td></tr>"
-            for name, value in facts.items()
+            for name, value in self.facts.items()
         )
-        self.setText(f"<table cellspacing='0'>{rows}</table>" if facts else "")
-
-    def changeEvent(self, event: QEvent | None) -> None:
-        if event and event.type() == QEvent.Type.PaletteChange:
-            self.show_facts(self.facts)
-        super().changeEvent(event)
+        return f"<table cellspacing='0'>{rows}</table>" if rows else ""
 
 
 class ThemedIcon(QWidget):

@@ -1,12 +1,13 @@
 """Where the canvas keeps results between one start and the next."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from PyQt6.QtCore import QStandardPaths
 
 from kernelflow.caching.cache import Cache
+from kernelflow.caching.disk_cache import DiskCache
 from kernelflow.caching.product import Product
 
 
@@ -36,3 +37,25 @@ class FreshCache(Cache):
     def put(self, key: str, product: Product, *, lasting: bool = True) -> None:
         self._cache.put(key, product, lasting=lasting)
         self._trusted.add(key)
+
+
+class PausableDisk(DiskCache):
+    """Holds off while a slider is dragged: writing would double the time to each picture."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.paused = False
+        self._held: dict[str, Product] = {}
+
+    def save(self, key: str, product: Product) -> None:
+        if self.paused:
+            self._held[key] = product
+        else:
+            super().save(key, product)
+
+    def resume(self, wanted: Container[str | None]) -> None:
+        """Write those of the results held back that are still wanted."""
+        self.paused, held, self._held = False, self._held, {}
+        for key, product in list(held.items()):
+            if key in wanted:
+                self.save(key, product)

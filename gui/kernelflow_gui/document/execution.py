@@ -14,9 +14,8 @@ from kernelflow.planning.plan import Step
 from kernelflow.running.events import Event, Finished, Progressed
 from kernelflow.running.results import State
 from kernelflow_gui.document import status
-from kernelflow_gui.document.caching import FreshCache, cache_folder
+from kernelflow_gui.document.caching import FreshCache, PausableDisk, cache_folder
 from kernelflow_gui.document.document import Document
-from kernelflow_gui.document.pausing import PausableDisk
 from kernelflow_gui.document.planning import Planner
 from kernelflow_gui.document.run import Run
 from kernelflow_gui.document.status import NodeStatus
@@ -177,9 +176,8 @@ class Execution(QObject):
         for key in self._keys_of(set(targets)):
             self._outcomes.pop(key, None)
         afresh = self._reset_loops.intersection(targets)
-        self._run = Run(
-            plan, targets, FreshCache(self._cache, self._keys) if afresh else self._cache
-        )
+        cache = FreshCache(self._cache, self._keys) if afresh else self._cache
+        self._run = Run(plan, targets, cache)
         self._run.reported.connect(self._on_event)
         self._run.ended.connect(self._on_ended)
         self._run.start()

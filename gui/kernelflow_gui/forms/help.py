@@ -3,35 +3,16 @@
 import html
 import re
 
-from PyQt6.QtCore import QEvent, Qt
-from PyQt6.QtWidgets import QLabel
-
 from kernelflow.node.base import Node
 from kernelflow_gui.editing.library import paragraphs
 from kernelflow_gui.theme import current_theme
-
-
-class Help(QLabel):
-    def __init__(self, node: type[Node]) -> None:
-        super().__init__()
-        self._node = node
-        self.setTextFormat(Qt.TextFormat.RichText)
-        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.setWordWrap(True)
-        self.setMinimumWidth(1)
-        self.setText(_page(node))
-
-    def changeEvent(self, event: QEvent | None) -> None:
-        if event and event.type() == QEvent.Type.PaletteChange:
-            self.setText(_page(self._node))
-        super().changeEvent(event)
 
 
 def _with_code(text: str) -> str:
     return re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(text))
 
 
-def _page(node: type[Node]) -> str:
+def help_markup(node: type[Node]) -> str:
     parts = [
         f"<p style='margin: 0 0 8px 0'>{_with_code(text)}</p>" for text in paragraphs(node)[1:]
     ]

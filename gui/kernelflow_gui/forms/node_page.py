@@ -1,5 +1,7 @@
 """The page of a selected node."""
 
+from functools import partial
+
 from PyQt6.QtWidgets import QWidget
 
 from kernelflow.planning.plan import Step
@@ -8,12 +10,12 @@ from kernelflow.settings.hints import RowsUnder
 from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Workflow
 from kernelflow_gui.common.layouts import column, row
-from kernelflow_gui.common.widgets import Line, Paragraph, Rule, ThemedIcon
+from kernelflow_gui.common.widgets import Line, Paragraph, RichText, Rule, ThemedIcon
 from kernelflow_gui.editing.library import summary
 from kernelflow_gui.forms.building import build_form
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.field import SettingGroup
-from kernelflow_gui.forms.help import Help
+from kernelflow_gui.forms.help import help_markup
 from kernelflow_gui.forms.inputs import TextInput
 from kernelflow_gui.forms.preview import Preview
 from kernelflow_gui.forms.section import FoldingSection
@@ -51,7 +53,7 @@ class NodePage(QWidget):
         )
         if node:
             help_section = FoldingSection("Help")
-            help_section.body.addWidget(Help(node))
+            help_section.body.addWidget(RichText(partial(help_markup, node)))
             help_section.set_open(True)
             layout.addWidget(help_section)
         layout.addStretch(1)

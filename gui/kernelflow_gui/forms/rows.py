@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PyQt6.QtCore import QPoint, QSize, Qt
+from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtGui import QKeyEvent, QKeySequence
 from PyQt6.QtWidgets import QWidget
 
@@ -128,7 +128,6 @@ class UnknownSettingRow(QWidget):
 
 def _small_button(name: str, purpose: str) -> IconButton:
     button = IconButton(name, purpose, "link")
-    button.setIconSize(QSize(16, 16))
     button.setFixedHeight(22)
     button.setStyleSheet("QToolButton { padding: 0 1px; }")
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Tab goes from field to field.

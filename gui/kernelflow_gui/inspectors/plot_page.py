@@ -4,7 +4,7 @@ from functools import partial
 
 from PyQt6.QtCore import pyqtSignal
 
-from kernelflow.views import view as views
+from kernelflow.views.view import Scene, View, export_view
 from kernelflow_gui.common.layouts import as_widget, column, row
 from kernelflow_gui.common.widgets import IconButton, present
 from kernelflow_gui.inspectors.origins import Origins
@@ -16,10 +16,10 @@ from kernelflow_gui.inspectors.tables.exporting import Exporter
 class PlotPage(OutputPage):
     window_requested = pyqtSignal(arguments=[])
 
-    def __init__(self, view: views.View, exporter: Exporter) -> None:
+    def __init__(self, view: View, exporter: Exporter) -> None:
         super().__init__()
         self._view, self._exporter = view, exporter
-        self._scene: views.Scene | None = None
+        self._scene: Scene | None = None
         self._name = ""
         self.widget = PlotWidget(view)
         self.setLayout(column(self.widget))
@@ -39,9 +39,7 @@ class PlotPage(OutputPage):
 
     def show_output(self, executed: ExecutedNode, port: str) -> None:
         product, self._name = executed.product, f"{executed.step.id}_{port}"
-        self._scene = views.Scene(
-            executed.step.node, executed.inputs, product.outputs, product.metrics
-        )
+        self._scene = Scene(executed.step.node, executed.inputs, product.outputs, product.metrics)
         self.widget.show_scene(self._scene)
 
     def show_outdated(self) -> None:
@@ -54,5 +52,5 @@ class PlotPage(OutputPage):
 
     def _export(self) -> None:
         if self._scene:
-            write = partial(views.export_view, self._view, present(self._scene))
+            write = partial(export_view, self._view, present(self._scene))
             self._exporter.export_picture(self, write, self._name)

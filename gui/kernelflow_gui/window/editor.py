@@ -12,6 +12,7 @@ from kernelflow_gui.canvas.geometry import as_point
 from kernelflow_gui.canvas.scene import CanvasScene
 from kernelflow_gui.canvas.view import CanvasView
 from kernelflow_gui.common.layouts import column
+from kernelflow_gui.common.widgets import present
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.execution import Execution
 from kernelflow_gui.document.recovery import Autosave
@@ -94,17 +95,15 @@ class Editor(QWidget):
             self.view.reveal(self.scene.bounds(self.selection))
 
     def copy(self) -> None:
-        if clipboard := QGuiApplication.clipboard():
-            clipboard.setText(self.commands.copied_text())
+        present(QGuiApplication.clipboard()).setText(self.commands.copied_text())
 
     def cut(self) -> None:
         self.copy()
         self.commands.delete()
 
     def paste(self) -> None:
-        if clipboard := QGuiApplication.clipboard():
-            pointer = self.view.pointer
-            self.commands.paste(clipboard.text(), None if pointer is None else as_point(pointer))
+        text, pointer = present(QGuiApplication.clipboard()).text(), self.view.pointer
+        self.commands.paste(text, None if pointer is None else as_point(pointer))
 
     def arrange(self) -> None:
         self.commands.arrange()

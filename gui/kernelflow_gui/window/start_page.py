@@ -21,6 +21,7 @@ from kernelflow.errors import WorkflowError
 from kernelflow.workflow.examples import example_paths
 from kernelflow.workflow_file import read_workflow
 from kernelflow_gui.canvas import style
+from kernelflow_gui.common import layouts
 from kernelflow_gui.common.plain_text import label, tooltip
 from kernelflow_gui.preferences import Preferences
 from kernelflow_gui.theme import current_theme
@@ -124,15 +125,10 @@ class StartPage(QScrollArea):
 def _page_header() -> QHBoxLayout:
     picture = QLabel()
     picture.setPixmap(logo().pixmap(56))
-    words = QVBoxLayout()
-    words.setSpacing(0)
-    words.addWidget(label("Kernelflow", "title"))
-    words.addWidget(label("Visual workflows for support vector machines and kernels", "muted"))
-    row = QHBoxLayout()
-    row.setSpacing(16)
-    row.addWidget(picture)
-    row.addLayout(words, 1)
-    return row
+    purpose = label("Visual workflows for support vector machines and kernels", "muted")
+    header = layouts.row(picture, spacing=16)
+    header.addLayout(layouts.column(label("Kernelflow", "title"), purpose, spacing=0), 1)
+    return header
 
 
 def _add_section(layout: QVBoxLayout, heading: str, cards: Sequence[Card]) -> None:
