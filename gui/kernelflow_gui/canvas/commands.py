@@ -9,6 +9,7 @@ from typing import Any
 
 from PyQt6.QtCore import QObject, pyqtSignal
 
+from kernelflow.components.nodes import Component
 from kernelflow.diagram.grid import COLUMN, GRID, free_spot, snapped
 from kernelflow.diagram.layout import arrange
 from kernelflow.diagram.regions import Region
@@ -23,7 +24,7 @@ from kernelflow_gui.canvas.scene import CanvasScene
 from kernelflow_gui.editing import clipboard, selection, wiring
 from kernelflow_gui.editing.expanding import file_reference
 from kernelflow_gui.editing.file_kinds import reader_for
-from kernelflow_gui.editing.library import library
+from kernelflow_gui.editing.library import library, type_name_of
 from kernelflow_gui.editing.paths import written_path
 from kernelflow_gui.editing.scopes import is_component, rename_at
 from kernelflow_gui.editing.selection import Selection
@@ -83,7 +84,8 @@ class Commands(QObject):
         workflow = self._document.shown
         node_id = edits.free_id(workflow.nodes, re.sub(r"\W+", "_", file.stem))
         spot = free_spot(self.aligned(at), self._document.positions.values())
-        entry = NodeEntry("component", position=spot, workflow=file_reference(file, workflow))
+        reference = file_reference(file, workflow)
+        entry = NodeEntry(type_name_of(Component), position=spot, workflow=reference)
         self._add(partial(edits.put_node, node_id=node_id, entry=entry), "Add Component")
 
     def add_beside(self, type_name: str, sockets: Sequence[Socket], fallback: Point) -> None:

@@ -7,16 +7,18 @@ from dataclasses import replace
 import networkx as nx
 
 from kernelflow.components.loading import component_class
-from kernelflow.components.nodes import VALUE, ComponentInput, ComponentOutput
+from kernelflow.components.nodes import VALUE, Component, ComponentInput, ComponentOutput
 from kernelflow.diagram.grid import COLUMN, free_spot, snapped
 from kernelflow.diagram.layout import positions_of
 from kernelflow.diagram.regions import regions_of
 from kernelflow.diagram.wires import Diagram, Socket
 from kernelflow.errors import NodeError, listing
+from kernelflow.node.base import Node
 from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Link, NodeEntry, Point, Workflow
 from kernelflow.workflow.renaming import follow_ids, metric_source, names_used, with_references
 from kernelflow.workflow.variables import reference
+from kernelflow_gui.editing.library import type_name_of
 from kernelflow_gui.editing.selection import Selection
 
 
@@ -33,9 +35,8 @@ def collapse(workflow: Workflow, chosen: Selection, node_id: str) -> Workflow:
     inner, outputs = _with_outputs(inner, diagram, chosen.nodes)
     component_class(inner)
     at = min(entry.position or (0, 0) for entry in inside.values())
-    component = NodeEntry(
-        "component", inputs=inputs, settings=settings, position=snapped(at), workflow=inner
-    )
+    entry = NodeEntry(type_name_of(Component), position=snapped(at), workflow=inner)
+    component = replace(entry, inputs=inputs, settings=settings)
 
     outer = follow_ids(workflow, {name: f"{node_id}/{name}" for name in inside})
     for target, port in outputs.items():
@@ -98,7 +99,7 @@ def _with_inputs(
     for source, target in diagram.wires:
         if target.node in chosen and source.node not in chosen:
             if source not in ports:
-                inner, ports[source] = _with_port(inner, "component_input", source, target, left)
+                inner, ports[source] = _with_port(inner, ComponentInput, source, target, left)
                 links[ports[source]] = diagram.workflow.nodes[target.node].inputs[target.port]
             inner = edits.connect(inner, Link(ports[source]), target.node, target.port)
     in_order = {name: inner.nodes[name] for name in (*links, *inner.nodes)}
@@ -115,7 +116,7 @@ def _with_outputs(
     for source, target in diagram.wires:
         if source.node in chosen and target.node not in chosen:
             if source not in ports:
-                inner, ports[source] = _with_port(inner, "component_output", source, source, right)
+                inner, ports[source] = _with_port(inner, ComponentOutput, source, source, right)
                 link = diagram.workflow.nodes[target.node].inputs[target.port]
                 inner = edits.connect(inner, link, ports[source], VALUE)
             taken[target] = ports[source]
@@ -123,11 +124,11 @@ def _with_outputs(
 
 
 def _with_port(
-    inner: Workflow, type_name: str, source: Socket, beside: Socket, x: float
+    inner: Workflow, node: type[Node], source: Socket, beside: Socket, x: float
 ) -> tuple[Workflow, str]:
     name = edits.free_id(inner.nodes, source.port or VALUE)
     _, y = inner.nodes[beside.node].position or (0, 0)
-    entry = NodeEntry(type_name, position=free_spot((x, y), _centres(inner)))
+    entry = NodeEntry(type_name_of(node), position=free_spot((x, y), _centres(inner)))
     return edits.put_node(inner, name, entry), name
 
 

@@ -24,6 +24,10 @@ def library() -> Mapping[str, type[Node]]:
     return dict(sorted(catalogue()[0].items(), key=order))
 
 
+def type_name_of(node: type[Node]) -> str:
+    return next(name for name, one in library().items() if one is node)
+
+
 def paragraphs(node: type[Node]) -> list[str]:
     """The node's help."""
     return [" ".join(part.split()) for part in help_text(node).split("\n\n")]
