@@ -3,13 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
 from PyQt6.QtWidgets import QWidget
 
 from kernelflow.caching.product import Product
 from kernelflow.node.ports import Payload, Summary
 from kernelflow.planning.plan import Step
 from kernelflow_gui.document.status import summary_of
-from kernelflow_gui.inspectors.origins import Origins
+
+# Rows by their `Table.origins`, which is how the pages share a selection.
+Origins = NDArray[np.int64]
+NO_ROWS: Origins = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,7 @@ from kernelflow_gui.inspectors.details_page import DetailsPage
 from kernelflow_gui.inspectors.matrix_page import MATRIX_PORT, CountsRows, MatrixPage
 from kernelflow_gui.inspectors.message_strip import MessageStrip
 from kernelflow_gui.inspectors.model_page import ModelPage
-from kernelflow_gui.inspectors.origins import NO_ROWS, Origins
-from kernelflow_gui.inspectors.page import ExecutedNode, OutputPage
+from kernelflow_gui.inspectors.page import NO_ROWS, ExecutedNode, Origins, OutputPage
 from kernelflow_gui.inspectors.plot_page import PlotPage
 from kernelflow_gui.inspectors.table_page import TablePage
 from kernelflow_gui.inspectors.tables.exporting import Exporter

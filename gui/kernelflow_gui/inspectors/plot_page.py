@@ -7,8 +7,7 @@ from PyQt6.QtCore import pyqtSignal
 from kernelflow.views.view import Scene, View, export_view
 from kernelflow_gui.common.layouts import as_widget, column, row
 from kernelflow_gui.common.widgets import IconButton, present
-from kernelflow_gui.inspectors.origins import Origins
-from kernelflow_gui.inspectors.page import ExecutedNode, OutputPage
+from kernelflow_gui.inspectors.page import ExecutedNode, Origins, OutputPage
 from kernelflow_gui.inspectors.plots.widget import PlotWidget
 from kernelflow_gui.inspectors.tables.exporting import Exporter
 

@@ -2,8 +2,7 @@
 
 from kernelflow.tables.table import Table
 from kernelflow_gui.common.layouts import column
-from kernelflow_gui.inspectors.origins import Origins
-from kernelflow_gui.inspectors.page import ExecutedNode, OutputPage
+from kernelflow_gui.inspectors.page import ExecutedNode, Origins, OutputPage
 from kernelflow_gui.inspectors.tables.browser import TableBrowser
 from kernelflow_gui.inspectors.tables.exporting import Exporter
 

@@ -16,7 +16,7 @@ from kernelflow_gui.forms.changes import Drag
 from kernelflow_gui.forms.panel import SettingsPanel
 from kernelflow_gui.forms.throttle import Throttle
 from kernelflow_gui.inspectors.node_window import NodeWindow, show_step
-from kernelflow_gui.inspectors.origins import NO_ROWS, Origins
+from kernelflow_gui.inspectors.page import NO_ROWS, Origins
 from kernelflow_gui.inspectors.panel import OutputsPanel
 from kernelflow_gui.window.editor import Editor
 

@@ -9,7 +9,7 @@ from PyQt6.QtCore import QPointF, QRectF
 from PyQt6.QtGui import QImage
 
 from kernelflow.tables.table import Table
-from kernelflow_gui.inspectors.origins import NO_ROWS, Origins
+from kernelflow_gui.inspectors.page import NO_ROWS, Origins
 from kernelflow_gui.inspectors.tables.cells import short_text
 
 # Left, right, bottom and top, in an axes' own units.

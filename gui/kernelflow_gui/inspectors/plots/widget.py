@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QApplication, QToolTip, QWidget
 from kernelflow.views.view import Scene, View
 from kernelflow_gui.common.background import BackgroundTask
 from kernelflow_gui.common.plain_text import tooltip
-from kernelflow_gui.inspectors.origins import NO_ROWS, Origins
+from kernelflow_gui.inspectors.page import NO_ROWS, Origins
 from kernelflow_gui.inspectors.plots.picture import Limits, PlotAxes, PlotPicture, describe_row
 from kernelflow_gui.inspectors.plots.renderer import PlotRenderer, RenderTarget
 from kernelflow_gui.theme import current_theme

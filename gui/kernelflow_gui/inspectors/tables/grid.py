@@ -7,7 +7,7 @@ from PyQt6.QtWidgets import QHeaderView, QTableView
 
 from kernelflow.tables.table import Table
 from kernelflow_gui.common.widgets import present
-from kernelflow_gui.inspectors.origins import NO_ROWS, Origins
+from kernelflow_gui.inspectors.page import NO_ROWS, Origins
 from kernelflow_gui.inspectors.tables.copying import SafeCopyView
 from kernelflow_gui.inspectors.tables.model import LEFT, Positions, TableModel
 from kernelflow_gui.theme import current_theme
