@@ -19,7 +19,7 @@ from kernelflow_gui.common.background import BackgroundTask
 from kernelflow_gui.common.widgets import present
 from kernelflow_gui.document.status import Light
 from kernelflow_gui.editing.selection import Selection
-from kernelflow_gui.qt_advice import QT_LIBRARIES
+from kernelflow_gui.qt_advice import qt_advice
 from kernelflow_gui.window import opening
 from kernelflow_gui.window.editor import Editor
 from kernelflow_gui.window.main_window import MainWindow
@@ -132,7 +132,7 @@ def _tune_garbage_collector(window: MainWindow) -> None:
 
 def _explain_failure_to_start(kind: QtMsgType, _context: object, message: str | None) -> None:
     if kind is QtMsgType.QtFatalMsg:
-        advice = f"Qt cannot open a window. Check that the display is running. {QT_LIBRARIES}"
+        advice = f"Qt cannot open a window. Check that the display is running. {qt_advice()}"
         print(advice, file=sys.stderr, flush=True)
         os._exit(2)  # Qt would abort as soon as this returns.
     if kind is not QtMsgType.QtDebugMsg:

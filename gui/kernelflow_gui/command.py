@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from kernelflow.errors import Problem, WorkflowError
-from kernelflow_gui.qt_advice import QT_LIBRARIES
+from kernelflow_gui.qt_advice import qt_advice
 
 NO_DISPLAY = (
     "There is no display to open a window on. Start Kernelflow from a desktop, connect with "
@@ -38,7 +38,7 @@ def edit(
     try:
         import PyQt6.QtWidgets  # noqa: F401
     except ImportError as error:
-        raise WorkflowError([Problem(f"Qt cannot be loaded: {error}. {QT_LIBRARIES}")]) from error
+        raise WorkflowError([Problem(f"Qt cannot be loaded: {error}. {qt_advice()}")]) from error
 
     gc.disable()  # Starting makes no garbage to look for. The window turns it on again.
     from kernelflow_gui import application

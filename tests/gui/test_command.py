@@ -42,6 +42,16 @@ def test_without_qts_libraries_it_says_what_to_install(monkeypatch):
         edit()
 
 
+@pytest.mark.parametrize("platform", ["win32", "darwin"])
+def test_windows_and_a_mac_are_not_told_to_use_apt(monkeypatch, platform):
+    monkeypatch.setitem(sys.modules, "PyQt6.QtWidgets", None)
+    monkeypatch.setattr(sys, "platform", platform)
+    with pytest.raises(WorkflowError) as caught:
+        edit()
+    assert "pip install --force-reinstall PyQt6" in str(caught.value)
+    assert "apt" not in str(caught.value)
+
+
 def test_a_platform_that_does_not_load_is_explained_and_does_not_abort():
     done = run_edit(QT_QPA_PLATFORM="absent")
     assert done.returncode == 2

@@ -1,6 +1,7 @@
 """The canvas as gestures and prompts see it: zoom, pan, the pointer and the dotted paper."""
 
 import math
+import sys
 
 from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import (
@@ -22,11 +23,14 @@ from kernelflow_gui.canvas import style
 from kernelflow_gui.canvas.commands import Commands
 from kernelflow_gui.canvas.overlays import Hint
 from kernelflow_gui.canvas.scene import CanvasScene
+from kernelflow_gui.common.widgets import present
 from kernelflow_gui.theme import current_theme
 
 LEAST_ZOOM, MOST_ZOOM = 0.05, 4.0
 ZOOM_STEP = 1.2
 MARGIN = 12
+NOTCH = 120
+SWIPE_PAUSE_MILLISECONDS = 200
 EMPTY_HINT = "Drop a CSV file here, drag a node from the library,\nor double-click to add one."
 
 
@@ -41,6 +45,7 @@ class Viewport(QGraphicsView):
         # Where the mouse is on the scene, while it is over the canvas.
         self.pointer: QPointF | None = None
         self._centre = QPointF()
+        self._swipe_ends = 0
         # The workflow is kept in view until the user takes over.
         self.keeps_fit = True
         self.setInteractive(False)
@@ -106,13 +111,19 @@ class Viewport(QGraphicsView):
     def wheelEvent(self, event: QWheelEvent | None) -> None:
         """A wheel zooms; two fingers on a touchpad pan, or zoom with Ctrl."""
         assert event
-        device = event.device()
-        on_touchpad = device is not None and device.type() == QInputDevice.DeviceType.TouchPad
-        if on_touchpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        if not event.modifiers() & Qt.KeyboardModifier.ControlModifier and self._is_swipe(event):
             self.pan(QPointF(event.pixelDelta()) or QPointF(event.angleDelta()) / 2)
         else:
-            factor = ZOOM_STEP ** (event.angleDelta().y() / 120)
+            factor = ZOOM_STEP ** (event.angleDelta().y() / NOTCH)
             self.zoom_by(factor, self.mapToScene(event.position().toPoint()))
+
+    def _is_swipe(self, event: QWheelEvent) -> bool:
+        if sys.platform != "win32":
+            return present(event.device()).type() == QInputDevice.DeviceType.TouchPad
+        # There Qt names no device. A wheel turns by whole notches, and fingers do only by chance.
+        if event.angleDelta().x() or event.angleDelta().y() % NOTCH:
+            self._swipe_ends = event.timestamp() + SWIPE_PAUSE_MILLISECONDS
+        return 0 < self._swipe_ends - event.timestamp() <= SWIPE_PAUSE_MILLISECONDS
 
     def viewportEvent(self, event: QEvent | None) -> bool:
         pinch = Qt.NativeGestureType.ZoomNativeGesture
