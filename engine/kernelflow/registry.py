@@ -68,3 +68,7 @@ def catalogue() -> tuple[dict[str, type[Node]], list[str]]:
         except NodeError as error:
             failures.append(str(error))
     return nodes, failures
+
+
+def is_ours(type_name: str) -> bool:
+    return _is_ours(_entry_point(type_name))

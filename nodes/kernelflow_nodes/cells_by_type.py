@@ -8,16 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kernelflow.extend import Column, ColumnType, NodeError, Table
-from kernelflow.extend.provisional import as_text
+from kernelflow.extend.provisional import all_missing, as_text
 
 Cells: TypeAlias = "pd.Series[Any]"
 Value = bool | int | float | str
-DTYPES: dict[ColumnType, Any] = {
-    ColumnType.NUMBER: "float64",
-    ColumnType.TEXT: "str",
-    ColumnType.BOOLEAN: "boolean",
-    ColumnType.DATE: "datetime64[us]",
-}
 EXAMPLES = {ColumnType.NUMBER: "3.14", ColumnType.BOOLEAN: "true", ColumnType.DATE: "2024-12-31"}
 # Only with the year first, since 01/02/2024 is one day in London and another in Boston.
 _DATE = r"[0-9]{4}([-/][0-9]{1,2}){2}([ T][0-9]{1,2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,9})?)?)?"
@@ -28,11 +22,6 @@ def table_as_read(frame: pd.DataFrame, untyped: Iterable[str]) -> Table:
     """The table, in which those of the `untyped` columns that have no value are marked as empty."""
     empty = [name for name in untyped if len(frame) and frame[name].isna().all()]
     return Table(frame, [Column(name, ColumnType.NUMBER, empty=True) for name in empty])
-
-
-def all_missing(kind: ColumnType, index: "pd.Index[Any]") -> Cells:
-    cells: Cells = pd.Series(None, index=index, dtype=DTYPES[kind])
-    return cells
 
 
 def stand_in(kind: ColumnType) -> Cells:

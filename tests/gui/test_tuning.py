@@ -15,6 +15,7 @@ from kernelflow.diagram.regions import boxes_of, regions_of
 from kernelflow.diagram.wires import Diagram, Flow
 from kernelflow.planning.planner import make_plan
 from kernelflow.running.runner import run_plan
+from kernelflow.settings.tunables import tunables
 from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Link, NodeEntry
 from kernelflow.workflow.examples import examples_folder
@@ -23,7 +24,6 @@ from kernelflow_gui.canvas.loop_items import Control
 from kernelflow_gui.document.status import Light
 from kernelflow_gui.editing.clipboard import excerpt, merge
 from kernelflow_gui.editing.selection import Selection
-from kernelflow_gui.editing.tunables import tunables
 from kernelflow_gui.editing.tuning import Tuning, tune
 from kernelflow_nodes.learn.svm.svm_learner import SvmLearner
 from tests.gui.user import LEFT
@@ -167,7 +167,7 @@ def test_tuning_leaks_nothing_and_covers_nothing(make, metric):
 )
 def test_the_suggestions_follow_the_kernel(settings, suggested):
     offered = tunables(SvmLearner.model_validate(settings))
-    assert [one.name for one in offered if one.suggested] == suggested
+    assert [one.name for one in offered if one.by_default] == suggested
 
 
 def test_the_layout_keeps_others_out_of_regions_and_follows_variables():

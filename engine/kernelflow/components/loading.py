@@ -14,7 +14,7 @@ from kernelflow.node.base import Node
 from kernelflow.node.placeholder import Placeholder, ports_named
 from kernelflow.node.ports import ANYTHING, Port, PortType
 from kernelflow.registry import node_class
-from kernelflow.workflow.definition import Workflow
+from kernelflow.workflow.definition import Workflow, port_of
 from kernelflow.workflow_file import read_workflow
 
 
@@ -109,10 +109,10 @@ def _plain_class(type_name: str) -> type[Node] | None:
 def _input_port(inner: Workflow, name: str) -> Port:
     """An input has the type that the first node to use it wants."""
     wanted = (
-        user.inputs[port].type
+        user.inputs[port_of(port)].type
         for entry in inner.nodes.values()
         for port, link in entry.inputs.items()
-        if link.node == name and (user := _plain_class(entry.type)) and port in user.inputs
+        if link.node == name and (user := _plain_class(entry.type)) and port_of(port) in user.inputs
     )
     return _port(inner, name, next(wanted, ANYTHING))
 

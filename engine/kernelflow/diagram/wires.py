@@ -11,7 +11,7 @@ from kernelflow.components.loading import class_of
 from kernelflow.components.nodes import ComponentInput, ComponentOutput
 from kernelflow.errors import NodeError
 from kernelflow.node.ports import Port
-from kernelflow.workflow.definition import Link, Workflow
+from kernelflow.workflow.definition import Link, Workflow, port_of
 from kernelflow.workflow.renaming import known_class, metric_source, names_used
 
 
@@ -64,7 +64,7 @@ class Diagram:
             for name, found in self.classes.items()
         }
         self.wires = [
-            self._wire(link, Socket(name, port, False))
+            self._wire(link, Socket(name, port_of(port), False))
             for name, entry in workflow.nodes.items()
             for port, link in entry.inputs.items()
             if link.node in workflow.nodes

@@ -19,6 +19,7 @@ from kernelflow.modelling.checks import (
 from kernelflow.modelling.labels import (
     MAX_CLASSES,
     Classes,
+    ClassOrder,
     ClassOrderSetting,
     Label,
     Labels,
@@ -30,7 +31,9 @@ from kernelflow.modelling.labels import (
     too_many_for_classes,
     warn_of_lookalikes,
 )
+from kernelflow.modelling.pipeline import Pipeline
 from kernelflow.modelling.predictive import DEFAULT_MEMORY_MB, PREDICTIVE_MODEL, PredictiveSpec
+from kernelflow.modelling.replaying import CHAIN_START, Replay, Replayer, Study
 from kernelflow.modelling.roles import NUMERIC_COLUMN, Roles, usable_features
 from kernelflow.modelling.steps import ApplyingNode, Mask, Sources, StepNode, StepSpec, title_of
 from kernelflow.modelling.training import usable_rows
@@ -46,9 +49,10 @@ from kernelflow.node.saved import (
     saved_value,
 )
 from kernelflow.settings.hints import OfPart, RowsUnder, ValuesToTry
+from kernelflow.settings.tunables import tunables
 from kernelflow.tables.delimited import write_delimited
 from kernelflow.tables.export import defuse_formulas, export_table, formula_warning
-from kernelflow.tables.table import stack_tables
+from kernelflow.tables.table import DTYPES, all_missing, stack_tables
 from kernelflow.views.text_fitting import fitted, letters_in, wrapped
 from kernelflow.views.view import COLORS
 from kernelflow.yaml_text.scalars import as_text
@@ -56,8 +60,10 @@ from kernelflow.yaml_text.writing import write_inline
 
 __all__ = [
     "ANY_MODEL",
+    "CHAIN_START",
     "COLORS",
     "DEFAULT_MEMORY_MB",
+    "DTYPES",
     "LARGEST",
     "MAX_CLASSES",
     "MODEL_SUFFIX",
@@ -65,6 +71,7 @@ __all__ = [
     "PREDICTIVE_MODEL",
     "SAVED_APART",
     "ApplyingNode",
+    "ClassOrder",
     "ClassOrderSetting",
     "Classes",
     "Floats",
@@ -75,7 +82,10 @@ __all__ = [
     "LoopStart",
     "Mask",
     "OfPart",
+    "Pipeline",
     "PredictiveSpec",
+    "Replay",
+    "Replayer",
     "Roles",
     "Round",
     "RowsUnder",
@@ -83,7 +93,9 @@ __all__ = [
     "Sources",
     "StepNode",
     "StepSpec",
+    "Study",
     "ValuesToTry",
+    "all_missing",
     "as_text",
     "cause_and_cure",
     "codes_of",
@@ -113,6 +125,7 @@ __all__ = [
     "stack_tables",
     "title_of",
     "too_many_for_classes",
+    "tunables",
     "usable_features",
     "usable_rows",
     "warn_if_filled",

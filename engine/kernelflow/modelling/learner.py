@@ -9,8 +9,8 @@ from kernelflow.modelling.labels import classes_of
 from kernelflow.modelling.predictive import PREDICTIVE_MODEL, PredictiveModel, PredictiveSpec
 from kernelflow.modelling.roles import Features, Roles, last_numeric_column
 from kernelflow.modelling.training import Training, row_weights, usable_rows
-from kernelflow.node.base import Context, Node, Outputs, Specs
-from kernelflow.node.ports import TABLE, Port
+from kernelflow.node.base import Context, Metrics, Node, Outputs, Specs
+from kernelflow.node.ports import TABLE, Port, Summary
 from kernelflow.tables.table import ColumnType, Schema, Table
 
 
@@ -25,6 +25,12 @@ class Learner(Node):
     makes: ClassVar[type[PredictiveModel]]
 
     features: Features = None
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        super().__pydantic_init_subclass__(**options)
+        if "target" in cls.model_fields:
+            cls.metrics = {**cls.metrics, "target": "The column that it chose, if none is set."}
 
     @abstractmethod
     def fit(self, context: Context, training: Training) -> PredictiveModel | Outputs:
@@ -70,6 +76,8 @@ class Learner(Node):
     def execute(self, context: Context, table: Table) -> Outputs:
         roles = self.roles(table.schema)
         spec = self.model_spec(table.schema, roles)
+        if roles.target and getattr(self, "target", None) is None:
+            context.record(target=roles.target)
         table = usable_rows(context, table, roles, spec.takes_missing)
         weights = row_weights(table, roles.weight) if roles.weight else None
         classes = None
@@ -78,3 +86,9 @@ class Learner(Node):
             classes = classes_of(context, table.column(roles.target), order)
         found = self.fit(context, Training(table, roles, spec, weights, classes))
         return {"model": found} if isinstance(found, PredictiveModel) else found
+
+    @classmethod
+    def summarize(cls, outputs: Outputs, metrics: Metrics) -> Summary | None:
+        if "target" not in metrics:
+            return None
+        return Summary(f"Learnt '{metrics['target']}'", {"To learn another column": "set 'target'"})

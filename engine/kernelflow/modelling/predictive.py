@@ -35,6 +35,10 @@ class PredictiveSpec(ModelSpec):
     # Numeric columns that it gives besides a prediction or, unless it `predicts`, instead of one.
     appends: tuple[str, ...] = ()
     predicts: bool = True
+    # Whether it takes raw rows, and prepares them itself.
+    prepares: bool = False
+    # If it works its target out from other columns, by a formula for one: those.
+    target_from: tuple[str, ...] = ()
 
     @cached_property
     def features(self) -> tuple[str, ...]:
@@ -74,6 +78,8 @@ class Predictions:
     probabilities: ByClass = field(default_factory=dict)
     # One for each of the spec's `appends`.
     appended: Sequence[NDArray[np.float64]] = ()
+    # The true values, from a pipeline that works them out.
+    truth: Any = None
 
     def each(self, change: Callable[[Any], Any]) -> "Predictions":
         """With every column changed alike."""
@@ -111,8 +117,8 @@ class PredictiveModel(Model):
         target = cls.own_target or target
         assert target is not None
         return PredictiveSpec(
-            tuple(map(_essentials, features)),
-            replace(_essentials(target), prepared_by=()),
+            tuple(map(essentials, features)),
+            replace(essentials(target), prepared_by=()),
             cls.classifies,
             cls.has_decision_values,
             cls.has_probabilities,
@@ -134,11 +140,11 @@ class PredictiveModel(Model):
                 f"({some_rows(table.row_ids[gaps])}). Fill in the missing cells to predict them."
             )
         found = self.predict(context, table.take(~gaps) if gaps.any() else table, request)
-        found = Predictions(
-            _as_labels(found.values, spec.target) if spec.classifies else found.values,
-            found.decision_values if request.decision_values else {},
-            found.probabilities if request.probabilities else {},
-            found.appended,
+        found = replace(
+            found,
+            values=_typed(found.values, spec) if spec.predicts else None,
+            decision_values=found.decision_values if request.decision_values else {},
+            probabilities=found.probabilities if request.probabilities else {},
         )
         if not gaps.any():
             return found
@@ -188,12 +194,14 @@ def saved_columns(state: SavedState) -> tuple[Column, ...]:
     )
 
 
-def _essentials(one: Column) -> Column:
+def essentials(one: Column) -> Column:
     return Column(one.name, one.type, normalized=one.normalized, prepared_by=one.prepared_by)
 
 
-def _as_labels(values: Any, target: Column) -> Any:
+def _typed(values: Any, spec: PredictiveSpec) -> Any:
     """As an array that keeps its type beside missing cells, and by which scorers know classes."""
+    if not spec.classifies:
+        return np.asarray(values, np.float64)
     if isinstance(values, pd.api.extensions.ExtensionArray):
         return values
-    return pd.array(values, "str") if target.type is ColumnType.TEXT else pd.array(values)
+    return pd.array(values, "str") if spec.target.type is ColumnType.TEXT else pd.array(values)

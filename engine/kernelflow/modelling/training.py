@@ -94,8 +94,9 @@ def _review_columns(context: Context, schema: Schema, roles: Roles) -> None:
         warn_if_filled(context, schema[roles.target])
     if roles.target and schema[roles.target].normalized:
         context.warn(
-            f"The target '{roles.target}' went through a normalizer, so predictions will be on "
-            "the normalized scale. Add it to the normalizer's 'exclude'."
+            f"The target '{roles.target}' went through a normalizer, so this model predicts on "
+            "the normalized scale. Add it to the normalizer's 'exclude', or predict with a "
+            "Pipeline."
         )
     if roles.weight and schema[roles.weight].normalized:
         context.warn(

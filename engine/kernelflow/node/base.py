@@ -1,7 +1,7 @@
 """The base class of nodes, and what a running node may ask of the engine."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
@@ -44,6 +44,14 @@ class Context:
     def fresh(self) -> "Context":
         """A context for other work on the same threads, reporting to the same place."""
         return Context(self.threads, self.on_progress)
+
+    def part(self, place: int, count: int) -> "Context":
+        """A fresh context for one of `count` equal parts of the work."""
+        return Context(self.threads, lambda share: self.progress((place + share) / count))
+
+    def relay(self, source: str, warnings: Iterable[str]) -> None:
+        """Pass on the warnings of a node that this one has run."""
+        self.warnings += (f"'{source}' warns: {warning}" for warning in warnings)
 
     def progress(self, fraction: float) -> None:
         """Report progress from 0 to 1. Call it often: this is also where a cancelled node stops."""

@@ -97,3 +97,5 @@ class Port:
     description: str
     # An input that may stay unconnected. The node then gets no argument for it.
     optional: bool = False
+    # An input of a `Replayer` that takes a list of links.
+    many: bool = False

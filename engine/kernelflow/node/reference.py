@@ -64,7 +64,14 @@ def variant_sections(node: type[Node]) -> dict[str, list[Entry]]:
 
 def own_sections(node: type[Node]) -> dict[str, list[Entry]]:
     def ports(declared: Mapping[str, Port]) -> list[Entry]:
-        return [Entry(name, port.type.title, port.description) for name, port in declared.items()]
+        return [
+            Entry(
+                name,
+                f"list of {port.type.title}s" if port.many else port.type.title,
+                port.description,
+            )
+            for name, port in declared.items()
+        ]
 
     sections = {
         "Inputs": ports(node.inputs),

@@ -25,7 +25,7 @@ def as_saved(value: Any) -> Any:
 def saved_fields(owner: Any, state: SavedState, given: Mapping[str, Any]) -> dict[str, Any]:
     """The fields of a dataclass: those `given`, and the others from the state, by their types."""
     types = get_type_hints(owner, include_extras=True)
-    wanted = (one.name for one in fields(owner) if one.name not in given)
+    wanted = (one.name for one in fields(owner) if one.init and one.name not in given)
     return {name: saved_value(state, name, types[name]) for name in wanted} | dict(given)
 
 

@@ -12,7 +12,7 @@ from kernelflow.settings.hints import ColumnOf, ReadsFile
 from kernelflow.tables.table import Schema
 
 
-def configure(node: Node, specs: Specs) -> Specs:
+def configure(node: Node, specs: Specs, **others: object) -> Specs:
     """The node's output specs, given all of its input specs. Raises `NodeError`."""
     for name, port in node.inputs.items():
         if name in specs and not isinstance(specs[name], port.type.spec):
@@ -25,7 +25,7 @@ def configure(node: Node, specs: Specs) -> Specs:
         if hint and chosen is not None and isinstance(schema := specs[hint.port], Schema):
             for column in [chosen] if isinstance(chosen, str) else chosen:
                 schema.require(column, *hint.types, setting=name)
-    return node.configure(**specs)
+    return node.configure(**specs, **others)
 
 
 def input_digests(node: Node) -> dict[str, str]:

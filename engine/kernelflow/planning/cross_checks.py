@@ -1,14 +1,15 @@
 """Mistakes that lie in no single node: clashing files, and wrong names for another's parts."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
-from kernelflow.errors import NodeError, Problem, WorkflowError, suggest
+from kernelflow.errors import NodeError, Problem, WorkflowError, listing, suggest
 from kernelflow.files import file_identity
+from kernelflow.modelling.replaying import Replayer
 from kernelflow.node.base import Writer
 from kernelflow.node.loops import LoopStart
+from kernelflow.planning.chains import planned_learners, replayed
 from kernelflow.planning.flattening import flat_id, scope_of
-from kernelflow.planning.loops import Loop
 from kernelflow.planning.plan import Plan
 from kernelflow.planning.resolving import Resolver
 from kernelflow.settings.description import Kind, describe_settings
@@ -20,10 +21,16 @@ def cross_check(plan: Plan) -> Iterator[Problem]:
     yield from _file_clashes(plan)
     yield from _unknown_metrics(plan)
     for loop in plan.loops.values():
-        start = plan.steps[loop.start].node
-        for name, values in (start.varied() if isinstance(start, LoopStart) else {}).items():
-            if reason := _cannot_vary(plan, loop, name, values):
-                yield plan.flat.problem(reason, loop.start, "settings", "ranges", name)
+        if isinstance(start := plan.steps[loop.start].node, LoopStart):
+            outside = f"is not inside the loop. Feed it from this node, towards '{loop.end}'."
+            body = loop.members - {loop.start, loop.end}
+            yield from _wrong_ranges(plan, loop.start, start.varied(), body, outside)
+    for step in plan.steps.values():
+        if isinstance(step.node, Replayer) and step.chains and not step.problems:
+            varied = step.node.varied(planned_learners(step, plan.steps))
+            body = frozenset(replayed(step, plan.steps))
+            outside = f"is not in the model's chain, which is {listing(plan.in_order(body))}."
+            yield from _wrong_ranges(plan, step.id, varied, body, outside)
 
 
 def files_read(plan: Plan) -> dict[Hashable, str]:
@@ -69,6 +76,11 @@ def metric_names(plan: Plan, node_id: str) -> list[str] | None:
     node_class = plan.steps[node_id].node_class
     if node_class is None:
         return None
+    if isinstance((step := plan.steps[node_id]).node, Replayer):
+        models = [chain.name for chain in step.chains]
+        return (
+            step.node.metric_names(models, planned_learners(step, plan.steps)) if step.key else None
+        )
     if node_id not in plan.loops:
         return list(node_class.metrics)
     start = plan.steps[plan.loops[node_id].start].node
@@ -95,9 +107,19 @@ def _unknown_metrics(plan: Plan) -> Iterator[Problem]:
                     yield plan.flat.problem(message, *at)
 
 
-def _cannot_vary(plan: Plan, loop: Loop, name: str, values: Sequence[Any]) -> str | None:
+def _wrong_ranges(
+    plan: Plan, search: str, varied: Mapping[str, Sequence[Any]], body: Set[str], outside: str
+) -> Iterator[Problem]:
+    """`body` has the nodes that the search runs, and `outside` is what to say of any other."""
+    for name, values in varied.items():
+        if reason := _cannot_vary(plan, scope_of(search), name, values, body, outside):
+            yield plan.flat.problem(reason, search, "settings", "ranges", name)
+
+
+def _cannot_vary(
+    plan: Plan, scope: str, name: str, values: Sequence[Any], body: Set[str], outside: str
+) -> str | None:
     """A value that a node refuses is one failed trial. To refuse them all shows a mistake."""
-    scope = scope_of(loop.start)
     try:
         trials = [
             plan.overrides.extended(plan.flat, {name: value}, scope, filled=True)
@@ -106,12 +128,14 @@ def _cannot_vary(plan: Plan, loop: Loop, name: str, values: Sequence[Any]) -> st
     except NodeError as error:
         return str(error)
     if name in plan.flat.scopes[scope].variables:
-        inside = [plan.flat.nodes[member] for member in loop.members if scope_of(member) == scope]
-        used = any(name in references(entry.settings) for entry in inside)
-        return None if used else f"No node inside the loop uses the variable '{name}'."
+        # A variable reaches a component's nodes through the component's settings.
+        users = {flat_id(scope, one.removeprefix(f"{scope}/").partition("/")[0]) for one in body}
+        entries = [plan.flat.nodes[one] for one in users if one in plan.flat.nodes]
+        used = any(name in references(entry.settings) for entry in entries)
+        return None if used else f"No node that the search runs uses the variable '{name}'."
     target = flat_id(scope, name.partition(".")[0])
-    if target not in loop.members - {loop.start, loop.end}:
-        return f"'{target}' is not inside the loop. Feed it from this node, towards '{loop.end}'."
+    if not any(f"{member}/".startswith(f"{target}/") for member in body):
+        return f"'{target}' {outside}"
     varied = tuple(name.split(".")[1:])
     if any(path[: len(varied)] == varied for path in plan.overrides.settings.get(target, {})):
         return f"'{name}' cannot be set for this run, since this search varies it. Set 'ranges'."

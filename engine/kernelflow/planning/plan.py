@@ -20,6 +20,20 @@ NodeClass = type[Node]
 
 
 @dataclass(frozen=True)
+class Chain:
+    """A model's learner and the steps before it. Components' boundaries are left out."""
+
+    # Of the node that gives the model, as the user of the chain sees it.
+    name: str
+    start: OutputId
+    # The nodes that the rows pass, in order.
+    steps: tuple[str, ...]
+    model: OutputId
+    # The inputs of each node that is fitted again, in running order.
+    members: Mapping[str, Mapping[str, OutputId]]
+
+
+@dataclass(frozen=True)
 class Step:
     """One node of a plan, as far as it could be worked out."""
 
@@ -46,6 +60,10 @@ class Step:
     held_by: str | None = None
     # Of a loop's start, in the plan of one iteration.
     iteration: Iteration | None = None
+    # Of a replayer, those of its models.
+    chains: tuple[Chain, ...] = ()
+    # The starts of the loops that it branches off, and whose shown iteration it belongs to.
+    branches_off: frozenset[str] = frozenset()
 
 
 def learners_before(step: Step, steps: Mapping[str, Step]) -> set[str]:

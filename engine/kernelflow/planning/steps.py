@@ -8,15 +8,18 @@ from dataclasses import dataclass, field, replace
 from kernelflow.caching.cache import Cache
 from kernelflow.components.nodes import Component, ComponentInput
 from kernelflow.errors import Problem, WorkflowError
+from kernelflow.modelling.replaying import Replayer
 from kernelflow.node.base import Node, Specs
 from kernelflow.node.loops import LoopEnd, LoopStart
 from kernelflow.node.placeholder import Placeholder
+from kernelflow.planning.chains import FaultUpstreamError, find_chains, planned_learners, replayed
 from kernelflow.planning.configuring import as_problem, configure, input_digests
 from kernelflow.planning.loops import Loop
 from kernelflow.planning.plan import Plan, Step, learners_before
 from kernelflow.planning.resolving import Resolver
 from kernelflow.registry import package_of
 from kernelflow.settings.description import Kind, describe_settings
+from kernelflow.workflow.definition import port_of
 
 # Whatever value these take from another node's metrics, the outputs' specs stay the same.
 _HARMLESS = (Kind.NUMBER, Kind.INTEGER, Kind.VARIANT, Kind.OTHER)
@@ -67,7 +70,9 @@ class StepMaker:
             problems=tuple(self.problems.get(node_id, ())),
             awaits=frozenset(used.node for metrics in awaited.values() for used in metrics),
         )
-        step = replace(step, last_learners=self._last_learners(step))
+        step = replace(
+            step, last_learners=self._last_learners(step), branches_off=self._loops_left(step)
+        )
         entry = flat.nodes[node_id]
         if step.node_class is None or (entry.unread and not entry.settings):
             return step  # An unknown type or a misspelt `settings` has been reported.
@@ -103,19 +108,38 @@ class StepMaker:
             return replace(step, output_specs=self._specs(self.plan.wiring.sources[step.id]))
         try:
             step = replace(step, digests=input_digests(node))
-            known = all(spec is not None for spec in step.input_specs.values())
+            specs, others = step.input_specs, {}
+            if isinstance(node, Replayer) and self._is_connected(step, node):
+                step = self._with_chains(step)
+                specs = {"table": step.input_specs["table"]}
+                others = {"learners": planned_learners(step, self._steps)}
+            known = all(spec is not None for spec in specs.values())
             if self.with_specs and settings_known and known and self._is_connected(step, node):
-                step = replace(step, output_specs=configure(node, step.input_specs))
+                step = replace(step, output_specs=configure(node, specs, **others))
+        except FaultUpstreamError:
+            return step
         except Exception as error:
             problem = as_problem(self.plan.flat, step.id, error)
             return replace(step, problems=(*step.problems, problem))
         return step
 
+    def _with_chains(self, step: Step) -> Step:
+        step = replace(step, chains=find_chains(self.plan, self._steps, step))
+        members = replayed(step, self._steps)
+        before = frozenset().union(*(self._steps[name].last_learners for name in members))
+        return replace(
+            step,
+            input_specs={**step.input_specs, **self._specs({"table": step.chains[0].start})},
+            # What it fits again has seen only the rows that it gives them.
+            last_learners=(step.last_learners | before) - members,
+        )
+
     @staticmethod
     def _is_connected(step: Step, node: Node) -> bool:
         if isinstance(node, ComponentInput) and "/" in step.id:
             return bool(step.inputs)
-        return all(name in step.inputs or port.optional for name, port in node.inputs.items())
+        linked = set(map(port_of, step.inputs))
+        return all(name in linked or port.optional for name, port in node.inputs.items())
 
     def _key(self, step: Step, pending: object) -> str | None:
         node = step.node
@@ -130,6 +154,8 @@ class StepMaker:
             return None
         if isinstance(node, LoopStart | LoopEnd) and step.id not in self._paired:
             return None
+        if isinstance(node, Replayer) and not step.chains:
+            return None
         sources = self.plan.wiring.sources[step.id]
         return content_key(
             step.type,
@@ -141,13 +167,22 @@ class StepMaker:
             pending,
             # Its warnings name them.
             sorted(learners_before(step, self._steps)) if node.scores_rows else None,
+            # A search varies their settings as they are written, and its results name them.
+            [
+                (name, list(self._resolver.written(name).items()))
+                for name in sorted(replayed(step, self._steps))
+            ],
+            [chain.name for chain in step.chains],
         )
 
     def _last_learners(self, step: Step) -> frozenset[str]:
         found: set[str] = set()
-        feeders = {source.node for source in self.plan.wiring.sources[step.id].values()}
-        for name in feeders | step.awaits & self._steps.keys():
+        sources = self.plan.wiring.sources[step.id].values()
+        for name in {source.node for source in sources} | step.awaits & self._steps.keys():
             source = self._steps[name]
+            if source.chains and name not in step.awaits and (name, "model") not in sources:
+                found |= source.last_learners  # Its tables come from rows that were held out.
+                continue
             if loop := self.plan.loops.get(name):
                 # Each iteration was checked by itself. What remains is the choice among them.
                 found |= learners_before(source, self._steps) - loop.members
@@ -158,6 +193,17 @@ class StepMaker:
             else:
                 found |= source.last_learners
         return frozenset(found)
+
+    def _loops_left(self, step: Step) -> frozenset[str]:
+        feeders = {source.node for source in self.plan.wiring.sources[step.id].values()}
+        # Whatever branches off a loop waits for its end.
+        loops = filter(None, map(self.plan.loops.get, self.plan.graph.predecessors(step.id)))
+        left = frozenset(
+            loop.start
+            for loop in loops
+            if step.id not in loop.members and feeders & (loop.members - {loop.end})
+        )
+        return left.union(*(self._steps[name].branches_off for name in feeders))
 
     def _close(self, loop: Loop) -> None:
         """Key a whole loop. The nodes inside stand for the iteration that is shown."""

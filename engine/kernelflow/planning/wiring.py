@@ -11,7 +11,7 @@ from kernelflow.errors import Problem, suggest
 from kernelflow.node.base import Node
 from kernelflow.planning.flattening import TOP, FlatWorkflow, flat_id, scope_of
 from kernelflow.planning.outputs import OutputId, missing_output, resolve_output
-from kernelflow.workflow.definition import Link, Workflow
+from kernelflow.workflow.definition import Link, Workflow, port_of
 
 # Finding a similar id takes a look at every node.
 _MAX_HINTS = 20
@@ -87,13 +87,15 @@ def _connect(
     scope, _, name = node_id.rpartition("/")
     siblings, target = flat.scopes[scope].nodes, flat.classes[node_id]
     entry = siblings[name]
-    for port in flat.nodes[node_id].inputs:
-        link = entry.inputs[port]
+    for linked, flat_link in flat.nodes[node_id].inputs.items():
+        link, port = entry.inputs[linked], port_of(linked)
         source = flat.classes.get(flat_id(scope, link.node))
         reason: str | None = None
         if port not in target.inputs:
             hint = suggest(port, target.inputs) if target.inputs else "It takes none."
             reason = f"A {target.info.title} has no input '{port}'. {hint}"
+        elif linked != port and not target.inputs[port].many:
+            reason = f"Input '{port}' takes one link, not a list. Write '{port}: {link}'."
         elif link.node not in siblings:
             unknown = flat_id(scope, link.node)
             if unknown not in hints and len(hints) < _MAX_HINTS:
@@ -102,13 +104,19 @@ def _connect(
                 f"There is no node '{link.node}'. {hints.get(unknown, 'Name one that exists.')}"
             )
         elif source and not (reason := mismatch(link, source, target, port)):
-            wiring.inputs[node_id][port] = resolve_output(flat.nodes[node_id].inputs[port], source)
+            wiring.inputs[node_id][linked] = resolve_output(flat_link, source)
         if reason:
             yield flat.problem(reason, node_id, "inputs", port)
+    yield from _unconnected(flat, node_id)
+
+
+def _unconnected(flat: FlatWorkflow, node_id: str) -> Iterator[Problem]:
+    entry, ports = flat.nodes[node_id], flat.classes[node_id].inputs
+    connected = set(map(port_of, entry.inputs))
     # A misspelt input or key has been reported already; the gap that it leaves is no second fault.
-    if entry.inputs.keys() <= target.inputs.keys() and not entry.unread:
-        for port, wanted in target.inputs.items():
-            if port not in entry.inputs and not wanted.optional:
+    if connected <= ports.keys() and not entry.unread:
+        for port, wanted in ports.items():
+            if port not in connected and not wanted.optional:
                 message = f"Input '{port}' is not connected. Connect a {wanted.type.title} to it."
                 yield flat.problem(message, node_id, "inputs")
 
@@ -145,7 +153,7 @@ def _break_cycles(flat: FlatWorkflow, wiring: Wiring) -> Iterator[Problem]:
         for port in ports:
             wiring.inputs[target].pop(port, None)
         route = " → ".join([*cycle[start:], *cycle[:start], target])
-        at = ("inputs", ports[0]) if ports else ("settings",)
+        at = ("inputs", port_of(ports[0])) if ports else ("settings",)
         # One link leads both to a component and to the input node inside it.
         is_input = flat.classes.get(target) is ComponentInput
         if (link := (source, scope_of(target) if is_input else target)) not in reported:

@@ -10,15 +10,19 @@ from numpy.typing import NDArray
 from kernelflow.caching.product import Product
 from kernelflow.components.nodes import Component
 from kernelflow.errors import FileError, WorkflowError
+from kernelflow.modelling.replaying import Study
 from kernelflow.node.base import Context, Metrics, Node, Outputs
 from kernelflow.node.loops import LoopEnd, LoopStart
 from kernelflow.node.ports import Payload
+from kernelflow.planning.chains import replayed
 from kernelflow.planning.configuring import as_problem, configure, input_digests
+from kernelflow.planning.flattening import scope_of
 from kernelflow.planning.outputs import OutputId
+from kernelflow.planning.overrides import Overrides
 from kernelflow.planning.plan import Plan, Step
 from kernelflow.planning.resolving import Resolver
 from kernelflow.planning.steps import content_key
-from kernelflow.running.leakage import leakage_warnings, with_origins
+from kernelflow.running.leakage import all_rows_seen, leakage_warnings, with_origins
 from kernelflow.running.results import NodeResult, State
 from kernelflow.tables.table import Table
 
@@ -30,26 +34,50 @@ def inputs_of(plan: Plan, step: Step, results: Results) -> dict[str, Payload]:
     return {name: results[node].outputs[port] for name, (node, port) in sources.items()}
 
 
-def final_node(plan: Plan, step: Step, results: Results) -> Node:
-    """The step's node, with the metrics that its settings were waiting for filled in."""
+def final_node(
+    plan: Plan, step: Step, results: Results, overrides: Overrides | None = None
+) -> Node:
+    """The step's node, with what only a run can tell filled in, and with other `overrides`."""
     assert step.node is not None
-    if not step.awaits:
+    if not (step.awaits or step.branches_off or overrides):
         return step.node
+    overrides = overrides or plan.overrides
+    for start in plan.in_order(step.branches_off):
+        scope = scope_of(start)
+        variables = plan.flat.scopes[scope].variables
+        shown = {name: value for name, value in results[start].metrics.items() if name in variables}
+        overrides = overrides.extended(plan.flat, shown, scope, filled=True)
     metrics = {name: results[name].metrics for name in step.awaits}
-    return Resolver(plan.flat, plan.overrides, metrics).node(step.id)
+    return Resolver(plan.flat, overrides, metrics).node(step.id)
 
 
-def execute_step(plan: Plan, step: Step, results: Results, context: Context) -> NodeResult:
+def run_node(
+    node: Node, context: Context, inputs: Mapping[str, Payload], **others: object
+) -> Outputs:
+    if not isinstance(node, Component):
+        # Some specs were unknown when the plan was made.
+        configure(node, {port: payload.spec for port, payload in inputs.items()})
+    return node.execute(context, **inputs, **others)
+
+
+def run_replayer(node: Node, context: Context, study: Study) -> Outputs:
+    configure(node, {"table": study.rows.schema}, learners=study.learners)
+    return node.execute(context, study=study)
+
+
+def execute_step(
+    plan: Plan, step: Step, results: Results, context: Context, study: Study | None = None
+) -> NodeResult:
     """Run a node on the results before it. Whatever goes wrong becomes a failed result."""
     inputs = inputs_of(plan, step, results)
-    table = inputs.get("table")
+    table = study.rows if study else inputs.get("table")
 
     def work() -> Outputs:
         node = final_node(plan, step, results)
-        if not isinstance(node, Component):
-            # Some specs were unknown when the plan was made.
-            configure(node, {port: payload.spec for port, payload in inputs.items()})
-        outputs = node.execute(context, **inputs, **_loop_arguments(plan, step, results))
+        if study:
+            outputs = run_replayer(node, context, study)
+        else:
+            outputs = run_node(node, context, inputs, **_loop_arguments(plan, step, results))
         if input_digests(node) != step.digests:
             # The result would be stored under the key of the old content.
             raise FileError("The file changed during the run. Run again.")
@@ -61,6 +89,8 @@ def execute_step(plan: Plan, step: Step, results: Results, context: Context) -> 
     assert step.node is not None
     sees_rows = step.node.learns_from_rows or step.node.scores_rows
     rows_seen = table.origins if sees_rows and isinstance(table, Table) else None
+    if study:
+        rows_seen = all_rows_seen(results[name] for name in replayed(step, plan.steps))
     return attempt(plan, step, context, work, rows_seen)
 
 

@@ -36,6 +36,9 @@ def leakage_warnings(
     shared = {name: _rows_shared(results[name], scored) for name in learners}
     if not any(shared.values()):
         return
+    if step.chains:
+        yield from (_outside_chain(name, count, scored) for name, count in shared.items() if count)
+        return
     models, folds = _final_models(plan, learners), _cross_validations(plan, step)
     by_model = max((shared[name] for name in models), default=0)
     for name, count in shared.items():
@@ -48,6 +51,14 @@ def leakage_warnings(
             )
 
 
+def _outside_chain(name: str, count: int, scored: Table) -> str:
+    return (
+        f"Leakage: '{name}' saw {count:,} of the {counted(len(scored), 'scored row')}, and is not "
+        "fitted again in each fold, so the score may be too good. Make it a part of the chain: "
+        "start before it, or if it is a Tuner, connect its model."
+    )
+
+
 def _rows_shared(learner: NodeResult, scored: Table) -> int:
     seen = learner.product.rows_seen if learner.product else None
     if seen is None or scored.origins is None:
@@ -57,7 +68,7 @@ def _rows_shared(learner: NodeResult, scored: Table) -> int:
 
 def _final_models(plan: Plan, learners: Iterable[str]) -> set[str]:
     """The learners proper, but not one that prepares rows for another, as a kernel PCA does."""
-    models = {name for name in learners if not _gives_tables(plan, name)[0]}
+    models = {n for n in learners if plan.steps[n].chains or not _gives_tables(plan, n)[0]}
     return models.difference(*(learners_before(plan.steps[name], plan.steps) for name in models))
 
 

@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 
 from kernelflow.caching.cache import Cache
-from kernelflow.caching.product import Product
 from kernelflow.errors import NodeError
 from kernelflow.node.base import Context
-from kernelflow.node.loops import Iteration, LoopEnd, LoopStart, Round
+from kernelflow.node.loops import Iteration, LoopEnd, LoopStart
+from kernelflow.planning.chains import chain_feeders, figures_used, replayed
+from kernelflow.planning.flattening import scope_of
 from kernelflow.planning.loops import Loop
 from kernelflow.planning.plan import Plan, learners_before
 from kernelflow.planning.planner import plan_iteration
@@ -17,12 +17,16 @@ from kernelflow.planning.steps import content_key
 from kernelflow.running.execution import Results, attempt, failure, final_node, inputs_of
 from kernelflow.running.leakage import all_rows_seen
 from kernelflow.running.results import NodeResult, State
-from kernelflow.running.rounds import first_failure, inner_warnings, unseen_warnings
+from kernelflow.running.rounds import (
+    first_failure,
+    inner_warnings,
+    outcomes_of,
+    rounds_of,
+    slimmed,
+    unseen_warnings,
+)
 from kernelflow.running.threads import Outcome, Spreader, on_threads
 from kernelflow.running.units import because_of, not_run, run_step, units_of, without_running
-
-# The folds inside a trial are seldom worth their room on disk; a trial's score always is.
-_ALWAYS_LASTING_BYTES = 2**16
 
 
 @dataclass(frozen=True)
@@ -97,7 +101,15 @@ def run_loop(
             )
         job = LoopJob(plan, loop, _slimmed(plan, loop, results), iterations)
         blamed = end_step
-        outcomes = _outcomes(job, end, context, cache, nested, spread)
+        outcomes = outcomes_of(
+            job,
+            len(iterations),
+            context,
+            cache,
+            spread,
+            tolerant=end.tolerates_failures,
+            lasting=not nested,
+        )
     except Exception as error:
         skipped = {
             name: not_run(plan, plan.steps[name], State.SKIPPED, because_of(blamed.id))
@@ -107,8 +119,10 @@ def run_loop(
 
     failed = [position for position, outcome in outcomes.items() if isinstance(outcome, str)]
     if failed and (not end.tolerates_failures or len(failed) == len(iterations)):
-        return _shown(job, min(failed), context, cache, opening.warnings)
-    rounds = [_round(iteration, outcomes[index]) for index, iteration in enumerate(iterations)]
+        return _failed(
+            job, min(failed), str(outcomes[min(failed)]), context, cache, opening.warnings
+        )
+    rounds = rounds_of(iterations, outcomes)
     closing_context = context.fresh()
     combined = attempt(
         plan, end_step, closing_context, lambda: end.combine(closing_context, start, rounds)
@@ -129,44 +143,32 @@ def run_loop(
 
 def _slimmed(plan: Plan, loop: Loop, results: Results) -> Results:
     """What the iterations need of the results before the loop, which may have to travel."""
-    feeders = {node for member in loop.members for node in plan.graph.predecessors(member)}
-    learners = set().union(*(learners_before(plan.steps[n], plan.steps) for n in loop.members))
-    slim = {
-        name: replace(results[name], product=replace(product, outputs={}))
-        for name in learners - loop.members
-        if (product := results[name].product)
-    }
-    return slim | {name: results[name] for name in feeders - loop.members}
+    steps = [plan.steps[name] for name in loop.members]
+    whole = {node for member in loop.members for node in plan.graph.predecessors(member)}
+    figures: set[str] = set()
+    for step in steps:
+        whole |= replayed(step, plan.steps) | chain_feeders(step, plan.steps)
+        figures |= learners_before(step, plan.steps) | figures_used(step, plan.steps)
+    return slimmed(results, whole - loop.members, figures - loop.members)
 
 
-def _outcomes(
-    job: LoopJob, end: LoopEnd, context: Context, cache: Cache, nested: bool, spread: Spreader
-) -> dict[int, Outcome]:
-    """Every iteration's outcome, or those up to a failure that the end does not tolerate."""
-    keys, outcomes = [], dict[int, Outcome]()
-    for position in range(len(job.iterations)):
-        context.progress(0.0)
-        keys.append(job.key(position))
-        if product := cache.fetch(keys[position]):
-            outcomes[position] = product
-    known = len(outcomes) / len(keys)
-    rest = Context(context.threads, lambda share: context.progress(known + share * (1 - known)))
-    pending = [position for position in range(len(keys)) if position not in outcomes]
-    with closing(spread(job, pending, rest, cache)) as finished:
-        for position, outcome in finished:
-            outcomes[position] = outcome
-            if isinstance(outcome, Product):
-                lasting = not nested or outcome.nbytes < _ALWAYS_LASTING_BYTES
-                cache.put(str(keys[position]), outcome, lasting=lasting)
-            elif not end.tolerates_failures:
-                break
-    return outcomes
-
-
-def _round(iteration: Iteration, outcome: Outcome) -> Round:
-    if isinstance(outcome, str):
-        return Round(iteration, {}, {}, outcome)
-    return Round(iteration, outcome.outputs, outcome.metrics, None)
+def _failed(
+    job: LoopJob,
+    position: int,
+    reason: str,
+    context: Context,
+    cache: Cache,
+    warnings: Sequence[str],
+) -> dict[str, NodeResult]:
+    """The iteration that failed is run again to be shown, and that time it may well succeed."""
+    results, end = _shown(job, position, context, cache, warnings), job.plan.steps[job.loop.end]
+    if results[end.id].product:
+        error = NodeError(
+            f"In {job.iterations[position].label}: {reason} A second try on this machine did not "
+            "fail. Run again, and check that every worker has the files and the memory."
+        )
+        results[end.id] = failure(job.plan, end, Context(), error)
+    return results
 
 
 def _shown(
@@ -178,7 +180,14 @@ def _shown(
     )
     opened = results[job.loop.start]
     if product := opened.product:
-        product = replace(product, warnings=(*start_warnings, *product.warnings))
+        # Whatever branches off the loop finds the variables of this iteration here.
+        variables = job.plan.flat.scopes[scope_of(job.loop.start)].variables
+        values = {k: v for k, v in job.iterations[position].overrides.items() if k in variables}
+        product = replace(
+            product,
+            warnings=(*start_warnings, *product.warnings),
+            metrics={**product.metrics, **values},
+        )
         if product.rows_seen is not None:
             # A search also chooses on rows that reach its body from the side.
             product = replace(product, rows_seen=all_rows_seen(results.values()))

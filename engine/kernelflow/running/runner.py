@@ -103,12 +103,15 @@ class _Run:
             if settled := without_running(self._plan, unit, self._results, self._cache):
                 self._finish(unit, settled)
             else:
-                (self._queued_loops if unit.loop else self._queued_steps).append(unit)
+                (self._queued_loops if self._iterates(unit) else self._queued_steps).append(unit)
         # One loop keeps every core busy.
-        if self._queued_loops and not any(unit.loop for unit in self._running.values()):
+        if self._queued_loops and not any(map(self._iterates, self._running.values())):
             self._begin(self._queued_loops.popleft())
         while self._queued_steps and len(self._running) < self._workers:
             self._begin(self._queued_steps.popleft())
+
+    def _iterates(self, unit: Unit) -> bool:
+        return bool(unit.loop or self._plan.steps[unit.id].chains)
 
     def _begin(self, unit: Unit) -> None:
         self._running[self._pool.submit(self._execute, unit)] = unit
@@ -132,9 +135,16 @@ class _Run:
                 raise Cancelled
             self._listener(Started(step))
             if unit.loop is None:
-                return {
-                    step.id: run_step(plan, step, self._results, context, self._cache, lasting=True)
-                }
+                result = run_step(
+                    plan,
+                    step,
+                    self._results,
+                    context,
+                    self._cache,
+                    lasting=True,
+                    spread=self._spread,
+                )
+                return {step.id: result}
             for member in unit.members:
                 self._cache.fetch(plan.steps[member].key)
             return without_running(plan, unit, self._results, self._cache) or run_loop(

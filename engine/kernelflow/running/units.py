@@ -8,7 +8,9 @@ from kernelflow.node.base import Context, Writer
 from kernelflow.planning.loops import Loop
 from kernelflow.planning.plan import Plan, Step
 from kernelflow.running.execution import Results, execute_step
+from kernelflow.running.replaying import PlannedStudy
 from kernelflow.running.results import NodeResult, State
+from kernelflow.running.threads import Spreader, on_threads
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,14 @@ def without_running(
 
 
 def run_step(
-    plan: Plan, step: Step, results: Results, context: Context, cache: Cache, *, lasting: bool
+    plan: Plan,
+    step: Step,
+    results: Results,
+    context: Context,
+    cache: Cache,
+    *,
+    lasting: bool,
+    spread: Spreader = on_threads,
 ) -> NodeResult:
     """Execute a step, unless its result is on disk or another thread is making it just now."""
     assert step.key is not None
@@ -68,7 +77,8 @@ def run_step(
         look_up = cache.fetch if lasting else cache.get
         if not isinstance(step.node, Writer) and (product := look_up(step.key)):
             return NodeResult(step.type, State.EXECUTED, 0.0, product)
-        result = execute_step(plan, step, results, context)
+        study = PlannedStudy(plan, step, results, cache, spread, lasting) if step.chains else None
+        result = execute_step(plan, step, results, context, study)
         if result.product:
             cache.put(step.key, result.product, lasting=lasting)
         return result

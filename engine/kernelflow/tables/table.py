@@ -30,6 +30,17 @@ _TYPE_OF_KIND = dict.fromkeys("iuf", ColumnType.NUMBER) | {
     "b": ColumnType.BOOLEAN,
     "M": ColumnType.DATE,
 }
+DTYPES: dict[ColumnType, Any] = {
+    ColumnType.NUMBER: "float64",
+    ColumnType.TEXT: "str",
+    ColumnType.BOOLEAN: "boolean",
+    ColumnType.DATE: "datetime64[us]",
+}
+
+
+def all_missing(kind: ColumnType, index: "pd.Index[Any]") -> "pd.Series[Any]":
+    cells: pd.Series[Any] = pd.Series(None, index=index, dtype=DTYPES[kind])
+    return cells
 
 
 @dataclass(frozen=True)

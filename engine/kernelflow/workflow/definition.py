@@ -1,5 +1,6 @@
 """A workflow as an immutable value: exactly what its file says, right or wrong."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +25,16 @@ class Link(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.node}.{self.port}" if self.port else self.node
+
+
+def slot(port: str, place: int) -> str:
+    """The name under which an entry keeps one link of an input that has a list of them."""
+    return f"{port}[{place}]"
+
+
+def port_of(name: str) -> str:
+    """The input that a link is kept under: `models` for the slot `models[1]`."""
+    return re.sub(r"\[\d+\]$", "", name)
 
 
 @dataclass(frozen=True)

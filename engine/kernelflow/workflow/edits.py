@@ -12,7 +12,13 @@ from kernelflow.errors import NodeError
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.editing import with_setting
 from kernelflow.workflow.definition import Annotation, Link, NodeEntry, Point, Workflow
-from kernelflow.workflow.renaming import SEARCH_END, follow_ids, with_range_names, with_references
+from kernelflow.workflow.format import read_links, written_links
+from kernelflow.workflow.renaming import (
+    follow_ids,
+    gives_best_values,
+    with_range_names,
+    with_references,
+)
 from kernelflow.workflow.variables import escaped, reference
 
 Change = Callable[[Workflow], Workflow]
@@ -51,7 +57,7 @@ def remove_nodes(workflow: Workflow, node_ids: Iterable[str]) -> Workflow:
 
     def unlinked(entry: NodeEntry) -> NodeEntry:
         kept = {port: link for port, link in entry.inputs.items() if link.node not in gone}
-        return replace(entry, inputs=kept)
+        return replace(entry, inputs=_renumbered(kept))
 
     nodes = {name: unlinked(entry) for name, entry in workflow.nodes.items() if name not in gone}
     return replace(workflow, nodes=nodes)
@@ -96,9 +102,22 @@ def connect(workflow: Workflow, link: Link, node_id: str, port: str) -> Workflow
     return change_node(workflow, node_id, inputs={**workflow.nodes[node_id].inputs, port: link})
 
 
+def add_link(workflow: Workflow, link: Link, node_id: str, port: str) -> Workflow:
+    """Feed an input that takes a list from `link` as well."""
+    written = written_links(workflow.nodes[node_id].inputs)
+    before = written.get(port, [])
+    written[port] = [*([before] if isinstance(before, str) else before), str(link)]
+    return change_node(workflow, node_id, inputs=read_links(written))
+
+
 def disconnect(workflow: Workflow, node_id: str, port: str) -> Workflow:
     inputs = {name: link for name, link in workflow.nodes[node_id].inputs.items() if name != port}
-    return change_node(workflow, node_id, inputs=inputs)
+    return change_node(workflow, node_id, inputs=_renumbered(inputs))
+
+
+def _renumbered(links: Mapping[str, Link]) -> dict[str, Link]:
+    """With their slots as they will be once the file is read again."""
+    return read_links(written_links(links))
 
 
 def add_note(workflow: Workflow, note: Annotation) -> Workflow:
@@ -123,7 +142,7 @@ def rename_variable(workflow: Workflow, old: str, new: str) -> Workflow:
 
     def written(name: str) -> str:
         source, _, metric = name.partition(".")
-        is_best = metric == old and workflow.nodes.get(source, NodeEntry()).type == SEARCH_END
+        is_best = metric == old and gives_best_values(workflow.nodes.get(source, NodeEntry()))
         return reference(f"{source}.{new}" if is_best else renamed(name))
 
     nodes = {

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from kernelflow.errors import Problem, suggest
 from kernelflow.files import is_garbled
-from kernelflow.workflow.definition import Annotation, Link, NodeEntry, Workflow
+from kernelflow.workflow.definition import Annotation, Link, NodeEntry, Workflow, port_of, slot
 from kernelflow.yaml_text.scalars import as_text
 
 FORMAT = 1
@@ -74,14 +74,36 @@ def _is_point(value: object) -> bool:
     return isinstance(value, list) and len(value) == 2 and all(map(is_coordinate, value))
 
 
+def _is_links(value: object) -> bool:
+    return all(map(_is_scalar, value)) if isinstance(value, list) else _is_scalar(value)
+
+
+def read_links(written: Mapping[str, Any]) -> dict[str, Link]:
+    links: dict[str, Any] = {}
+    for port, value in written.items():
+        if isinstance(value, list):
+            links |= {slot(port, place): link for place, link in enumerate(value)}
+        else:
+            links[port] = value
+    return {name: Link.parse(as_text(link)) for name, link in links.items()}
+
+
+def written_links(links: Mapping[str, Link]) -> dict[str, Any]:
+    written: dict[str, Any] = {}
+    for name, link in links.items():
+        port = port_of(name)
+        written[port] = str(link) if name == port else [*written.get(port, ()), str(link)]
+    return written
+
+
 _TEXT = _Key("text", _is_scalar, as_text)
 _POINT = _Key("two numbers, like [120, 40]", _is_point, tuple, list)
 _MAPPING = _Key("'name: value' pairs", _is_mapping)
 _INPUTS = _Key(
     "'input: node' or 'input: node.port' pairs, like {table: split.train}",
-    lambda value: _is_mapping(value) and all(map(_is_scalar, value.values())),
-    lambda value: {port: Link.parse(as_text(link)) for port, link in value.items()},
-    lambda links: {port: str(link) for port, link in links.items()},
+    lambda value: _is_mapping(value) and all(map(_is_links, value.values())),
+    read_links,
+    written_links,
 )
 _COMPONENT = _Key(
     "the path of a workflow file, or a workflow with its 'nodes'",

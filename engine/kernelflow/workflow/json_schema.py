@@ -105,7 +105,10 @@ def _node(nodes: Mapping[str, type[Node]], definitions: Json) -> Json:
 
 
 def _own_keys(node: type[Node], definitions: Json) -> Json:
-    ports = {name: _text(port.description) for name, port in node.inputs.items()}
+    ports = {
+        name: _text(port.description) | ({"type": ["array", "string"]} if port.many else {})
+        for name, port in node.inputs.items()
+    }
     inputs = {} if node is Placeholder else {"inputs": _closed(ports)}
     return inputs | {"settings": _closed(_settings(node, definitions))}
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from kernelflow.errors import NodeError
 from kernelflow.node.base import Node
-from kernelflow.node.loops import LoopStart
+from kernelflow.node.loops import LoopEnd, LoopStart
 from kernelflow.registry import node_class
 from kernelflow.settings.description import describe_settings
-from kernelflow.settings.hints import Verbatim
+from kernelflow.settings.hints import ValuesToTry, Verbatim
 from kernelflow.workflow.definition import NodeEntry, Workflow
 from kernelflow.workflow.variables import reference, references, rewrite
 
@@ -49,12 +49,26 @@ def with_references(entry: NodeEntry, written: Callable[[str], Any]) -> NodeEntr
     return replace(entry, settings=settings)
 
 
+def ranges_setting(entry: NodeEntry) -> str | None:
+    """The setting in which a search lists the values to try, if the node has one."""
+    declared = describe_settings(known_class(entry.type) or Node)
+    return next((name for name, one in declared.items() if one.hint(ValuesToTry)), None)
+
+
+def gives_best_values(entry: NodeEntry) -> bool:
+    """Whether the node's metrics include the values that a search has chosen."""
+    found = known_class(entry.type) or Node
+    if issubclass(found, LoopEnd):
+        entry = NodeEntry(found.start_type)
+    return not issubclass(found, LoopStart) and ranges_setting(entry) is not None
+
+
 def with_range_names(entry: NodeEntry, renamed: Callable[[str], str]) -> NodeEntry:
-    ranges, found = entry.settings.get(RANGES), known_class(entry.type)
-    if not (isinstance(ranges, Mapping) and found and issubclass(found, LoopStart)):
+    setting = ranges_setting(entry)
+    if setting is None or not isinstance(ranges := entry.settings.get(setting), Mapping):
         return entry
     ranges = {renamed(str(name)): values for name, values in ranges.items()}
-    return replace(entry, settings={**entry.settings, RANGES: ranges})
+    return replace(entry, settings={**entry.settings, setting: ranges})
 
 
 def follow_ids(workflow: Workflow, ids: Mapping[str, str]) -> Workflow:

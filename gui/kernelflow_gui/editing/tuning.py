@@ -15,6 +15,7 @@ from kernelflow.node.loops import LoopEnd, LoopStart
 from kernelflow.node.ports import TABLE
 from kernelflow.planning.plan import Step
 from kernelflow.settings.description import describe_settings
+from kernelflow.settings.tunables import tunables
 from kernelflow.tables.table import ColumnType, Schema
 from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Link, NodeEntry, Workflow
@@ -22,7 +23,7 @@ from kernelflow.workflow.renaming import RANGES, SEARCH_END, SEARCH_START, known
 from kernelflow.workflow.variables import escape, reference
 from kernelflow_gui.editing.library import library
 from kernelflow_gui.editing.selection import Selection, move
-from kernelflow_gui.editing.tunables import NUMBER_METRICS, predicts_numbers, tunables
+from kernelflow_gui.editing.tunables import NUMBER_METRICS, predicts_numbers
 
 # The X-Aggregator has these itself. For any other, a scorer follows it.
 _POOLED_METRICS = ("accuracy", "rmse")

@@ -19,6 +19,7 @@ from PyQt6.QtWidgets import (
 
 from kernelflow.errors import counted, listing
 from kernelflow.planning.plan import learners_before
+from kernelflow.settings.tunables import Suggestion, tunables
 from kernelflow_gui.common.layouts import column, row
 from kernelflow_gui.common.plain_text import without_mnemonic
 from kernelflow_gui.common.widgets import Line, Paragraph, Rule
@@ -27,9 +28,7 @@ from kernelflow_gui.editing.selection import Selection
 from kernelflow_gui.editing.tunables import (
     CLASS_METRICS,
     NUMBER_METRICS,
-    Tunable,
     predicts_numbers,
-    tunables,
 )
 from kernelflow_gui.editing.tuning import Tuning
 from kernelflow_nodes.loops.ranges import MAX_TRIALS, parse_range
@@ -75,10 +74,10 @@ def ask_and_tune(editor: "Editor") -> None:
 
 
 class TunableRow:
-    def __init__(self, tunable: Tunable) -> None:
+    def __init__(self, tunable: Suggestion) -> None:
         self.tunable, given = tunable, tunable.range
         self.used = QCheckBox(without_mnemonic(tunable.title))
-        self.used.setChecked(tunable.suggested)
+        self.used.setChecked(tunable.by_default)
         self.low, self.high = QLineEdit(f"{given['from']:g}"), QLineEdit(f"{given['to']:g}")
         self.steps = _spin_box(2, 100, given["steps"])
         self.scale = QComboBox()
@@ -114,7 +113,7 @@ class TunableRow:
 
 class TuneDialog(QDialog):
     def __init__(
-        self, parent: QWidget, name: str, offered: Sequence[Tunable], metrics: dict[str, str]
+        self, parent: QWidget, name: str, offered: Sequence[Suggestion], metrics: dict[str, str]
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Tune")

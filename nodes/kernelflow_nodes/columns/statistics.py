@@ -21,7 +21,8 @@ from kernelflow.extend import (
     counted,
     listing,
 )
-from kernelflow_nodes.cells_by_type import DTYPES, Cells, as_texts
+from kernelflow.extend.provisional import DTYPES
+from kernelflow_nodes.cells_by_type import Cells, as_texts
 
 _COUNTS = ("Count", "Missing", "Distinct")
 _OF_NUMBERS = (

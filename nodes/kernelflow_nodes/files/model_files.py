@@ -14,6 +14,7 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Port,
+    PredictiveModel,
     ReadsFile,
     Specs,
     Writer,
@@ -22,8 +23,10 @@ from kernelflow.extend import (
 from kernelflow.extend.provisional import (
     ANY_MODEL,
     MODEL_SUFFIX,
+    PredictiveSpec,
     file_digest,
     read_model,
+    title_of,
     write_model,
 )
 from kernelflow_nodes.files.writing import writing_to
@@ -32,8 +35,9 @@ from kernelflow_nodes.files.writing import writing_to
 class ModelWriter(Writer):
     """Saves any model, a normalizer's too, for a Model Reader in another workflow.
 
-    The file is a zip of JSON and NumPy arrays that later versions of Kernelflow will open. An
-    SVM's file contains its support vectors, which are rows of the training data.
+    A Pipeline's model holds all its preparation, so that one file predicts from raw rows. The file
+    is a zip of JSON and NumPy arrays that later versions of Kernelflow will open. An SVM's file
+    contains its support vectors, which are rows of the training data.
     """
 
     info = NodeInfo(
@@ -46,9 +50,23 @@ class ModelWriter(Writer):
     )
 
     def execute(self, context: Context, model: Model) -> Outputs:
+        if isinstance(model, PredictiveModel):
+            _warn_if_unprepared(context, model.spec)
         with writing_to(self.path):
             write_model(model, self.path)
         return {}
+
+
+def _warn_if_unprepared(context: Context, model: PredictiveSpec) -> None:
+    kinds = dict.fromkeys(title_of(one) for column in model.columns for one in column.prepared_by)
+    if kinds:
+        cure = (
+            "Start the chain before them" if model.prepares else "Put a Pipeline before this node"
+        )
+        context.warn(
+            f"The model is saved without its preparation ({', '.join(kinds)}), and so cannot "
+            f"predict from raw rows. {cure}."
+        )
 
 
 class ModelReader(Node):
@@ -60,7 +78,9 @@ class ModelReader(Node):
     info = NodeInfo(
         "Model Reader", "Files", "folder-open-outline", ("load", "open", "import", "deploy")
     )
-    outputs = {"model": Port(ANY_MODEL, "For a Predictor, or for the node that applies its kind.")}
+    outputs = {
+        "model": Port(ANY_MODEL, "For a Predictor, or if it is a fitted step, for an Apply node.")
+    }
 
     path: Annotated[Path, ReadsFile((MODEL_SUFFIX,))] = Field(description="The file to read.")
 

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from kernelflow.extend import ColumnType, Context, NodeError, Schema, Table, counted, suggest
-from kernelflow_nodes.cells_by_type import DTYPES, Cells, stand_in
+from kernelflow.extend.provisional import DTYPES
+from kernelflow_nodes.cells_by_type import Cells, stand_in
 from kernelflow_nodes.formula.operations import FUNCTIONS, OPERATORS
 from kernelflow_nodes.formula.parsing import FormulaError, Step, parse
 

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from kernelflow.extend import Automatic, ColumnOf, ColumnType, InsteadOf, NodeError, Slider
+from kernelflow.extend import Automatic, ColumnOf, ColumnType, InsteadOf, NodeError, Slider, Tunable
 from kernelflow.extend.provisional import (
     LARGEST,
     OfPart,
@@ -73,7 +73,9 @@ class Polynomial(OnVectors):
 
     title: ClassVar[str] = "Polynomial"
     type: Literal["polynomial"] = "polynomial"
-    power: float = Field(default=2, gt=0, description="The degree; 1 gives a straight boundary.")
+    power: Annotated[float, Tunable(2, 4, steps=3)] = Field(
+        default=2, gt=0, description="The degree; 1 gives a straight boundary."
+    )
     bias: Annotated[float, Slider(0, 5)] = Field(
         default=1, description="The weight of the lower degrees."
     )
@@ -98,7 +100,11 @@ class Rbf(OnVectors):
         description="The width, as KNIME takes it. Smaller bends the boundary more.",
     )
     gamma: Annotated[
-        float | None, InsteadOf("sigma"), Automatic("from the data"), Slider(0.001, 100, log=True)
+        float | None,
+        InsteadOf("sigma"),
+        Automatic("from the data"),
+        Slider(0.001, 100, log=True),
+        Tunable(0.003, 18.195, steps=6, log=True),
     ] = Field(
         default=None,
         gt=0,

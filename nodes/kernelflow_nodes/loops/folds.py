@@ -1,13 +1,86 @@
-"""KNIME's ways to deal rows into folds. Each returns every row's fold, counted from 0."""
+"""KNIME's ways to deal rows into folds, and their settings. Folds are counted from 0."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
+from kernelflow.extend import Context, NodeError, ShowWhen, Table, counted, listing
+from kernelflow.extend.provisional import last_text_column, require_rows, stack_tables
 from kernelflow_ml.arrays import Indices
 from kernelflow_nodes.prepare.java_random import JavaRandom
 from kernelflow_nodes.prepare.sampling import rows_by_class
+from kernelflow_nodes.prepare.strata import warn_if_unused
+
+FoldCount = Annotated[
+    int,
+    ShowWhen("sampling", ("random", "stratified", "linear")),
+    Field(ge=2, description="The number of folds."),
+]
+Sampling = Annotated[
+    Literal["random", "stratified", "linear", "leave_one_out"],
+    Field(
+        description="At random; at random but keeping each class's share; in consecutive blocks; "
+        "or each row a fold of its own."
+    ),
+]
+FoldSeed = Annotated[
+    int,
+    ShowWhen("sampling", ("random", "stratified")),
+    Field(description="The same seed gives the same folds every time."),
+]
+
+
+def fold_count(table: Table, folds: int, sampling: Sampling) -> int:
+    require_rows(table)
+    count = max(len(table), 2) if sampling == "leave_one_out" else folds
+    if count > len(table):
+        rows = counted(len(table), "row")
+        raise NodeError(f"{rows} cannot fill {count:,} folds. Use fewer folds.", "folds")
+    return count
+
+
+def deal_folds(
+    context: Context, table: Table, count: int, sampling: Sampling, column: str | None, seed: int
+) -> Indices:
+    """Each row's fold."""
+    warn_if_unused(context, column, sampling)
+    match sampling:
+        case "random":
+            return random_folds(len(table), count, seed)
+        case "linear":
+            return linear_folds(len(table), count)
+        case "leave_one_out":
+            return np.arange(len(table))
+        case "stratified":
+            labels = table.column(column or last_text_column(table.schema, "column"))
+            sizes = labels.value_counts()
+            if rare := list(sizes.index[sizes < count]):
+                context.warn(
+                    f"There are fewer rows of {listing(rare)} than folds, so that some test "
+                    "parts have none. Use fewer folds."
+                )
+            return stratified_folds(labels, count, seed)
+
+
+def pool_folds(context: Context, parts: Sequence[Table]) -> Table:
+    """The folds' predictions in one table. A class that a fold never met has probability 0."""
+    pooled, zeros = stack_tables(parts), {}
+    for column in (one for one in pooled.schema if one.probability_of is not None and one.backs):
+        lacking = [column.name not in part.schema for part in parts]
+        if any(lacking):
+            rows = np.repeat(lacking, list(map(len, parts)))
+            if column.backs in pooled.schema:
+                rows &= ~pooled.gaps([str(column.backs)])
+            zeros[column.name] = pooled.column(column.name).mask(rows, 0.0).array
+            context.warn(
+                f"No training row was of class '{column.probability_of}' in "
+                f"{counted(sum(lacking), 'fold')}, so its probability is 0 there. Get more rows "
+                "of that class, or merge it with another."
+            )
+    return pooled.with_columns(zeros) if zeros else pooled
 
 
 def linear_folds(total: int, count: int) -> Indices:

@@ -17,8 +17,9 @@ _MARK = "#D55E00"
 
 
 def draw_heat_map(figure: "Figure", scene: Scene) -> None:
-    trials, best = scene.outputs["trials"].to_pandas(), scene.outputs["best"].to_pandas().iloc[0]
+    trials = scene.outputs["trials"].to_pandas()
     _, *varied, score, _ = trials.columns
+    best = trials[trials[score] == scene.metrics["best_score"]].iloc[0]
     lowest = scene.node.minimizes(scene.metrics["metric"])
     # The two settings that matter most are the axes; each cell shows its best over the others.
     by_effect = sorted(

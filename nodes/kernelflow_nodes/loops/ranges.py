@@ -108,4 +108,5 @@ def _all_valid(ranges: dict[str, Any]) -> dict[str, Any]:
     return ranges
 
 
-Ranges = Annotated[dict[str, Any], AfterValidator(_all_valid), ValuesToTry()]
+ValidRanges = Annotated[dict[str, Any], AfterValidator(_all_valid)]
+Ranges = Annotated[ValidRanges, ValuesToTry()]

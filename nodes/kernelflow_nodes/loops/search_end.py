@@ -10,8 +10,6 @@ from pydantic import Field
 from kernelflow.extend import (
     TABLE,
     Automatic,
-    Column,
-    ColumnType,
     Context,
     Metrics,
     NodeError,
@@ -23,26 +21,20 @@ from kernelflow.extend import (
     Summary,
     Table,
     View,
-    counted,
     suggest,
-    unique_name,
 )
-from kernelflow.extend.provisional import LoopEnd, Round, write_inline
+from kernelflow.extend.provisional import LoopEnd, Round
 from kernelflow_nodes.loops.heat_map import draw_heat_map
 from kernelflow_nodes.loops.ranges import is_number
 from kernelflow_nodes.loops.search_start import ParameterSearchStart
+from kernelflow_nodes.loops.searching import SEARCH_METRICS, TRIAL, best_trial, search_summary
+from kernelflow_nodes.score.metrics import METRICS
 
 _USUAL_METRICS = ("accuracy", "auc", "r2", "rmse")
 _LOWER_IS_BETTER = (
-    "rmse",
-    "mae",
-    "log_loss",
-    "support_vectors",
-    "missing",
-    "mistakes",
-    "total_distance",
+    *(name for name, metric in METRICS.items() if metric.lower_is_better),
+    *("support_vectors", "missing", "mistakes", "total_distance"),
 )
-_TRIAL = Column("Trial", ColumnType.NUMBER)
 
 
 class ParameterSearchEnd(LoopEnd):
@@ -64,14 +56,7 @@ class ParameterSearchEnd(LoopEnd):
         "trials": Port(TABLE, "Each trial's values and score."),
         "best": Port(TABLE, "The best trial."),
     }
-    metrics = {
-        "trials": "The number of trials.",
-        "failed_trials": "How many of them failed.",
-        "metric": "The name of the metric that decided.",
-        "best_score": "The best trial's score. Its values are metrics too, named as in the ranges.",
-        "default_score": "The score with the varied settings left at their defaults.",
-        "gain": "How much better the best score is than that.",
-    }
+    metrics = SEARCH_METRICS
     views = {"heat_map": View("The scores over the varied settings.", draw_heat_map)}
     start_type = "parameter_search_start"
     tolerates_failures = True
@@ -85,7 +70,7 @@ class ParameterSearchEnd(LoopEnd):
     ] = Field(default=None, description="Whether a high or a low score is better.")
 
     def configure(self, scores: Schema) -> Specs:
-        return dict.fromkeys(self.outputs, Schema((_TRIAL,), complete=False))
+        return dict.fromkeys(self.outputs, Schema((TRIAL,), complete=False))
 
     def execute(self, context: Context, scores: Table, metrics: Mapping[str, Any]) -> Outputs:
         numeric = [name for name, figure in metrics.items() if is_number(figure)]
@@ -101,73 +86,18 @@ class ParameterSearchEnd(LoopEnd):
         return dict.fromkeys(self.outputs, Table(pd.DataFrame()))
 
     def most_telling(self, rounds: Sequence[Round]) -> int:
-        scored = [index for index, trial in enumerate(rounds[:-1]) if trial.error is None]
-        return max(scored, key=lambda index: self._merit(rounds[index]))
+        return best_trial(rounds, self)
 
     def combine(
         self, context: Context, start: ParameterSearchStart, rounds: Sequence[Round]
     ) -> Outputs:
-        *trials, defaults = rounds
-        failed = [trial for trial in trials if trial.error]
-        if failed:
-            first = f"The first was {failed[0].iteration.label}, at {failed[0].error}"
-            if len(failed) == len(trials):
-                raise NodeError(f"Every trial failed. {first}")
-            context.warn(f"{len(failed):,} of {counted(len(trials), 'trial')} failed. {first}")
-        position = self.most_telling(rounds)
-        best = trials[position]
-        context.record(
-            trials=len(trials),
-            failed_trials=len(failed),
-            metric=best.metrics["metric"],
-            best_score=best.metrics["score"],
-            default_score=defaults.metrics.get("score", math.nan),
-            gain=math.nan if defaults.error else self._merit(best) - self._merit(defaults),
-        )
-        for name, values in start.parsed_ranges.items():
-            value = context.metrics[name] = best.iteration.overrides[name]
-            if edge := values.edge(value):
-                context.warn(
-                    f"The best value of '{name}', {value:g}, lies at the {edge} edge of its range, "
-                    "so a better one may lie beyond. Widen the range."
-                )
-        table = _trials_table(trials, str(best.metrics["metric"]))
-        return {"trials": table, "best": table.take(table.row_ids == position)}
+        table = start.search.conclude(context, rounds, self)
+        return {"trials": table, "best": table.take(table.row_ids == self.most_telling(rounds))}
 
     @classmethod
     def summarize(cls, outputs: Outputs, metrics: Metrics) -> Summary:
-        figures: Any = metrics
-        facts = {name: _shown(value) for name, value in figures.items() if name not in cls.metrics}
-        if not math.isnan(figures["gain"]):
-            facts["With the defaults"] = f"{figures['default_score']:.4g}"
-            facts["Gain"] = f"{figures['gain']:+.4f}"
-        trials = counted(figures["trials"], "trial")
-        return Summary(f"Best {figures['metric']} {figures['best_score']:.4g} in {trials}", facts)
+        return search_summary(metrics)
 
     def minimizes(self, metric: str) -> bool:
         usually = metric in _LOWER_IS_BETTER or metric.endswith("_sd")
         return self.goal == "minimize" if self.goal else usually
-
-    def _merit(self, trial: Round) -> float:
-        score: Any = trial.metrics["score"]
-        # Rounded, so that the order in which folds were summed cannot break a tie.
-        merit = float(f"{score:.13g}")
-        return -merit if self.minimizes(str(trial.metrics["metric"])) else merit
-
-
-def _shown(value: Any) -> str:
-    if is_number(value):
-        return f"{value:.12g}"
-    return value if isinstance(value, str) else write_inline(value)
-
-
-def _trials_table(trials: Sequence[Round], metric: str) -> Table:
-    """The trial's number, a column for each varied setting, the score and the error."""
-    columns: dict[str, Any] = {_TRIAL.name: range(1, len(trials) + 1)}
-    for name in trials[0].iteration.overrides:
-        values = [trial.iteration.overrides[name] for trial in trials]
-        columns[name] = values if all(map(is_number, values)) else list(map(_shown, values))
-    columns[unique_name(metric, columns)] = [one.metrics.get("score", math.nan) for one in trials]
-    error = Column(unique_name("Error", columns), ColumnType.TEXT, partial=True)
-    columns[error.name] = pd.array([one.error for one in trials], dtype="str")
-    return Table(pd.DataFrame(columns), [error])

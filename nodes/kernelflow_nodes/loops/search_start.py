@@ -1,9 +1,6 @@
 """The Parameter Search Start node."""
 
-import math
-import random
-from itertools import product
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -11,19 +8,16 @@ from kernelflow.extend import (
     TABLE,
     Automatic,
     Context,
-    NodeError,
     NodeInfo,
     Outputs,
     Port,
     Schema,
-    ShowWhen,
     Specs,
     Table,
 )
 from kernelflow.extend.provisional import Iteration, LoopStart
-from kernelflow_nodes.loops.ranges import MAX_TRIALS, Choices, Ranges, Span, parse_range
-
-RANDOM_ONLY = ShowWhen("strategy", ("random",))
+from kernelflow_nodes.loops.ranges import Ranges
+from kernelflow_nodes.loops.searching import RANDOM_ONLY, Search, Strategy, TrialCount
 
 
 class ParameterSearchStart(LoopStart):
@@ -50,12 +44,8 @@ class ParameterSearchStart(LoopStart):
         description="The values to try, by setting, like {learn.overlap_penalty: [1, 10, 100]}. A "
         "range has from, to, steps (5), scale (linear or log) and integer (false)."
     )
-    strategy: Literal["grid", "random"] = Field(
-        default="grid", description="Try every combination, or draw some at random."
-    )
-    trials: Annotated[int, RANDOM_ONLY] = Field(
-        default=30, ge=1, le=MAX_TRIALS, description="The number of combinations to draw."
-    )
+    strategy: Strategy = "grid"
+    trials: TrialCount = 30
     seed: Annotated[int, RANDOM_ONLY] = Field(
         default=42, description="The same seed draws the same combinations every time."
     )
@@ -72,36 +62,18 @@ class ParameterSearchStart(LoopStart):
         return True  # Choosing settings by their score on some rows is fitting to those rows.
 
     @property
-    def parsed_ranges(self) -> dict[str, Span | Choices]:
-        return {name: parse_range(name, written) for name, written in self.ranges.items()}
+    def search(self) -> Search:
+        return Search(self.ranges, self.strategy, self.trials, self.seed)
 
     def varied(self) -> dict[str, list[Any]]:
-        return {name: values.grid() for name, values in self.parsed_ranges.items()}
+        return self.search.varied()
 
     def configure(self, table: Schema) -> Specs:
-        size = math.prod(map(len, self.varied().values()))
-        if self.strategy == "grid" and size > MAX_TRIALS:
-            raise NodeError(
-                f"The grid has {size:,} combinations, and the limit is {MAX_TRIALS:,}. Use fewer "
-                "values, or 'strategy: random'.",
-                "ranges",
-            )
+        self.search.require_room()
         return {"table": table}
 
     def iterations(self, context: Context, table: Table) -> list[Iteration]:
-        """The trials, and last of all the defaults to compare them with."""
-        if self.strategy == "grid":
-            combinations: Any = product(*self.varied().values())
-        else:
-            generator, ranges = random.Random(self.seed), self.parsed_ranges.values()
-            combinations = ([one.draw(generator) for one in ranges] for _ in range(self.trials))
-        trials = [
-            Iteration(f"trial {number}", overrides=dict(zip(self.ranges, values, strict=True)))
-            for number, values in enumerate(combinations, 1)
-        ]
-        # A variable has no default but the value that it is given.
-        defaults = {name: None for name in self.ranges if "." in name}
-        return [*trials, Iteration("the trial of the defaults", overrides=defaults)]
+        return self.search.iterations()
 
     def execute(self, context: Context, table: Table, iteration: Iteration) -> Outputs:
         return {"table": table}

@@ -15,7 +15,6 @@ from kernelflow.extend import (
     ColumnType,
     Context,
     Metrics,
-    NodeError,
     NodeInfo,
     Outputs,
     Port,
@@ -23,19 +22,18 @@ from kernelflow.extend import (
     Specs,
     Summary,
     Table,
-    counted,
     unique_name,
 )
 from kernelflow.extend.provisional import (
     LoopEnd,
     Round,
-    finite_numbers,
     require_rows,
-    some_rows,
-    stack_tables,
     warn_if_filled,
 )
+from kernelflow_nodes.loops.folds import pool_folds
+from kernelflow_nodes.score.answers import NumberAnswers, answers_of, require_answers
 from kernelflow_nodes.score.comparing import compared_columns
+from kernelflow_nodes.score.metrics import METRICS, over_folds
 
 _FOLD = Column("Fold", ColumnType.NUMBER)
 _FOLD_ID = "fold #"
@@ -64,7 +62,8 @@ class XAggregator(LoopEnd):
         "folds": "The number of folds.",
         "accuracy": "For classes, the mean of the folds' accuracies.",
         "accuracy_sd": "Their standard deviation.",
-        "rmse": "For numbers, the mean of the folds' root mean squared errors.",
+        "rmse": "For numbers, the mean of the folds' root mean squared errors or, if a fold has "
+        "a single row, the root of all rows' mean squared error.",
         "rmse_sd": "Their standard deviation.",
     }
     scores_rows = True
@@ -90,23 +89,20 @@ class XAggregator(LoopEnd):
         actual, predicted = compared_columns(table.schema, self.actual, self.predicted)
         require_rows(table)
         warn_if_filled(context, table.schema[actual])
-        # A regressor's values are plain floats; a classifier's numeric labels have nullable types.
-        numeric = table.column(predicted).dtype == np.float64
-        scored = _complete_rows(context, table, [actual, predicted] if numeric else [actual])
-        size = len(scored) or np.nan
-        if numeric:
-            truth, guess = finite_numbers(scored, [actual, predicted]).T
-            squared = float(((truth - guess) ** 2).sum())
+        answers, _ = answers_of(context, table, actual, predicted)
+        size = len(answers) or np.nan
+        if isinstance(answers, NumberAnswers):
+            squared = float((answers.errors**2).sum())
             row = {
                 "Total squared error": squared,
                 "Mean squared error": squared / size,
-                "Size of Test Set": len(scored),
+                "Size of Test Set": len(answers),
             }
         else:
-            errors = len(scored) - int((scored.column(actual) == scored.column(predicted)).sum())
+            errors = int((answers.truth != answers.guess).sum())
             row = {
                 "Error in %": 100 * errors / size,
-                "Size of Test Set": len(scored),
+                "Size of Test Set": len(answers),
                 "Error Count": errors,
             }
         return {"table": table, "scores": Table(pd.DataFrame([row]))}
@@ -114,19 +110,18 @@ class XAggregator(LoopEnd):
     def combine(self, context: Context, start: Any, rounds: Sequence[Round]) -> Outputs:
         parts: list[Any] = [one.outputs["table"] for one in rounds]
         rows: list[Any] = [one.outputs["scores"] for one in rounds]
-        pooled = stack_tables(parts)
+        pooled = pool_folds(context, parts)
+        folds = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+        names = compared_columns(pooled.schema, self.actual, self.predicted)
+        answers, scored = answers_of(Context(), pooled, *names)
+        require_answers(answers)
+        name = "rmse" if isinstance(answers, NumberAnswers) else "accuracy"
+        score = over_folds(METRICS[name], answers, folds[scored])
+        context.record(folds=len(rounds), **{name: score.mean, f"{name}_sd": score.sd})
         if self.add_fold_id:
-            folds = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
             pooled = pooled.with_columns({unique_name(_FOLD_ID, pooled.schema): folds})
         scores = pd.concat([row.to_pandas() for row in rows], ignore_index=True)
-        if not scores["Size of Test Set"].any():
-            raise NodeError("No row has both the true value and a prediction. Fill in some.")
         scores.insert(0, _FOLD.name, range(1, len(rounds) + 1))
-        if "Error Count" in scores:
-            name, by_fold = "accuracy", 1 - scores["Error Count"] / scores["Size of Test Set"]
-        else:
-            name, by_fold = "rmse", scores["Mean squared error"] ** 0.5
-        context.record(folds=len(rounds), **{name: by_fold.mean(), f"{name}_sd": by_fold.std()})
         return {"table": pooled, "scores": Table(scores)}
 
     @classmethod
@@ -137,16 +132,3 @@ class XAggregator(LoopEnd):
             score = f"RMSE {metrics['rmse']:.4g} ± {metrics['rmse_sd']:.2g}"
         score = score.partition(" ± nan")[0]  # A single fold with a score has no spread.
         return Summary(f"{score} in {metrics['folds']:,} folds")
-
-
-def _complete_rows(context: Context, table: Table, names: list[str]) -> Table:
-    """Possibly none, as when leave-one-out leaves out a row with a gap."""
-    gaps = np.any([table.column(name).isna() for name in names], axis=0)
-    if not gaps.any():
-        return table
-    lack = " or ".join(f"'{name}'" for name in names)
-    context.warn(
-        f"{counted(int(gaps.sum()), 'row')} could not be scored, for lack of {lack} "
-        f"({some_rows(table.row_ids[gaps])})."
-    )
-    return table.take(~gaps)

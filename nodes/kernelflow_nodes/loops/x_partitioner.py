@@ -1,7 +1,7 @@
 """The X-Partitioner node."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -17,24 +17,21 @@ from kernelflow.extend import (
     Port,
     ReadsFile,
     Schema,
-    ShowWhen,
     Specs,
     Summary,
     Table,
     counted,
-    listing,
 )
 from kernelflow.extend.provisional import (
     Iteration,
     LoopStart,
     file_digest,
     last_text_column,
-    require_rows,
 )
 from kernelflow_ml.arrays import Indices
-from kernelflow_nodes.loops.folds import linear_folds, random_folds, stratified_folds
+from kernelflow_nodes.loops.folds import FoldCount, FoldSeed, Sampling, deal_folds, fold_count
 from kernelflow_nodes.prepare import pinning
-from kernelflow_nodes.prepare.strata import ClassColumn, warn_if_unused
+from kernelflow_nodes.prepare.strata import ClassColumn
 
 
 class XPartitioner(LoopStart):
@@ -59,18 +56,10 @@ class XPartitioner(LoopStart):
     metrics = pinning.METRICS
     end_type = "x_aggregator"
 
-    folds: Annotated[int, ShowWhen("sampling", ("random", "stratified", "linear"))] = Field(
-        default=10, ge=2, description="The number of folds."
-    )
-    sampling: Literal["random", "stratified", "linear", "leave_one_out"] = Field(
-        default="random",
-        description="At random; at random but keeping each class's share; in consecutive blocks; "
-        "or each row a fold of its own.",
-    )
+    folds: FoldCount = 10
+    sampling: Sampling = "random"
     column: ClassColumn = None
-    seed: Annotated[int, ShowWhen("sampling", ("random", "stratified"))] = Field(
-        default=42, description="The same seed gives the same folds every time."
-    )
+    seed: FoldSeed = 42
     pinned: Annotated[Path | None, ReadsFile(), Automatic("none, so the folds are drawn")] = Field(
         default=None,
         title="Pinned rows",
@@ -85,17 +74,12 @@ class XPartitioner(LoopStart):
     )
 
     def configure(self, table: Schema) -> Specs:
-        if self.sampling == "stratified" and table.complete:
-            self._class_column(table)
+        if self.sampling == "stratified" and table.complete and not self.column:
+            last_text_column(table, "column")
         return {"train": table, "test": table}
 
     def iterations(self, context: Context, table: Table) -> list[Iteration]:
-        require_rows(table)
-        count = max(len(table), 2) if self.sampling == "leave_one_out" else self.folds
-        if count > len(table):
-            rows = counted(len(table), "row")
-            raise NodeError(f"{rows} cannot fill {count:,} folds. Use fewer folds.", "folds")
-        warn_if_unused(context, self.column, self.sampling)
+        count = fold_count(table, self.folds, self.sampling)
         folds, dealing = self._deal(context, table, count), self.model_dump(exclude={"show"})
         if self.pinned:
             dealing["pinned"] = file_digest(self.pinned)
@@ -114,9 +98,6 @@ class XPartitioner(LoopStart):
     def summarize(cls, outputs: Outputs, metrics: Metrics) -> Summary | None:
         return pinning.pinned_summary(metrics)
 
-    def _class_column(self, schema: Schema) -> str:
-        return self.column or last_text_column(schema, "column")
-
     def _deal(self, context: Context, table: Table, count: int) -> Indices:
         if self.pinned:
             folds = pinning.read_pins(self.pinned, len(table), [str(n + 1) for n in range(count)])
@@ -127,19 +108,4 @@ class XPartitioner(LoopStart):
                     "pinned",
                 )
             return folds
-        match self.sampling:
-            case "random":
-                return random_folds(len(table), count, self.seed)
-            case "linear":
-                return linear_folds(len(table), count)
-            case "leave_one_out":
-                return np.arange(len(table))
-            case "stratified":
-                labels = table.column(self._class_column(table.schema))
-                sizes = labels.value_counts()
-                if rare := list(sizes.index[sizes < count]):
-                    context.warn(
-                        f"There are fewer rows of {listing(rare)} than folds, so that some test "
-                        "parts have none. Use fewer folds."
-                    )
-                return stratified_folds(labels, count, self.seed)
+        return deal_folds(context, table, count, self.sampling, self.column, self.seed)

@@ -1,7 +1,7 @@
 """The Predictor node."""
 
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
@@ -17,7 +17,6 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Port,
-    Predictions,
     PredictiveModel,
     Request,
     Schema,
@@ -33,6 +32,8 @@ from kernelflow.extend.provisional import (
     require_rows,
 )
 from kernelflow_nodes.modelling.resources import MemoryMb
+from kernelflow_nodes.predict.preparation_checks import compare_preparation
+from kernelflow_nodes.predict.score_columns import score_columns
 
 
 class Predictor(Node):
@@ -40,7 +41,8 @@ class Predictor(Node):
 
     Features are matched by name; the target and any other columns may be there or not. A row with
     a missing feature gets a missing prediction. A Kernel PCA's model appends its components
-    instead, and a kriging model its deviation too.
+    instead, and a kriging model its deviation too. It warns of rows that were prepared otherwise
+    than the training rows; a Pipeline's model takes raw rows, and prepares them itself.
     """
 
     info = NodeInfo(
@@ -50,8 +52,8 @@ class Predictor(Node):
         ("apply", "classify", "predict", "inference", "test"),
     )
     inputs = {
-        "model": Port(PREDICTIVE_MODEL, "From a learner."),
-        "table": Port(TABLE, "The rows to predict, prepared as the training rows were."),
+        "model": Port(PREDICTIVE_MODEL, "From a learner, a Pipeline, a Tuner or a Test & Score."),
+        "table": Port(TABLE, "The rows to predict: raw for a pipeline, or else prepared."),
     }
     outputs = {"table": Port(TABLE, "The rows with their predictions.")}
 
@@ -72,11 +74,14 @@ class Predictor(Node):
     def configure(self, model: PredictiveSpec, table: Schema) -> Specs:
         model = model.for_table(table)
         absent = [name for name in model.features if name not in table]
-        if len(absent) > 1 and table.complete:
-            raise NodeError(
-                f"The table lacks the model's features {listing(absent)}. Connect a table with "
-                "the columns that the model was trained on."
+        was_prepared = any(column.prepared_by for column in model.columns if column.name in absent)
+        if table.complete and (len(absent) > 1 or was_prepared):
+            cure = (
+                "Some are made by steps before its learner: take the model through a Pipeline."
+                if was_prepared
+                else "Connect a table with the columns that the model was trained on."
             )
+            raise NodeError(f"The table lacks the model's features {listing(absent)}. {cure}")
         for column in model.columns:
             # A column without any value has no type of its own.
             if not (model.takes_missing and column.name in table and table[column.name].empty):
@@ -88,6 +93,7 @@ class Predictor(Node):
         # The classes, and so the names of their columns, are known only once the model is fitted.
         complete = table.complete and not (self.decision_values or self.probabilities)
         columns = self._appended(model, table)
+        columns += [model.target] * _works_out_target(model, table)
         if model.predicts:
             columns.append(self._column(model, table))
         return {"table": replace(table.with_columns(columns), complete=complete)}
@@ -95,13 +101,15 @@ class Predictor(Node):
     def execute(self, context: Context, model: PredictiveModel, table: Table) -> Outputs:
         require_rows(table)
         spec = model.spec.for_table(table.schema)
-        _compare_scaling(context, spec, table.schema)
+        compare_preparation(context, spec, table.schema)
         request = Request(self.decision_values, self.probabilities, self.memory_mb)
         found = model.predict_rows(context, table, request)
         columns = dict(zip(self._appended(spec, table.schema), found.appended, strict=True))
+        if _works_out_target(spec, table.schema):
+            columns[spec.target] = found.truth
         if spec.predicts:
             column = self._column(spec, table.schema)
-            columns |= _score_columns(found, column, table.schema, self.probability_suffix) | {
+            columns |= score_columns(found, column, table.schema, self.probability_suffix) | {
                 column: found.values
             }
         values = {one.name: by_row for one, by_row in columns.items()}
@@ -121,34 +129,7 @@ class Predictor(Node):
         return [Column(name, ColumnType.NUMBER, backs=backs) for name in names]
 
 
-def _score_columns(
-    found: Predictions, prediction: Column, table: Schema, suffix: str
-) -> dict[Column, Any]:
-    """Each class's decision values and probabilities, marked so that scorers find them."""
-
-    def column(prefix: str, label: str, suffix: str = "") -> Column:
-        name = unique_name(f"{prefix} ({prediction.predicts}={label}){suffix}", table)
-        return Column(name, ColumnType.NUMBER, backs=prediction.name)
-
-    return {
-        replace(column("Decision", label), decision_for=label): values
-        for label, values in found.decision_values.items()
-    } | {
-        replace(column("P", label, suffix), probability_of=label): values
-        for label, values in found.probabilities.items()
-    }
-
-
-def _compare_scaling(context: Context, model: PredictiveSpec, table: Schema) -> None:
-    """Forgetting to normalize the test rows gives nonsense, and no error."""
-    if raw := [name for name in model.normalized_features if not table[name].normalized]:
-        context.warn(
-            f"The model was trained on normalized values of {listing(raw)}, but these rows have "
-            "not been through a normalizer here. Put a Normalizer (Apply) before this node."
-        )
-    trained_raw = [name for name in model.features if name not in model.normalized_features]
-    if scaled := [name for name in trained_raw if table[name].normalized]:
-        context.warn(
-            f"These rows have normalized values of {listing(scaled)}, but the model was trained "
-            "on raw ones. Prepare both tables in the same way."
-        )
+def _works_out_target(model: PredictiveSpec, table: Schema) -> bool:
+    """A target that a pipeline's steps compute is appended too, for a scorer to compare with."""
+    has_sources = all(name in table for name in model.target_from)
+    return bool(model.target_from) and has_sources and model.target.name not in table

@@ -26,10 +26,11 @@ from kernelflow.extend.provisional import (
     SavedState,
     Sources,
     StepSpec,
+    all_missing,
     saved_names,
     saved_value,
 )
-from kernelflow_nodes.cells_by_type import Cells, Value, all_missing, typed_value
+from kernelflow_nodes.cells_by_type import Cells, Value, typed_value
 
 NumberMethod = Literal["mean", "rounded_mean", "median", "min", "max"]
 Method = NumberMethod | Literal["most_frequent", "remove_row", "keep"]

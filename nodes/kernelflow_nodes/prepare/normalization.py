@@ -90,6 +90,8 @@ class Normalization(FittedStep):
     scalings: dict[str, Scaling]
     # The range that min-max maps onto.
     bounds: tuple[float, float]
+    # The columns that stand for categories. New rows lack those of the target, and rightly so.
+    encoded: tuple[str, ...] = ()
 
     @property
     def spec(self) -> NormalizationSpec:
@@ -100,7 +102,8 @@ class Normalization(FittedStep):
 
     def transform(self, context: Context, table: Table) -> Table:
         values = {name: values_of(table, name) for name in self.spec.shared(table.schema)}
-        if absent := [name for name in self.scalings if name not in values]:
+        accounted_for = {*values, *self.encoded}
+        if absent := [name for name in self.scalings if name not in accounted_for]:
             context.warn(f"The table lacks {listing(absent)}, which the normalizer was fitted on.")
         if far := [
             name for name, cells in values.items() if self.scalings[name].is_far_from(cells)
@@ -133,6 +136,7 @@ class Normalization(FittedStep):
             "method": self.method,
             **(bounds if self.method == "min_max" else {}),
             "columns": list(self.scalings),
+            **({"encoded": list(self.encoded)} if self.encoded else {}),
             "scales": scales,
             "shifts": shifts,
             "minimums": minimums,
@@ -154,7 +158,8 @@ class Normalization(FittedStep):
         require_consistent("scales", names and (scales > 0).all())
         require_consistent("maximums", not (highs < lows).any())
         rows = np.column_stack([scales, shifts, lows, highs]).tolist()
-        return cls(method, {n: Scaling(*row) for n, row in zip(names, rows, strict=True)}, bounds)
+        scalings = {name: Scaling(*row) for name, row in zip(names, rows, strict=True)}
+        return cls(method, scalings, bounds, saved_names({"encoded": [], **state}, "encoded"))
 
     def describe(self) -> Summary:
         facts = {"Formula": "scale × x + shift"}

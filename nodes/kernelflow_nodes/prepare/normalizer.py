@@ -100,7 +100,8 @@ class Normalizer(FittingNode):
         for name in table.schema.names(ColumnType.TEXT) if self.columns is None else ():
             if name not in self.exclude:
                 warn_of_stray_words(context, table, name, "not normalized")
-        return Normalization(self.method, scalings, bounds)
+        encoded = tuple(name for name in names if table.schema[name].encodes)
+        return Normalization(self.method, scalings, bounds, encoded)
 
     def _names(self, schema: Schema) -> list[str]:
         chosen = set(schema.names() if self.columns is None else self.columns) - set(self.exclude)

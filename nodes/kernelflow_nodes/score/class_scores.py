@@ -1,8 +1,5 @@
 """Finding the columns in which a predictor scored each class."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 from kernelflow.extend import ColumnType, Schema
 
 
@@ -25,10 +22,3 @@ def _by_class(marked: dict[str | None, str], schema: Schema, start: str) -> dict
         for name in schema.names(ColumnType.NUMBER)
         if name.startswith(start) and name.endswith(")") and not schema[name].backs
     }
-
-
-def log_loss(probabilities: NDArray[np.float64], codes: NDArray[np.intp]) -> float:
-    """The mean of −ln p in each row's column `codes`. A class without one, -1, has next to no p."""
-    given = np.where(codes < 0, 0, np.nan_to_num(probabilities[np.arange(len(codes)), codes]))
-    tiny = np.finfo(np.float64).eps
-    return float(-np.log(np.clip(given, tiny, 1 - tiny)).mean())

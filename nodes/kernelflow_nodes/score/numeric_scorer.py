@@ -27,9 +27,9 @@ from kernelflow.extend import (
     Table,
     counted,
 )
-from kernelflow.extend.provisional import computable_numbers
-from kernelflow_ml.arrays import Floats
+from kernelflow_nodes.score.answers import NumberAnswers
 from kernelflow_nodes.score.comparing import compared_columns, scorable
+from kernelflow_nodes.score.metrics import mae, mean_squared_error, meanings, r2, rmse
 
 NUMBERS = ColumnOf(types=(ColumnType.NUMBER,))
 _STATISTICS = Schema((Column("Statistic", ColumnType.TEXT), Column("Value", ColumnType.NUMBER)))
@@ -52,9 +52,7 @@ class NumericScorer(Node):
     outputs = {"statistics": Port(TABLE, "R², and the mean errors of each kind.")}
     scores_rows = True
     metrics = {
-        "r2": "The share of the variance that the predictions explain.",
-        "rmse": "The root of the mean squared error.",
-        "mae": "The mean absolute error.",
+        **meanings("r2", "rmse", "mae"),
         "rows": "The number of rows scored.",
         "missing": "The number of rows that lack the true value or the prediction.",
         "knime_r2": "R² in KNIME, if `knime_score` has it.",
@@ -86,44 +84,38 @@ class NumericScorer(Node):
 
     def execute(self, context: Context, table: Table) -> Outputs:
         names = compared_columns(table.schema, self.actual, self.predicted)
-        truth, guess = computable_numbers(scorable(context, table, *names), names).T
-        figures = self._statistics(truth, guess)
-        context.record(
-            r2=figures["R^2"],
-            rmse=figures["root mean squared error"],
-            mae=figures["mean absolute error"],
-        )
+        answers = NumberAnswers.of(scorable(context, table, *names), *names)
+        figures = self._statistics(answers)
+        context.record(r2=r2(answers), rmse=rmse(answers), mae=mae(answers))
         context.record(**{f"knime_{name}": n for name, n in (self.knime_score or {}).items()})
         return {"statistics": Table(pd.DataFrame(figures.items(), columns=_STATISTICS.names()))}
 
     @classmethod
     def summarize(cls, outputs: Outputs, metrics: Metrics) -> Summary:
         figures: Any = metrics
-        r2 = "undefined" if math.isnan(figures["r2"]) else f"{figures['r2']:.4f}"
+        share = "undefined" if math.isnan(figures["r2"]) else f"{figures['r2']:.4f}"
         facts = {"RMSE": f"{figures['rmse']:.5g}", "MAE": f"{figures['mae']:.5g}"}
         for name in ("rmse", "mae"):
             if f"knime_{name}" in figures:
                 facts[name.upper()] += f" (KNIME: {figures[f'knime_{name}']:.5g})"
         if "knime_r2" in figures:
-            r2 += f" (KNIME: {figures['knime_r2']:.4f})"
+            share += f" (KNIME: {figures['knime_r2']:.4f})"
         if figures["missing"]:
             facts["Not scored"] = f"{figures['missing']:,}"
-        return Summary(f"R² {r2} on {counted(figures['rows'], 'row')}", facts)
+        return Summary(f"R² {share} on {counted(figures['rows'], 'row')}", facts)
 
-    def _statistics(self, truth: Floats, guess: Floats) -> dict[str, float]:
-        errors = guess - truth
-        squared = float(np.mean(errors**2))
-        variance = float(truth.var()) if np.ptp(truth) else 0.0
-        r2 = 1 - squared / variance if variance else math.nan
+    def _statistics(self, answers: NumberAnswers) -> dict[str, float]:
+        truth, errors, explained = answers.truth, answers.errors, r2(answers)
         with np.errstate(over="ignore"):
             relative = float(np.abs(errors / truth).mean()) if truth.all() else math.nan
         freedom = len(truth) - self.predictors - 1
+        penalty = (len(truth) - 1) / freedom if freedom > 0 else math.nan
         return {
-            "R^2": r2,
-            "mean absolute error": float(np.abs(errors).mean()),
-            "mean squared error": squared,
-            "root mean squared error": math.sqrt(squared),
+            "R^2": explained,
+            "mean absolute error": mae(answers),
+            "mean squared error": mean_squared_error(answers),
+            "root mean squared error": rmse(answers),
             "mean signed difference": float(errors.mean()),
             "mean absolute percentage error": relative,
-            "adjusted R^2": 1 - (1 - r2) * (len(truth) - 1) / freedom if freedom > 0 else math.nan,
+            "adjusted R^2": 1 - (1 - explained) * penalty,
         }

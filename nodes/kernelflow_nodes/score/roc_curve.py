@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pydantic import Field
 
 from kernelflow.extend import (
@@ -27,11 +26,12 @@ from kernelflow.extend import (
     View,
     counted,
     listing,
-    suggest,
 )
 from kernelflow.extend.provisional import codes_of, distinct_labels, warn_of_lookalikes
+from kernelflow_nodes.score.answers import named_class
 from kernelflow_nodes.score.class_scores import decision_columns, probability_columns
 from kernelflow_nodes.score.comparing import scorable
+from kernelflow_nodes.score.metrics import meanings, roc_curve
 from kernelflow_nodes.score.roc_view import draw_curves
 
 _CLASS = Column("Class", ColumnType.TEXT)
@@ -65,7 +65,7 @@ class RocCurve(Node):
     views = {"curve": View("The true against the false positive rate.", draw_curves)}
     scores_rows = True
     metrics = {
-        "auc": "The area under the curve: 0.5 is chance, 1 is perfect.",
+        **meanings("auc"),
         "rows": "The number of rows scored.",
         "missing": "The number of rows that lack the true class or a score.",
     }
@@ -98,12 +98,9 @@ class RocCurve(Node):
         curves, areas = [], []
         for name in self._positives(context, table.schema[actual], classes, by_class):
             scores = table.numbers([self.score or by_class[name]])[:, 0]
-            # A fold that never met the class gave it no score, which is the lowest of all.
-            curve = _curve(
-                codes == classes.index(name), np.where(np.isnan(scores), -np.inf, scores)
-            )
+            curve = roc_curve(codes == classes.index(name), scores)
             curves.append(pd.DataFrame({"Class": name, **dict(zip(_RATES, curve, strict=True))}))
-            areas.append((name, float(np.trapezoid(curve[2], curve[1]))))
+            areas.append((name, curve.area))
         context.record(auc=float(np.mean([area for _, area in areas])))
         return {
             "points": Table(pd.concat(curves, ignore_index=True)),
@@ -153,14 +150,8 @@ class RocCurve(Node):
                 f"Every row is of class '{classes[0]}', and a curve needs two classes.", "actual"
             )
         if (chosen := self.positive_class) is not None:
-            chosen = chosen.capitalize() if actual.type is ColumnType.BOOLEAN else chosen
             known = [name for name in classes if self.score or name in by_class]
-            if chosen not in known:
-                raise NodeError(
-                    f"There is no scored class '{chosen}'. {suggest(chosen, known)}",
-                    "positive_class",
-                )
-            return [chosen]
+            return [named_class(chosen, actual, known)]
         if not by_class:
             if len(classes) > 2:
                 message = f"Set 'positive_class' to the class that '{self.score}' speaks for."
@@ -180,12 +171,3 @@ class RocCurve(Node):
                 f"No curve for {listing(lacking)}: such a class has no rows here, or no scores."
             )
         return scored
-
-
-def _curve(
-    positive: NDArray[np.bool_], scores: NDArray[np.float64]
-) -> tuple[NDArray[np.float64], ...]:
-    """Each distinct score from the top, and the two rates there. The first point is 0, 0."""
-    thresholds, places = np.unique(-scores, return_inverse=True)
-    counts = (np.bincount(places, side).cumsum() for side in (~positive, positive))
-    return np.append(np.nan, -thresholds), *(np.append(0, count / count[-1]) for count in counts)

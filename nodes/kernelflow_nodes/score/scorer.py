@@ -17,7 +17,6 @@ from kernelflow.extend import (
     Context,
     Metrics,
     Node,
-    NodeError,
     NodeInfo,
     Outputs,
     Port,
@@ -30,28 +29,16 @@ from kernelflow.extend import (
 )
 from kernelflow.extend.provisional import (
     ClassOrderSetting,
-    Label,
     codes_of,
-    distinct_labels,
-    finite_numbers,
-    limit_note,
-    too_many_for_classes,
     warn_of_lookalikes,
 )
-from kernelflow_nodes.score.class_scores import log_loss, probability_columns
+from kernelflow_nodes.score.answers import ClassAnswers
+from kernelflow_nodes.score.class_statistics import COUNTS, OVERALL, RATES, class_statistics
 from kernelflow_nodes.score.comparing import compared_columns, scorable
-from kernelflow_nodes.score.confusion import (
-    COUNTS,
-    OVERALL,
-    RATES,
-    Counts,
-    balanced_accuracy,
-    class_statistics,
-    cohens_kappa,
-    macro_f1,
-)
+from kernelflow_nodes.score.metrics import METRICS, Counts, confusion_matrix, log_loss, meanings
 
 _ROW_HEADING = "Actual \\ Predicted"
+_METRICS = ("accuracy", "cohens_kappa", "balanced_accuracy", "macro_f1")
 _STATISTICS = Schema(
     (
         Column("Class", ColumnType.TEXT),
@@ -81,14 +68,10 @@ class Scorer(Node):
     }
     scores_rows = True
     metrics = {
-        "accuracy": "The share of scored rows that were predicted correctly.",
+        **meanings(*_METRICS, "log_loss"),
         "correct": "The number of rows predicted correctly.",
         "rows": "The number of rows scored.",
         "missing": "The number of rows that lack the true class or the prediction.",
-        "cohens_kappa": "Agreement beyond chance: 0 is none, 1 is perfect.",
-        "balanced_accuracy": "The mean of the classes' recalls, so rare classes count as much.",
-        "macro_f1": "The mean of the classes' F-measures, with 0 for a class that is never hit.",
-        "log_loss": "The mean of −ln p of the true class, if there are probabilities.",
         "knime_correct": "The number correct in KNIME, if `knime_score` is set.",
         "knime_rows": "The number of rows that KNIME scored, if `knime_score` is set.",
     }
@@ -116,29 +99,26 @@ class Scorer(Node):
     def execute(self, context: Context, table: Table) -> Outputs:
         names = compared_columns(table.schema, self.actual, self.predicted)
         scored = scorable(context, table, *names)
+        answers = ClassAnswers.of(scored, *names, self.class_order)
         truth, guess = map(scored.column, names)
-        classes = self._classes(truth, guess)
+        classes, matrix = answers.classes, confusion_matrix(answers)[:-1, :-1]
         labels = [str(label) for label in classes]
         warn_of_lookalikes(context, classes)
-        cells = codes_of(truth, classes) * len(classes) + codes_of(guess, classes)
-        matrix = np.bincount(cells, minlength=len(classes) ** 2).reshape(len(classes), -1)
         if len(classes) > 3 and not (matrix.any(axis=0) & matrix.any(axis=1)).any():
             context.warn(
                 f"The true classes, {listing(truth.unique())}, are none of the predicted "
                 f"{listing(guess.unique())}. Check that both tables spell them alike."
             )
-        correct = int(matrix.trace())
-        accuracy, kappa = correct / len(truth), cohens_kappa(matrix)
-        context.record(accuracy=accuracy, correct=correct, cohens_kappa=kappa)
-        context.record(balanced_accuracy=balanced_accuracy(matrix), macro_f1=macro_f1(matrix))
-        if by_class := probability_columns(table.schema, *names):
-            probabilities = finite_numbers(scored, list(by_class.values()))
-            places = codes_of(pd.Series(labels), list(by_class))[codes_of(truth, classes)]
-            context.record(log_loss=log_loss(probabilities, places))
+        figures = {name: METRICS[name].of(answers) for name in _METRICS}
+        context.record(**figures, correct=int(matrix.trace()))
+        if answers.probabilities is not None:
+            context.record(log_loss=log_loss(answers))
         context.record(**{f"knime_{name}": n for name, n in (self.knime_score or {}).items()})
         return {
             "confusion_matrix": _matrix_table(matrix, labels),
-            "statistics": _statistics_table(matrix, labels, (accuracy, kappa)),
+            "statistics": _statistics_table(
+                matrix, labels, (figures["accuracy"], figures["cohens_kappa"])
+            ),
         }
 
     @classmethod
@@ -164,18 +144,11 @@ class Scorer(Node):
     def rows_in_cell(self, table: Table, row: int, column: int) -> Table:
         """The rows of the input `table` that one cell of the confusion matrix counts."""
         names = compared_columns(table.schema, self.actual, self.predicted)
-        classes = self._classes(*map(scorable(Context(), table, *names).column, names))
+        classes = ClassAnswers.of(
+            scorable(Context(), table, *names), *names, self.class_order
+        ).classes
         truth, guess = (codes_of(table.column(name), classes) for name in names)
         return table.take((truth == row) & (guess == column))
-
-    def _classes(self, truth: "pd.Series[Any]", guess: "pd.Series[Any]") -> list[Label]:
-        classes = distinct_labels(pd.concat([truth, guess]), self.class_order)
-        if too_many_for_classes(classes):
-            raise NodeError(
-                f"'{truth.name}' and '{guess.name}' have {len(classes):,} distinct values, too "
-                f"many to be classes{limit_note(classes)}. For numbers, use the Numeric Scorer."
-            )
-        return classes
 
 
 def _matrix_table(matrix: Counts, labels: list[str]) -> Table:

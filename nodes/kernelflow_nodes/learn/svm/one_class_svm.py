@@ -24,6 +24,7 @@ from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn.svm import svm_fitting
 from kernelflow_nodes.learn.svm.support_vectors import outputs_of
+from kernelflow_nodes.learn.svm.svm_fitting import NU_RANGE
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
 from kernelflow_nodes.modelling.kernel_model import Query
 
@@ -63,7 +64,7 @@ class OneClassSvm(svm_fitting.SvmNode):
 
     features: Features = None
     kernel: KernelChoice = Rbf()
-    nu: Annotated[float, Slider(0.01, 1)] = Field(
+    nu: Annotated[float, Slider(0.01, 1), NU_RANGE] = Field(
         default=0.5,
         gt=0,
         le=1,

@@ -4,11 +4,16 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from kernelflow.extend import TABLE, Advanced, Context, Port, Schema, Specs
+from kernelflow.extend import TABLE, Advanced, Context, Port, Schema, Slider, Specs, Tunable
 from kernelflow.extend.provisional import PredictiveSpec
 from kernelflow_ml.svm import Fit
 from kernelflow_nodes.learn.svm.support_vectors import support_schema
 from kernelflow_nodes.modelling.kernel_learner import FittedKernel, KernelLearner
+
+# The penalty's range, like gamma's and the degree's, spans the middle 90% of the best values that
+# Probst, Boulesteix and Bischl found over many data sets (JMLR, 2019).
+Penalty = Annotated[float, Slider(0.01, 1000, log=True), Tunable(0.002, 920.582, steps=7, log=True)]
+NU_RANGE = Tunable(0.05, 0.65)
 
 
 class SvmNode(KernelLearner):

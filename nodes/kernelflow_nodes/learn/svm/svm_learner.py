@@ -31,6 +31,7 @@ from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn.svm import svm_fitting
 from kernelflow_nodes.learn.svm.support_vectors import outputs_of
 from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
+from kernelflow_nodes.learn.svm.svm_fitting import NU_RANGE, Penalty
 from kernelflow_nodes.modelling.classes import ClassWeights, weights_by_class
 from kernelflow_nodes.modelling.kernel_learner import FittedKernel
 
@@ -57,14 +58,16 @@ class SvmLearner(svm_fitting.SvmNode):
     target: ClassTarget = None
     features: Features = None
     kernel: KernelChoice = Rbf()
-    overlap_penalty: Annotated[float, Slider(0.01, 1000, log=True)] = Field(
+    overlap_penalty: Penalty = Field(
         default=1,
         gt=0,
         allow_inf_nan=True,
         description="C, or cost. Higher follows the training rows more closely; .inf is the hard "
         "margin.",
     )
-    nu: Annotated[float | None, InsteadOf("overlap_penalty"), Advanced(), Slider(0.01, 1)] = Field(
+    nu: Annotated[
+        float | None, InsteadOf("overlap_penalty"), Advanced(), Slider(0.01, 1), NU_RANGE
+    ] = Field(
         default=None,
         gt=0,
         le=1,

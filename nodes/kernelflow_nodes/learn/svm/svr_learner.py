@@ -25,6 +25,7 @@ from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.learn.svm import svm_fitting
 from kernelflow_nodes.learn.svm.support_vectors import outputs_of
+from kernelflow_nodes.learn.svm.svm_fitting import NU_RANGE, Penalty
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
 from kernelflow_nodes.modelling.kernel_model import Query
 
@@ -63,13 +64,13 @@ class SvrLearner(svm_fitting.SvmNode):
     target: NumericTarget = None
     features: Features = None
     kernel: KernelChoice = Rbf()
-    overlap_penalty: Annotated[float, Slider(0.01, 1000, log=True)] = Field(
+    overlap_penalty: Penalty = Field(
         default=1, gt=0, description="C, or cost. Higher follows the training rows more closely."
     )
     epsilon: Annotated[float, Slider(0.001, 10, log=True)] = Field(
         default=0.1, ge=0, le=LARGEST, description="Errors up to this size cost nothing."
     )
-    nu: Annotated[float | None, InsteadOf("epsilon"), Slider(0.01, 1)] = Field(
+    nu: Annotated[float | None, InsteadOf("epsilon"), Slider(0.01, 1), NU_RANGE] = Field(
         default=None,
         gt=0,
         le=1,

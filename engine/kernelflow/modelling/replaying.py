@@ -1,0 +1,95 @@
+"""Nodes that fit other nodes again: on folds, with other settings, or into one model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from kernelflow.modelling.pipeline import Pipeline
+from kernelflow.modelling.steps import Mask
+from kernelflow.node.base import Context, Node, Outputs, Specs
+from kernelflow.node.loops import Iteration, Round
+from kernelflow.node.ports import TABLE, Port
+from kernelflow.tables.table import Schema, Table
+
+CHAIN_START = Port(
+    TABLE,
+    "Where the chain is to start, if not at the nearest reader, split, join or GroupBy.",
+    optional=True,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replay(Iteration):
+    """An iteration that fits one model's chain, with its `overrides`, as often as it needs."""
+
+    model: str
+
+
+class Study(ABC):
+    """The chains of a replayer's models, by the name of the node that gives each model."""
+
+    @property
+    @abstractmethod
+    def models(self) -> Sequence[str]: ...
+
+    @property
+    @abstractmethod
+    def rows(self) -> Table:
+        """Those at the start of every chain."""
+
+    @property
+    @abstractmethod
+    def learners(self) -> Mapping[str, Node]:
+        """The learner at the end of each chain, by the name that `overrides` know it by."""
+
+    @property
+    @abstractmethod
+    def steps(self) -> Mapping[str, Node]:
+        """Likewise the nodes that the rows pass on their way to those."""
+
+    @abstractmethod
+    def fit(
+        self,
+        context: Context,
+        model: str,
+        rows: Mask | None = None,
+        overrides: Mapping[str, Any] | None = None,
+    ) -> Pipeline:
+        """Fit a chain on some of the rows, or on all. Records the `seconds` that its nodes took."""
+
+    @abstractmethod
+    def run(self, context: Context, replays: Sequence[Replay]) -> list[Round]:
+        """Call the replayer's `replay` for each, side by side, unless the cache has the result."""
+
+
+class Replayer(Node):
+    """Each of its inputs but `table` is a model, whose chain it gets as a `Study`."""
+
+    # Whether `Study.run` goes on after a failure. If not, it raises.
+    tolerates_failures: ClassVar[bool] = False
+
+    @property
+    def learns_from_rows(self) -> bool:
+        return True
+
+    def configure(self, table: Schema, learners: Mapping[str, Node]) -> Specs:
+        """`table` is at the start of the chains, whether or not that input is connected."""
+        return {}
+
+    def varied(self, learners: Mapping[str, Node]) -> Mapping[str, Sequence[Any]]:
+        """The settings and variables that it overrides, each with some of its values."""
+        return {}
+
+    def metric_names(self, models: Sequence[str], learners: Mapping[str, Node]) -> list[str]:
+        return [*self.varied(learners), *self.metrics]
+
+    @abstractmethod
+    def execute(self, context: Context, study: Study) -> Outputs: ...
+
+    def replay(self, context: Context, study: Study, replay: Replay) -> Outputs:
+        """What it does in one iteration, which may be on another machine.
+
+        The result is cached by the chain and the iteration's `identity`, and by nothing else.
+        """
+        return {}

@@ -1,0 +1,59 @@
+"""Rows that are prepared otherwise than a model's training rows give nonsense, and no error."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from kernelflow.extend import Column, Context, Schema, listing
+from kernelflow.extend.provisional import PredictiveSpec, title_of
+from kernelflow_nodes.prepare.normalization import Normalization
+
+
+def compare_preparation(context: Context, model: PredictiveSpec, table: Schema) -> None:
+    columns = defaultdict(list)
+    for trained in model.columns:
+        for fault in _faults(model, trained, table[trained.name]):
+            columns[fault].append(trained.name)
+    for (before, after), names in columns.items():
+        context.warn(f"{before} {listing(names)}{after}")
+
+
+def _faults(model: PredictiveSpec, trained: Column, given: Column) -> Iterator[tuple[str, str]]:
+    """Each is a message, split where the names of the columns go."""
+    wanted, found = trained.prepared_by, given.prepared_by
+    wanted_kinds, found_kinds = list(map(title_of, wanted)), list(map(title_of, found))
+    if model.prepares and len(found) > len(wanted):
+        yield (
+            "The model is a pipeline and prepares its rows itself, but these have prepared values "
+            "of",
+            " already. Connect the raw rows.",
+        )
+        return
+    # A model from another program, or from release 1, knows only whether a column was normalized.
+    if trained.normalized and not given.normalized:
+        yield (
+            "The model was trained on normalized values of",
+            ", but these rows have not been through a normalizer here. Take the model through a "
+            "Pipeline, or put an Apply node before this one.",
+        )
+    elif given.normalized and not trained.normalized:
+        yield (
+            "These rows have normalized values of",
+            ", but the model was trained on raw ones. Prepare both tables in the same way.",
+        )
+    for stamp, kind in zip(wanted, wanted_kinds, strict=True):
+        if kind not in found_kinds:
+            if kind != Normalization.title or given.normalized:
+                yield (
+                    f"The training rows went through a {kind}, which these rows have skipped for",
+                    ". Take the model through a Pipeline, or put an Apply node before this one.",
+                )
+        elif stamp not in found:
+            yield (
+                f"These rows went through another fit of the {kind} than the training rows, for",
+                ". Take the model through a Pipeline, or apply the step that was fitted with it.",
+            )
+        elif found_kinds.count(kind) > wanted_kinds.count(kind):
+            yield (
+                f"These rows went through a {kind} more often than the training rows, for",
+                ". Remove one, or take the model through a Pipeline and connect the raw rows.",
+            )

@@ -1,0 +1,78 @@
+"""Several models' out-of-fold predictions in one table, and their scores from it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+
+from kernelflow.extend import Context, NodeError, Table, counted, listing, unique_name
+from kernelflow_ml.arrays import Indices
+from kernelflow_nodes.score.answers import Answers, answers_of, require_answers, rows_with
+from kernelflow_nodes.score.metrics import Metric, Score, over_folds
+
+
+def side_by_side(
+    context: Context, rows: Table, folds: Indices, by_model: Mapping[str, Table]
+) -> Table:
+    """The rows that every model predicted, each model's columns, and last of all the fold.
+
+    `by_model` has the tables of `predict_fold`, pooled.
+    """
+    places = reduce(np.intersect1d, (one.row_ids for one in by_model.values()))
+    if fewer := [name for name, one in by_model.items() if len(one) > len(places)]:
+        context.warn(
+            f"The models' filters differ. So that all are compared on the same rows, "
+            f"{listing(fewer)} "
+            f"too is scored only on the {counted(len(places), 'row')} that pass every filter."
+        )
+    table, truth = rows.take(places), None
+    for name, own in by_model.items():
+        own = own.take(pd.Index(own.row_ids).get_indexer(pd.Index(places)))
+        actual, *others = own.schema
+        if truth is None:
+            truth = own.column(actual.name)
+            if actual.name not in table.schema:
+                table = table.with_columns({actual.name: truth.array})
+        elif not truth.equals(own.column(actual.name)):
+            raise NodeError(
+                f"The steps before '{name}' give '{actual.name}' other values than those before "
+                "another model, so their scores cannot be compared. Prepare the target once."
+            )
+        new = {one.name: unique_name(f"{one.name} [{name}]", table.schema) for one in others}
+        like = [replace(one, name=new[one.name], backs=new.get(str(one.backs))) for one in others]
+        table = table.with_columns({new[old]: own.column(old).array for old in new}, like)
+    return table.with_columns({unique_name("Fold", table.schema): folds[places] + 1})
+
+
+@dataclass(frozen=True)
+class Contest:
+    """What is scored, read from the table of `side_by_side`."""
+
+    answers: Mapping[str, Answers]
+    folds: Indices
+
+    @classmethod
+    def of(
+        cls, context: Context, table: Table, models: Sequence[str], positive_class: str | None
+    ) -> "Contest":
+        """`models` are in the order of their columns."""
+        columns = [column for column in table.schema if column.predicts][-len(models) :]
+        actual = str(columns[0].predicts)
+        # A number that one model could not predict is scored for none.
+        numbers = [one.name for one in columns if table.column(one.name).dtype == np.float64]
+        table = table.take(rows_with(context, table, [actual, *numbers]))
+        found = (answers_of(context, table, actual, one.name, positive_class)[0] for one in columns)
+        answers = dict(zip(models, found, strict=True))
+        require_answers(answers[models[0]])
+        return cls(answers, table.column(table.schema.names()[-1]).to_numpy())
+
+    def score(self, model: str, metric: Metric) -> Score:
+        return over_folds(metric, self.answers[model], self.folds)
+
+
+def with_spread(mean: float, sd: float) -> str:
+    if np.isnan(mean):
+        return "none"
+    return f"{mean:#.4g}".rstrip(".") + ("" if np.isnan(sd) else f" ± {sd:.2g}")

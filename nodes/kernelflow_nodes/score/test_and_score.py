@@ -1,0 +1,230 @@
+"""The Test & Score node."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kernelflow.extend import (
+    TABLE,
+    Column,
+    ColumnType,
+    Context,
+    Metrics,
+    Node,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    Schema,
+    Specs,
+    Summary,
+    Table,
+    View,
+)
+from kernelflow.extend.provisional import (
+    CHAIN_START,
+    PREDICTIVE_MODEL,
+    PredictiveSpec,
+    Replay,
+    Study,
+)
+from kernelflow_ml.arrays import Indices
+from kernelflow_nodes.loops.folds import pool_folds
+from kernelflow_nodes.loops.searching import merit
+from kernelflow_nodes.score.cross_validation import CrossValidator
+from kernelflow_nodes.score.leaderboard import Contest, side_by_side, with_spread
+from kernelflow_nodes.score.leaderboard_views import draw_confusion, draw_roc_curves, draw_spread
+from kernelflow_nodes.score.metrics import METRICS, Metric, chance_of_tie, metrics_for
+
+_MODEL = Column("Model", ColumnType.TEXT)
+_SIGNIFICANCE = 0.05
+
+
+class TestAndScore(CrossValidator):
+    """Compares any number of models by cross-validation, and gives the best.
+
+    In every fold it fits each model's whole chain anew, from the rows at its start, so that no
+    step sees the rows that it is tested on. All models get the same folds, which are the
+    X-Partitioner's. A Tuner's model is tuned anew in each fold. Each model's scores are metrics
+    too, like `svm.accuracy` and `svm.accuracy_sd`. Of equal models the first wins.
+    """
+
+    info = NodeInfo(
+        "Test & Score",
+        "Score",
+        "podium",
+        (
+            "cross-validation",
+            "cross",
+            "compare",
+            "leaderboard",
+            "k-fold",
+            "cv",
+            "evaluate",
+            "benchmark",
+            "cross_val_score",
+        ),
+    )
+    inputs = {
+        "models": Port(PREDICTIVE_MODEL, "From learners or Tuners, like [svm, tuned].", many=True),
+        "table": CHAIN_START,
+    }
+    outputs = {
+        "scores": Port(
+            TABLE, "A row for each model, the best first: each metric's mean and spread."
+        ),
+        "predictions": Port(
+            TABLE, "The rows with each model's out-of-fold prediction; the best's last."
+        ),
+        "model": Port(PREDICTIVE_MODEL, "The best model's pipeline, fitted on all the rows."),
+    }
+    metrics = {
+        "best": "The id of the best model's node.",
+        "best_score": "Its score.",
+        "metric": "The name of the metric that decided.",
+        "folds": "The number of folds.",
+        "p_value": "How likely so large a gap between the best two is, if they are equally good.",
+        "verdict": "In words, whether the best two can be told apart.",
+    }
+    views = {
+        "spread": View("Each model's score in every fold.", draw_spread),
+        "roc": View("Every model's ROC curve.", draw_roc_curves),
+        "confusion": View("Each model's confusion matrix, or its errors.", draw_confusion),
+    }
+
+    def metric_names(self, models: Sequence[str], learners: Mapping[str, Node]) -> list[str]:
+        own = (
+            f"{model}.{name}{end}" for model in models for name in METRICS for end in ("", "_sd")
+        )
+        return [*self.metrics, *own]
+
+    def configure(self, table: Schema, learners: Mapping[str, Node]) -> Specs:
+        self.check_learners(table, learners)
+        named = {name: getattr(learner, "target", None) for name, learner in learners.items()}
+        _require_one_target({name: f"'{one}'" for name, one in named.items() if one in table})
+        return {
+            "scores": Schema((_MODEL,), complete=False),
+            "predictions": replace(table, complete=False),
+        }
+
+    def execute(self, context: Context, study: Study) -> Outputs:
+        models = {name: self.whole_model(study, name) for name in study.models}
+        _require_one_target({name: _task(model.spec) for name, model in models.items()})
+        spec = models[study.models[0]].spec
+        metric = self.deciding_metric(spec.classifies)
+        folds = self.deal(context, study, spec)
+        by_model, seconds = self._cross_validate(context, study, folds)
+        table = side_by_side(context, study.rows, folds, by_model)
+        contest = Contest.of(context, table, study.models, self.positive_class)
+        scores = {name: self.score(name, contest.answers[name], contest.folds) for name in models}
+        ranking = sorted(scores, key=lambda name: -merit(scores[name].mean, self.minimizes(metric)))
+        best = ranking[0]
+        context.record(
+            best=best, best_score=scores[best].mean, metric=metric, folds=int(folds.max()) + 1
+        )
+        if len(ranking) > 1:
+            chance = chance_of_tie(scores[best], scores[ranking[1]])
+            context.record(p_value=chance, verdict=_verdict(best, ranking[1], chance))
+        # A scorer takes the last prediction, unless it is told otherwise.
+        best_last = {name: by_model[name] for name in reversed(ranking)}
+        return {
+            "scores": _leaderboard(
+                context, contest, ranking, metrics_for(spec.classifies), seconds
+            ),
+            "predictions": side_by_side(Context(), study.rows, folds, best_last),
+            "model": models[best],
+        }
+
+    def replay(self, context: Context, study: Study, replay: Replay) -> Outputs:
+        """One model in one fold."""
+        folds, fold = replay.data
+        return {"table": self.predict_fold(context, study, replay, folds == fold)}
+
+    def _cross_validate(
+        self, context: Context, study: Study, folds: Indices
+    ) -> tuple[dict[str, Table], dict[str, float]]:
+        """Each model's pooled predictions, and the mean time of one fit."""
+        identity = self.identity(folds)
+        replays = [
+            Replay(f"fold {fold + 1} of '{name}'", (identity, fold), data=(folds, fold), model=name)
+            for name in study.models
+            for fold in range(folds.max() + 1)
+        ]
+        rounds: list[Any] = study.run(context, replays)
+        own = {
+            name: [one for one in rounds if one.iteration.model == name] for name in study.models
+        }
+        return (
+            {
+                name: pool_folds(context, [one.outputs["table"] for one in own[name]])
+                for name in own
+            },
+            {name: float(np.mean([one.metrics["seconds"] for one in own[name]])) for name in own},
+        )
+
+    @classmethod
+    def summarize(cls, outputs: Outputs, metrics: Metrics) -> Summary:
+        figures: Any = metrics
+        scores = outputs["scores"]
+        assert isinstance(scores, Table)
+        frame, metric = scores.to_pandas(), figures["metric"]
+        shown: dict[str, Any] = {_MODEL.name: frame[_MODEL.name]}
+        for name in dict.fromkeys([metric, "accuracy", "auc", "f1", "rmse", "r2"]):
+            if name in frame:
+                shown[METRICS[name].title] = list(
+                    map(with_spread, frame[name], frame[f"{name}_sd"])
+                )
+        shown["Seconds to fit"] = frame["seconds"].map("{:.3f}".format)
+        score = with_spread(figures["best_score"], figures[f"{figures['best']}.{metric}_sd"])
+        return Summary(
+            f"Best '{figures['best']}': {metric} {score} in {figures['folds']:,} folds",
+            {"Verdict": figures["verdict"]} if "verdict" in figures else {},
+            {"Leaderboard": Table(pd.DataFrame(shown))},
+        )
+
+
+def _task(spec: PredictiveSpec) -> str:
+    return f"the {'classes' if spec.classifies else 'numbers'} in '{spec.target.name}'"
+
+
+def _require_one_target(targets: Mapping[str, str]) -> None:
+    for (first, own), (second, other) in pairwise(targets.items()):
+        if own != other:
+            raise NodeError(
+                f"'{first}' predicts {own} and '{second}' {other}, so they cannot be compared. "
+                "Give both the same 'target', or each a Test & Score of its own."
+            )
+
+
+def _verdict(best: str, second: str, chance: float) -> str:
+    if math.isnan(chance):
+        return f"The folds are too small to tell whether '{best}' is really better than '{second}'."
+    if chance < _SIGNIFICANCE:
+        return f"'{best}' is better than '{second}' (p = {chance:.2g})."
+    return f"'{best}' and '{second}' cannot be told apart (p = {chance:.2g})."
+
+
+def _leaderboard(
+    context: Context,
+    contest: Contest,
+    ranking: Sequence[str],
+    metrics: Mapping[str, Metric],
+    seconds: Mapping[str, float],
+) -> Table:
+    """Each figure is recorded as a metric too. One that no model has gets no column."""
+    columns: dict[str, Any] = {_MODEL.name: ranking}
+    for name, metric in metrics.items():
+        scores = [contest.score(model, metric) for model in ranking]
+        if not all(math.isnan(one.mean) for one in scores):
+            columns[name] = [one.mean for one in scores]
+            columns[f"{name}_sd"] = [one.sd for one in scores]
+        for model, one in zip(ranking, scores, strict=True):
+            context.record(**{f"{model}.{name}": one.mean, f"{model}.{name}_sd": one.sd})
+    columns["seconds"] = [seconds[model] for model in ranking]
+    figures = (Column(name, ColumnType.NUMBER, partial=True) for name in list(columns)[1:])
+    return Table(pd.DataFrame(columns), figures)
