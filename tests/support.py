@@ -3,6 +3,7 @@
 import re
 import sys
 import textwrap
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -103,6 +104,15 @@ SEARCH = (
   search: {type: parameter_search_end, inputs: {scores: pool}}
 """
 )
+
+
+def rewrite(path, name, change):
+    """Change one entry of a zip file."""
+    with zipfile.ZipFile(path) as archive:
+        entries = {entry: archive.read(entry) for entry in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for entry, content in entries.items():
+            archive.writestr(entry, change(content) if entry == name else content)
 
 
 def command(*arguments):

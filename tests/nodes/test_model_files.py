@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from kernelflow import NodeError
 from kernelflow.model_file import dump_model, load_model
-from tests.support import WORKFLOWS, data, memory_cap, run_node
+from tests.support import WORKFLOWS, data, memory_cap, rewrite, run_node
 
 IRIS = data("iris")
 
@@ -21,14 +21,6 @@ def saved(tmp_path):
     model = run_node("svm_learner", {"probabilities": True}, table=IRIS).model
     run_node("model_writer", {"path": tmp_path / "m.kfmodel"}, model=model)
     return model, tmp_path / "m.kfmodel"
-
-
-def rewrite(path, name, change):
-    with zipfile.ZipFile(path) as archive:
-        entries = {entry: archive.read(entry) for entry in archive.namelist()}
-    with zipfile.ZipFile(path, "w") as archive:
-        for entry, content in entries.items():
-            archive.writestr(entry, change(content) if entry == name else content)
 
 
 def npy(array):

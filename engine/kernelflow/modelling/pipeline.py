@@ -112,16 +112,10 @@ class Pipeline(PredictiveModel):
             table = preparation.transform(context, place, table)
             if place + 1 == self.target_after:
                 truth = table.column(self._target_names[0]).array
-        return self._predicted(context, table, request, truth)
+        return replace(self.predict_prepared(context, table, request), truth=truth)
 
-    def predict_studied(
-        self, context: Context, table: Table, request: Request
-    ) -> tuple[NDArray[np.intp], Predictions]:
-        """The positions of the rows that pass every filter, and their predictions and truth."""
-        places, prepared, truth = self._studied(context, table)
-        return places, self._predicted(context, prepared, request, truth)
-
-    def _studied(self, context: Context, table: Table) -> tuple[NDArray[np.intp], Table, Any]:
+    def studied(self, context: Context, table: Table) -> tuple[Table, Table]:
+        """The rows that pass every filter, prepared; and their true values, by their positions."""
         preparation, places = self.preparation, np.arange(len(table))
         name = self._target_names[0]
         truth = None if self.target_after else table.column(name).array
@@ -132,13 +126,11 @@ class Pipeline(PredictiveModel):
             table = preparation.transform(context, place, table)
             if place + 1 == self.target_after:
                 truth = table.column(name).array
-        return places, table, truth
+        return table, Table(pd.DataFrame({"truth": truth}, index=places))
 
-    def _predicted(
-        self, context: Context, table: Table, request: Request, truth: Any
-    ) -> Predictions:
-        """From prepared rows, in the target's own units."""
-        found = replace(self.model.predict_rows(context, table, request), truth=truth)
+    def predict_prepared(self, context: Context, table: Table, request: Request) -> Predictions:
+        """From rows that have been through the steps, but in the target's own units."""
+        found = self.model.predict_rows(context, table, request)
         if self.classes:
             return _relabelled(found, dict(self.classes))
         if self.spec.classifies or not self.spec.supervised:
@@ -199,8 +191,10 @@ class Pipeline(PredictiveModel):
         later = zip(self.steps[self.target_after :], self._target_names[1:], strict=True)
         if not any(name in step.sources() for step, name in later):
             return self
-        _, prepared, truth = self._studied(Context(), rows)
-        pairs = pd.DataFrame({"new": prepared.column(learnt.name).array, "old": truth})
+        prepared, truth = self.studied(Context(), rows)
+        pairs = pd.DataFrame(
+            {"new": prepared.column(learnt.name).array, "old": truth.column("truth").array}
+        )
         known = pairs.dropna().drop_duplicates()
         if known["old"].dtype.kind == "M" or not pairs["new"].dropna().isin(known["new"]).all():
             # Dates are no classes, and one that stands for a missing cell was none before.

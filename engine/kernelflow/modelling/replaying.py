@@ -59,6 +59,10 @@ class Study(ABC):
         """Fit a chain on some of the rows, or on all. Records the `seconds` that its nodes took."""
 
     @abstractmethod
+    def studied(self, context: Context, model: Pipeline, rows: Mask) -> tuple[Table, Table]:
+        """`model.studied` for some of the rows, worked out once for all trials with those steps."""
+
+    @abstractmethod
     def run(self, context: Context, replays: Sequence[Replay]) -> list[Round]:
         """Call the replayer's `replay` for each, side by side, unless the cache has the result."""
 

@@ -95,6 +95,20 @@ class PlannedStudy(Study):
         context.record(seconds=seconds)
         return study._pipeline(chain)
 
+    def studied(self, context: Context, model: Pipeline, rows: Mask) -> tuple[Table, Table]:
+        steps = [step.stamp for step in model.steps]
+        target = model.model.spec.target.name, model.target_after
+        key = content_key("studied", self._rows_key(rows), steps, model.names[:-1], target)
+        with self.cache.making(key):
+            if (product := self.cache.get(key)) is None:
+                own = context.fresh()
+                table, truth = model.studied(own, self.rows.take(rows))
+                product = Product({"table": table, "truth": truth}, {}, tuple(own.warnings), 0.0)
+                self.cache.put(key, product, lasting=False)
+        context.warnings += product.warnings
+        tables: Any = product.outputs
+        return tables["table"], tables["truth"]
+
     def run(self, context: Context, replays: Sequence[Replay]) -> list[Round]:
         node, steps = self.node(self.step.id), self.plan.steps
         assert isinstance(node, Replayer)
@@ -162,16 +176,16 @@ class PlannedStudy(Study):
         start = self.results[name]
         assert start.product is not None
         part = replace(start.product, outputs={**start.outputs, port: self.rows.take(rows)})
-        key = content_key(
-            self.keys.get(name) or self.plan.steps[name].key,
-            port,
-            sha256(rows.tobytes()).hexdigest(),
-        )
         return replace(
             self,
             results={**self.results, name: replace(start, product=part)},
-            keys={**self.keys, name: key},
+            keys={**self.keys, name: self._rows_key(rows)},
         )
+
+    def _rows_key(self, rows: Mask) -> str:
+        name, port = self.step.chains[0].start
+        whole = self.keys.get(name) or self.plan.steps[name].key
+        return content_key(whole, port, sha256(rows.tobytes()).hexdigest())
 
     def _run(self, context: Context, member: str, inputs: Mapping[str, OutputId]) -> NodeResult:
         if (key := self.keys.get(member)) is None:

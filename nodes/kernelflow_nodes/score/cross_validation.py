@@ -129,14 +129,17 @@ class CrossValidator(Replayer):
         wanted = model.is_calibrated or (spec.has_probabilities and self.metric == "log_loss")
         request = Request(spec.has_decision_values and not model.is_calibrated, wanted)
         predicting = context.part(99, 100)
-        places, found = model.predict_studied(predicting, study.rows.take(test), request)
+        prepared, truth = study.studied(predicting, model, test)
+        found = model.predict_prepared(predicting, prepared, request)
         context.warnings += predicting.warnings
         target = spec.target
         prediction = replace(target, name=f"Prediction ({target.name})", predicts=target.name)
-        columns = {target: found.truth} | score_columns(found, prediction, Schema((target,)))
+        columns = {target: truth.column("truth").array} | score_columns(
+            found, prediction, Schema((target,))
+        )
         columns[prediction] = found.values
         frame = pd.DataFrame({one.name: cells for one, cells in columns.items()})
-        return Table(frame.set_axis(np.flatnonzero(test)[places]), columns)
+        return Table(frame.set_axis(np.flatnonzero(test)[truth.row_ids]), columns)
 
     def score(self, name: str, answers: Answers, folds: Indices) -> Score:
         """The deciding metric's, which there must be."""

@@ -20,7 +20,9 @@ def side_by_side(
 
     `by_model` has the tables of `predict_fold`, pooled.
     """
-    places = reduce(np.intersect1d, (one.row_ids for one in by_model.values()))
+    places = reduce(
+        np.intersect1d, (one.row_ids for one in by_model.values()), np.arange(len(rows))
+    )
     if fewer := [name for name, one in by_model.items() if len(one) > len(places)]:
         context.warn(
             f"The models' filters differ. So that all are compared on the same rows, "
