@@ -213,7 +213,7 @@ def fit() -> None:
 
 
 def loop() -> None:
-    with opened("spam_tuning.yaml") as (_, editor):
+    with opened("spam_loops.yaml") as (_, editor):
         with watching("Dragging a node inside the spam search while that runs"):
             editor.execution.execute(editor.node_ids)
             for _ in range(4):

@@ -60,7 +60,8 @@ def iris() -> None:
 def grid() -> None:
     measure([*KERNELFLOW, WORKFLOWS / "spam_svm.yaml"])  # The solver is compiled once per install.
     data = WORKFLOWS / "data" / "spam.csv"
-    race("spam grid", [WORKFLOWS / "spam_tuning.yaml"], "spam_grid.py", data, repeats=3)
+    for name in ("spam_tuning.yaml", "spam_loops.yaml"):
+        race(name, [WORKFLOWS / name], "spam_grid.py", data, repeats=3)
 
 
 def pipeline() -> None:

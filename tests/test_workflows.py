@@ -9,12 +9,27 @@ from sklearn.svm import SVR
 import kernelflow
 from tests.support import IRIS_WORKFLOW, WORKFLOWS
 
+SEARCHES = [WORKFLOWS / "spam_tuning.yaml", WORKFLOWS / "spam_loops.yaml"]
 
-@pytest.mark.parametrize("path", sorted(WORKFLOWS.rglob("*.yaml")), ids=lambda path: path.name)
-def test_every_example_runs_without_a_warning(path, examples):
-    result = kernelflow.load(examples / path.relative_to(WORKFLOWS)).run()
+
+def run_without_a_warning(path):
+    result = kernelflow.load(path).run()
     assert result.ok, result
     assert [warning for node in result.values() for warning in node.warnings] == []
+    return result
+
+
+@pytest.mark.parametrize(
+    "path", sorted({*WORKFLOWS.rglob("*.yaml")} - {*SEARCHES}), ids=lambda path: path.name
+)
+def test_every_example_runs_without_a_warning(path, examples):
+    run_without_a_warning(examples / path.relative_to(WORKFLOWS))
+
+
+def test_the_tuner_and_the_loops_find_the_same_spam_filter():
+    tuner, loops = map(run_without_a_warning, SEARCHES)
+    assert list(tuner["search"].metrics.values()) == list(loops["search"].metrics.values())
+    assert tuner["score"].metrics == loops["score"].metrics
 
 
 def test_iris_gets_the_rows_wrong_that_libsvm_does():
@@ -48,7 +63,7 @@ def test_one_workflow_trains_and_another_predicts(examples):
     assert list(predictions[:3]) == ["setosa", "versicolor", "virginica"]
 
 
-def test_penguins_are_all_scored_by_cross_validation():
-    metrics = kernelflow.load(WORKFLOWS / "penguins.yaml").run()["score"].metrics
+def test_penguins_are_all_scored_by_cross_validation(examples):
+    metrics = kernelflow.load(examples / "penguins.yaml").run()["score"].metrics
     assert (metrics["rows"], metrics["missing"]) == (344, 0)
     assert metrics["accuracy"] > 0.97

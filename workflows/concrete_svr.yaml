@@ -15,9 +15,6 @@ nodes:
     type: normalizer
     inputs: {table: split.train}
     settings: {method: z_score, exclude: [compressive_strength]}
-  normalize_test:
-    type: normalizer_apply
-    inputs: {model: normalize.model, table: split.test}
   learn:
     type: svr_learner
     inputs: {table: normalize.table}
@@ -26,9 +23,12 @@ nodes:
       overlap_penalty: ${penalty}
       epsilon: 1
       kernel: {type: rbf, gamma: 0.125}
+  pipeline:
+    type: pipeline
+    inputs: {model: learn}
   predict:
     type: predictor
-    inputs: {model: learn, table: normalize_test}
+    inputs: {model: pipeline, table: split.test}
   score:
     type: numeric_scorer
     inputs: {table: predict}

@@ -1,6 +1,6 @@
 format: 1
 name: Train a model and save it
-description: Fit a normalizer and an SVM on all the iris rows, and keep both in files.
+description: Fit a normalizer and an SVM on all the iris rows, and keep both in one file.
 nodes:
   read:
     type: csv_reader
@@ -12,11 +12,10 @@ nodes:
     type: svm_learner
     inputs: {table: normalize.table}
     settings: {target: species, probabilities: true}
-  save_svm:
+  pipeline:
+    type: pipeline
+    inputs: {model: learn}
+  save:
     type: model_writer
-    inputs: {model: learn.model}
+    inputs: {model: pipeline}
     settings: {path: models/iris_svm.kfmodel}
-  save_normalizer:
-    type: model_writer
-    inputs: {model: normalize.model}
-    settings: {path: models/iris_normalizer.kfmodel}

@@ -1,45 +1,41 @@
 format: 1
-name: Penguins, from a messy table
-description: Fill in missing values, encode the text columns, and cross-validate.
-# Every fitted step is inside the loop, so that none sees the rows it is tested on.
+name: Which model tells penguins apart?
+description: Prepare a messy table once, compare three models on it, and save the best as one file.
 nodes:
   read:
     type: csv_reader
     settings: {path: data/penguins.csv}
-  folds:
-    type: x_partitioner
-    inputs: {table: read}
-    settings: {folds: 10, sampling: stratified, column: species}
   fill:
     type: missing_value
-    inputs: {table: folds.train}
+    inputs: {table: read}
     settings: {numbers: median, text: most_frequent, exclude: [species]}
-  fill_test:
-    type: missing_value_apply
-    inputs: {model: fill.model, table: folds.test}
   encode:
     type: one_to_many
     inputs: {table: fill.table}
     settings: {columns: [island, sex], remove_originals: true}
-  encode_test:
-    type: one_to_many_apply
-    inputs: {model: encode.model, table: fill_test}
   normalize:
     type: normalizer
     inputs: {table: encode.table}
-  normalize_test:
-    type: normalizer_apply
-    inputs: {model: normalize.model, table: encode_test}
-  learn:
+  svm:
     type: svm_learner
     inputs: {table: normalize.table}
-    settings: {target: species, overlap_penalty: 10}
-  predict:
-    type: predictor
-    inputs: {model: learn, table: normalize_test}
-  pool:
-    type: x_aggregator
-    inputs: {table: predict}
+    settings: {target: species}
+  logistic:
+    type: kernel_logistic_regression
+    inputs: {table: normalize.table}
+    settings: {target: species, kernel: linear}
+  neighbours:
+    type: kernel_nearest_neighbours
+    inputs: {table: normalize.table}
+    settings: {target: species}
+  compare:
+    type: test_and_score
+    inputs: {models: [svm, logistic, neighbours]}
+    settings: {sampling: stratified, column: species}
   score:
     type: scorer
-    inputs: {table: pool.table}
+    inputs: {table: compare.predictions}
+  save:
+    type: model_writer
+    inputs: {model: compare.model}
+    settings: {path: output/penguins.kfmodel}

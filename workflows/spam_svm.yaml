@@ -15,9 +15,6 @@ nodes:
     type: normalizer
     inputs: {table: split.train}
     settings: {method: z_score}
-  normalize_test:
-    type: normalizer_apply
-    inputs: {model: normalize.model, table: split.test}
   learn:
     type: svm_learner
     inputs: {table: normalize.table}
@@ -25,9 +22,12 @@ nodes:
       target: type
       overlap_penalty: ${penalty}
       kernel: {type: rbf, gamma: 0.005}
+  pipeline:
+    type: pipeline
+    inputs: {model: learn}
   predict:
     type: predictor
-    inputs: {model: learn, table: normalize_test}
+    inputs: {model: pipeline, table: split.test}
   score:
     type: scorer
     inputs: {table: predict}

@@ -277,7 +277,9 @@ def test_a_row_without_its_class_is_no_error(tmp_path):
 def test_a_fold_with_nothing_to_score_does_not_lose_the_others(tmp_path):
     pool = left_out_in_turn(tmp_path, "svr_learner", [None, 1, 1, 2, 2, 2])
     rows = pool.outputs["table"].to_pandas()
-    assert pool.metrics["rmse"] == pytest.approx((rows["y"] - rows["Prediction (y)"]).abs().mean())
+    assert pool.metrics["rmse"] == pytest.approx(
+        ((rows["y"] - rows["Prediction (y)"]) ** 2).mean() ** 0.5
+    )
 
 
 def test_a_search_minimizes_the_distance_from_the_medoids(tmp_path):

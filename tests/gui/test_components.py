@@ -75,7 +75,7 @@ def test_collapsing_keeps_the_results_and_expanding_undoes_it(names):
 )
 def test_what_cannot_be_collapsed_is_told_why(names, reason):
     with pytest.raises(NodeError, match=reason):
-        collapse(example("spam_tuning"), Selection.of(*names), "part")
+        collapse(example("spam_loops"), Selection.of(*names), "part")
 
 
 def test_a_refusal_changes_nothing(iris):

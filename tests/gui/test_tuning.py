@@ -171,7 +171,7 @@ def test_the_suggestions_follow_the_kernel(settings, suggested):
 
 
 def test_the_layout_keeps_others_out_of_regions_and_follows_variables():
-    workflow = example("spam_tuning")
+    workflow = example("spam_loops")
     for source in ("grid", "folds", "normalize_fold", "pool", "split"):
         branch = NodeEntry("statistics", inputs={"table": Link(source)})
         workflow = edits.put_node(workflow, f"after_{source}", branch)
@@ -266,7 +266,7 @@ def test_references_follow_a_new_id(search):
 
 
 def test_copies_refer_to_copies_and_otherwise_to_the_originals():
-    workflow = example("spam_tuning")
+    workflow = example("spam_loops")
 
     def copied(*names):
         return merge(workflow, excerpt(workflow, Selection.of(*names)), (0, 900)).nodes

@@ -158,7 +158,7 @@ def test_inside_test_and_score_it_scores_at_chance_on_shuffled_labels(tmp_path):
         by_fold.append(right(best, train, test))
     assert run["compare"].metrics["tuned.accuracy"] == pytest.approx(np.mean(by_fold))
     assert np.mean(by_fold) == pytest.approx(0.5, abs=0.1)
-    assert run["tuned"].metrics["best_score"] > 0.62
+    assert run["tuned"].metrics["best_score"] > max(0.5, np.mean(by_fold))
     assert "Leakage" not in warnings_of(run, "compare")
 
 

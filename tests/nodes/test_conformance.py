@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from kernelflow.caching.cache import Cache
 from kernelflow.caching.disk_cache import DiskCache
 from kernelflow.extend import Context, Model, Schema, Table
 from kernelflow.model_file import read_model, write_model
@@ -16,6 +17,7 @@ from kernelflow.node.reference import help_text, summary_line
 from kernelflow.planning.planner import make_plan
 from kernelflow.registry import node_class, node_types
 from kernelflow.running.execution import inputs_of
+from kernelflow.running.replaying import PlannedStudy
 from kernelflow.running.runner import run_plan
 from kernelflow.running.scenes import scene_of
 from kernelflow.settings.description import describe_settings
@@ -59,11 +61,21 @@ def assert_same(first, second):
     for port, payload in first.items():
         assert payload.spec == second[port].spec
         if isinstance(payload, Table):
-            pd.testing.assert_frame_equal(
-                payload.to_pandas(), second[port].to_pandas(), check_exact=True
+            # How long a fit took is the one figure that cannot repeat.
+            frames = (
+                one.to_pandas().drop(columns="seconds", errors="ignore")
+                for one in (payload, second[port])
             )
+            pd.testing.assert_frame_equal(*frames, check_exact=True)
         else:
-            np.testing.assert_equal(payload.to_state(), second[port].to_state())
+            np.testing.assert_equal(plain(payload), plain(second[port]))
+
+
+def plain(value):
+    """A model's state, and that of each model in it."""
+    if isinstance(value, Model):
+        return {name: plain(part) for name, part in value.to_state().items()}
+    return list(map(plain, value)) if isinstance(value, tuple) else value
 
 
 def test_the_configured_spec_is_the_real_one(uses):
@@ -76,9 +88,16 @@ def test_the_configured_spec_is_the_real_one(uses):
                 assert configured in (real, None)
 
 
-def test_inputs_are_untouched(uses):
+def test_inputs_are_untouched(uses, whole_runs):
     for step, inputs, _ in uses:
         before = copy.deepcopy(inputs)
+        if step.chains:
+            plan, results, _ = next(run for run in whole_runs if run[0].steps.get(step.id) is step)
+            study = PlannedStudy(plan, step, results, Cache())
+            rows = copy.deepcopy(study.rows)
+            step.node.execute(Context(), study=study)
+            assert_same(inputs | {"rows": study.rows}, before | {"rows": rows})
+            continue
         of_loops = {"metrics": {"accuracy": 1}} if getattr(step.node, "judges", None) else {}
         if isinstance(step.node, LoopStart):
             of_loops["iteration"] = step.node.iterations(Context(), **inputs)[0]

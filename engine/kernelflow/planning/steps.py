@@ -203,7 +203,8 @@ class StepMaker:
             for loop in loops
             if step.id not in loop.members and feeders & (loop.members - {loop.end})
         )
-        return left.union(*(self._steps[name].branches_off for name in feeders))
+        left = left.union(*(self._steps[name].branches_off for name in feeders))
+        return left - self.plan.loops[step.id].members if step.id in self.plan.loops else left
 
     def _close(self, loop: Loop) -> None:
         """Key a whole loop. The nodes inside stand for the iteration that is shown."""

@@ -1,0 +1,160 @@
+"""Every learner and every step, another package's too, through a pipeline, the folds and a file.
+
+Each is held against the same node, run by itself on each fold's rows.
+"""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from kernelflow.extend import FilteringNode, Learner, ResamplingNode, Table
+from kernelflow.model_file import read_model
+from kernelflow.modelling.steps import ApplyingNode, StepNode
+from kernelflow.planning.chains import fits_a_step
+from kernelflow.registry import catalogue, node_class
+from kernelflow_nodes.loops.folds import random_folds
+from tests.modelling.studies import frame_of, ran
+from tests.nodes.learning import LEARNERS, ROWS
+from tests.support import blocks, run_node
+
+TABLE = ROWS[["a", "b", "count", "class"]].assign(
+    size=np.where(ROWS["a"] > 1, "large", "small"),
+    digits=ROWS["count"].astype(str),
+    gappy=ROWS["b"].mask(ROWS.index % 7 == 0),
+)
+FOLDS = random_folds(len(TABLE), 2, 42)
+# Each step's settings, and the features of the learner behind it.
+STEPS = {
+    "normalizer": ({"method": "z_score"}, ["a", "count"]),
+    "missing_value": ({"numbers": "mean"}, ["a", "gappy"]),
+    "one_to_many": ({"columns": ["size"], "remove_originals": True}, ["b", "size=large"]),
+    "kernel_pca": ({"features": ["a", "b"]}, ["PC1", "PC2"]),
+    "column_filter": ({"exclude": ["b", "size"]}, ["a"]),
+    "column_renamer": ({"names": {"a": "count", "count": "a"}}, ["a", "b"]),
+    "number_to_string": ({"columns": ["count"]}, ["a"]),
+    "string_to_number": ({"columns": ["digits"]}, ["digits"]),
+    "math_formula": ({"formula": 'if(size == "large", a * b, 0)'}, ["result", "b"]),
+    "polynomial_features": ({"columns": ["a", "b"]}, None),
+    "pass_through": ({}, ["a"]),
+    "row_filter": ({"column": "b", "operator": "less_than", "value": 1.7}, ["a"]),
+    "sorter": ({"columns": ["a"]}, ["a"]),
+    "shuffle": ({}, ["a"]),
+    "equal_size_sampling": ({"column": "size"}, ["a"]),
+    "winsorizer": ({"quantile": 0.7}, ["a", "b"]),
+}
+ALL_LEARNERS = [*LEARNERS, ("centroids", {"target": "class"})]
+ENTRY_POINTS = """
+[kernelflow.nodes]
+centroids = my_nodes:CentroidLearner
+winsorizer = my_nodes:Winsorizer
+[kernelflow.models]
+centroids = my_nodes:Centroids
+ceilings = my_nodes:Ceilings
+"""
+
+
+@pytest.fixture(autouse=True)
+def package(install_package):
+    install_package("\n".join(blocks("docs/extending.md", "python")[1:]), ENTRY_POINTS)
+
+
+def test_no_learner_or_step_is_left_out():
+    nodes = catalogue()[0]
+    learners = {name for name, node in nodes.items() if issubclass(node, Learner)}
+    assert learners == {name for name, _ in ALL_LEARNERS}
+    steps = {
+        name for name, node in nodes.items() if issubclass(node, StepNode) or fits_a_step(node)
+    }
+    applying = {name for name, node in nodes.items() if issubclass(node, ApplyingNode)}
+    assert steps - applying - {"denormalizer"} == set(STEPS)
+
+
+def test_the_manuals_learner_and_step_take_under_40_lines_each():
+    assert [len(code.splitlines()) < 40 for code in blocks("docs/extending.md", "python")] == [
+        True
+    ] * 3
+
+
+def by_hand(step, learner, train, test, **options):
+    """The Predictor's new columns, for the test rows that the step lets through."""
+    (kind, own), test = step, Table(test)
+    fitted = run_node(kind, own, table=train).outputs
+    if "model" in fitted:
+        test = run_node("apply", model=fitted["model"], table=test).outputs["table"]
+    elif not issubclass(node_class(kind), ResamplingNode):
+        test = run_node(kind, own, table=test).outputs["table"]
+    rows = next(one for one in fitted.values() if isinstance(one, Table))
+    model = run_node(*learner, table=rows).model
+    found = run_node("predictor", options, model=model, table=test).table
+    return found.iloc[:, len(test.schema.columns) :]
+
+
+def assert_conforms(folder, step, learner, **options):
+    port = "components" if step[0] == "kernel_pca" else "table"
+    is_supervised = "target" in learner[1]
+    nodes = {
+        "step": (step[0], "read", step[1]),
+        "learn": (learner[0], f"step.{port}", learner[1]),
+        "whole": ("pipeline", {"model": "learn"}),
+        "save": ("model_writer", {"model": "whole"}, {"path": "m.kfmodel"}),
+    }
+    if is_supervised:
+        nodes["compare"] = ("test_and_score", {"models": ["learn"]}, {"folds": 2})
+    run = ran(folder, nodes, read=TABLE)
+
+    expected, saved = (
+        by_hand(step, learner, TABLE, TABLE, **options),
+        read_model(folder / "m.kfmodel"),
+    )
+    # Just the columns that it says it needs, in another order.
+    raw = TABLE[list(saved.spec.features)[::-1]]
+    for model in (run["whole"].outputs["model"], saved):
+        found = run_node("predictor", options, model=model, table=raw).table
+        assert len(found) == len(TABLE) >= len(expected)
+        assert len(expected) == len(TABLE) or issubclass(node_class(step[0]), FilteringNode)
+        pd.testing.assert_frame_equal(found.loc[expected.index, expected.columns], expected)
+    if is_supervised:
+        parts = [
+            by_hand(step, learner, TABLE[k != FOLDS], TABLE[k == FOLDS], **options) for k in (0, 1)
+        ]
+        expected = (
+            pd.concat(parts)
+            .sort_index()
+            .filter(regex="^(Prediction|Decision)")
+            .add_suffix(" [learn]")
+        )
+        pd.testing.assert_frame_equal(
+            frame_of(run, "compare", "predictions")[expected.columns], expected
+        )
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_a_step(tmp_path, step):
+    own, features = STEPS[step]
+    if features is None:
+        features = [name for name in run_node(step, own, table=TABLE).table if name not in TABLE]
+    learner = ("svm_learner", {"target": "class", "features": features})
+    assert_conforms(tmp_path, (step, own), learner, decision_values=True)
+
+
+@pytest.mark.parametrize(("learner", "own"), ALL_LEARNERS, ids=[name for name, _ in ALL_LEARNERS])
+def test_a_learner(tmp_path, learner, own):
+    step = ("normalizer", {"columns": ["a", "b"]})
+    assert_conforms(tmp_path, step, (learner, own | {"features": ["a", "b"]}))
+
+
+@pytest.mark.parametrize(
+    ("learner", "own"),
+    [one for one in ALL_LEARNERS if "target" in one[1]],
+    ids=lambda one: one if isinstance(one, str) else "",
+)
+def test_every_learner_suggests_ranges_that_work(tmp_path, learner, own):
+    nodes = {
+        "step": ("winsorizer", "read", {"quantile": 1}),
+        "learn": (learner, "step", own | {"features": ["a", "b"]}),
+        "tuned": ("tuner", {"model": "learn"}, {"folds": 2, "strategy": "random", "trials": 2}),
+        "save": ("model_writer", {"model": "tuned"}, {"path": "m.kfmodel"}),
+    }
+    run = ran(tmp_path, nodes, read=TABLE)
+    assert run["tuned"].metrics["failed_trials"] == 0
+    assert read_model(tmp_path / "m.kfmodel").tuned.items() < run["tuned"].metrics.items()
