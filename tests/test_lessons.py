@@ -74,7 +74,6 @@ def test_the_sine_figures_are_those_in_the_docs():
         (5, {"pairs": "one needs {support_vectors} support"}),
         (8, {"svm": "rests on {support_vectors} rows"}),
         (9, {"svr": "only {support_vectors} of"}),
-        (10, {"spectrum_score": "gets {accuracy:.1%}", "fisher_score": "kernel {accuracy:.1%}"}),
         (11, {"score": "the other {correct} right"}),
     ],
 )
@@ -112,3 +111,10 @@ def test_only_the_kernel_finds_the_rings():
         for node in ("plain", "kernel")
     }
     assert mixed == {"plain": 4, "kernel": 2}
+
+
+def test_the_promoter_kernels_score_as_the_notes_say_and_cannot_be_told_apart():
+    figures = run(10)["compare"].metrics
+    spectrum, fisher = figures["spectrum.accuracy"], figures["fisher.accuracy"]
+    assert f"gets {spectrum:.1%} right, and the Fisher kernel {fisher:.1%}" in notes(10)
+    assert "cannot be told apart" in figures["verdict"]

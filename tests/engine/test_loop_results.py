@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kernelflow_nodes.loops.folds import random_folds
+from kernelflow_nodes.evaluation.folds import random_folds
 from kernelflow_nodes.prepare.normalizer import Normalizer
 from tests.modelling.studies import blobs, frame_of, ran, study
 from tests.support import CROSS_VALIDATION, run_node, run_yaml

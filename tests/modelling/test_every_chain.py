@@ -12,7 +12,7 @@ from kernelflow.model_file import read_model
 from kernelflow.modelling.steps import ApplyingNode, StepNode
 from kernelflow.planning.chains import fits_a_step
 from kernelflow.registry import catalogue, node_class
-from kernelflow_nodes.loops.folds import random_folds
+from kernelflow_nodes.evaluation.folds import random_folds
 from tests.modelling.studies import frame_of, ran
 from tests.nodes.learning import LEARNERS, ROWS
 from tests.support import blocks, run_node

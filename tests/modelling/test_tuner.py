@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
-from kernelflow_nodes.loops.folds import random_folds
+from kernelflow_nodes.evaluation.folds import random_folds
 from tests.modelling.studies import blobs, frame_of, ran, study, warnings_of
 
 ROWS, NEW = blobs(60), blobs(40, seed=1)

@@ -8,48 +8,24 @@ nodes:
     label: 106 sequences
     settings: {path: ../data/promoters.csv}
     position: [0, 105]
-  spectrum_folds:
-    type: x_partitioner
-    label: Ten folds
-    inputs: {table: read}
-    settings: {folds: 10, sampling: stratified, column: class}
-    position: [160, 0]
   spectrum:
     type: svm_learner
     label: Spectrum SVM
-    inputs: {table: spectrum_folds.train}
-    settings: {target: class, kernel: {type: spectrum, length: 4}}
-    position: [320, -17]
-  spectrum_predict:
-    type: predictor
-    inputs: {model: spectrum, table: spectrum_folds.test}
-    position: [480, 0]
-  spectrum_score:
-    type: x_aggregator
-    label: Spectrum score
-    inputs: {table: spectrum_predict}
-    position: [640, 0]
-  fisher_folds:
-    type: x_partitioner
-    label: Ten folds
     inputs: {table: read}
-    settings: {folds: 10, sampling: stratified, column: class}
-    position: [160, 210]
+    settings: {target: class, kernel: {type: spectrum, length: 4}}
+    position: [180, 20]
   fisher:
     type: svm_learner
     label: Fisher SVM
-    inputs: {table: fisher_folds.train}
+    inputs: {table: read}
     settings: {target: class, kernel: {type: fisher_markov, order: 3}}
-    position: [320, 192]
-  fisher_predict:
-    type: predictor
-    inputs: {model: fisher, table: fisher_folds.test}
-    position: [480, 210]
-  fisher_score:
-    type: x_aggregator
-    label: Fisher score
-    inputs: {table: fisher_predict}
-    position: [640, 210]
+    position: [180, 190]
+  compare:
+    type: test_and_score
+    label: Ten folds
+    inputs: {models: [spectrum, fisher]}
+    settings: {sampling: stratified, column: class}
+    position: [360, 105]
 annotations:
   - text: >-
       Each row is 57 letters of E. coli DNA, and half are promoters, where the reading of a gene
@@ -61,7 +37,7 @@ annotations:
     color: blue
   - text: >-
       Over ten folds the spectrum kernel gets 93.4% right, and the Fisher kernel 95.5%. With 106
-      rows, that gap is too small to rank them.
+      rows, the two cannot be told apart.
     position: [-460, 63]
     size: [380, 80]
     color: yellow

@@ -31,7 +31,7 @@ from kernelflow_gui.editing.tunables import (
     predicts_numbers,
 )
 from kernelflow_gui.editing.tuning import Tuning
-from kernelflow_nodes.loops.ranges import MAX_TRIALS, parse_range
+from kernelflow_nodes.evaluation.ranges import MAX_TRIALS, parse_range
 
 if TYPE_CHECKING:
     from kernelflow_gui.window.editor import Editor

@@ -30,10 +30,13 @@ from kernelflow.extend.provisional import (
     ValuesToTry,
     tunables,
 )
-from kernelflow_nodes.loops.folds import FoldCount, Sampling, pool_folds
-from kernelflow_nodes.loops.heat_map import draw_heat_map
-from kernelflow_nodes.loops.ranges import ValidRanges
-from kernelflow_nodes.loops.searching import (
+from kernelflow_nodes.evaluation.answers import ClassAnswers, answers_of, require_answers
+from kernelflow_nodes.evaluation.comparing import compared_columns
+from kernelflow_nodes.evaluation.cross_validation import CrossValidator, DecidingMetric
+from kernelflow_nodes.evaluation.folds import FoldCount, Sampling, pool_folds
+from kernelflow_nodes.evaluation.heat_map import draw_heat_map
+from kernelflow_nodes.evaluation.ranges import ValidRanges
+from kernelflow_nodes.evaluation.searching import (
     SEARCH_METRICS,
     TRIAL,
     Search,
@@ -43,9 +46,6 @@ from kernelflow_nodes.loops.searching import (
     search_summary,
 )
 from kernelflow_nodes.prepare.strata import ClassColumn
-from kernelflow_nodes.score.answers import ClassAnswers, answers_of, require_answers
-from kernelflow_nodes.score.comparing import compared_columns
-from kernelflow_nodes.score.cross_validation import CrossValidator, DecidingMetric
 
 
 class Tuner(CrossValidator):

@@ -24,11 +24,11 @@ from kernelflow.extend import (
     suggest,
 )
 from kernelflow.extend.provisional import LoopEnd, Round
-from kernelflow_nodes.loops.heat_map import draw_heat_map
-from kernelflow_nodes.loops.ranges import is_number
+from kernelflow_nodes.evaluation.heat_map import draw_heat_map
+from kernelflow_nodes.evaluation.metrics import METRICS
+from kernelflow_nodes.evaluation.ranges import is_number
+from kernelflow_nodes.evaluation.searching import SEARCH_METRICS, TRIAL, best_trial, search_summary
 from kernelflow_nodes.loops.search_start import ParameterSearchStart
-from kernelflow_nodes.loops.searching import SEARCH_METRICS, TRIAL, best_trial, search_summary
-from kernelflow_nodes.score.metrics import METRICS
 
 _USUAL_METRICS = ("accuracy", "auc", "r2", "rmse")
 _LOWER_IS_BETTER = (

@@ -16,8 +16,8 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow.extend.provisional import Iteration, LoopStart
-from kernelflow_nodes.loops.ranges import Ranges
-from kernelflow_nodes.loops.searching import RANDOM_ONLY, Search, Strategy, TrialCount
+from kernelflow_nodes.evaluation.ranges import Ranges
+from kernelflow_nodes.evaluation.searching import RANDOM_ONLY, Search, Strategy, TrialCount
 
 
 class ParameterSearchStart(LoopStart):

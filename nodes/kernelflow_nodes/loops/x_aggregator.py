@@ -30,10 +30,10 @@ from kernelflow.extend.provisional import (
     require_rows,
     warn_if_filled,
 )
-from kernelflow_nodes.loops.folds import pool_folds
-from kernelflow_nodes.score.answers import NumberAnswers, answers_of, require_answers
-from kernelflow_nodes.score.comparing import compared_columns
-from kernelflow_nodes.score.metrics import METRICS, over_folds
+from kernelflow_nodes.evaluation.answers import NumberAnswers, answers_of, require_answers
+from kernelflow_nodes.evaluation.comparing import compared_columns
+from kernelflow_nodes.evaluation.folds import pool_folds
+from kernelflow_nodes.evaluation.metrics import METRICS, over_folds
 
 _FOLD = Column("Fold", ColumnType.NUMBER)
 _FOLD_ID = "fold #"

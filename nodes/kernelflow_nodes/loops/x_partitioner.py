@@ -29,7 +29,7 @@ from kernelflow.extend.provisional import (
     last_text_column,
 )
 from kernelflow_ml.arrays import Indices
-from kernelflow_nodes.loops.folds import FoldCount, FoldSeed, Sampling, deal_folds, fold_count
+from kernelflow_nodes.evaluation.folds import FoldCount, FoldSeed, Sampling, deal_folds, fold_count
 from kernelflow_nodes.prepare import pinning
 from kernelflow_nodes.prepare.strata import ClassColumn
 

@@ -31,9 +31,9 @@ from kernelflow.extend.provisional import (
     PredictiveSpec,
     require_rows,
 )
+from kernelflow_nodes.evaluation.class_scores import score_columns
 from kernelflow_nodes.modelling.resources import MemoryMb
 from kernelflow_nodes.predict.preparation_checks import compare_preparation
-from kernelflow_nodes.predict.score_columns import score_columns
 
 
 class Predictor(Node):

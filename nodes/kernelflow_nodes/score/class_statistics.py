@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kernelflow_nodes.score.metrics import Counts
+from kernelflow_nodes.evaluation.metrics import Counts
 
 COUNTS = ("TruePositives", "FalsePositives", "TrueNegatives", "FalseNegatives")
 RATES = ("Recall", "Precision", "Sensitivity", "Specificity", "F-measure")

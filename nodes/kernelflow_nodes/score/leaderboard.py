@@ -9,8 +9,8 @@ import pandas as pd
 
 from kernelflow.extend import Context, NodeError, Table, counted, listing, unique_name
 from kernelflow_ml.arrays import Indices
-from kernelflow_nodes.score.answers import Answers, answers_of, require_answers, rows_with
-from kernelflow_nodes.score.metrics import Metric, Score, over_folds
+from kernelflow_nodes.evaluation.answers import Answers, answers_of, require_answers, rows_with
+from kernelflow_nodes.evaluation.metrics import Metric, Score, over_folds
 
 
 def side_by_side(

@@ -7,10 +7,10 @@ import numpy as np
 
 from kernelflow.extend import Context, Scene
 from kernelflow.extend.provisional import COLORS, Floats, fitted, letters_in
-from kernelflow_nodes.plots.drawing import add_legend, add_title, color_of, short
-from kernelflow_nodes.score.answers import ClassAnswers
+from kernelflow_nodes.drawing import add_legend, add_title, color_of, short
+from kernelflow_nodes.evaluation.answers import ClassAnswers
+from kernelflow_nodes.evaluation.metrics import METRICS, Curve, auc, confusion_matrix, roc_curves
 from kernelflow_nodes.score.leaderboard import Contest, with_spread
-from kernelflow_nodes.score.metrics import METRICS, Curve, auc, confusion_matrix, roc_curves
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -27,9 +27,9 @@ from kernelflow.extend import (
     Table,
     counted,
 )
-from kernelflow_nodes.score.answers import NumberAnswers
-from kernelflow_nodes.score.comparing import compared_columns, scorable
-from kernelflow_nodes.score.metrics import mae, mean_squared_error, meanings, r2, rmse
+from kernelflow_nodes.evaluation.answers import NumberAnswers
+from kernelflow_nodes.evaluation.comparing import compared_columns, scorable
+from kernelflow_nodes.evaluation.metrics import mae, mean_squared_error, meanings, r2, rmse
 
 NUMBERS = ColumnOf(types=(ColumnType.NUMBER,))
 _STATISTICS = Schema((Column("Statistic", ColumnType.TEXT), Column("Value", ColumnType.NUMBER)))

@@ -28,10 +28,10 @@ from kernelflow.extend import (
     listing,
 )
 from kernelflow.extend.provisional import codes_of, distinct_labels, warn_of_lookalikes
-from kernelflow_nodes.score.answers import named_class
-from kernelflow_nodes.score.class_scores import decision_columns, probability_columns
-from kernelflow_nodes.score.comparing import scorable
-from kernelflow_nodes.score.metrics import meanings, roc_curve
+from kernelflow_nodes.evaluation.answers import named_class
+from kernelflow_nodes.evaluation.class_scores import decision_columns, probability_columns
+from kernelflow_nodes.evaluation.comparing import scorable
+from kernelflow_nodes.evaluation.metrics import meanings, roc_curve
 from kernelflow_nodes.score.roc_view import draw_curves
 
 _CLASS = Column("Class", ColumnType.TEXT)

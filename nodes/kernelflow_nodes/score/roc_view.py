@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from kernelflow.extend import Scene
 from kernelflow.extend.provisional import COLORS
-from kernelflow_nodes.plots.drawing import add_legend
+from kernelflow_nodes.drawing import add_legend
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

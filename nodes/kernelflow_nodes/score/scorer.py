@@ -32,10 +32,16 @@ from kernelflow.extend.provisional import (
     codes_of,
     warn_of_lookalikes,
 )
-from kernelflow_nodes.score.answers import ClassAnswers
+from kernelflow_nodes.evaluation.answers import ClassAnswers
+from kernelflow_nodes.evaluation.comparing import compared_columns, scorable
+from kernelflow_nodes.evaluation.metrics import (
+    METRICS,
+    Counts,
+    confusion_matrix,
+    log_loss,
+    meanings,
+)
 from kernelflow_nodes.score.class_statistics import COUNTS, OVERALL, RATES, class_statistics
-from kernelflow_nodes.score.comparing import compared_columns, scorable
-from kernelflow_nodes.score.metrics import METRICS, Counts, confusion_matrix, log_loss, meanings
 
 _ROW_HEADING = "Actual \\ Predicted"
 _METRICS = ("accuracy", "cohens_kappa", "balanced_accuracy", "macro_f1")

@@ -34,12 +34,12 @@ from kernelflow.extend.provisional import (
     Study,
 )
 from kernelflow_ml.arrays import Indices
-from kernelflow_nodes.loops.folds import pool_folds
-from kernelflow_nodes.loops.searching import merit
-from kernelflow_nodes.score.cross_validation import CrossValidator
+from kernelflow_nodes.evaluation.cross_validation import CrossValidator
+from kernelflow_nodes.evaluation.folds import pool_folds
+from kernelflow_nodes.evaluation.metrics import METRICS, Metric, chance_of_tie, metrics_for
+from kernelflow_nodes.evaluation.searching import merit
 from kernelflow_nodes.score.leaderboard import Contest, side_by_side, with_spread
 from kernelflow_nodes.score.leaderboard_views import draw_confusion, draw_roc_curves, draw_spread
-from kernelflow_nodes.score.metrics import METRICS, Metric, chance_of_tie, metrics_for
 
 _MODEL = Column("Model", ColumnType.TEXT)
 _SIGNIFICANCE = 0.05

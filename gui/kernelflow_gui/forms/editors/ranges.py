@@ -15,7 +15,7 @@ from kernelflow_gui.forms.field import Field
 from kernelflow_gui.forms.field_text import parse, to_text
 from kernelflow_gui.forms.inputs import Dropdown, LineInput, commit_inputs
 from kernelflow_gui.forms.searching import variable_settings
-from kernelflow_nodes.loops.ranges import is_number
+from kernelflow_nodes.evaluation.ranges import is_number
 
 _KINDS = {"list": "A list of values", "linear": "Even steps", "log": "Steps on a log scale"}
 _BOUNDS = {"from": "", "to": "", "steps": "5"}

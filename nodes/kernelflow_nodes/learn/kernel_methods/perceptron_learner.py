@@ -32,11 +32,11 @@ from kernelflow.extend import (
 from kernelflow.extend.provisional import PredictiveSpec
 from kernelflow_ml.methods.perceptron import fit_perceptrons
 from kernelflow_ml.methods.whole_gram import sparse_rows
+from kernelflow_nodes.drawing import add_legend, marker_of
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Linear
 from kernelflow_nodes.learn.kernel_methods.classifying import OneVsRestModel
 from kernelflow_nodes.modelling.kernel_learner import KernelLearner
-from kernelflow_nodes.plots.drawing import add_legend, marker_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

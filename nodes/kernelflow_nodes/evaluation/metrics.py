@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelflow_ml.arrays import Floats, Indices
-from kernelflow_nodes.score.answers import Answers, ClassAnswers, NumberAnswers
+from kernelflow_nodes.evaluation.answers import Answers, ClassAnswers, NumberAnswers
 
 Counts = NDArray[np.int64]
 MetricName = Literal[

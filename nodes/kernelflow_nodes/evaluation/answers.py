@@ -21,7 +21,7 @@ from kernelflow.extend.provisional import (
     too_many_for_classes,
 )
 from kernelflow_ml.arrays import Floats, Indices
-from kernelflow_nodes.score.class_scores import decision_columns, probability_columns
+from kernelflow_nodes.evaluation.class_scores import decision_columns, probability_columns
 
 
 @dataclass(frozen=True)

@@ -33,11 +33,11 @@ from kernelflow.extend.provisional import (
     last_text_column,
 )
 from kernelflow_ml.arrays import Indices
-from kernelflow_nodes.loops.folds import FoldCount, FoldSeed, Sampling, deal_folds, fold_count
-from kernelflow_nodes.predict.score_columns import score_columns
+from kernelflow_nodes.evaluation.answers import Answers, ClassAnswers
+from kernelflow_nodes.evaluation.class_scores import score_columns
+from kernelflow_nodes.evaluation.folds import FoldCount, FoldSeed, Sampling, deal_folds, fold_count
+from kernelflow_nodes.evaluation.metrics import METRICS, MetricName, Score, metrics_for, over_folds
 from kernelflow_nodes.prepare.strata import ClassColumn
-from kernelflow_nodes.score.answers import Answers, ClassAnswers
-from kernelflow_nodes.score.metrics import METRICS, MetricName, Score, metrics_for, over_folds
 
 DecidingMetric = Annotated[
     MetricName | None,

@@ -24,7 +24,7 @@ from kernelflow.extend import (
     unique_name,
 )
 from kernelflow.extend.provisional import Iteration, Round, write_inline
-from kernelflow_nodes.loops.ranges import MAX_TRIALS, Choices, Span, is_number, parse_range
+from kernelflow_nodes.evaluation.ranges import MAX_TRIALS, Choices, Span, is_number, parse_range
 
 RANDOM_ONLY = ShowWhen("strategy", ("random",))
 Strategy = Annotated[

@@ -1,5 +1,6 @@
-"""The picture of a search: a heat map for a grid, and coloured points for a random search."""
+"""A search's picture: a heat map for a grid, points for a random search, a line for one setting."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,25 +22,48 @@ def draw_heat_map(figure: "Figure", scene: Scene) -> None:
     _, *varied, score, _ = trials.columns
     best = trials[trials[score] == scene.metrics["best_score"]].iloc[0]
     lowest = scene.node.minimizes(scene.metrics["metric"])
+    if len(varied) == 1:
+        _profile(figure.subplots(), trials, best, varied[0], score)
+        return
     # The two settings that matter most are the axes; each cell shows its best over the others.
     by_effect = sorted(
         varied, key=lambda name: -np.nan_to_num(trials.groupby(name)[score].mean().std())
     )
-    x, *y = [name for name in varied if name in by_effect[:2]]
+    x, y = [name for name in varied if name in by_effect[:2]]
     axes = figure.subplots()
     colors = "viridis_r" if lowest else "viridis"
-    cells = np.prod([trials[name].nunique() for name in (x, *y)])
-    if y and cells > 2 * len(trials):
-        shading = _points(axes, trials, best, (x, y[0], score), colors)
+    cells = np.prod([trials[name].nunique() for name in (x, y)])
+    if cells > 2 * len(trials):
+        shading = _points(axes, trials, best, (x, y, score), colors)
     else:
-        rows = trials[y[0]] if y else pd.Series("", index=trials.index)
-        grid = trials[score].groupby([rows, trials[x]]).agg("min" if lowest else "max").unstack()
-        shading = _cells(axes, grid, (best[y[0]] if y else "", best[x]), colors)
-    axes.set(xlabel=x, ylabel=y[0] if y else "")
-    others = [name for name in varied if name not in (x, *y)]
+        grid = (
+            trials[score].groupby([trials[y], trials[x]]).agg("min" if lowest else "max").unstack()
+        )
+        shading = _cells(axes, grid, (best[y], best[x]), colors)
+    axes.set(xlabel=x, ylabel=y)
+    others = [name for name in varied if name not in (x, y)]
     over = f"\nEach is the best over {', '.join(others)}" if others else ""
     axes.set_title(f"Best {score}: {best[score]:.4g} (marked){over}")
     figure.colorbar(shading, label=score).outline.set_visible(False)
+
+
+def _profile(
+    axes: "Axes", trials: pd.DataFrame, best: "pd.Series[Any]", x: str, score: str
+) -> None:
+    is_number = trials[x].dtype.kind in "if"
+    trials = trials.sort_values(x) if is_number else trials
+    axes.plot(trials[x], trials[score], marker="o", linestyle="-" if is_number else "")
+    axes.scatter([best[x]], [best[score]], s=220, facecolors="none", edgecolors=_MARK, lw=2.5)
+    if len(failed := trials[trials[score].isna()]):
+        foot = axes.get_xaxis_transform()
+        axes.plot(
+            failed[x], [0.03] * len(failed), "x", color="gray", transform=foot, label="failed"
+        )
+        axes.legend()
+    _scale(axes.xaxis, axes.set_xscale, trials[x])
+    axes.margins(0.08)
+    axes.grid(axis="y", alpha=0.2)
+    axes.set(xlabel=x, ylabel=score, title=f"Best {score}: {best[score]:.4g} (marked)")
 
 
 def _cells(axes: "Axes", grid: pd.DataFrame, best: tuple[Any, Any], colors: str) -> Any:
@@ -70,8 +94,6 @@ def _points(
     names: tuple[str, str, str],
     colors: str,
 ) -> Any:
-    from matplotlib.ticker import NullFormatter
-
     x, y, score = names
     failed = trials[trials[score].isna()]
     points = axes.scatter(trials[x], trials[y], c=trials[score], cmap=colors, s=70)
@@ -79,16 +101,18 @@ def _points(
     if len(failed):
         axes.scatter(failed[x], failed[y], marker="x", color="gray", label="failed")
         axes.legend()
-    for name, axis, set_scale in (
-        (x, axes.xaxis, axes.set_xscale),
-        (y, axes.yaxis, axes.set_yscale),
-    ):
-        values = trials[name]
-        if values.dtype.kind in "if" and 0 < 30 * values.min() < values.max():
-            set_scale("log")
-            axis.set_major_formatter(lambda value, _: _label(value))
-            axis.set_minor_formatter(NullFormatter())
+    _scale(axes.xaxis, axes.set_xscale, trials[x])
+    _scale(axes.yaxis, axes.set_yscale, trials[y])
     return points
+
+
+def _scale(axis: Any, set_scale: Callable[[str], object], values: "pd.Series[Any]") -> None:
+    from matplotlib.ticker import NullFormatter
+
+    if values.dtype.kind in "if" and 0 < 30 * values.min() < values.max():
+        set_scale("log")
+        axis.set_major_formatter(lambda value, _: _label(value))
+        axis.set_minor_formatter(NullFormatter())
 
 
 def _label(value: Any) -> str:
