@@ -25,7 +25,8 @@ from kernelflow.extend import (
     link_rows,
     listing,
 )
-from kernelflow_nodes.plots import drawing, points
+from kernelflow_nodes import drawing
+from kernelflow_nodes.plots import points
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

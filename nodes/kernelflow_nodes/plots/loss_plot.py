@@ -28,7 +28,8 @@ from kernelflow.extend.provisional import (
     codes_of,
     distinct_labels,
 )
-from kernelflow_nodes.plots import drawing, points, probing
+from kernelflow_nodes import drawing
+from kernelflow_nodes.plots import points, probing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,8 +8,9 @@ import pandas as pd
 
 from kernelflow.extend import Scene, link_rows
 from kernelflow.extend.provisional import codes_of, distinct_labels
+from kernelflow_nodes import drawing
 from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
-from kernelflow_nodes.plots import drawing, points, probing
+from kernelflow_nodes.plots import points, probing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

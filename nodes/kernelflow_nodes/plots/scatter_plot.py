@@ -24,7 +24,8 @@ from kernelflow.extend import (
     link_rows,
 )
 from kernelflow.extend.provisional import COLORS
-from kernelflow_nodes.plots import drawing, points
+from kernelflow_nodes import drawing
+from kernelflow_nodes.plots import points
 from kernelflow_nodes.plots.points import NUMERIC, floats
 
 if TYPE_CHECKING:

@@ -24,8 +24,9 @@ from kernelflow.extend import (
     unique_name,
 )
 from kernelflow.extend.provisional import PREDICTIVE_MODEL, PredictiveSpec
+from kernelflow_nodes import drawing
 from kernelflow_nodes.learn.svm.svr_learner import SvmRegressor
-from kernelflow_nodes.plots import drawing, points, probing
+from kernelflow_nodes.plots import points, probing
 from kernelflow_nodes.plots.points import floats
 
 if TYPE_CHECKING:
