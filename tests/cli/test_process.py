@@ -37,6 +37,16 @@ def test_a_terminal_that_is_not_utf8_shows_all_that_it_can(tmp_path, encoding):
     assert rb"\u82b1" in shown
 
 
+def test_arguments_arrive_as_typed_but_for_the_home_folder(tmp_path):
+    (tmp_path / "w.yaml").write_text(
+        "nodes: {t: {type: table_creator, settings: {columns: [a], rows: [[b]]}}}"
+    )
+    environment = os.environ | dict.fromkeys(("HOME", "USERPROFILE"), str(tmp_path))
+    arguments = [*COMMAND, "inspect", "~/w.yaml", "t", "--set", "t.rows=[[a %HOME% $HOME]]"]
+    shown = subprocess.run(arguments, capture_output=True, env=environment, check=True).stdout
+    assert b"a %HOME% $HOME" in shown
+
+
 def test_a_closed_pipe_does_not_stop_the_work(tmp_path):
     reading, writing = os.pipe()
     os.close(reading)

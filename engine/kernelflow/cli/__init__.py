@@ -21,7 +21,8 @@ def main() -> None:
         # What the imports made stays to the end, so that searching it for garbage only costs time.
         gc.freeze()
         gc.enable()
-        build_app()(prog_name="kernelflow")
+        # Or on Windows, typer would expand *, $NAME and %NAME% in all arguments, even quoted ones.
+        build_app()(prog_name="kernelflow", windows_expand_args=False)
     except (KeyboardInterrupt, SystemExit) as stop:
         if isinstance(stop, SystemExit) and stop.code != Status.INTERRUPTED:
             raise

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable
 from importlib.metadata import entry_points, version
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -51,11 +52,18 @@ def _common_options(
     pass
 
 
+def _with_home(argument: object) -> object:
+    """Windows' shells leave the ~ in a path for the program to fill in."""
+    if isinstance(argument, Path) and argument.parts[:1] == ("~",):
+        return argument.expanduser()
+    return argument
+
+
 def _reporting_problems(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def wrapped(**arguments: Any) -> None:
         try:
-            command(**arguments)
+            command(**{name: _with_home(value) for name, value in arguments.items()})
         except WorkflowError as error:
             for problem in error.problems:
                 complain("error", str(problem), problem.cause if arguments.get("debug") else None)
