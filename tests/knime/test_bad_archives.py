@@ -168,6 +168,21 @@ def test_a_full_disk_leaves_the_folder_as_it_was(tmp_path, is_new):
     assert (contents(tmp_path), set(tmp_path.rglob("*"))) == before
 
 
+def test_no_folder_of_an_import_is_ever_private(tmp_path, monkeypatch):
+    """On Windows, files made in such a folder keep its access list when they are moved out."""
+    source, modes, make = reading(tmp_path, data("iris"))[0].save(tmp_path), set(), os.mkdir
+
+    def watched(path, mode=0o777):
+        modes.add(mode)
+        make(path, mode)
+
+    monkeypatch.setattr(os, "mkdir", watched)
+    for _ in ("into a new folder", "over it"):
+        assert command("import", source, "-o", tmp_path / "out", "--overwrite").exit_code == 0
+    assert modes == {0o777}
+    assert not list(tmp_path.rglob(".import-*"))
+
+
 def test_a_kill_at_any_step_would_leave_each_file_old_or_new(tmp_path, monkeypatch):
     source, folder = reading(tmp_path, data("iris"))[0].save(tmp_path), tmp_path / "out"
     command("import", source, "-o", folder)

@@ -2,11 +2,12 @@
 
 import os
 import posixpath
+import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from kernelflow.errors import Problem, WorkflowError, cause_and_cure
 from kernelflow.files import file_identity
@@ -60,9 +61,9 @@ def _filling(folder: Path) -> Iterator[Path]:
     """Yield a draft on the same disk. Once all in it is whole, its files are only renamed."""
     folder = folder.resolve()
     nearest = next((one for one in (folder, *folder.parents) if one.exists()), folder)
-    with TemporaryDirectory(prefix=".import-", dir=nearest) as temporary:
-        # Unlike the temporary folder, this one has the usual permissions.
-        (draft := Path(temporary, "draft")).mkdir()
+    # Not one of tempfile's folders: on Windows, files made in those stay private wherever they go.
+    (draft := nearest / f".import-{secrets.token_hex(4)}").mkdir()
+    try:
         yield draft
         files = [path for path in draft.rglob("*") if path.is_file()]
         for file in files:
@@ -76,6 +77,8 @@ def _filling(folder: Path) -> Iterator[Path]:
             target = folder / file.relative_to(draft)
             target.parent.mkdir(exist_ok=True)
             file.replace(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _draft(archive: Archive, source: Path, folder: Path) -> Report:
