@@ -1,5 +1,8 @@
-"""A real Dask scheduler and two worker processes, all on this machine's loopback."""
+"""A real Dask scheduler and worker processes, all on this machine's loopback."""
 
+import io
+import os
+import pickle
 import socket
 import subprocess
 import sys
@@ -8,8 +11,11 @@ from contextlib import ExitStack
 import pandas as pd
 import pytest
 from distributed import Client
+from distributed.protocol.pickle import dumps
 
 import kernelflow
+from kernelflow.caching.cache import Cache
+from kernelflow.extend import Context, NodeError
 from kernelflow.planning.planner import make_plan
 from kernelflow.running.cluster import spreader_for
 from kernelflow.running.runner import run_plan
@@ -24,52 +30,106 @@ def free_address():
         return f"tcp://{LOOPBACK}:{server.getsockname()[1]}"
 
 
-@pytest.fixture
-def cluster(tmp_path):
-    address = free_address()
-    with ExitStack() as stack:
+class Cluster:
+    def __init__(self, stack, folder):
+        self.stack, self.folder = stack, folder
+        self.address, self.workers = free_address(), []
+        self.start("scheduler", "--host", self.address)
+        self.client = stack.enter_context(Client(self.address, timeout=60))
 
-        def start(*arguments):
-            local = ["--no-dashboard", "--dashboard-address", f"{LOOPBACK}:0"]
-            command = [sys.executable, "-m", "dask", *arguments, *local]
-            process = stack.enter_context(
-                subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL)
-            )
-            stack.callback(process.kill)
-            return process
+    def start(self, *arguments):
+        local = ["--no-dashboard", "--dashboard-address", f"{LOOPBACK}:0"]
+        command = [sys.executable, "-m", "dask", *arguments, *local]
+        process = subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL)
+        self.stack.enter_context(process)
+        self.stack.callback(process.kill)
+        return process
 
-        start("scheduler", "--host", address)
+    def scale(self, count):
+        """Kill or start workers, so that there are that many."""
+        self.workers = [worker for worker in self.workers if worker.poll() is None]
+        while len(self.workers) > count:
+            (worker := self.workers.pop()).kill()
+            worker.wait()
         options = ["--host", LOOPBACK, "--nthreads", "1", "--no-nanny"]
-        workers = [start("worker", address, *options) for _ in range(2)]
-        with Client(address, timeout=60) as client:
-            client.wait_for_workers(2, timeout=60)
-        yield address, workers
+        while len(self.workers) < count:
+            self.workers.append(self.start("worker", self.address, *options))
+        if count:
+            self.client.wait_for_workers(count, timeout=60)
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with ExitStack() as stack:
+        yield Cluster(stack, tmp_path_factory.mktemp("cluster"))
 
 
 def test_a_cluster_gives_the_local_results_even_when_a_worker_is_killed(
     examples, cluster, executions
 ):
-    address, workers = cluster
+    cluster.scale(2)
     plan = make_plan(parse_workflow(SEARCH, examples / "w.yaml"))
     expected = run_plan(plan)["search"].outputs["trials"].to_pandas()
     executions.clear()
     whole = load_yaml(examples, SEARCH)
-    found = whole.run(scheduler=address)["search"].outputs["trials"].to_pandas()
+    found = whole.run(scheduler=cluster.address)["search"].outputs["trials"].to_pandas()
     pd.testing.assert_frame_equal(found, expected, check_exact=True)
     # Here, only the trial that is shown.
     assert executions["learn"] == 4
 
     longer = make_plan(plan.workflow, {"folds.folds": 10})
-    with spreader_for(address) as spread:
+    with spreader_for(cluster.address) as spread:
 
         def killing_one(*arguments):
             for outcome in spread(*arguments):
-                workers[0].kill()
+                cluster.scale(1)
                 yield outcome
 
         survived = run_plan(longer, spread=killing_one)
-    assert workers[0].wait(10)
+    assert len(cluster.workers) == 1
     assert survived["search"].metrics == run_plan(longer)["search"].metrics
+
+
+def test_a_loop_survives_the_restart_of_its_only_worker(examples, cluster):
+    cluster.scale(1)
+    plan, finished = make_plan(parse_workflow(SEARCH, examples / "w.yaml")), []
+    with spreader_for(cluster.address) as spread:
+
+        def restarting(*arguments):
+            for position, outcome in spread(*arguments):
+                if not finished:
+                    cluster.scale(0)
+                    cluster.scale(1)
+                finished.append(position)
+                yield position, outcome
+
+        survived = run_plan(plan, spread=restarting)
+    found, expected = (run["search"].outputs["trials"] for run in (survived, run_plan(plan)))
+    pd.testing.assert_frame_equal(found.to_pandas(), expected.to_pandas(), check_exact=True)
+    # Each trial once, and the defaults that they are compared with.
+    assert sorted(finished) == list(range(len(expected) + 1))
+
+
+def test_a_job_that_kills_its_workers_is_not_sent_for_ever(cluster, monkeypatch):
+    class Deadly:
+        def outcome(self, *_):
+            os._exit(1)
+
+    cluster.scale(1)
+    monkeypatch.setattr("kernelflow.running.cluster.ATTEMPTS", 1)
+    with spreader_for(cluster.address) as spread, pytest.raises(NodeError, match="out of memory"):
+        list(spread(Deadly(), [0], Context(), Cache()))
+
+
+def test_a_plan_can_be_unpickled_on_another_system():
+    class OtherSystem(pickle.Unpickler):
+        def find_class(self, module, name):
+            assert name not in ("WindowsPath", "PosixPath")
+            return super().find_class(module, name)
+
+    plan = make_plan(parse_workflow(SEARCH, IRIS_WORKFLOW))
+    arrived = OtherSystem(io.BytesIO(dumps(plan))).load()
+    assert arrived.steps["read"].node.path == IRIS_WORKFLOW.parent / "data" / "iris.csv"
 
 
 def test_an_unreachable_scheduler_is_a_clear_error():

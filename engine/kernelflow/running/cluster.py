@@ -1,11 +1,14 @@
 """Spreading a loop's iterations over a Dask cluster."""
 
+import copyreg
 import logging
 import time
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import closing, contextmanager
 from functools import cache, partial
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from kernelflow.caching.cache import Cache
@@ -16,7 +19,12 @@ from kernelflow.running.threads import Job, Outcome, Spreader, on_threads
 CONNECT_SECONDS = 4
 # How long a run waits for a worker while the cluster has none.
 WORKER_SECONDS = 20
+# How often in a row a job is sent, when all workers that have it die before any iteration ends.
+ATTEMPTS = 3
 _POLL_SECONDS = 0.05
+
+# A job holds paths, and Linux cannot unpickle a WindowsPath, nor Windows a PosixPath.
+copyreg.pickle(type(Path()), lambda path: (Path, (path.as_posix(),)))
 
 
 @contextmanager
@@ -50,35 +58,63 @@ def _connect(address: str) -> Any:
 def _on_cluster(
     client: Any, job: Job, positions: Sequence[int], context: Context, _cache: Cache
 ) -> Generator[tuple[int, Outcome], None, None]:
-    if not positions:
-        return
-    waiting: dict[int, Any] = {}
+    left, attempts = list(positions), 0
+
+    def report() -> None:
+        context.progress(1 - len(left) / len(positions))
+
+    while left:
+        attempts += 1
+        try:
+            with closing(_attempt(client, job, tuple(left), report)) as finished:
+                for position, outcome in finished:
+                    left.remove(position)
+                    attempts = 0
+                    yield position, outcome
+        except (CancelledError, OSError) as error:
+            # Dask cancels the iterations once no worker has the job, so it has to be sent again.
+            if client.status != "running":
+                raise _cluster_error(error) from error
+            if attempts == ATTEMPTS:
+                raise NodeError(
+                    f"The cluster lost the loop {ATTEMPTS} times in a row, as when its workers run "
+                    "out of memory. See their logs, and give them more or lower 'memory_mb'."
+                ) from error
+        except NodeError:
+            raise
+        except Exception as error:
+            raise _cluster_error(error) from error
+
+
+def _attempt(
+    client: Any, job: Job, positions: Sequence[int], report: Callable[[], None]
+) -> Generator[tuple[int, Outcome], None, None]:
+    _wait_for_worker(client, report)
+    # Each worker gets the data once, and keeps a copy should another worker die.
+    (shared,) = client.scatter([job], broadcast=True, hash=False)
+    ours = version("kernelflow")
+    waiting = {p: client.submit(_iteration, shared, p, ours, pure=False) for p in positions}
     try:
-        _wait_for_worker(client, context, 0.0)
-        # Each worker gets the data once, and keeps a copy should another worker die.
-        (shared,) = client.scatter([job], broadcast=True, hash=False)
-        ours = version("kernelflow")
-        waiting = {p: client.submit(_iteration, shared, p, ours, pure=False) for p in positions}
         while waiting:
             for position in [position for position, task in waiting.items() if task.done()]:
                 yield position, waiting.pop(position).result()
-            _wait_for_worker(client, context, 1 - len(waiting) / len(positions))
+            _wait_for_worker(client, report)
             time.sleep(_POLL_SECONDS)
-    except NodeError:
-        raise
-    except Exception as error:
-        raise NodeError(
-            f"The cluster could not run the loop ({type(error).__name__}: {error}). Check that its "
-            "scheduler is up, and that every worker has the same packages as this machine."
-        ) from error
     finally:
         for task in waiting.values():
             task.release()
 
 
-def _wait_for_worker(client: Any, context: Context, fraction: float) -> None:
+def _cluster_error(error: BaseException) -> NodeError:
+    return NodeError(
+        f"The cluster could not run the loop ({type(error).__name__}: {error}). Check that its "
+        "scheduler is up, and that every worker has the same packages as this machine."
+    )
+
+
+def _wait_for_worker(client: Any, report: Callable[[], None]) -> None:
     deadline = time.monotonic() + WORKER_SECONDS
-    context.progress(fraction)
+    report()
     while not client.nthreads():
         if time.monotonic() > deadline:
             raise NodeError(
@@ -86,7 +122,7 @@ def _wait_for_worker(client: Any, context: Context, fraction: float) -> None:
                 f"Start one with `dask worker {client.scheduler.address}`."
             )
         time.sleep(_POLL_SECONDS)
-        context.progress(fraction)
+        report()
 
 
 @cache
