@@ -22,6 +22,10 @@ WORKER_SECONDS = 20
 # How often in a row a job is sent, when all workers that have it die before any iteration ends.
 ATTEMPTS = 3
 _POLL_SECONDS = 0.05
+_WORKERS_DIE = (
+    "The cluster's workers keep dying on this work, as when they run out of memory. "
+    "See their logs, and give them more memory or lower 'memory_mb'."
+)
 
 # A job holds paths, and Linux cannot unpickle a WindowsPath, nor Windows a PosixPath.
 copyreg.pickle(type(Path()), lambda path: (Path, (path.as_posix(),)))
@@ -58,6 +62,8 @@ def _connect(address: str) -> Any:
 def _on_cluster(
     client: Any, job: Job, positions: Sequence[int], context: Context, _cache: Cache
 ) -> Generator[tuple[int, Outcome], None, None]:
+    from distributed import KilledWorker
+
     left, attempts = list(positions), 0
 
     def report() -> None:
@@ -76,10 +82,9 @@ def _on_cluster(
             if client.status != "running":
                 raise _cluster_error(error) from error
             if attempts == ATTEMPTS:
-                raise NodeError(
-                    f"The cluster lost the loop {ATTEMPTS} times in a row, as when its workers run "
-                    "out of memory. See their logs, and give them more or lower 'memory_mb'."
-                ) from error
+                raise NodeError(_WORKERS_DIE) from error
+        except KilledWorker as error:  # Dask has tried this iteration on several workers itself.
+            raise NodeError(_WORKERS_DIE) from error
         except NodeError:
             raise
         except Exception as error:
