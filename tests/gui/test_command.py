@@ -48,7 +48,7 @@ def test_windows_and_a_mac_are_not_told_to_use_apt(monkeypatch, platform):
     monkeypatch.setattr(sys, "platform", platform)
     with pytest.raises(WorkflowError) as caught:
         edit()
-    assert "pip install --force-reinstall PyQt6" in str(caught.value)
+    assert 'pip install --force-reinstall "pyqt6<' in str(caught.value)
     assert "apt" not in str(caught.value)
 
 
