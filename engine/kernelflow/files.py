@@ -12,15 +12,17 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
-import chardet
-
 # Left free, the detector garbles short tables, and without a mark it gets UTF-16's byte order
 # wrong. Those encodings are named by the user.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
+# Those that are being written now, on any thread.
+_drafts: set[Path] = set()
 
 
 def detect_encoding(content: bytes) -> str:
     """The name of the text's encoding."""
+    import chardet
+
     found = chardet.detect(
         content,
         include_encodings=_ENCODINGS,
@@ -37,6 +39,7 @@ def replacing(path: Path) -> Iterator[Path]:
     target = path.resolve()
     # It keeps the suffix, which tells some libraries the format.
     draft = target.with_name(f".{secrets.token_hex(4)}.{target.name[-70:]}")
+    _drafts.add(draft)
     try:
         if target.exists():
             # Renaming the draft would replace a device or a read-only file without a word.
@@ -55,6 +58,14 @@ def replacing(path: Path) -> Iterator[Path]:
             error.filename = str(path)
         raise
     finally:
+        with suppress(OSError):
+            draft.unlink()
+        _drafts.discard(draft)
+
+
+def remove_drafts() -> None:
+    """For a process that ends without waiting for its threads, which would have done so."""
+    for draft in _drafts.copy():
         with suppress(OSError):
             draft.unlink()
 

@@ -82,3 +82,31 @@ def test_ctrl_c_ends_a_long_fit_with_status_130(tmp_path):
     assert process.returncode == 130
     assert (nodes["read"]["state"], nodes["learn"]["state"]) == ("executed", "cancelled")
     assert "Traceback" not in messages
+
+
+STUCK_WRITER = """
+import os, signal, time
+from kernelflow.cli import main
+from kernelflow.tables import delimited
+
+def stuck(*_):
+    while True:
+        os.kill(os.getpid(), signal.SIGINT)
+        time.sleep(0.2)
+
+delimited._lines = stuck
+main()
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+def test_ctrl_c_during_a_write_keeps_the_old_file_and_leaves_no_draft(tmp_path):
+    (tmp_path / "out.csv").write_text("old")
+    (tmp_path / "w.yaml").write_text(
+        "nodes: {t: {type: table_creator, settings: {columns: [x], rows: [[1]]}},"
+        " w: {type: csv_writer, inputs: {table: t}, settings: {path: out.csv}}}"
+    )
+    arguments = [sys.executable, "-c", STUCK_WRITER, "run", "w.yaml"]
+    assert subprocess.run(arguments, cwd=tmp_path, capture_output=True).returncode == 130
+    assert sorted(os.listdir(tmp_path)) == ["out.csv", "w.yaml"]
+    assert (tmp_path / "out.csv").read_text() == "old"

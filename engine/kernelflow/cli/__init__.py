@@ -5,6 +5,8 @@ import os
 import sys
 from enum import IntEnum
 
+from kernelflow.files import remove_drafts
+
 
 class Status(IntEnum):
     DONE = 0
@@ -25,6 +27,7 @@ def main() -> None:
     except (KeyboardInterrupt, SystemExit) as stop:
         if isinstance(stop, SystemExit) and stop.code != Status.INTERRUPTED:
             raise
+        remove_drafts()
         # An ordinary exit would wait for a node that is stuck in a call that cannot be cancelled.
         os._exit(Status.INTERRUPTED)
     except Exception as error:

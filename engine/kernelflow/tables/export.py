@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from kernelflow.errors import NodeError, counted, listing
 from kernelflow.files import replacing
@@ -12,6 +13,7 @@ from kernelflow.tables.excel import write_excel
 from kernelflow.tables.table import ColumnType, Table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".parquet")
+_CELLS_PER_GROUP = 2_000_000
 # Spelt out, because for \s pandas leaves Arrow for Python, and holds the GIL all the while.
 _SPACES = "[\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]*"
 # A spreadsheet evaluates what starts so, unless it is a signed number or, like some labels, signs.
@@ -35,12 +37,27 @@ def export_table(
     if path.suffix.lower() == ".xlsx":
         return write_excel(table.to_pandas(), path, progress)
     if path.suffix.lower() == ".parquet":
-        with replacing(path) as draft, draft.open("wb") as file:
-            table.to_pandas().to_parquet(file, index=False)
+        _write_parquet(table.to_pandas(), path, progress)
         return []
     frame, marked = defuse_formulas(table)
     write_delimited(frame, path, progress=progress)
     return [formula_warning(marked)] if marked else []
+
+
+def _write_parquet(frame: pd.DataFrame, path: Path, progress: Callable[[float], None]) -> None:
+    """A group of rows at a time, so that it can be cancelled."""
+    import pyarrow.parquet as pq
+
+    rows = pa.Table.from_pandas(frame, preserve_index=False)
+    step = max(_CELLS_PER_GROUP // max(frame.shape[1], 1), 1000)
+    with (
+        replacing(path) as draft,
+        draft.open("wb") as file,
+        pq.ParquetWriter(file, rows.schema) as writer,
+    ):
+        for start in range(0, len(rows), step):
+            progress(start / len(rows))
+            writer.write_table(rows.slice(start, step))
 
 
 def defuse_formulas(table: Table) -> tuple[pd.DataFrame, int]:
