@@ -180,6 +180,27 @@ def test_group_by():
     assert whole.to_dict("list") == {"Rows": [4], "Sum(n)": [6]}
 
 
+@pytest.mark.parametrize(
+    ("cells", "how", "result", "words"),
+    [
+        ([1, np.inf, 2], "mean", np.inf, ""),
+        ([1, -np.inf, 2], "sum", -np.inf, ""),
+        ([1, np.inf, 2], "median", 2, ""),
+        ([np.nan, np.nan], "mean", np.nan, ""),
+        ([np.inf], "sd", np.nan, ""),
+        ([np.inf, -np.inf], "mean", np.nan, "'Mean(x)' is undefined, and so missing, in 1 group"),
+        ([1, np.inf], "variance", np.nan, "'Variance(x)' is undefined"),
+        ([1e308, 1e308], "sum", np.inf, "'Sum(x)' overflowed in 1 group where 'x' has huge"),
+    ],
+)
+def test_group_by_over_infinities(cells, how, result, words):
+    rows = pd.DataFrame({"g": [None] * len(cells) + ["a", "a"], "x": [*cells, 1.0, 1.0]})
+    found = run_node("group_by", {"groups": ["g"], "aggregation": how}, table=rows)
+    np.testing.assert_equal(found.table.iloc[1, -1], result)
+    assert words in found.warnings
+    assert bool(words) == bool(found.warnings)
+
+
 def test_statistics():
     result = run_node("statistics", table=PENGUINS)
     row, mass = (

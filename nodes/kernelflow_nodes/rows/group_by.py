@@ -22,6 +22,7 @@ from kernelflow.extend import (
     Schema,
     Specs,
     Table,
+    counted,
     unique_name,
 )
 from kernelflow_nodes.cells_by_type import Cells
@@ -108,6 +109,8 @@ class GroupBy(Node):
         for new, (name, how) in self._aggregations(table.schema).items():
             with np.errstate(all="ignore"):
                 columns[new] = _aggregate(grouped[name], table.column(name), how)
+            if how in _OF_NUMBERS and table.column(name).dtype.kind == "f":
+                _review(context, grouped[name], table.column(name), how, columns[new], new)
         frame = pd.DataFrame(columns, index=sizes.index)
         return {"table": Table(frame.reset_index(drop=not names))}
 
@@ -132,6 +135,29 @@ def _aggregate(groups: Any, cells: Cells, how: str) -> Any:
     if cells.dtype.kind in "iu" and cells.astype("float64").abs().sum() >= 2**63:
         groups = cells.astype("float64").groupby(groups.ngroup())
     return groups.sum(min_count=1).array
+
+
+def _review(context: Context, groups: Any, cells: Cells, how: str, results: Any, new: str) -> None:
+    """Infinity less infinity is undefined, and a sum of huge numbers overflows."""
+    figures = pd.Series(results).to_numpy(np.float64, na_value=np.nan)
+    if np.isfinite(figures).all():
+        return
+    is_infinite = np.isinf(cells.to_numpy(np.float64, na_value=np.nan))
+    has_infinity = np.bincount(groups.ngroup(), is_infinite, len(figures)) > 0
+    has_enough = groups.count().to_numpy() >= (2 if how in ("sd", "variance") else 1)
+    for faulty, fault, cause in [
+        (
+            np.isnan(figures) & has_enough & has_infinity,
+            "is undefined, and so missing,",
+            "infinite",
+        ),
+        (~np.isfinite(figures) & has_enough & ~has_infinity, "overflowed", "huge"),
+    ]:
+        if faulty.any():
+            context.warn(
+                f"'{new}' {fault} in {counted(int(faulty.sum()), 'group')} where '{cells.name}' "
+                f"has {cause} values. Remove them with a Row Filter."
+            )
 
 
 def _title(aggregation: str) -> str:
