@@ -1,20 +1,14 @@
 """The Concatenate node."""
 
-from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated
 
-import numpy as np
-import pandas as pd
 from pydantic import Field
 
 from kernelflow.extend import (
     TABLE,
     Automatic,
-    Column,
-    ColumnType,
     Context,
     Node,
-    NodeError,
     NodeInfo,
     Outputs,
     Port,
@@ -23,8 +17,7 @@ from kernelflow.extend import (
     Table,
     listing,
 )
-from kernelflow.extend.provisional import stack_tables
-from kernelflow_nodes.cells_by_type import in_zone_of, take_or_missing
+from kernelflow_nodes.rows.stacking import KeptColumns, stack, stacked_schema
 
 
 class Concatenate(Node):
@@ -47,7 +40,7 @@ class Concatenate(Node):
     outputs = {"table": Port(TABLE, "The rows of both.")}
 
     keep_columns: Annotated[
-        Literal["union", "intersection"] | None, Automatic("union, with a warning if they differ")
+        KeptColumns | None, Automatic("union, with a warning if they differ")
     ] = Field(default=None, description="Keep the columns of either table, or only those of both.")
 
     def configure(self, first: Schema, second: Schema) -> Specs:
@@ -65,44 +58,9 @@ class Concatenate(Node):
                 f"Only one table has {listing(lone)}, so the other's rows have missing cells "
                 "there. Rename such a column, or set 'keep_columns' to union or intersection."
             )
-        first, second = _widened(first, second, schema), _widened(second, first, schema)
-        dates = {
-            name: in_zone_of(second.column(name), first.column(name))
-            for name in schema.names(ColumnType.DATE)
-        }
-        return {"table": stack_tables([first, second.with_columns(dates) if dates else second])}
+        return {"table": stack(context, [first, second], schema)}
 
     def _schema(self, first: Schema, second: Schema) -> Schema:
-        columns = {column.name: column for column in first}
-        for column in second:
-            columns[column.name] = (
-                _merged(first[column.name], column) if column.name in first else column
-            )
-        if self.keep_columns == "intersection":
-            columns = {name: columns[name] for name in columns if name in first and name in second}
-            if not columns:
-                raise NodeError("The tables have no column in common. Rename some.", "keep_columns")
-        return Schema(tuple(columns.values()))
-
-
-def _merged(one: Column, other: Column) -> Column:
-    if one.empty or other.empty:
-        return other if one.empty else one
-    if one.type is not other.type:
-        raise NodeError(
-            f"Column '{one.name}' is of type {one.type} in the first table and {other.type} in the "
-            "second. Convert one with Number to String or String to Number."
-        )
-    return replace(one, normalized=one.normalized or other.normalized)
-
-
-def _widened(table: Table, other: Table, schema: Schema) -> Table:
-    """`table` with just the columns of `schema`. Those it lacks take their type from `other`."""
-    index, nowhere = table.to_pandas().index, np.full(len(table), -1)
-    columns = {
-        name: table.column(name)
-        if name in table.schema and table.schema[name].empty == schema[name].empty
-        else take_or_missing(other.column(name), nowhere).set_axis(index)
-        for name in schema.names()
-    }
-    return table.with_frame(pd.DataFrame(columns), schema)
+        cure = "Convert one with Number to String or String to Number."
+        schemas = {"the first table": first, "the second": second}
+        return stacked_schema(schemas, self.keep_columns, cure)

@@ -12,6 +12,7 @@ from kernelflow.extend import (
     Automatic,
     Column,
     ColumnOf,
+    ColumnType,
     Context,
     Node,
     NodeError,
@@ -29,6 +30,7 @@ from kernelflow.extend import (
 from kernelflow_nodes.cells_by_type import take_or_missing
 from kernelflow_nodes.columns.column_renamer import renamed
 from kernelflow_nodes.rows.matching import Positions, matching_rows, stacked_keys
+from kernelflow_nodes.whole_numbers import has_long_numbers, rounding_warning
 
 BY_KEYS = ShowWhen("match", ("keys",))
 
@@ -104,9 +106,11 @@ class Joiner(Node):
         # A merged key comes from the right table where a row has no left one.
         either = np.where(from_left >= 0, from_left, len(left) + from_right)
         for one, other in pairs if self.merge_keys and (from_left < 0).any() else ():
-            columns[one] = take_or_missing(
-                stacked_keys(left.column(one), right.column(other)), either
-            )
+            keys = take_or_missing(stacked_keys(left.column(one), right.column(other)), either)
+            if keys.dtype == object and left.schema[one].type is ColumnType.NUMBER:
+                context.warn(rounding_warning(one))
+                keys = keys.fillna(np.nan).astype("float64")
+            columns[one] = keys
         frame = pd.DataFrame(columns)
         if (from_left >= 0).all() and pd.Index(from_left).is_unique:
             frame.index = pd.Index(left.row_ids[from_left])
@@ -159,6 +163,12 @@ class Joiner(Node):
     ) -> tuple[Positions, Positions]:
         """Each result row's position in either table, or -1."""
         keys = [(left.column(one), right.column(other)) for one, other in pairs]
+        rounded = (one for pair in keys for one in pair if one.dtype.kind == "f")
+        if names := {one.name: None for one in rounded if has_long_numbers(one)}:
+            context.warn(
+                f"The key {listing(names)} has numbers of 16 digits or more that are stored as "
+                "decimals, and may have been rounded. If they are ids, read them as text."
+            )
         keys = keys or [(pd.Series(left.row_ids), pd.Series(right.row_ids))]
         ones, others = matching_rows(keys, len(left.schema.columns) + len(right.schema.columns))
         lone_left = np.flatnonzero(np.bincount(ones, minlength=len(left)) == 0)
