@@ -1,4 +1,4 @@
-"""Reading text, writing safely and fingerprinting files."""
+"""Writing files safely, and fingerprinting them."""
 
 import errno
 import hashlib
@@ -12,25 +12,8 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
-# Left free, the detector garbles short tables, and without a mark it gets UTF-16's byte order
-# wrong. Those encodings are named by the user.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
-# Those that are being written now, on any thread.
+# The files that are being written now, on any thread.
 _drafts: set[Path] = set()
-
-
-def detect_encoding(content: bytes) -> str:
-    """The name of the text's encoding."""
-    import chardet
-
-    found = chardet.detect(
-        content,
-        include_encodings=_ENCODINGS,
-        max_bytes=max(len(content), 1),
-        no_match_encoding="cp1252",
-        empty_input_encoding="utf-8",
-    )["encoding"]
-    return found if found and found != "ascii" else "utf-8"
 
 
 @contextmanager

@@ -5,8 +5,9 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from kernelflow.decoding import decoded
 from kernelflow.errors import Problem, WorkflowError, cause_and_cure
-from kernelflow.files import detect_encoding, replacing
+from kernelflow.files import replacing
 from kernelflow.workflow.definition import Source, Workflow
 from kernelflow.workflow.format import from_data, is_block, to_data, unreadable
 from kernelflow.yaml_text.patching import patch_yaml, same
@@ -26,11 +27,11 @@ def read_workflow(path: Path) -> Workflow:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
         _require_small(content, path)
-        text = content.decode(detect_encoding(content))
+        text = decoded(content)
     except OSError as error:
         message = f"Cannot open the workflow: {cause_and_cure(error)}"
         raise WorkflowError([Problem(message, path)]) from error
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         message = "This is not a text file. A workflow is a YAML file."
         raise WorkflowError([Problem(message, path)]) from error
     return parse_workflow(text, path)

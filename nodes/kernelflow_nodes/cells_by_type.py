@@ -14,7 +14,7 @@ Cells: TypeAlias = "pd.Series[Any]"
 Value = bool | int | float | str
 EXAMPLES = {ColumnType.NUMBER: "3.14", ColumnType.BOOLEAN: "true", ColumnType.DATE: "2024-12-31"}
 # Only with the year first, since 01/02/2024 is one day in London and another in Boston.
-_DATE = r"[0-9]{4}([-/][0-9]{1,2}){2}([ T][0-9]{1,2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,9})?)?)?"
+_DATE = r"[0-9]{4}([-/.][0-9]{1,2}){2}([ T][0-9]{1,2}:[0-9]{2}(:[0-9]{2}(\.[0-9]{1,9})?)?)?"
 _ZONE = r" ?(Z|[-+][0-9]{2}(:?[0-9]{2})?)"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from kernelflow_nodes.cells_by_type import Cells
 
 LAST_EXACT = 2**53
-_RANGES = {"Int64": range(-(2**63), 2**63), "UInt64": range(2**64)}
+INTEGER_RANGES = {"Int64": range(-(2**63), 2**63), "UInt64": range(2**64)}
 
 
 def has_long_numbers(cells: Cells) -> bool:
@@ -29,7 +29,7 @@ def in_one_type(parts: Sequence[Cells]) -> list[Cells] | None:
     if any(one.dtype.kind == "f" and not (one % 1 == 0).all() for one in filled):
         return None
     ends = [int(end) for one in filled for end in (one.min(), one.max())]
-    for dtype, held in _RANGES.items():
+    for dtype, held in INTEGER_RANGES.items():
         if all(end in held for end in ends):
             has_gaps = any(part.hasnans for part in parts)
             return [part.astype(dtype if has_gaps else dtype.lower()) for part in parts]  # type: ignore[call-overload]

@@ -108,5 +108,5 @@ def test_ctrl_c_during_a_write_keeps_the_old_file_and_leaves_no_draft(tmp_path):
     )
     arguments = [sys.executable, "-c", STUCK_WRITER, "run", "w.yaml"]
     assert subprocess.run(arguments, cwd=tmp_path, capture_output=True).returncode == 130
-    assert sorted(os.listdir(tmp_path)) == ["out.csv", "w.yaml"]
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["out.csv", "w.yaml"]
     assert (tmp_path / "out.csv").read_text() == "old"

@@ -212,8 +212,8 @@ def test_dates_and_booleans_are_read_on_request(read):
     found = read("day,ok\n2024-01-31,TRUE\n2024/2/1 10:30,false\n", column_types=types).table
     assert found["day"].tolist() == [pd.Timestamp(2024, 1, 31), pd.Timestamp(2024, 2, 1, 10, 30)]
     assert found["ok"].tolist() == [True, False]
-    with pytest.raises(NodeError, match=r"like 2024-12-31, but line 2 .*'01/02/2024'"):
-        read("day,ok\n01/02/2024,true\n", column_types=types)
+    with pytest.raises(NodeError, match=r"like 2024-12-31, but line 2 .*'01/02/24'"):
+        read("day,ok\n01/02/24,true\n", column_types=types)
 
 
 EARLY = "n;t\n" + "1;abc\n" * 50_000
@@ -224,7 +224,7 @@ EARLY = "n;t\n" + "1;abc\n" * 50_000
     [
         ("1,5;x", [1.5, "x"], "^$"),
         ("1.234,5;x", [1234.5, "x"], "^$"),
-        ("2;Käfer", [2, "Käfer"], "^$"),
+        ("2;Käfer", [2, "Käfer"], "gives 'Käfer'. Set 'encoding'"),
         ("007;x", [7, "x"], "line 50002 .*'007', which was read as 7"),
     ],
 )
@@ -249,7 +249,7 @@ def test_a_fault_first_seen_after_50_000_rows_is_named(read, first, last, words)
 
 def test_a_byte_of_another_encoding_beyond_the_sample_is_named(read):
     content = (EARLY.replace("abc", "x" * 90) + "2;Käfer").encode("cp1252")
-    with pytest.raises(NodeError, match=r"not utf-8 text\. Set 'encoding'"):
+    with pytest.raises(NodeError, match=r"not utf-8 text, in .*K\\xe4fer'\. Set 'encoding'"):
         read(content)
     assert read(content, encoding="windows-1252").table["t"].iloc[-1] == "Käfer"
 

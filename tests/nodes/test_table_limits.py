@@ -12,7 +12,7 @@ import xlsxwriter
 
 from kernelflow.extend import NodeError
 from kernelflow_nodes.files import parquet_reader
-from kernelflow_nodes.files.reading import opening
+from kernelflow_nodes.files.reading import unpacking
 from tests.support import WORKFLOWS, memory_cap, run_node
 
 
@@ -27,7 +27,7 @@ def test_a_gzip_file_that_unpacks_to_a_gigabyte(tmp_path):
 
 
 def test_a_workbook_that_unpacks_hugely(tmp_path, monkeypatch):
-    monkeypatch.setattr(opening, "MAX_UNPACKED_MB", 10)
+    monkeypatch.setattr(unpacking, "MAX_UNPACKED_MB", 10)
     (path := tmp_path / "t.xlsx").write_bytes((WORKFLOWS / "data" / "iris.xlsx").read_bytes())
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as book:
         book.writestr("xl/worksheets/sheet2.xml", b" " * 11 * 2**20)

@@ -9,7 +9,7 @@ from kernelflow.errors import NodeError
 from kernelflow.files import file_identity
 from kernelflow.model_file import MODEL_SUFFIX, write_model
 from kernelflow.node.ports import ANY_MODEL, TABLE
-from kernelflow.planning.cross_checks import files_read, files_written
+from kernelflow.planning.cross_checks import files_read, files_written, matched_by
 from kernelflow.planning.outputs import OutputId
 from kernelflow.planning.plan import Plan
 from kernelflow.running.results import RunResult
@@ -38,7 +38,7 @@ def plan_exports(plan: Plan, assignments: list[str]) -> list[Export]:
             check_suffix(path, _suffixes(plan, output))
         except NodeError as error:
             raise invalid_call(f"--export {assignment}: {error}") from error
-        if reason := taken.get(file_identity(path)):
+        if reason := taken.get(file_identity(path)) or matched_by(plan, path):
             raise invalid_call(f"--export {assignment}: {path.name} {reason}. Choose another file.")
         taken[file_identity(path)] = f"gets '{name}' too"
         exports.append(Export(output, path))

@@ -32,7 +32,7 @@ from kernelflow.cli.terminal import (
 )
 from kernelflow.errors import WorkflowError, counted, listing
 from kernelflow.files import file_identity
-from kernelflow.planning.cross_checks import files_read
+from kernelflow.planning.cross_checks import files_read, matched_by
 from kernelflow.planning.plan import Plan
 from kernelflow.running.results import RunResult, State
 from kernelflow.tables.table import Table
@@ -134,7 +134,7 @@ def report(
         raise invalid_call(f"A report is a web page. End the name {output} in .html.")
     plan = plan_for(workflow, assignments)
     plan.require_valid()
-    if reason := files_read(plan).get(file_identity(output)):
+    if reason := files_read(plan).get(file_identity(output)) or matched_by(plan, output):
         raise invalid_call(f"{output.name} {reason}. Choose another file.")
     result = run_in_terminal(plan, quiet=quiet, cache_folder=cache, scheduler=scheduler)
     _show_messages(plan, result, debug)

@@ -3,8 +3,10 @@
 Any package may use these too, but they are not promised: a later release may change them.
 """
 
+from kernelflow.decoding import decoded, open_text
 from kernelflow.errors import cause_and_cure
-from kernelflow.files import detect_encoding, file_digest, replacing
+from kernelflow.file_patterns import ReadsFiles, is_pattern, required_files
+from kernelflow.files import file_digest, replacing
 from kernelflow.model_file import MODEL_SUFFIX, read_model, write_model
 from kernelflow.modelling.checks import (
     LARGEST,
@@ -84,6 +86,7 @@ __all__ = [
     "OfPart",
     "Pipeline",
     "PredictiveSpec",
+    "ReadsFiles",
     "Replay",
     "Replayer",
     "Roles",
@@ -100,23 +103,26 @@ __all__ = [
     "cause_and_cure",
     "codes_of",
     "computable_numbers",
+    "decoded",
     "defuse_formulas",
-    "detect_encoding",
     "distinct_labels",
     "export_table",
     "file_digest",
     "finite_numbers",
     "fitted",
     "formula_warning",
+    "is_pattern",
     "label_array",
     "label_type",
     "last_text_column",
     "letters_in",
     "limit_note",
+    "open_text",
     "read_model",
     "replacing",
     "require_consistent",
     "require_rows",
+    "required_files",
     "saved_integers",
     "saved_names",
     "saved_numbers",

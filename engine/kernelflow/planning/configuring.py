@@ -1,9 +1,12 @@
 """Checking one node against its inputs and its files."""
 
+import hashlib
+import json
 from dataclasses import replace
 from pathlib import Path
 
 from kernelflow.errors import FileError, NodeError, Problem, cause_and_cure, suggest
+from kernelflow.file_patterns import ReadsFiles, is_pattern, matching_files, required_files
 from kernelflow.files import file_digest
 from kernelflow.node.base import Node, Specs
 from kernelflow.planning.flattening import FlatWorkflow
@@ -28,17 +31,37 @@ def configure(node: Node, specs: Specs, **others: object) -> Specs:
     return node.configure(**specs, **others)
 
 
+def input_patterns(node: Node) -> dict[str, Path]:
+    """Those of the node's paths that stand for several files, by the name of their setting."""
+    return {name: path for name, path in node.paths(ReadsFiles).items() if is_pattern(path)}
+
+
+def input_files(node: Node) -> list[Path]:
+    """Every file that the node reads, with its patterns spelt out."""
+    patterns = input_patterns(node)
+    plain = [path for name, path in node.paths(ReadsFile).items() if name not in patterns]
+    return plain + [file for path in patterns.values() for file in matching_files(path).values()]
+
+
 def input_digests(node: Node) -> dict[str, str]:
-    """The content hash of each file that the node reads. Raises `FileError`."""
-    digests = {}
+    """For each path that the node reads, a hash of what is there. Raises `FileError`."""
+    digests, patterns = {}, input_patterns(node)
     for name, path in node.paths(ReadsFile).items():
-        try:
-            digests[name] = file_digest(path)
-        except FileNotFoundError as error:
-            raise FileError(f"The file {path} does not exist. {_where_else(path)}", name) from error
-        except OSError as error:
-            raise FileError(f"Cannot read {path}: {cause_and_cure(error)}", name) from error
+        if name in patterns:
+            each = {own: _digest(file, name) for own, file in required_files(path, name).items()}
+            digests[name] = hashlib.sha256(json.dumps(each).encode()).hexdigest()
+        else:
+            digests[name] = _digest(path, name)
     return digests
+
+
+def _digest(path: Path, setting: str) -> str:
+    try:
+        return file_digest(path)
+    except FileNotFoundError as error:
+        raise FileError(f"The file {path} does not exist. {_where_else(path)}", setting) from error
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {cause_and_cure(error)}", setting) from error
 
 
 def _where_else(path: Path) -> str:

@@ -1,19 +1,22 @@
 """Mistakes that lie in no single node: clashing files, and wrong names for another's parts."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from pathlib import Path
 from typing import Any
 
 from kernelflow.errors import NodeError, Problem, WorkflowError, listing, suggest
+from kernelflow.file_patterns import would_match
 from kernelflow.files import file_identity
 from kernelflow.modelling.replaying import Replayer
-from kernelflow.node.base import Writer
+from kernelflow.node.base import Node, Writer
 from kernelflow.node.loops import LoopStart
 from kernelflow.planning.chains import planned_learners, replayed
+from kernelflow.planning.configuring import input_files, input_patterns
 from kernelflow.planning.flattening import flat_id, scope_of
 from kernelflow.planning.plan import Plan
 from kernelflow.planning.resolving import Resolver
 from kernelflow.settings.description import Kind, describe_settings
-from kernelflow.settings.hints import ReadsFile, WritesFile
+from kernelflow.settings.hints import WritesFile
 from kernelflow.workflow.variables import references
 
 
@@ -38,21 +41,30 @@ def files_read(plan: Plan) -> dict[Hashable, str]:
     files = {file_identity(path): "is a component" for path in plan.flat.component_files}
     if plan.workflow.path:
         files[file_identity(plan.workflow.path)] = "is the workflow itself"
-    return files | _files_of_nodes(plan, ReadsFile, "read")
+    return files | _files_of_nodes(plan, input_files, "read")
 
 
 def files_written(plan: Plan) -> dict[Hashable, str]:
     """Likewise for the files of the writers."""
-    return _files_of_nodes(plan, WritesFile, "written")
+    return _files_of_nodes(plan, lambda node: node.paths(WritesFile).values(), "written")
+
+
+def matched_by(plan: Plan, path: Path) -> str | None:
+    """A phrase for why a new file would change the next run: a reader's pattern takes it in."""
+    for step in plan.steps.values():
+        patterns = input_patterns(step.node).values() if step.node else ()
+        if any(would_match(pattern, path) for pattern in patterns):
+            return f"matches the pattern that '{step.id}' reads"
+    return None
 
 
 def _files_of_nodes(
-    plan: Plan, use: type[ReadsFile | WritesFile], verb: str
+    plan: Plan, files: Callable[[Node], Iterable[Path]], verb: str
 ) -> dict[Hashable, str]:
     return {
         file_identity(path): f"is {verb} by '{step.id}'"
         for step in plan.steps.values()
-        for path in (step.node.paths(use).values() if step.node else ())
+        for path in (files(step.node) if step.node else ())
     }
 
 
@@ -63,9 +75,9 @@ def _file_clashes(plan: Plan) -> Iterator[Problem]:
     for node_id, writer in writers.items():
         for name, path in writer.paths(WritesFile).items():
             file, at = file_identity(path), (node_id, "settings", name)
-            if file in read and not writer.overwrite_input:
+            if (why := read.get(file) or matched_by(plan, path)) and not writer.overwrite_input:
                 cure = "Write to another file, or set 'overwrite_input: true'."
-                yield plan.flat.problem(f"{path.name} {read[file]}. {cure}", *at)
+                yield plan.flat.problem(f"{path.name} {why}. {cure}", *at)
             elif (first := written.setdefault(file, node_id)) != node_id:
                 message = f"{path.name} is written by '{first}' too. Choose another file."
                 yield plan.flat.problem(message, *at)

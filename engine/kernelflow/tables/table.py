@@ -116,7 +116,7 @@ class Schema:
         """Raise a `NodeError` unless the table has, or may yet get, such a column."""
         if name not in self:
             if self.complete:
-                hint = suggest(name, self.names(*types))
+                hint = self._sparse_hint(name) or suggest(name, self.names(*types))
                 raise NodeError(f"The table has no column '{name}'. {hint}", setting)
         elif types and self[name].type not in types:
             raise NodeError(
@@ -124,6 +124,17 @@ class Schema:
                 "needed. Choose another column, or change its type where it is read.",
                 setting,
             )
+
+    def _sparse_hint(self, name: str) -> str | None:
+        """A sparse file shows only the features that it happens to use."""
+        number = name.removeprefix("x")
+        if name[:1] != "x" or not number.isdecimal() or "x1" not in self or "label" not in self:
+            return None
+        if number == "0":
+            cause, cure = "counts its features from 0", "first_feature: 0"
+        else:
+            cause, cure = "has more features", "last_feature"
+        return f"If the training file {cause}, set '{cure}' in this table's LIBSVM Reader."
 
 
 class Table:

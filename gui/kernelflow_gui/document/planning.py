@@ -7,9 +7,10 @@ import networkx as nx
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
 
 from kernelflow.caching.cache import Cache
+from kernelflow.file_patterns import searched_folders
+from kernelflow.planning.configuring import input_files, input_patterns
 from kernelflow.planning.plan import Plan, Step
 from kernelflow.planning.planner import make_plan
-from kernelflow.settings.hints import ReadsFile
 from kernelflow.workflow.definition import NodeEntry, Workflow
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.watching import FileWatch
@@ -102,7 +103,10 @@ class Planner(QObject):
         before, self.plan, self._outdated = self.plan, future.result(), set()
         steps = self.plan.steps.values()
         self._cache.pin(step.key for step in steps)
-        read = {file for step in steps if step.node for file in step.node.paths(ReadsFile).values()}
+        nodes = [step.node for step in steps if step.node]
+        read = {file for node in nodes for file in input_files(node)}
+        for pattern in (one for node in nodes for one in input_patterns(node).values()):
+            read |= searched_folders(pattern)  # A new file changes its folder.
         self._data_files.watch(read | self.plan.flat.component_files)
         if _from_files(before) != _from_files(self.plan):
             self._document.show(self._document.workflow)  # Its components have other contents.

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from kernelflow.files import detect_encoding
+from kernelflow.decoding import decoded
 from kernelflow.workflow.examples import examples_folder
 from kernelflow.workflow.format import FORMAT
 from kernelflow.yaml_text.reading import YamlError, read_yaml
@@ -36,7 +36,6 @@ def why_not_to_write(path: Path) -> str | None:
 
 def _is_from_later_version(path: Path) -> bool:
     with suppress(OSError, ValueError, YamlError):
-        content = path.read_bytes()
-        data = read_yaml(content.decode(detect_encoding(content)))
+        data = read_yaml(decoded(path.read_bytes()))
         return isinstance(data, dict) and float(str(data.get("format"))) > FORMAT
     return False

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-import pandas as pd
 import pyarrow as pa
 from pydantic import Field
 
@@ -27,7 +26,12 @@ from kernelflow.extend import (
 )
 from kernelflow.extend.provisional import Sources, some_rows
 from kernelflow_nodes.cells_by_type import Cells, as_texts
-from kernelflow_nodes.files.reading.number_styles import MISSING_MARKS, NumberStyle, rounded_places
+from kernelflow_nodes.files.reading.number_styles import (
+    MISSING_MARKS,
+    WITH_GAPS,
+    NumberStyle,
+    rounded_places,
+)
 
 
 class NumberToString(RowWiseNode):
@@ -127,10 +131,10 @@ class StringToNumber(RowWiseNode):
         assert numbers is not None
         if rounded := rounded_places(valid, numbers):
             context.warn(
-                f"Column '{cells.name}' has a number too long to keep exactly in "
+                f"Column '{cells.name}' has a number too long, large or small to keep exactly in "
                 f"{some_rows(cells.index[rounded].to_numpy())}. If it is an id, leave it as text."
             )
-        series: Cells = numbers.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+        series: Cells = numbers.to_pandas(types_mapper=WITH_GAPS.get)
         return series.set_axis(cells.index)
 
 

@@ -6,37 +6,28 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kernelflow.extend import (
-    TABLE,
-    Advanced,
-    Automatic,
-    Context,
-    Node,
-    NodeInfo,
-    Outputs,
-    Port,
-    ReadsFile,
-    Specs,
-    Summary,
-    counted,
-    listing,
-)
+from kernelflow.extend import Advanced, Automatic, Context, NodeInfo, Schema, Table, listing
+from kernelflow.extend.provisional import ReadsFiles
 from kernelflow_nodes.files.reading.building import build_table
 from kernelflow_nodes.files.reading.settings import (
     DETECTED,
-    PREVIEW_ROWS,
+    TYPE_CURE,
     Choices,
     ColumnTypes,
+    FooterRows,
     Header,
     HeaderRows,
     MissingMarks,
+    OrderOfDates,
     RowNumbers,
     SkipEmptyRows,
+    Trim,
 )
 from kernelflow_nodes.files.reading.workbook import read_sheet
+from kernelflow_nodes.files.table_reader import PATH_HELP, PREVIEW_ROWS, Glimpse, TableReader
 
 
-class ExcelReader(Node):
+class ExcelReader(TableReader):
     """Reads a table from a sheet of an Excel or OpenDocument workbook.
 
     Titles, the header, empty rows and columns, missing marks and stray words among numbers are
@@ -50,17 +41,16 @@ class ExcelReader(Node):
         "file-excel-outline",
         ("load", "open", "import", "xlsx", "xls", "ods", "spreadsheet", "workbook"),
     )
-    outputs = {"table": Port(TABLE, "The sheet's rows, with ids from 0.")}
+    type_cure = TYPE_CURE
     metrics = {
-        "rows": "The number of rows read.",
-        "columns": "The number of columns.",
+        **TableReader.metrics,
         "empty_rows": "The number of empty rows that were skipped.",
         "sheet": "The name of the sheet that was read.",
         "header": "Whether a header was read.",
     }
 
-    path: Annotated[Path, ReadsFile((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"))] = Field(
-        description="The file to read."
+    path: Annotated[Path, ReadsFiles((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"))] = Field(
+        description=PATH_HELP
     )
     sheet: Annotated[str | None, Automatic("the first with a table")] = Field(
         default=None, description="The sheet's name, or its number counted from 1."
@@ -70,9 +60,11 @@ class ExcelReader(Node):
         default=None, ge=0, description="The number of rows above the table, such as a title."
     )
     header_rows: HeaderRows = None
+    footer_rows: FooterRows = None
     row_numbers: RowNumbers = None
     missing: MissingMarks = None
     column_types: ColumnTypes = {}
+    date_order: OrderOfDates = None
     decimal: Annotated[Literal[".", ","] | None, DETECTED, Advanced()] = Field(
         default=None,
         title="Decimal mark",
@@ -83,13 +75,14 @@ class ExcelReader(Node):
         title="Thousands mark",
         description="The mark in 1,000 or 1.000 stored as text.",
     )
+    trim: Trim = False
     skip_empty_rows: SkipEmptyRows = True
 
-    def configure(self) -> Specs:
-        return {"table": read_sheet(self.path, self.sheet).layout(Choices.of(self)).schema}
+    def schema_of(self, path: Path) -> Schema:
+        return read_sheet(path, self.sheet).layout(Choices.of(self)).schema
 
-    def execute(self, context: Context) -> Outputs:
-        sheet = read_sheet(self.path, self.sheet)
+    def read(self, context: Context, path: Path) -> Table:
+        sheet = read_sheet(path, self.sheet)
         if self.sheet is None and len(sheet.siblings) > 1:
             context.warn(
                 f"Read '{sheet.name}', of the sheets {listing(sheet.siblings)}. Set 'sheet' to "
@@ -99,10 +92,10 @@ class ExcelReader(Node):
         batches = sheet.batches(layout, lambda done: context.progress(done / 2))
         table = build_table(batches, layout, context).table
         context.record(sheet=sheet.name)
-        return {"table": table}
+        return table
 
-    def preview(self) -> Summary:
-        sheet = read_sheet(self.path, self.sheet)
+    def glimpse(self, path: Path) -> Glimpse:
+        sheet = read_sheet(path, self.sheet)
         layout = sheet.layout(Choices.of(self))
         first = islice(sheet.batches(layout, lambda _: None, PREVIEW_ROWS), 1)
         table, header_line = build_table(first, layout, Context()).table, layout.shape.header_line
@@ -111,4 +104,4 @@ class ExcelReader(Node):
             "All sheets": listing(sheet.siblings),
             "Header": f"row {header_line}" if header_line else "none",
         }
-        return Summary(counted(len(table.schema.columns), "column"), facts, {"First rows": table})
+        return table, facts

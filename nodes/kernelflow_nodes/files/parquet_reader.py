@@ -9,44 +9,34 @@ from typing import Annotated, Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import Field
 
 from kernelflow.extend import (
-    TABLE,
     Automatic,
     Column,
     ColumnType,
     Context,
     FileError,
-    Node,
     NodeError,
     NodeInfo,
-    Outputs,
-    Port,
-    ReadsFile,
-    Specs,
-    Summary,
+    Schema,
     Table,
-    counted,
     suggest,
 )
-from kernelflow_nodes.cells_by_type import Cells
+from kernelflow.extend.provisional import ReadsFiles
+from kernelflow_nodes.files.reading.formats import refuse_other_kinds
 from kernelflow_nodes.files.reading.layout import name_columns
-from kernelflow_nodes.files.reading.opening import refuse_other_kinds
-from kernelflow_nodes.files.reading.settings import PREVIEW_ROWS
+from kernelflow_nodes.files.reading.parquet_cells import parquet_cells
+from kernelflow_nodes.files.table_reader import PATH_HELP, PREVIEW_ROWS, Glimpse, TableReader
 
 # A file of a few kilobytes can hold far more, if its values repeat.
 MAX_CELLS = 1_000_000_000
-# A float holds any decimal of this many digits.
-_EXACT_DIGITS = 15
-_WITH_GAPS = {
-    pa.int64(): pd.Int64Dtype(),
-    pa.uint64(): pd.UInt64Dtype(),
-    pa.bool_(): pd.BooleanDtype(),
-}
+# The years that nanoseconds in 64 bits can reach.
+_NANOSECOND_YEARS = range(1678, 2262)
 
 
-class ParquetReader(Node):
+class ParquetReader(TableReader):
     """Reads a table from a Parquet file.
 
     Numbers, text, booleans and dates keep their values. Categories become the values that they
@@ -60,56 +50,53 @@ class ParquetReader(Node):
         "database-import-outline",
         ("load", "open", "import", "arrow", "data"),
     )
-    outputs = {"table": Port(TABLE, "The file's rows, with ids from 0.")}
-    metrics = {"rows": "The number of rows read.", "columns": "The number of columns."}
 
-    path: Annotated[Path, ReadsFile((".parquet", ".pq"))] = Field(description="The file to read.")
+    path: Annotated[Path, ReadsFiles((".parquet", ".pq"))] = Field(description=PATH_HELP)
     columns: Annotated[tuple[str, ...] | None, Automatic("all")] = Field(
         default=None, min_length=1, description="The columns to read."
     )
 
-    def configure(self) -> Specs:
-        with self._open() as file:
-            return {"table": self._table(file, file.schema_arrow.empty_table(), Context()).schema}
+    def schema_of(self, path: Path) -> Schema:
+        with self._open(path) as file:
+            return self._table(file, file.schema_arrow.empty_table(), Context()).schema
 
-    def execute(self, context: Context) -> Outputs:
-        with self._open() as file:
-            stored = set(file.schema_arrow.names)
-            subset = self.columns and stored >= set(self.columns)
-            table = self._table(
-                file, file.read(list(self.columns or ()) if subset else None), context
-            )
-        context.record(rows=len(table), columns=len(table.schema.columns))
-        return {"table": table}
+    def read(self, context: Context, path: Path) -> Table:
+        with self._open(path) as file:
+            subset = self.columns and set(file.schema_arrow.names) >= set(self.columns)
+            stored = file.read(list(self.columns or ()) if subset else None)
+            for name in _int96_with_nanoseconds(file, stored):
+                with self._open(path, "ns") as finer:
+                    place = stored.column_names.index(name)
+                    stored = stored.set_column(place, name, finer.read([name])[0])
+            return self._table(file, stored, context)
 
-    def preview(self) -> Summary:
-        with self._open() as file:
+    def glimpse(self, path: Path) -> Glimpse:
+        with self._open(path) as file:
             first = pa.Table.from_batches(
                 islice(file.iter_batches(PREVIEW_ROWS), 1), file.schema_arrow
             )
-            table = self._table(file, first, Context())
-            facts = {"Rows": f"{file.metadata.num_rows:,}"}
-        return Summary(counted(len(table.schema.columns), "column"), facts, {"First rows": table})
+            return self._table(file, first, Context()), {"Rows": f"{file.metadata.num_rows:,}"}
 
     @contextmanager
-    def _open(self) -> Iterator[Any]:
+    def _open(self, path: Path, int96_unit: str = "us") -> Iterator[Any]:
         import pyarrow.parquet as pq
 
-        refuse_other_kinds(self.path, "Parquet Reader")
-        with self.path.open("rb") as source:
+        refuse_other_kinds(path, "Parquet Reader")
+        with path.open("rb") as source:
             try:
-                yield self._within_limit(pq.ParquetFile(source))
+                file = pq.ParquetFile(source, coerce_int96_timestamp_unit=int96_unit)
+                yield self._within_limit(file, path)
             except MemoryError:  # Arrow's own is an ArrowException too.
                 raise
             except (pa.ArrowException, OSError, ValueError, KeyError) as error:
-                message = f"{self.path.name} is damaged, or is not a Parquet file: {error}"
+                message = f"{path.name} is damaged, or is not a Parquet file: {error}"
                 raise FileError(message, "path") from error
 
-    def _within_limit(self, file: Any) -> Any:
+    def _within_limit(self, file: Any, path: Path) -> Any:
         cells = file.metadata.num_rows * len(self.columns or file.schema_arrow)
         if cells > MAX_CELLS:
             raise FileError(
-                f"{self.path.name} has {cells:,} cells, and at most {MAX_CELLS:,} are read. List "
+                f"{path.name} has {cells:,} cells, and at most {MAX_CELLS:,} are read. List "
                 "fewer in 'columns', or save a sample of the rows.",
                 "columns",
             )
@@ -137,7 +124,7 @@ class ParquetReader(Node):
         for note in notes:
             context.warn(note)
         frame = pd.DataFrame(
-            {name: _cells(context, name, columns[name]) for name in self.columns or columns}
+            {name: parquet_cells(context, name, columns[name]) for name in self.columns or columns}
         )
         return Table(
             frame, [Column(name, ColumnType.TEXT, empty=True) for name in _empty_columns(file)]
@@ -159,33 +146,10 @@ def _empty_columns(file: Any) -> list[str]:
     return untyped + [name for name, count in gaps.items() if count == footer.num_rows > 0]
 
 
-def _cells(context: Context, name: str, column: pa.ChunkedArray) -> Cells:
-    types = pa.types
-    if types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
-    kind = column.type
-    cells: Cells
-    if types.is_decimal(kind):
-        digits = (len(one.normalize().as_tuple().digits) for one in column.drop_null().to_pylist())
-        if kind.precision > _EXACT_DIGITS and any(count > _EXACT_DIGITS for count in digits):
-            context.warn(
-                f"Column '{name}' has decimals of over {_EXACT_DIGITS} digits, which were rounded."
-            )
-        # By way of text, which gives the nearest float.
-        cells = column.cast(pa.string()).cast(pa.float64()).to_pandas()
-    elif types.is_floating(kind):
-        cells = column.cast(pa.float64()).to_pandas()
-    elif types.is_integer(kind) or types.is_boolean(kind):
-        column = column if kind in (pa.uint64(), pa.bool_()) else column.cast(pa.int64())
-        cells = column.to_pandas(types_mapper=_WITH_GAPS.get if column.null_count else None)
-    elif types.is_date(kind) or types.is_timestamp(kind):
-        cells = column.to_pandas(date_as_object=False)
-    elif types.is_nested(kind) or "binary" in str(kind):
-        raise FileError(
-            f"Column '{name}' is of type {kind}, which a table cannot hold. List the others in "
-            "'columns'.",
-            "columns",
-        )
-    else:
-        cells = column.to_pandas().astype("str")
-    return cells
+def _int96_with_nanoseconds(file: Any, stored: pa.Table) -> Iterator[str]:
+    """Hive's and Spark's timestamps span any years, and would wrap around if read so finely."""
+    for name in (column.path for column in file.schema if column.physical_type == "INT96"):
+        if stored.column_names.count(name) == 1:
+            years = pc.min_max(pc.year(stored[name])).as_py().values()
+            if all(year in _NANOSECOND_YEARS for year in years if year is not None):
+                yield name

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Annotated, Any, Literal
 
 import pandas as pd
+import pyarrow as pa
 from pydantic import Field
 
 from kernelflow.extend import (
@@ -33,6 +34,9 @@ from kernelflow_nodes.cells_by_type import (
     table_as_read,
     typed_value,
 )
+from kernelflow_nodes.files.reading.doubts import twins
+from kernelflow_nodes.files.reading.number_styles import rounded_places
+from kernelflow_nodes.whole_numbers import INTEGER_RANGES
 
 
 class TableCreator(Node):
@@ -66,7 +70,11 @@ class TableCreator(Node):
         return {"table": self._table().schema}
 
     def execute(self, context: Context) -> Outputs:
-        return {"table": self._table()}
+        table = self._table()
+        for place, name in enumerate(self.columns):
+            if name not in self.column_types and table.column(name).dtype.kind == "f":
+                _review(context, name, [row[place] for row in self.rows])
+        return {"table": table}
 
     def preview(self) -> Summary:
         return Summary(counted(len(self.rows), "row"), tables={"Rows": self._table()})
@@ -117,8 +125,9 @@ def _numbers(name: str, values: list[Any]) -> Cells:
     cells = [
         None if one is None else typed_value(one, ColumnType.NUMBER, name, "rows") for one in values
     ]
-    if all(cell is None or (isinstance(cell, int) and abs(cell) < 2**63) for cell in cells):
-        return pd.Series(cells, dtype="Int64" if None in cells else "int64")
+    for dtype, held in INTEGER_RANGES.items():
+        if all(cell is None or (isinstance(cell, int) and cell in held) for cell in cells):
+            return pd.Series(cells, dtype=dtype if None in cells else dtype.lower())
     if rounded := [cell for cell in cells if isinstance(cell, int) and float(cell) != cell]:
         raise NodeError(
             f"Column '{name}' cannot keep {rounded[0]} exactly. Write it with a decimal point, or "
@@ -126,6 +135,17 @@ def _numbers(name: str, values: list[Any]) -> Cells:
             "rows",
         )
     return pd.Series(cells, dtype="float64")
+
+
+def _review(context: Context, name: str, values: list[Any]) -> None:
+    """A number in a workflow remembers its spelling, which may say more than its value."""
+    numbers = [one for one in values if isinstance(one, float) and not pd.isna(one)]
+    texts = pa.array(map(as_text, numbers), pa.string())
+    if rows := twins(texts, ".") or rounded_places(texts, pa.array(numbers, pa.float64()))[:1]:
+        context.warn(
+            f"Column '{name}' has {listing(texts[row] for row in rows)}, which became "
+            f"{float(numbers[rows[0]])!r}. Set its type in 'column_types', to text or number."
+        )
 
 
 def _common_type(name: str, values: list[Any]) -> ColumnType:

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelflow.extend import FileError, Metrics, NodeError, Summary, counted
+from kernelflow.extend.provisional import decoded
 
 METRICS = {"pinned": "True where the rows were pinned instead of drawn."}
 
 
 def read_pins(path: Path, row_count: int, allowed: list[str]) -> NDArray[np.intp]:
     """For each row, the position in `allowed` of its line in the file, which has a header."""
-    pins = path.read_text(encoding="utf-8", errors="replace").lower().partition("\n")[2].split()
+    pins = " ".join(decoded(path.read_bytes(), "replace").lower().splitlines()[1:]).split()
     places = {pin: place for place, pin in enumerate(allowed)}
     if stray := next((pin for pin in pins if pin not in places), None):
         raise FileError(

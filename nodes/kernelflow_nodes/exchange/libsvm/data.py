@@ -7,23 +7,23 @@ from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 from pydantic import Field
 
 from kernelflow.extend import (
     TABLE,
+    Advanced,
     Automatic,
     Column,
     ColumnOf,
     ColumnType,
     Context,
     FileError,
-    Node,
     NodeError,
     NodeInfo,
     Outputs,
     Port,
-    ReadsFile,
     Schema,
     Specs,
     Table,
@@ -33,6 +33,7 @@ from kernelflow.extend import (
     listing,
 )
 from kernelflow.extend.provisional import (
+    ReadsFiles,
     codes_of,
     distinct_labels,
     finite_numbers,
@@ -42,14 +43,17 @@ from kernelflow.extend.provisional import (
 from kernelflow_ml.arrays import Floats
 from kernelflow_nodes.exchange.foreign_models import numbered_features
 from kernelflow_nodes.exchange.libsvm.sparse_text import format_line, parse_lines, read_lines
-from kernelflow_nodes.exchange.sizes import MAX_FEATURES
+from kernelflow_nodes.exchange.sizes import MAX_FEATURES, check_size
+from kernelflow_nodes.files.reading.number_styles import exact_numbers
+from kernelflow_nodes.files.reading.text_file import check_start
+from kernelflow_nodes.files.table_reader import PATH_HELP, TableReader
 
-LABEL = "label"
+LABEL, QUERY = "label", "qid"
 _SUFFIXES = (".libsvm", ".svm", ".svmlight")
 
 
-class LibsvmReader(Node):
-    """Reads a table in the sparse format of LIBSVM and SVMlight, which may be gzipped.
+class LibsvmReader(TableReader):
+    """Reads a table in the sparse format of LIBSVM and SVMlight, which may be packed.
 
     A line such as `1 3:0.5 7:2` is a row. The columns are `x1`, `x2`, … and `label`, and a feature
     that a line leaves out is 0. The label is a number, so give a learner `target: label`. Whatever
@@ -59,35 +63,70 @@ class LibsvmReader(Node):
     info = NodeInfo(
         "LIBSVM Reader", "Files", "file-code-outline", ("svmlight", "sparse", "load", "open")
     )
-    outputs = {"table": Port(TABLE, "The file's rows, with ids from 0.")}
-    metrics = {"rows": "The number of rows read.", "columns": "The number of columns."}
 
-    path: Annotated[Path, ReadsFile(_SUFFIXES)] = Field(description="The file to read.")
+    path: Annotated[Path, ReadsFiles(_SUFFIXES)] = Field(description=PATH_HELP)
     last_feature: Annotated[int | None, Automatic("the highest in the file")] = Field(
         default=None,
         ge=1,
         le=MAX_FEATURES,
         description="The highest index. Set it if a test file lacks the training file's last ones.",
     )
+    first_feature: Annotated[int | None, Automatic("0 if the file uses it, or else 1")] = Field(
+        default=None,
+        ge=0,
+        le=1,
+        description="The lowest index. Set it to 0 if the training file counts from 0.",
+    )
+    query_ids: Annotated[bool | None, Automatic("left out, with a warning"), Advanced()] = Field(
+        default=None,
+        title="Query ids",
+        description="Whether SVMlight's qid:1 gives a column qid, which is no feature.",
+    )
 
-    def configure(self) -> Specs:
-        return {"table": Schema((Column(LABEL, ColumnType.NUMBER),), complete=False)}
+    def schema_of(self, path: Path) -> Schema:
+        names = [QUERY, LABEL] if self.query_ids else [LABEL]
+        return Schema(tuple(Column(name, ColumnType.NUMBER) for name in names), complete=False)
 
-    def execute(self, context: Context) -> Outputs:
-        name = self.path.name
-        with closing(read_lines(self.path, context.progress)) as lines:
+    def read(self, context: Context, path: Path) -> Table:
+        name = path.name
+        check_start(path, None, "LIBSVM Reader")
+        with closing(read_lines(path, context.progress)) as lines:
             parsed = parse_lines(lines, 1, name)
         if not len(parsed.heads):
             raise FileError(f"{name} is empty. Choose a file that holds rows.", "path")
         if self.last_feature and parsed.last > self.last_feature:
             message = f"{name} has feature {parsed.last:,}. Raise 'last_feature', or leave it out."
             raise NodeError(message, "last_feature")
-        matrix = parsed.dense(self.last_feature or parsed.last)
-        names = numbered_features(matrix.shape[1], parsed.first)
-        frame = pd.DataFrame(matrix, columns=names, copy=False)
+        first = parsed.first if self.first_feature is None else self.first_feature
+        if parsed.first < first:
+            raise NodeError(f"{name} has feature 0. Set 'first_feature: 0'.", "first_feature")
+        matrix = parsed.dense(self.last_feature or parsed.last, first)
+        frame = pd.DataFrame(matrix, columns=numbered_features(matrix.shape[1], first), copy=False)
+        if self.query_ids:
+            frame[QUERY] = exact_numbers(context, QUERY, pa.array(parsed.queries, pa.string()))
+        elif self.query_ids is None and any(parsed.queries):
+            context.warn(
+                "The query ids (qid) were left out, since they are no feature. Set 'query_ids' to "
+                "false to confirm, or to true for a column of them."
+            )
         frame[LABEL] = whole_if_possible(parsed.heads[:, 0])
-        context.record(rows=len(frame), columns=len(frame.columns))
-        return {"table": Table(frame)}
+        if parsed.rounded:
+            context.warn(
+                f"Column '{parsed.rounded[0]}' has {parsed.rounded[1][:60]}, which was read as "
+                f"{float(parsed.rounded[1])!r}. If it is an id, write a shorter one."
+            )
+        return Table(frame)
+
+    def combine(self, context: Context, tables: dict[str, Table]) -> Table:
+        """A feature that only some files have is 0 in the others."""
+        frames = [table.to_pandas() for table in tables.values()]
+        features = sorted(
+            {name for frame in frames for name in frame} - {QUERY, LABEL},
+            key=lambda name: int(str(name)[1:]),
+        )
+        check_size(sum(map(len, frames)), len(features), self.path.name, "path")
+        names = [*features, *self.schema_of(self.path).names()]
+        return Table(pd.concat([frame.reindex(columns=names, fill_value=0.0) for frame in frames]))
 
 
 def whole_if_possible(numbers: Floats) -> NDArray[Any]:

@@ -1,6 +1,5 @@
 """The lines of LIBSVM's files: some numbers, then `index:value` for each feature that is not 0."""
 
-import io
 import re
 from array import array
 from collections import Counter
@@ -11,12 +10,14 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
+import pyarrow as pa
 
 from kernelflow.extend import FileError
-from kernelflow.extend.provisional import detect_encoding
+from kernelflow.extend.provisional import open_text
 from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_nodes.exchange.sizes import MAX_FEATURES, check_size
-from kernelflow_nodes.files.reading.opening import open_bytes
+from kernelflow_nodes.files.reading.number_styles import rounded_places
+from kernelflow_nodes.files.reading.unpacking import open_bytes
 
 MAX_MB = 1024
 MAX_LINES = 10_000_000
@@ -24,6 +25,8 @@ MAX_LINES = 10_000_000
 MAX_LINE_LENGTH = 16_000_000
 _NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
 _PAIR = rf"[0-9]{{1,40}}:{_NUMBER}"
+_QUERY = re.compile(r"(\S++)\s++qid:([0-9]{1,18})(?!\S)")
+_MAY_BE_ROUNDED = re.compile(r"[:eE](?:-[0-9]{3}(?![0-9.])|[-+]?[0-9]{16})")
 
 # The lines that say something, each with its number.
 Lines = Generator[tuple[int, str], None, None]
@@ -37,6 +40,10 @@ class SparseLines:
     rows: Indices
     indices: Indices
     values: Floats
+    # SVMlight's query id of each line, if any has one.
+    queries: list[str | None]
+    # The column and the spelling of the first number that a float could not hold.
+    rounded: tuple[str, str] | None
 
     @property
     def first(self) -> int:
@@ -47,11 +54,12 @@ class SparseLines:
     def last(self) -> int:
         return int(self.indices.max(initial=1))
 
-    def dense(self, last: int) -> Floats:
-        shape = len(self.heads), last - self.first + 1
+    def dense(self, last: int, first: int | None = None) -> Floats:
+        first = self.first if first is None else first
+        shape = len(self.heads), last - first + 1
         check_size(*shape, self.source, "path")
         matrix = np.zeros(shape)
-        matrix[self.rows, self.indices - self.first] = self.values
+        matrix[self.rows, self.indices - first] = self.values
         return matrix
 
 
@@ -59,16 +67,15 @@ def read_lines(path: Path, progress: Callable[[float], None] = lambda _: None) -
     with open_bytes(path) as (content, _):
         count = _count_lines(content, path.name)
         content.seek(0)
-        encoding = detect_encoding(content.read(2**16))
-        content.seek(0)
-        with io.TextIOWrapper(content, encoding, errors="replace") as text:
+        # Only a comment can hold more than ASCII.
+        with open_text(content, errors="replace") as text:
             for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH), ""), 1):
                 if len(line) == MAX_LINE_LENGTH:
                     fault = f"has more than {MAX_LINE_LENGTH:,} characters. Use fewer features."
                     raise _line_error(number, path.name, fault)
                 if number % 1000 == 0:
                     progress(min(number / count, 1))
-                if words := line.removeprefix("\ufeff").partition("#")[0].strip():
+                if words := line.partition("#")[0].strip():
                     yield number, words
 
 
@@ -88,13 +95,19 @@ def _count_lines(content: IO[bytes], source: str) -> int:
 def parse_lines(lines: Lines, head_count: int, source: str) -> SparseLines:
     layout = re.compile(rf"{_NUMBER}(?:\s++{_NUMBER}){{{head_count - 1}}}(?:\s++{_PAIR})*+")
     heads, values, indices, lengths = array("d"), array("d"), array("q"), array("q")
+    queries, rounded = [], None
     for number, line in lines:
+        query = _QUERY.match(line) if head_count == 1 else None
+        queries.append(query[2] if query else None)
+        line = query[1] + line[query.end() :] if query else line
         if not layout.fullmatch(line):
             raise _line_error(number, source, _fault(line, head_count))
         words = line.replace(":", " ").split()
         own = list(map(int, words[head_count::2]))
         if fault := _fault_of_indices(own):
             raise _line_error(number, source, fault)
+        if not rounded and _MAY_BE_ROUNDED.search(f":{line}"):
+            rounded = _first_rounded(words)
         heads.extend(map(float, words[:head_count]))
         values.extend(map(float, words[head_count + 1 :: 2]))
         indices.extend(own)
@@ -103,7 +116,17 @@ def parse_lines(lines: Lines, head_count: int, source: str) -> SparseLines:
         raise FileError(f"{source} has a number beyond 1e308, the largest. Correct it.", "path")
     rows = np.repeat(np.arange(len(lengths)), lengths)
     by_line = np.asarray(heads).reshape(-1, head_count)
-    return SparseLines(source, by_line, rows, np.asarray(indices), np.asarray(values))
+    return SparseLines(
+        source, by_line, rows, np.asarray(indices), np.asarray(values), queries, rounded
+    )
+
+
+def _first_rounded(words: list[str]) -> tuple[str, str] | None:
+    texts = pa.array(words)
+    places = rounded_places(texts, pa.array(map(float, words), pa.float64()))
+    if not places:
+        return None
+    return f"x{words[places[0] - 1]}" if places[0] else "label", words[places[0]]
 
 
 def _line_error(number: int, source: str, fault: str) -> FileError:

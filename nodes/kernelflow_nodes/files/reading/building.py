@@ -10,12 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from kernelflow.extend import ColumnType, Context, Table
+from kernelflow.extend import ColumnType, Context, FileError, Table
 from kernelflow_nodes.cells_by_type import table_as_read
 from kernelflow_nodes.files.reading.conversion import ColumnConverter, Lines
+from kernelflow_nodes.files.reading.footer import LAST_ROWS, find_footer, footer_note
 from kernelflow_nodes.files.reading.layout import Layout
 from kernelflow_nodes.files.reading.number_styles import POINT, NumberStyle, Texts, detect_style
-from kernelflow_nodes.files.reading.source import Batch
+from kernelflow_nodes.files.reading.source import Batch, Row
 
 _TOTAL = re.compile(r"\s*((grand )?totals?|sum|average|mean):?\s*", re.IGNORECASE)
 
@@ -29,12 +30,20 @@ def build_table(batches: Iterable[Batch], layout: Layout, context: Context) -> C
     """Reports the second half of the progress, and records the metrics that readers share."""
     for note in layout.notes:
         context.warn(note)
-    lines, texts, empty_rows = _gather(batches, layout)
+    lines, texts, empty_rows, fault = _gather(batches, layout)
+    if footer := _footer(lines, texts, layout):
+        lines = lines[lines < footer[0].line]
+        texts = {position: cells[: len(lines)] for position, cells in texts.items()}
+        if layout.choices.footer_rows is None:
+            context.warn(footer_note(footer))
+    if fault and not (footer and fault[0] >= footer[0].line):
+        raise fault[1]
+    ends = texts[0], texts[layout.width - 1]
     style = layout.style or _late_style(texts, layout)
     columns = {}
     for column in layout.columns:
         context.progress(0.5 + column.position / layout.width / 2)
-        cells = ColumnConverter(column, lines, layout, style, context).convert(
+        cells = ColumnConverter(column, lines, layout, style, ends, context).convert(
             texts.pop(column.position)
         )
         if column.named or column.type or cells.notna().any():
@@ -43,21 +52,24 @@ def build_table(batches: Iterable[Batch], layout: Layout, context: Context) -> C
     if not len(frame):
         context.warn("The table has column names but no rows.")
     _warn_of_total(context, frame)
-    context.record(
-        rows=len(frame),
-        columns=len(columns),
-        empty_rows=empty_rows,
-        header=layout.shape.header_line is not None,
-    )
+    context.record(empty_rows=empty_rows, header=layout.shape.header_line is not None)
     untyped = [one.name for one in layout.columns if one.type is None and one.name in columns]
     return Contents(table_as_read(frame, untyped), style)
 
 
-def _gather(batches: Iterable[Batch], layout: Layout) -> tuple[Lines, dict[int, Texts], int]:
-    """Each row's line, each column's cells by its position, and how many rows were left out."""
-    lines, empty_rows = [np.empty(0, np.int64)], 0
+class _Gathered(NamedTuple):
+    # Each row's line, each column's cells by its position, and how many rows were left out.
+    lines: Lines
+    texts: dict[int, Texts]
+    empty_rows: int
+    fault: tuple[int, FileError] | None
+
+
+def _gather(batches: Iterable[Batch], layout: Layout) -> _Gathered:
+    lines, empty_rows, fault = [np.empty(0, np.int64)], 0, None
     pieces: list[list[pa.Array]] = [[] for _ in range(layout.width)]
     for batch in batches:
+        fault = fault or batch.fault
         empty = _empty_rows(batch) & layout.choices.skip_empty_rows
         kept = pa.array(~empty) if empty.any() else None
         empty_rows += int(empty.sum())
@@ -65,7 +77,18 @@ def _gather(batches: Iterable[Batch], layout: Layout) -> tuple[Lines, dict[int, 
         for piece, cells in zip(pieces, batch.columns, strict=True):
             piece.append(cells if kept is None else cells.filter(kept))
     texts = {position: pa.chunked_array(one, pa.string()) for position, one in enumerate(pieces)}
-    return np.concatenate(lines), texts, empty_rows
+    return _Gathered(np.concatenate(lines), texts, empty_rows, fault)
+
+
+def _footer(lines: Lines, texts: dict[int, Texts], layout: Layout) -> list[Row]:
+    count = layout.choices.footer_rows
+    start = max(len(lines) - LAST_ROWS - 2 * (count or 0), 0)
+    by_row = zip(*(cells[start:].to_pylist() for cells in texts.values()), strict=True)
+    rows = [
+        Row(line, line + "".join(cells).count("\n") * bool(layout.delimiter), list(cells))
+        for line, cells in zip(lines[start:].tolist(), by_row, strict=True)
+    ]
+    return find_footer(rows, count)
 
 
 def _empty_rows(batch: Batch) -> NDArray[np.bool_]:

@@ -1,9 +1,8 @@
-"""Splitting lines of text into cells, and finding the delimiter that does so."""
+"""Splitting lines of text into cells."""
 
 import codecs
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated
@@ -14,14 +13,12 @@ import pyarrow.csv
 from pydantic import AfterValidator
 
 from kernelflow.extend import FileError
-from kernelflow_nodes.files.reading.number_styles import looks_numeric
 from kernelflow_nodes.files.reading.source import SAMPLE_CELLS, SAMPLE_ROWS, Row
 
 # In order of preference: a comma is the likeliest to be part of a value.
-_DELIMITERS = ("\t", ";", "|", ",")
+DELIMITERS = ("\t", ";", "|", ",")
 # For a file of one column: the unit separator, which no table holds.
 NO_DELIMITER = "\x1f"
-_LINES_TRIED = 200
 DELIMITER_NAMES = {
     ",": "comma",
     ";": "semicolon",
@@ -55,23 +52,29 @@ class Dialect:
     # Whether spaces follow the delimiter, as in `a, b, c`.
     spaced: bool = False
     comment: str = ""
+    # With a space for the delimiter, any run of spaces and tabs is one; but here not a lone space.
+    wide_gaps: bool = False
 
     def rows(self, lines: Iterable[str], first_line: int) -> Iterator[Row]:
         """Takes no more lines than each row needs. Raises `FileError` for a quote left open."""
         line = first_line
         comments: set[int] = set()
 
-        def without_comments(texts: Iterable[str]) -> Iterator[str]:
+        def prepared(texts: Iterable[str]) -> Iterator[str]:
             for number, text in enumerate(texts, first_line):
                 # Within a quoted text, a line goes on with the row before it.
-                if number == line and text.startswith(self.comment):
+                if number != line:
+                    yield text
+                elif self.comment and text.startswith(self.comment):
                     comments.add(number)
-                yield "" if number in comments else text
+                    yield ""
+                else:
+                    yield self._with_plain_gaps(text) if self.delimiter == " " else text
 
-        lines = without_comments(lines) if self.comment else lines
+        lines = prepared(lines) if self.comment or self.delimiter == " " else lines
         reader = csv.reader(
             lines,
-            delimiter=self.delimiter,
+            delimiter=NO_DELIMITER if self.wide_gaps else self.delimiter,
             quotechar=self.quote or None,
             quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
             skipinitialspace=self.spaced,
@@ -89,6 +92,15 @@ class Dialect:
                 "double any quote within it; or set 'quote' to '' if quotes mean nothing here.",
                 "quote",
             ) from error
+
+    def _with_plain_gaps(self, line: str) -> str:
+        """With one character for each gap that lies outside quotes, and none at either end."""
+        if not self.wide_gaps and "\t" not in line and not line.rstrip("\r\n").endswith(" "):
+            return line
+        quote, gap = re.escape(self.quote), NO_DELIMITER if self.wide_gaps else " "
+        quoted = rf"(?<![^ \t])(?:{quote}[^{quote}]*+(?:{quote}|\Z))+" if quote else "(?!)"
+        pattern = rf"({quoted})|(^[ \t]++|[ \t]++(?![^\r\n]))|[ \t]{{2,}}|\t"
+        return re.sub(pattern, lambda found: found[1] or ("" if found[2] else gap), line)
 
     def plain_columns(self, lines: Sequence[str], width: int) -> list[pa.Array] | None:
         """What `rows` gives, by column and ten times faster, if each line is one tidy row."""
@@ -134,44 +146,3 @@ class Dialect:
             if len(rows) < 2:  # Otherwise the full read reports it, unless it is just the cut.
                 raise
         return rows
-
-
-def detect_dialect(
-    lines: Sequence[str], delimiter: str | None, quote: str, comment: str
-) -> Dialect:
-    lines = [line for line in lines if line.strip() and not (comment and line.startswith(comment))]
-    lines = lines[:_LINES_TRIED]
-    delimiter = delimiter or _best_delimiter(lines, quote)
-    text = "".join(lines)
-    if quote:
-        text = re.sub(f"{re.escape(quote)}[^{re.escape(quote)}]*{re.escape(quote)}", "\n", text)
-    following = set(re.findall(f"{re.escape(delimiter)}([^\r\n{re.escape(delimiter)}])", text))
-    return Dialect(delimiter, quote, delimiter == " " or following == {" "}, comment)
-
-
-def _best_delimiter(lines: Sequence[str], quote: str) -> str:
-    lines = [line.rstrip(" \r\n") + "\n" for line in lines]
-    fits = {one: _fit(lines, Dialect(one, quote, spaced=True)) for one in (*_DELIMITERS, " ")}
-    best = max(_DELIMITERS, key=lambda one: sum(fits[one]))
-    title, *values = [line.strip() for line in lines] or [""]
-    # One column of `5,1` under a name without a comma.
-    lone_numbers = "," not in title and all(re.fullmatch(r"-?\d+(,\d+)?", one) for one in values)
-    if fits[best][0] >= 0.5 and not (best == "," and lone_numbers):
-        return best
-    quoted_names = bool(quote) and f"{quote} {quote}" in title
-    if fits[" "][0] >= 0.4 and (fits[" "][1] >= 0.4 or quoted_names):
-        return " "
-    return best if fits[best][0] and not lone_numbers and best in title else NO_DELIMITER
-
-
-def _fit(lines: Sequence[str], dialect: Dialect) -> tuple[float, float]:
-    """The share of rows that have the commonest width, and the share of cells that are numbers."""
-    try:
-        rows = [row.cells for row in dialect.sample(lines, 1) if any(row.cells)]
-    except FileError:
-        rows = [line.split(dialect.delimiter) for line in lines]
-    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-    if not widths:
-        return 0.0, 0.0
-    cells = [cell.strip() for row in rows for cell in row[:50] if cell]
-    return max(widths.values()) / len(rows), sum(map(looks_numeric, cells)) / max(len(cells), 1)

@@ -15,18 +15,20 @@ from kernelflow.extend import (
     suggest,
     unique_name,
 )
+from kernelflow_nodes.files.reading.footer import find_footer
 from kernelflow_nodes.files.reading.number_styles import (
     CLEAR_MARKS,
     MISSING_MARKS,
     POINT,
     NumberStyle,
+    are_labels,
     chosen_style,
     detect_style,
     is_code,
 )
 from kernelflow_nodes.files.reading.settings import Choices
-from kernelflow_nodes.files.reading.shape import Shape, column_cells, detect_shape
-from kernelflow_nodes.files.reading.source import Row
+from kernelflow_nodes.files.reading.shape import Shape, detect_shape
+from kernelflow_nodes.files.reading.source import Row, column_cells
 
 MAX_COLUMNS = 100_000
 # With this share of numbers, the other cells are mistakes; with fewer, the column is text.
@@ -77,8 +79,13 @@ class Layout:
         return f"line {line} of the data" if self.delimiter else f"row {line} of the sheet"
 
 
-def detect_layout(sample: Iterable[Row], choices: Choices, source: str, delimiter: str) -> Layout:
-    """The sample starts after `skip_lines`. `source` names the file or sheet in a message."""
+def detect_layout(
+    sample: Iterable[Row], choices: Choices, source: str, delimiter: str, first_line: int = 0
+) -> Layout:
+    """The sample starts after `skip_lines`, and the table not before `first_line`.
+
+    `source` names the file or sheet in a message.
+    """
     rows = [row._replace(cells=[cell.strip() for cell in row.cells]) for row in sample]
     if not any(any(row.cells) for row in rows):
         where = f" after line {choices.skip_lines}" if choices.skip_lines else ""
@@ -88,8 +95,10 @@ def detect_layout(sample: Iterable[Row], choices: Choices, source: str, delimite
             f"{source} has more than {MAX_COLUMNS:,} columns. Save fewer, or check 'delimiter'.",
             "path",
         )
-    shape = detect_shape(rows, choices)
+    shape = detect_shape(rows, choices, first_line)
     body = [row for row in rows if row.line >= shape.data_line]
+    if footer := find_footer(body, choices.footer_rows):
+        body = [row for row in body if row.line < footer[0].line]
     cells = [column_cells(body, position) for position in range(len(shape.headings))]
     marks = MISSING_MARKS if choices.missing is None else tuple(map(str.strip, choices.missing))
     values = [[cell for cell in column if cell not in marks] for column in cells]
@@ -124,8 +133,22 @@ def guess_type(values: Sequence[str], style: NumberStyle) -> ColumnType | None:
         return None
     numeric = sum(map(style.is_number, values)) >= NUMERIC_SHARE * len(values)
     # Among decimals, 05 is just a number.
-    codes = any(map(is_code, values)) and not any(style.decimal in value for value in values)
-    return ColumnType.NUMBER if numeric and not codes else ColumnType.TEXT
+    is_whole = not any(style.decimal in value.removesuffix(".0") for value in values)
+    if not numeric or (is_whole and (_has_codes(values) or are_labels(values, 3))):
+        return ColumnType.TEXT
+    return ColumnType.NUMBER
+
+
+def _has_codes(values: Sequence[str]) -> bool:
+    """No integer holds both a sign and the largest ids."""
+    if any(value.startswith("-") for value in values) and any(map(_is_unsigned, values)):
+        return True
+    has_point = any(value.endswith(".0") for value in values)
+    return any(is_code(value) and not (has_point and value[0] == "0") for value in values)
+
+
+def _is_unsigned(value: str) -> bool:
+    return value.isdecimal() and len(value) in (19, 20) and int(value) >= 2**63
 
 
 def _columns(

@@ -9,10 +9,13 @@ from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kernelflow.extend import FileError
+from kernelflow.extend import Context, FileError
+from kernelflow_nodes.cells_by_type import Cells
+from kernelflow_nodes.whole_numbers import LAST_EXACT
 
 # A column's cells, of which the missing ones are null.
 Texts: TypeAlias = pa.Array | pa.ChunkedArray
@@ -25,7 +28,9 @@ MISSING_MARKS = (*CLEAR_MARKS, "na", "None", "-")
 _NEUTRAL_GROUPING = " \u00a0\u202f'’"
 _DIGITS = f"[0-9.,{_NEUTRAL_GROUPING}]*[0-9]"
 _ANY_NUMBER = re.compile(rf"[-+−]?({_DIGITS}\.?(e[-+]?[0-9]+)?|inf)", re.IGNORECASE)
-_CODE = re.compile("0[0-9]+|-?[0-9]{19,}")
+_CODE = re.compile(r"0[0-9]+|(-?[0-9]{19,})(\.0)?")
+_LABEL = re.compile(r"(?=.*[0-9])(?=.*[A-Z]).+")
+WITH_GAPS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 _AMOUNT = re.compile(rf"[-+−(<>≤≥~]?[$€£¥]?[-+]?{_DIGITS}(\s?[%$€£¥]|\s[a-zA-Zµ°/]{{1,5}})?[-)]?")
 
 
@@ -65,6 +70,8 @@ class NumberStyle:
 
 
 POINT, COMMA = NumberStyle(".", ","), NumberStyle(",", ".")
+# For formats that spell numbers in one way only.
+PLAIN = NumberStyle(".", "")
 
 
 def _plain_numbers(texts: Texts) -> Numbers | None:
@@ -75,10 +82,34 @@ def _plain_numbers(texts: Texts) -> Numbers | None:
         numbers = pc.cast(texts, pa.float64())
     except pa.ArrowInvalid:
         return None
+    ends = pc.min_max(numbers).as_py()
+    if max(-(ends["min"] or 0), ends["max"] or 0) >= LAST_EXACT:
+        # As pandas writes ids once their column has had a gap.
+        texts = pc.replace_substring_regex(texts, r"\.0*$", "")
     if _all_digits(texts[:20]) and _all_digits(texts):
-        with suppress(pa.ArrowInvalid):  # Beyond 64 bits.
-            return pc.cast(pc.ascii_ltrim(texts, "+"), pa.int64())
+        for whole in WITH_GAPS:
+            with suppress(pa.ArrowInvalid):  # Beyond 64 bits.
+                return pc.cast(pc.ascii_ltrim(texts, "+"), whole)
     return None if pc.any(pc.is_nan(numbers)).as_py() else numbers
+
+
+def number_cells(numbers: Numbers) -> Cells:
+    """Whole numbers stay whole beside a missing cell."""
+    if numbers.null_count and numbers.type in WITH_GAPS:
+        return pd.Series(numbers.to_pandas(types_mapper=WITH_GAPS.get))
+    return pd.Series(numbers.to_pandas())
+
+
+def exact_numbers(context: Context, name: str, texts: Texts) -> Cells:
+    """From texts that are all plain numbers, with a warning if one does not survive."""
+    numbers = PLAIN.parse(texts)
+    assert numbers is not None
+    if rounded := rounded_places(texts, numbers):
+        context.warn(
+            f"Column '{name}' has {texts[rounded[0]].as_py()[:60]}, which was read as "
+            f"{numbers[rounded[0]].as_py()!r}. If it is an id, store it as text."
+        )
+    return number_cells(numbers)
 
 
 def _all_digits(texts: Texts) -> bool:
@@ -88,6 +119,15 @@ def _all_digits(texts: Texts) -> bool:
 def looks_numeric(text: str) -> bool:
     """Whether the text could be a number in some style."""
     return _ANY_NUMBER.fullmatch(text) is not None
+
+
+def is_number(text: str) -> bool:
+    """Whether it is one in either of the usual styles."""
+    return POINT.is_number(text) or COMMA.is_number(text)
+
+
+def is_word(text: str) -> bool:
+    return bool(text) and text not in MISSING_MARKS and not looks_numeric(text)
 
 
 def mostly_numeric(texts: Sequence[str]) -> bool:
@@ -100,11 +140,34 @@ def is_amount(text: str) -> bool:
     return (looks_numeric(text) or _AMOUNT.fullmatch(text) is not None) and text.count(".") < 2
 
 
+def is_measurement(text: str) -> bool:
+    """An amount, but not one whose digits are grouped like a telephone number's."""
+    digits = re.search(f"[0-9]({_DIGITS})?", text) if is_amount(text) else None
+    return digits is not None and (is_number(digits[0]) or " " not in digits[0])
+
+
+def are_labels(texts: Sequence[str], fewest: int) -> bool:
+    """Whether the whole numbers among them are like the others: 48213 like QX 7731 or 12 Elm.
+
+    That takes so many different ones, which no two units or prefixes would explain.
+    """
+    others = {text for text in texts if not text.isdecimal()}
+    labels = [text for text in others if _LABEL.fullmatch(text)]
+    if len(labels) < max(fewest, len(others) / 2) or any(map(_is_decimal, others)):
+        return False
+    units = {text.split()[-1] for text in labels if is_amount(text)}
+    return len(units) > 2 or sum(not is_amount(text) for text in labels) >= fewest
+
+
+def _is_decimal(text: str) -> bool:
+    return looks_numeric(text) and bool(set(text) & {*".,"})
+
+
 def is_code(text: str) -> bool:
     """Digits that a number would change: the postcode 01234, or an id too long for an integer."""
-    if not _CODE.fullmatch(text):
+    if not (found := _CODE.fullmatch(text)):
         return False
-    return text[0] == "0" or len(text) > 20 or not -(2**63) <= int(text) < 2**63
+    return not found[1] or len(found[1]) > 20 or not -(2**63) <= int(found[1]) < 2**64
 
 
 def chosen_style(decimal: str | None, thousands: str | None) -> NumberStyle | None:
@@ -155,18 +218,21 @@ def _pads_only_some(cells: Sequence[str]) -> bool:
 
 
 def rounded_places(texts: Texts, numbers: Numbers) -> list[int]:
-    """Where a float could not hold what was written: a long whole number, or 1e999."""
-    if numbers.type == pa.int64():
+    """Where a float could not hold what was written: a long whole number, 1e999 or 1e-400."""
+    if pa.types.is_integer(numbers.type):
         return []
-    places = np.flatnonzero(np.abs(numbers.to_numpy(zero_copy_only=False)) >= 2**53)
-    if not len(places):
-        return []
-    pairs = zip(texts.take(places).to_pylist(), numbers.take(places).to_pylist(), strict=True)
-    return [int(place) for place, pair in zip(places, pairs, strict=True) if _is_rounded(*pair)]
+    sizes = np.abs(numbers.to_numpy(zero_copy_only=False))
+    is_long = pc.binary_length(texts).to_numpy(zero_copy_only=False) >= len("1e-400")
+    zeros = np.flatnonzero((sizes == 0) & is_long)
+    is_lost = pc.match_substring_regex(texts.take(zeros), "^[^eE]*[1-9]")
+    large = np.flatnonzero(sizes >= LAST_EXACT)
+    pairs = zip(large.tolist(), texts.take(large).to_pylist(), strict=True)
+    rounded = [place for place, text in pairs if _is_rounded(text, sizes[place])]
+    return sorted(rounded + zeros[is_lost.to_numpy(zero_copy_only=False)].tolist())
 
 
-def _is_rounded(text: str, number: float) -> bool:
-    if math.isinf(number):
+def _is_rounded(text: str, size: float) -> bool:
+    if math.isinf(size):
         return "inf" not in text.lower()
-    digits = text.lstrip("-+0")
-    return digits.isdecimal() and digits != f"{abs(number):.0f}"
+    digits = re.sub(rf"[.,]0{{0,2}}$|[.,{_NEUTRAL_GROUPING}](?=\d{{3}}\b)", "", text.lstrip("-+0"))
+    return digits.isdecimal() and digits != f"{size:.0f}"

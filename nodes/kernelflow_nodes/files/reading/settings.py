@@ -1,15 +1,32 @@
-"""The settings that the CSV Reader and the Excel Reader share."""
+"""The settings that several readers share."""
 
 from dataclasses import dataclass, fields
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from kernelflow.extend import Advanced, Automatic, NodeError
+from kernelflow_nodes.files.reading.dates import DateOrder
 
 DETECTED = Automatic("detected")
-PREVIEW_ROWS = 50
+TYPE_CURE = "Set its type in 'column_types'."
 
+
+def _known_encoding(name: str | None) -> str | None:
+    try:
+        "a".encode(name or "utf-8")
+    except (LookupError, UnicodeError):
+        raise ValueError(f"Unknown encoding '{name}'. Try utf-8 or windows-1252.") from None
+    return name
+
+
+Encoding = Annotated[
+    str | None,
+    DETECTED,
+    Advanced(),
+    AfterValidator(_known_encoding),
+    Field(description="Needed for any but UTF-8 and UTF-16, like windows-1250."),
+]
 Header = Annotated[
     bool | None, DETECTED, Field(description="Whether the first row names the columns.")
 ]
@@ -18,6 +35,12 @@ HeaderRows = Annotated[
     DETECTED,
     Advanced(),
     Field(ge=1, description="How many rows the header has: the names, then such as their units."),
+]
+FooterRows = Annotated[
+    int | None,
+    DETECTED,
+    Advanced(),
+    Field(ge=0, description="How many rows of notes lie below the table, blank ones aside."),
 ]
 RowNumbers = Annotated[
     bool | None,
@@ -40,6 +63,15 @@ ColumnTypes = Annotated[
     Advanced(),
     Field(description="Types by column name, like {postcode: text, day: date}."),
 ]
+OrderOfDates = Annotated[
+    DateOrder | None,
+    DETECTED,
+    Advanced(),
+    Field(description="Whether 01/02/2024, in a column of type date, is in February or January."),
+]
+Trim = Annotated[
+    bool, Advanced(), Field(description="Remove the spaces around each text, as KNIME does.")
+]
 SkipEmptyRows = Annotated[
     bool, Advanced(), Field(description="Leave out rows in which every cell is blank.")
 ]
@@ -53,10 +85,13 @@ class Choices:
     thousands: str | None
     header: bool | None
     header_rows: int | None
+    footer_rows: int | None
     skip_lines: int | None
     row_numbers: bool | None
     missing: tuple[str, ...] | None
     column_types: tuple[tuple[str, str], ...]
+    date_order: DateOrder | None
+    trim: bool
     skip_empty_rows: bool
 
     @classmethod

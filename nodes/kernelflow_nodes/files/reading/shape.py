@@ -1,5 +1,6 @@
 """Finding the table in the first rows of a file: where it starts, and what its header is."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,15 +10,18 @@ from kernelflow.extend import listing
 from kernelflow_nodes.files.reading.number_styles import (
     MISSING_MARKS,
     is_amount,
+    is_word,
     looks_numeric,
     mostly_numeric,
 )
 from kernelflow_nodes.files.reading.settings import Choices
-from kernelflow_nodes.files.reading.source import Row
+from kernelflow_nodes.files.reading.source import Row, column_cells
 
 _MOST_TITLE_ROWS = 20
 # Below the names, Orange writes a row of types and a row of roles.
 _ORANGE_WORDS = {"continuous", "discrete", "string", "time", "class", "meta", "ignore", "weight"}
+_ORANGE_TYPE = re.compile(r"|[cdnst]|continuous|discrete|numeric|string|text|time|basket")
+_ORANGE_ROLES = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=(\\ |\S)*+)( +|$))*+")
 
 
 @dataclass(frozen=True)
@@ -30,11 +34,12 @@ class Shape:
     notes: tuple[str, ...]
 
 
-def detect_shape(sample: Sequence[Row], choices: Choices) -> Shape:
+def detect_shape(sample: Sequence[Row], choices: Choices, first_line: int) -> Shape:
     """The sample's cells are stripped, and not all blank."""
     rows = [row for row in sample if any(row.cells)]
-    width = _commonest([len(row.cells) for row in rows[len(rows) // 2 :]])
-    start = _first_table_row(rows, width) if choices.skip_lines is None else 0
+    start = sum(row.line < first_line for row in rows) if choices.skip_lines is None else 0
+    width = _commonest([len(row.cells) for row in rows[(start + len(rows)) // 2 :]])
+    start += _first_table_row(rows[start:], width) if choices.skip_lines is None else 0
     first, body = rows[start], rows[start + 1 :]
     notes = []
     if start:
@@ -64,13 +69,6 @@ def detect_shape(sample: Sequence[Row], choices: Choices) -> Shape:
     return Shape(_headings(first, body, width), first.line, data_line, tuple(notes))
 
 
-def column_cells(rows: Sequence[Row], position: int) -> list[str]:
-    """The cells at this position that are not blank."""
-    return [
-        row.cells[position] for row in rows if position < len(row.cells) and row.cells[position]
-    ]
-
-
 def _commonest(values: list[int]) -> int:
     counts = Counter(values)
     return max(counts, key=lambda value: (counts[value], value))
@@ -82,10 +80,6 @@ def _filled(row: Row) -> list[str]:
 
 def _quoted(rows: Sequence[Row]) -> str:
     return listing(_filled(row)[0][:40] for row in rows if any(row.cells))
-
-
-def _is_word(cell: str) -> bool:
-    return cell not in ("", *MISSING_MARKS) and not looks_numeric(cell)
 
 
 def _first_table_row(rows: Sequence[Row], width: int) -> int:
@@ -122,7 +116,7 @@ def _after_blank_line(rows: Sequence[Row]) -> int:
 
 
 def _names_numbers(row: Row, below: Row) -> bool:
-    return all(map(_is_word, _filled(row))) and any(map(looks_numeric, below.cells))
+    return all(map(is_word, _filled(row))) and any(map(looks_numeric, below.cells))
 
 
 def _has_header(first: list[str], body: Sequence[Row]) -> tuple[bool, bool]:
@@ -133,14 +127,17 @@ def _has_header(first: list[str], body: Sequence[Row]) -> tuple[bool, bool]:
         if mostly_numeric(below):
             above_numbers.append(cell)
         elif cell and below and len(set(below)) <= len(below) / 2:
-            among_categories.append(cell in below)
-    fits_in = bool(among_categories) and all(among_categories)
-    if any(map(_is_word, above_numbers)):
+            among_categories.append(cell in below or cell == "?")
+    # A row of data may have a rare value or two, and a name may be one of its column's values.
+    fits_in = sum(among_categories) > len(among_categories) / 2
+    if any(map(is_word, above_numbers)):
         # Otherwise it may be a row of data with a stray word.
         return True, not (fits_in and any(map(looks_numeric, above_numbers)))
     if fits_in or not above_numbers:
-        return not fits_in, True
-    return _counts_up(first) or bool(among_categories), False
+        return not fits_in, all(among_categories) if fits_in else not any(among_categories)
+    # Numbers as names, such as years or wavelengths, differ from each other.
+    could_name = bool(among_categories) and len(set(first)) == len(first)
+    return _counts_up(first) or (could_name and not any(among_categories)), False
 
 
 def _counts_up(cells: list[str]) -> bool:
@@ -152,24 +149,42 @@ def _counts_up(cells: list[str]) -> bool:
 
 def _descriptions(below: Sequence[Row]) -> list[Row]:
     """The row or two between the names and the data that give units, types or roles."""
+    if len(below) > 2 and _are_oranges(*below[:2], below[2:]):
+        return list(below[:2])
     wordy = list(takewhile(lambda row: not any(map(is_amount, row.cells)), below[:2]))
     while wordy and not _describes(wordy[-1], below[len(wordy) :]):
         wordy.pop()
     return wordy
 
 
+def _are_oranges(types: Row, roles: Row, body: Sequence[Row]) -> bool:
+    """A type may be given as a list of the column's values, and a role may be left blank."""
+    if not any(types.cells) or not all(map(_ORANGE_ROLES.fullmatch, roles.cells)):
+        return False
+    is_data = []
+    for position, cell in enumerate(types.cells):
+        below = {one.replace(" ", r"\ ") for one in column_cells(body, position)}
+        listed = set(re.split(r"(?<!\\) +", cell))
+        if not (_ORANGE_TYPE.fullmatch(cell) or (len(listed) > 1 and listed & below)):
+            return False
+        is_data += [cell in below] if cell else []
+    # Among single letters, c and d may be values.
+    has_only_letters = len(roles.cells) == sum(len(cell) == 1 for cell in roles.cells)
+    return not all(is_data) and not (has_only_letters and any(is_data))
+
+
 def _describes(row: Row, body: Sequence[Row]) -> bool:
     above_numbers = []
     for position, cell in enumerate(row.cells):
         below = column_cells(body, position)
-        if cell in below and _is_word(cell):
+        if cell in below and is_word(cell):
             return False
         if mostly_numeric(below):
             above_numbers.append(cell)
     filled = set(_filled(row))
     if filled and filled <= _ORANGE_WORDS:
         return True
-    return len(above_numbers) > 1 and (any(map(_is_word, above_numbers)) or filled == {"-"})
+    return len(above_numbers) > 1 and (any(map(is_word, above_numbers)) or filled == {"-"})
 
 
 def _headings(names: Row, body: Sequence[Row], width: int) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from kernelflow.extend import ColumnType, listing
+from kernelflow_nodes.files.reading.footer import LAST_ROWS, find_footer
 from kernelflow_nodes.files.reading.layout import Layout, SourceColumn, detect_layout
 from kernelflow_nodes.files.reading.number_styles import POINT, chosen_style, detect_style
 from kernelflow_nodes.files.reading.settings import Choices
@@ -17,6 +18,7 @@ from kernelflow_nodes.files.reading.source import (
     batch_of,
     rows_per_batch,
 )
+from kernelflow_nodes.whole_numbers import LAST_EXACT
 
 _OWN_TYPES = {
     bool: ColumnType.BOOLEAN,
@@ -59,25 +61,34 @@ class Sheet:
             progress(start / len(self.cells))
             yield batch_of(self._rows(start, start + size, decimal), layout.width)
 
-    def _rows(self, start: int, end: int, decimal: str) -> Iterator[Row]:
+    def _rows(self, start: int, end: int | None, decimal: str) -> Iterator[Row]:
         for line, cells in enumerate(self.cells[start:end], start + 1):
             yield Row(line, line, [_text(cell, decimal) for cell in cells])
 
     def _with_own_types(self, layout: Layout) -> Layout:
         """Add what the cells know of their types, and their text does not tell."""
-        body = self.cells[layout.shape.data_line - 1 :]
-        columns, converted = [], []
+        first, count = layout.shape.data_line - 1, layout.choices.footer_rows
+        last = self._rows(max(len(self.cells) - LAST_ROWS - 2 * (count or 0), first), None, ".")
+        footer = find_footer(list(last), count)
+        body = self.cells[first : footer[0].line - 1 if footer else None]
+        columns, converted, rounded = [], [], []
         for column in layout.columns:
             kinds = set() if column.chosen else _kinds(body, column, layout.marks)
             own = {_OWN_TYPES.get(kind) for kind in kinds}
             if kinds == {str} and column.type is ColumnType.NUMBER:
                 converted.append(column.name)
+            if float in kinds and any(_may_be_rounded(row[column.position]) for row in body):
+                rounded.append(column.name)
             columns.append(replace(column, type=(len(own) == 1 and own.pop()) or column.type))
         note = (
             f"The numbers in {listing(converted)} are stored as text, and were read as numbers. "
             "Set the type in 'column_types' to confirm, or to keep the text."
         )
-        notes = (*layout.notes, *self.notes, *([note] if converted else []))
+        doubt = (
+            f"A sheet keeps 15 or 16 digits of a number, so any ids in {listing(rounded)} were "
+            "rounded. Store them as text, or set the type in 'column_types' to confirm."
+        )
+        notes = (*layout.notes, *self.notes, *[note] * bool(converted), *[doubt] * bool(rounded))
         return replace(layout, columns=tuple(columns), notes=notes)
 
 
@@ -89,6 +100,12 @@ def _kinds(body: Sequence[Sequence[Any]], column: SourceColumn, marks: Sequence[
     """The Python types of the column's values."""
     cells, blanks = (row[column.position] for row in body), {"", *marks}
     return {type(cell) for cell in cells if not (isinstance(cell, str) and cell.strip() in blanks)}
+
+
+def _may_be_rounded(cell: Any) -> bool:
+    """A whole number as long as an id, with all the digits that a sheet keeps."""
+    is_long = isinstance(cell, float) and LAST_EXACT <= abs(cell) < 1e20
+    return is_long and len(f"{abs(cell):.15e}"[:17].rstrip("0")) > 13
 
 
 def _text(cell: Any, decimal: str) -> str:

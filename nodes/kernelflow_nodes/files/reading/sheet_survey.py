@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from kernelflow.extend import FileError, counted, listing
-from kernelflow_nodes.files.reading.opening import most_unpacked, too_packed
+from kernelflow_nodes.files.reading.unpacking import most_unpacked, too_packed
 from kernelflow_nodes.safe_xml import XmlError, parse_xml
 
 # A sheet may span this many cells, or so many times those with a value if that is more.

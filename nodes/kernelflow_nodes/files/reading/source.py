@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from kernelflow.extend import FileError
+
 # The layout is told from this many cells, or rows if that is more.
 SAMPLE_CELLS, SAMPLE_ROWS = 20_000, 30
 _BATCH_CELLS, _BATCH_ROWS = 100_000, 200
@@ -22,6 +24,15 @@ class Batch(NamedTuple):
 
     lines: Sequence[int]
     columns: list[pa.Array]
+    # The line of the first row that did not fit, and the error to raise unless it is a note.
+    fault: tuple[int, FileError] | None = None
+
+
+def column_cells(rows: Sequence[Row], position: int) -> list[str]:
+    """The cells at this position that are not blank."""
+    return [
+        row.cells[position] for row in rows if position < len(row.cells) and row.cells[position]
+    ]
 
 
 def rows_per_batch(width: int) -> int:

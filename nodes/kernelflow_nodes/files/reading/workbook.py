@@ -8,7 +8,7 @@ from typing import Any
 
 from kernelflow.extend import FileError, listing, suggest
 from kernelflow.extend.provisional import file_digest
-from kernelflow_nodes.files.reading.opening import refuse_other_kinds
+from kernelflow_nodes.files.reading.formats import refuse_other_kinds
 from kernelflow_nodes.files.reading.sheet import Sheet, count_filled
 from kernelflow_nodes.files.reading.sheet_survey import (
     ARCHIVE_ERRORS,
