@@ -64,7 +64,7 @@ def _first_table(book: Any, path: Path) -> Sheet:
 
 
 def _sheet(book: Any, path: Path, name: str) -> Sheet:
-    notes = survey_sheet(path, name)
+    errors, notes = survey_sheet(path, name)
     stored = book.get_sheet_by_name(name)
     spans = stored.merged_cell_ranges or ()
     if merged := [
@@ -75,6 +75,9 @@ def _sheet(book: Any, path: Path, name: str) -> Sheet:
             "first row only. Unmerge them, and fill in the others."
         )
     cells = stored.to_python(skip_empty_area=False)
+    for row, column in errors:
+        if row < len(cells) and column < len(cells[row]):
+            cells[row][column] = ""
     return Sheet(name, tuple(book.sheet_names), cells, tuple(notes))
 
 
