@@ -1,4 +1,4 @@
-"""Reading text, writing safely and fingerprinting files."""
+"""Writing files safely, and fingerprinting them."""
 
 import errno
 import hashlib
@@ -12,23 +12,8 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
-import chardet
-
-# Left free, the detector garbles short tables, and without a mark it gets UTF-16's byte order
-# wrong. Those encodings are named by the user.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
-
-
-def detect_encoding(content: bytes) -> str:
-    """The name of the text's encoding."""
-    found = chardet.detect(
-        content,
-        include_encodings=_ENCODINGS,
-        max_bytes=max(len(content), 1),
-        no_match_encoding="cp1252",
-        empty_input_encoding="utf-8",
-    )["encoding"]
-    return found if found and found != "ascii" else "utf-8"
+# The files that are being written now, on any thread.
+_drafts: set[Path] = set()
 
 
 @contextmanager
@@ -37,6 +22,7 @@ def replacing(path: Path) -> Iterator[Path]:
     target = path.resolve()
     # It keeps the suffix, which tells some libraries the format.
     draft = target.with_name(f".{secrets.token_hex(4)}.{target.name[-70:]}")
+    _drafts.add(draft)
     try:
         if target.exists():
             # Renaming the draft would replace a device or a read-only file without a word.
@@ -55,6 +41,14 @@ def replacing(path: Path) -> Iterator[Path]:
             error.filename = str(path)
         raise
     finally:
+        with suppress(OSError):
+            draft.unlink()
+        _drafts.discard(draft)
+
+
+def remove_drafts() -> None:
+    """For a process that ends without waiting for its threads, which would have done so."""
+    for draft in _drafts.copy():
         with suppress(OSError):
             draft.unlink()
 
