@@ -67,6 +67,18 @@ class SolverState:
         self.beta[which] = beta
         gram.add_product(self.residual, which[moved], -change[moved])
 
+    def snap(self, reach: float) -> None:
+        """Put on its bound each variable that misses it by the rounding of the fixed sums alone.
+
+        It would pass for free, and pin the level to one end of the interval of optimal ones. No
+        variable moves further than `reach`, which must be too little to change a residual.
+        """
+        (free,) = self.free().nonzero()
+        beta, lower, upper = self.beta[free], self.lower[free], self.upper[free]
+        bounds = np.where(beta - lower < upper - beta, lower, upper)
+        is_close = np.abs(beta - bounds) <= min(1e-12 * float(np.abs(self.beta).sum()), reach)
+        self.beta[free[is_close]] = bounds[is_close]
+
     def objective(self, target: Floats) -> float:
         """targetᵀβ − ½ βᵀKβ"""
         return float(self.beta @ (target + self.residual)) / 2

@@ -69,9 +69,11 @@ class Solver:
         if not self._is_settled(survey) and (not self._drowned or self._rank() < math.inf):
             survey = self._alternate()
         gap = survey.gap
+        largest = float(np.abs(self._source.diagonal).max())
+        state.snap(1e-4 * self._tolerance / max(largest, 1e-100))
         if not self._audit.rough:  # A gap that is smaller than the rounding in it proves nothing.
             gap = max(gap, float(self._audit.noise()[state.free()].max(initial=0)) / 2)
-        return Solution(state, survey.levels(), gap)
+        return Solution(state, Survey(state).levels(), gap)
 
     def _is_settled(self, survey: Survey) -> bool:
         return survey.gap <= self._tolerance or self._objective() > self._problem.ceiling
