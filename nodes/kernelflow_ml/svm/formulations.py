@@ -1,5 +1,6 @@
 """Each kind of support vector machine, written as the solver's quadratic program."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -76,7 +77,14 @@ def nu_svc(
     start = np.concatenate([_fill(side, each_side) for side in np.split(task.weights, edges[1:2])])
     problem = _margin_problem(task, task.weights)
     problem = replace(problem, target=np.zeros(len(task.y)), start=task.y * start, edges=edges)
-    found, rho = _solve_to_scale(trainer, problem, tolerance)
+    size = float(np.abs(trainer.source.diagonal[problem.rows]).mean())
+    found, rho = _solve_to_scale(
+        trainer,
+        problem,
+        tolerance / 2,  # Each class has a level of its own, and their errors add up.
+        lambda levels: (levels[0] - levels[1]) / 2,
+        _SMALLEST_RHO * min(size or 1.0, 1.0),
+    )
     if rho <= 0:
         convex = trainer.source.kernel.is_positive_semidefinite
         cause = "" if convex else ", or the kernel is too far from positive semi-definite"
@@ -95,21 +103,25 @@ def nu_svc(
     return _by_row(replace(machine, objective=machine.squared_norm / 2), limits), 1 / rho
 
 
-def _solve_to_scale(trainer: Trainer, problem: Problem, tolerance: float) -> tuple[Solution, float]:
-    """Solve a ν-SVC until its gap is small beside its margin ρ, which is 0 if too thin to tell."""
-    scale = float(np.abs(trainer.source.diagonal[problem.rows]).mean())
-    thinnest = _SMALLEST_RHO * min(scale or 1.0, 1.0)
-    aim = tolerance / 2  # Each class has a level of its own, and their errors add up.
+def _solve_to_scale(
+    trainer: Trainer,
+    problem: Problem,
+    tolerance: float,
+    scale_of: Callable[[list[float]], float],
+    least: float,
+) -> tuple[Solution, float]:
+    """Solve until the gap is small beside a scale that the levels give: 0 if too small to tell."""
+    aim = tolerance
     while True:
         found = trainer.solve(problem, aim)
-        rho = (found.levels[0] - found.levels[1]) / 2
-        if aim <= tolerance * rho / 2:
-            return found, rho
+        scale = scale_of(found.levels)
+        if aim <= tolerance * scale:
+            return found, scale
         if found.gap > aim:
-            return found, rho if rho > found.gap else 0.0
-        if max(rho, aim) < thinnest:
+            return found, scale if scale > found.gap else 0.0
+        if max(scale, aim) < least:
             return found, 0.0
-        aim = max(tolerance * rho / 3, aim / 100)
+        aim = max(tolerance * scale / 1.5, aim / 100)
         problem = replace(problem, start=found.state.beta)
 
 
@@ -150,12 +162,30 @@ def svr(
 
 
 def one_class(trainer: Trainer, weights: Floats, nu: float, tolerance: float) -> Machine:
-    """0 ≤ α ≤ 1 and Σ α = ν n, for the smallest ½‖w‖²."""
+    """0 ≤ α ≤ 1 and Σ α = ν n, for the smallest ½‖w‖². Only a row at its bound can be outside."""
     rows = np.flatnonzero(weights)
     limits, zeros = weights[rows], np.zeros(len(rows))
     start = _fill(limits, nu * limits.sum())
     problem = Problem(rows, zeros, zeros, limits, start, np.array([0, len(rows)]))
-    machine = _machine(problem, trainer.solve(problem, tolerance))
+    # Σ α K lies between 0 and this. A small ν or a narrow kernel brings its threshold close to
+    # the one, and a wide kernel to the other, so that all decision values are small.
+    most = float(start.sum() * np.abs(trainer.source.diagonal[rows]).max()) or 1.0
+    found, scale = _solve_to_scale(
+        trainer,
+        problem,
+        tolerance,
+        lambda levels: min(abs(levels[0]), abs(most + levels[0])),
+        min(1e-9 * most, tolerance),
+    )
+    # Rows on the boundary miss it by up to the gap, to either side. It moves out past them all.
+    state, (level,), unit = found.state, found.levels, min(scale, 1.0) or 1.0
+    reach = 2 * max(found.gap, tolerance * unit)
+    close = rows[(state.beta < limits) & (state.residual > level - reach)]
+    (used,) = state.beta.nonzero()
+    sums = trainer.source.exact.product(rows[used], state.beta[used], close)
+    rounding = float(np.clip(reach / 2, 1e-14 * most, 1e-10 * most))
+    bias = rounding - float(sums.min(initial=-level))
+    machine = _machine(problem, Solution(state, [bias], found.gap / unit))
     return replace(machine, objective=-machine.objective)
 
 
