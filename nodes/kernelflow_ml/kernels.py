@@ -32,6 +32,22 @@ class Kernel(ABC):
         return True
 
 
+class Decaying(Kernel):
+    """K(x, x) is the same for all rows, and K(x, z) falls from there as their separation grows.
+
+    Both of its ends are lost in float64: far rows are all 0, and close ones all K(x, x). The
+    separation and the decay keep them apart.
+    """
+
+    @abstractmethod
+    def separations(self, x: Floats, z: Floats) -> Floats:
+        """The squared distances that the kernel is a function of."""
+
+    @abstractmethod
+    def decay(self, separations: Floats) -> Floats:
+        """−log(K(x, z) / K(x, x))"""
+
+
 @dataclass(frozen=True)
 class Linear(Kernel):
     """x·z"""
@@ -81,7 +97,7 @@ class Polynomial(Kernel):
 
 
 @dataclass(frozen=True)
-class Rbf(Kernel):
+class Rbf(Decaying):
     """exp(−gamma ‖x − z‖²), where gamma = 1 / (2 sigma²)."""
 
     gamma: float
@@ -94,6 +110,12 @@ class Rbf(Kernel):
 
     def diagonal(self, x: Floats) -> Floats:
         return np.ones(len(x))
+
+    def separations(self, x: Floats, z: Floats) -> Floats:
+        return squared_distances(x, z)
+
+    def decay(self, separations: Floats) -> Floats:
+        return self.gamma * separations
 
 
 @dataclass(frozen=True)
@@ -118,9 +140,15 @@ class Hypertangent(Kernel):
             return np.tanh(self.kappa * products + self.delta)
 
 
-def default_gamma(x: Floats) -> float:
+def default_gamma(x: Floats, weights: Floats | None = None) -> float:
     """1 / (features × the variance of all values): 1 / features on z-scored data."""
-    spread = x.shape[1] * float(x.var())
+    if weights is None:
+        variance = x.var()
+    else:
+        shares = weights / weights.sum()
+        variance = shares @ ((x - shares @ x.mean(axis=1)) ** 2).mean(axis=1)
+    # Equal values have a variance of rounding errors.
+    spread = x.shape[1] * float(variance) if np.ptp(x) else 0.0
     return 1 / spread if spread > 1e-300 else 1.0
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernelflow_ml.arrays import Floats
-from kernelflow_ml.kernels import Kernel
+from kernelflow_ml.kernels import Decaying, Kernel
 
 
 @dataclass(frozen=True)
@@ -24,18 +24,24 @@ class HistogramIntersection(Kernel):
 
 
 @dataclass(frozen=True)
-class ChiSquared(Kernel):
+class ChiSquared(Decaying):
     """exp(−gamma Σ (xᵢ − zᵢ)² / (xᵢ + zᵢ)), where a bin that is empty in both adds nothing."""
 
     gamma: float
 
     def __call__(self, x: Floats, z: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.exp(-self.decay(self.separations(x, z)))
+
+    def diagonal(self, x: Floats) -> Floats:
+        return np.ones(len(x))
+
+    def separations(self, x: Floats, z: Floats) -> Floats:
         total = np.zeros((len(x), len(z)))
         for left, right in zip(x.T, np.ascontiguousarray(z.T), strict=True):
             sums = np.add.outer(left + np.finfo(float).tiny, right)
             total += np.subtract.outer(left, right) ** 2 / sums
-        with np.errstate(over="ignore"):
-            return np.exp(-self.gamma * total)
+        return total
 
-    def diagonal(self, x: Floats) -> Floats:
-        return np.ones(len(x))
+    def decay(self, separations: Floats) -> Floats:
+        return self.gamma * separations

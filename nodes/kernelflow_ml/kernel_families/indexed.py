@@ -40,7 +40,7 @@ class SharedCounts(Kernel):
             held = _BYTES_PER_PART * len(places) + _BYTES_PER_COUNT * starts[-1]
             if held > resources.memory_bytes:
                 raise outgrown(resources, "The kernel's counts", "use fewer or shorter rows")
-        self._squares = np.array([values @ values for values in counts])
+        self._squares = np.array([float(v.any()) if normalize else v @ v for v in counts])
         self._counts = csr_array(
             (np.concatenate([[], *counts]), np.concatenate([np.zeros(0, int), *columns]), starts),
             shape=(len(counts), max(len(places), 1)),

@@ -64,4 +64,4 @@ def subsequence_kernel(
         scales = np.divide(1, np.sqrt(own), out=np.zeros(len(texts)), where=own > 0)
     values *= scales[:, None]
     values *= scales[:known]
-    return Lookup(values, own * scales**2, surely_mercer=True)
+    return Lookup(values, np.sign(own) if normalize else own * scales**2, surely_mercer=True)

@@ -1,15 +1,19 @@
 """k-medoids by the kernel's distance, d² = K(x, x) + K(z, z) − 2 K(x, z)."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices, spans
+from kernelflow_ml.arrays import TIE, Floats, Indices, first_least, spans
 from kernelflow_ml.errors import FitError
 from kernelflow_ml.kernels import Kernel
+from kernelflow_ml.methods.nearness import nearest, remoteness, squared_kernel_distances
 from kernelflow_ml.methods.whole_gram import TILE, gram_matrix, require_distances, require_matrices
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
 from kernelflow_ml.team import Team, assemble
+
+_OUT_OF_SIGHT = 3.0  # The remoteness of rows whose likeness is about 1/10,000.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,53 +35,65 @@ def fit_medoids(
     require_distances(kernel)
     require_matrices(resources, len(x), 1)
     with assemble(resources) as team:
-        distances = _as_distances(gram_matrix(kernel, x, team, 0.4))
-        medoids = _choose(distances, count, team)
-        while swap := _best_swap(distances, medoids, team):
-            medoids[swap[0]] = swap[1]
-    medoids.sort()
-    return Clustering(medoids, distances[medoids].argmin(axis=0), distances[medoids].min(axis=0))
+        found = _search(kernel, x, count, None, team)
+        sample = x[:: len(x) // TILE + 1]
+        if np.median(remoteness(kernel, sample, x[found.medoids]).min(axis=1)) < _OUT_OF_SIGHT:
+            return found
+        # Most choices cost the same, and the first has won. Start again from the medoids by a
+        # distance that does not level off.
+        unbounded = gram_matrix(partial(remoteness, kernel), x, team, 0)
+        start = _improve(unbounded, _choose(unbounded, count, team, 0), team)
+        del unbounded
+        other = _search(kernel, x, count, start, team)
+    return other if other.distances.sum() <= found.distances.sum() * (1 + TIE) else found
 
 
-def _as_distances(gram: Floats) -> Floats:
-    own = gram.diagonal().copy()
-    for band in spans(len(gram), TILE):
-        both = own[band, None] + own
-        squares = both - 2 * gram[band]
-        # What is left between equal rows is rounding.
-        gram[band] = np.sqrt(np.where(squares > 1e-15 * both, squares, 0))
-    return gram
+def _search(kernel: Kernel, x: Floats, count: int, start: Indices | None, team: Team) -> Clustering:
+    share = 0.4 if start is None else 0.0
+    distances = gram_matrix(partial(squared_kernel_distances, kernel), x, team, share)
+    np.sqrt(np.maximum(distances, 0, out=distances), out=distances)
+    medoids = _choose(distances, count, team, 0.3) if start is None else start
+    medoids = np.sort(_improve(distances, medoids, team))
+    bands = (nearest(kernel, x[band], x[medoids], 1, team) for band in spans(len(x), TILE))
+    codes = np.concatenate([band.argmax(axis=1) for band in bands])
+    return Clustering(medoids, codes, distances[medoids[codes], np.arange(len(x))])
 
 
-def _choose(distances: Floats, count: int, team: Team) -> Indices:
-    medoids, nearest = np.empty(count, np.intp), np.full(len(distances), np.inf)
+def _improve(distances: Floats, medoids: Indices, team: Team) -> Indices:
+    while swap := _best_swap(distances, medoids, team):
+        medoids[swap[0]] = swap[1]
+    return medoids
+
+
+def _choose(distances: Floats, count: int, team: Team, share: float) -> Indices:
+    medoids, closest = np.empty(count, np.intp), np.full(len(distances), np.inf)
     for number in range(count):
-        if not nearest.any():
+        if not closest.any():
             raise FitError(
                 f"The kernel tells only {number} of the rows apart, too few for {count} clusters. "
                 "Lower 'clusters'."
             )
-        team.advance(0.3 / count)
+        team.advance(share / count)
         bands = spans(len(distances), TILE)
-        costs = [np.minimum(distances[band], nearest).sum(axis=1) for band in bands]
-        medoids[number] = np.concatenate(costs).argmin()
-        nearest = np.minimum(nearest, distances[medoids[number]])
+        costs = np.concatenate([np.minimum(distances[band], closest).sum(axis=1) for band in bands])
+        medoids[number] = first_least(np.where(closest > 0, costs, np.inf))
+        closest = np.minimum(closest, distances[medoids[number]])
     return medoids
 
 
 def _best_swap(distances: Floats, medoids: Indices, team: Team) -> tuple[int, int] | None:
     """Which medoid to replace, and by which row; None if no swap lowers the cost."""
     ranked = np.sort(np.vstack([distances[medoids], np.full(len(distances), np.inf)]), axis=0)
-    nearest, second = ranked[:2]
+    closest, second = ranked[:2]
     members = np.eye(len(medoids))[distances[medoids].argmin(axis=0)]
 
     def costs_with(band: slice) -> Floats:
         # With a candidate added; and on top of that, what the rows of the medoid that goes lose.
-        added = np.minimum(distances[band], nearest)
+        added = np.minimum(distances[band], closest)
         losses = (np.minimum(distances[band], second) - added) @ members
         costs: Floats = added.sum(axis=1, keepdims=True) + losses
         return costs
 
     costs = np.vstack(team.map(costs_with, spans(len(distances), TILE)))
-    row, medoid = np.unravel_index(costs.argmin(), costs.shape)
-    return (int(medoid), int(row)) if costs.min() < nearest.sum() * (1 - 1e-12) else None
+    row, medoid = np.unravel_index(first_least(costs.ravel()), costs.shape)
+    return (int(medoid), int(row)) if costs[row, medoid] < closest.sum() * (1 - TIE) else None

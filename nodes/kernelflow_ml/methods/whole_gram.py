@@ -1,8 +1,9 @@
 """What the methods share that work on the whole Gram matrix."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from kernelflow_ml.sparse import SparseRows
 from kernelflow_ml.team import Team, assemble
 
 TILE = 256
+# A kernel, or anything else with a value for each pair of rows.
+Pairwise: TypeAlias = Callable[[Floats, Floats], Floats]
 
 
 def require_mercer(kernel: Kernel, consequence: str) -> None:
@@ -48,7 +51,7 @@ def algebra_team(resources: Resources) -> Iterator[Team]:
         yield team
 
 
-def kernel_values(kernel: Kernel, x: Floats, z: Floats, team: Team) -> Floats:
+def kernel_values(kernel: Pairwise, x: Floats, z: Floats, team: Team) -> Floats:
     """K(x[i], z[j]) for a few x and many z, with a chance to cancel between tiles."""
     values = np.empty((len(x), len(z)))
     for span in spans(len(z), TILE * max(TILE // max(len(x), 1), 1)):
@@ -58,7 +61,7 @@ def kernel_values(kernel: Kernel, x: Floats, z: Floats, team: Team) -> Floats:
     return values
 
 
-def gram_matrix(kernel: Kernel, x: Floats, team: Team, share: float) -> Floats:
+def gram_matrix(kernel: Pairwise, x: Floats, team: Team, share: float) -> Floats:
     """The exactly symmetric matrix K(x[i], x[j]), as a `share` of the progress."""
     gram = np.empty((len(x), len(x)))
     bands = spans(len(x), TILE)
