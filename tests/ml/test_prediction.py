@@ -149,7 +149,8 @@ def test_the_sigmoid_recovers_known_odds():
     random = np.random.default_rng(0)
     decisions = random.normal(size=50_000)
     positive = random.random(50_000) < 1 / (1 + np.exp(-2 * decisions + 0.5))
-    assert fit_sigmoid(decisions, positive) == pytest.approx((-2, 0.5), abs=0.05)
+    found = fit_sigmoid(decisions, positive, np.ones(50_000), (positive.sum(), (~positive).sum()))
+    assert (found.a, found.b) == pytest.approx((-2, 0.5), abs=0.05)
 
 
 def test_coupling_minimises_what_it_should():

@@ -1,7 +1,7 @@
 """The Fisher kernel of a Markov chain, as features whose inner product it is."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,11 +42,12 @@ class Chain:
         return scores.reshape(len(texts), self.chances.size)
 
 
-def fit_chain(texts: Sequence[str], order: int, resources: Resources) -> Chain:
+def fit_chain(texts: Sequence[str], weights: Floats, order: int, resources: Resources) -> Chain:
     """With one added to every count, so that no transition is impossible."""
-    seen: Counter[str] = Counter()
-    for text in with_progress(texts, resources):
-        seen.update(substrings(text, order + 1))
+    seen: defaultdict[str, float] = defaultdict(float)
+    for text, weight in zip(with_progress(texts, resources), weights.tolist(), strict=True):
+        for run, times in substrings(text, order + 1).items():
+            seen[run] += weight * times
         if _BYTES_PER_RUN * len(seen) > resources.memory_bytes:
             raise outgrown(resources, "The Markov chain's contexts", _CURE)
     if not seen:
@@ -57,11 +58,11 @@ def fit_chain(texts: Sequence[str], order: int, resources: Resources) -> Chain:
     counts = _transitions([seen], 1, contexts, alphabet)[0]
     totals = counts.sum(axis=1)
     chances = (counts + 1) / (totals[:, None] + len(alphabet))
-    return Chain(contexts, alphabet, chances, totals / len(texts))
+    return Chain(contexts, alphabet, chances, totals / weights.sum())
 
 
 def _transitions(
-    bags: Iterable[Counter[str]], count: int, contexts: Sequence[str], alphabet: str
+    bags: Iterable[Mapping[str, float]], count: int, contexts: Sequence[str], alphabet: str
 ) -> Floats:
     """counts[text, context, letter]. A context or letter that the chain lacks has no score."""
     rows = {context: row for row, context in enumerate(contexts)}

@@ -8,12 +8,13 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices, Mask
+from kernelflow_ml.arrays import Floats, Indices, Mask, row_ranks
 from kernelflow_ml.errors import FitError
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
 from kernelflow_ml.sparse import SparseRows
 from kernelflow_ml.svm import calibration, checks, formulations
+from kernelflow_ml.svm.calibration import Repeats, Sigmoid
 from kernelflow_ml.svm.classifier import Classifier, Multiclass, Sides, sides_of
 from kernelflow_ml.svm.formulations import Machine, TwoClasses
 from kernelflow_ml.svm.machines import Machines
@@ -34,6 +35,7 @@ class Fit(Generic[Model]):
     at_bound: Mask  # For each of `coefficients.data`.
     decisions: Floats  # Likewise: its machine's value at its vector, to the tolerance plus 0.1%.
     weight_norms: Floats  # Each machine's ‖w‖; NaN if an indefinite kernel makes ‖w‖² negative.
+    sigmoids: tuple[Sigmoid, ...] = ()  # Each machine's, if probabilities were asked for.
 
 
 def fit_classifier(
@@ -45,36 +47,46 @@ def fit_classifier(
     nu: float | None = None,
     multiclass: Multiclass = "one_vs_one",
     weights: Floats | None = None,
+    class_factors: Floats | None = None,
     probabilities: bool = False,
+    ranks: Indices | None = None,
     tolerance: float = 1e-3,
     resources: Resources = DEFAULT_RESOURCES,
 ) -> Fit[Classifier]:
     """C-SVC, or ν-SVC if `nu` is given, for classes coded 0, 1, 2, ….
 
-    An infinite `penalty` asks for a hard margin. `weights` multiply each row's penalty.
-    `probabilities` adds Platt scaling, at the price of five more fits.
+    An infinite `penalty` asks for a hard margin. A row counts as `weights` copies of itself, and
+    `class_factors` multiply each class's penalty. `probabilities` adds Platt scaling, at the price
+    of five more fits, whose folds go by `ranks`: by default the `row_ranks` of x.
     """
     x, codes = checks.checked_rows(x), np.asarray(codes)
     weights = checks.checked_weights(weights, len(x))
     checks.check_settings(tolerance, penalty, nu)
+    repeats = None
+    if probabilities:
+        repeats = Repeats(row_ranks(x) if ranks is None else ranks, np.maximum(weights.round(), 1))
+    if class_factors is not None:
+        weights = checks.checked_weights(weights * class_factors[codes], len(x))
     totals = checks.class_weights(codes, weights)
     sides = sides_of(len(totals), multiclass)
     if nu is not None:
         checks.check_nu(nu, totals, sides)
     members = [np.flatnonzero((codes == code) & (weights > 0)) for code in range(len(totals))]
 
-    def fit_sides(classes: Sides, trainer: Trainer) -> tuple[Machine, tuple[float, float] | None]:
+    def fit_sides(classes: Sides, trainer: Trainer) -> tuple[Machine, Sigmoid | None]:
         rows = np.sort(np.concatenate(_parts(members, classes)), kind="stable")
         y = np.where(codes[rows] == classes[0], 1.0, -1.0)
         task = TwoClasses(classes, rows, y, weights[rows])
-        return _fit_two_classes(trainer, task, penalty, nu, probabilities, tolerance)
+        return _fit_two_classes(trainer, task, penalty, nu, repeats, tolerance)
 
     sizes = [sum(map(len, _parts(members, classes))) for classes in sides]
     jobs = [partial(fit_sides, classes) for classes in sides]
     results, origin = train(jobs, sizes, x, kernel, resources)
     fit = _gather([machine for machine, _ in results], x, kernel, origin, tolerance)
-    platt = np.array([sigmoid for _, sigmoid in results]) if probabilities else None
-    return Fit(**{**vars(fit), "model": Classifier(fit.model, len(totals), multiclass, platt)})
+    sigmoids = tuple(sigmoid for _, sigmoid in results if sigmoid)
+    platt = np.array([(one.a, one.b) for one in sigmoids]) if probabilities else None
+    model = Classifier(fit.model, len(totals), multiclass, platt)
+    return Fit(**{**vars(fit), "model": model, "sigmoids": sigmoids})
 
 
 def fit_regressor(
@@ -138,21 +150,21 @@ def _fit_two_classes(
     task: TwoClasses,
     penalty: float,
     nu: float | None,
-    probabilities: bool,
+    repeats: Repeats | None,
     tolerance: float,
-) -> tuple[Machine, tuple[float, float] | None]:
+) -> tuple[Machine, Sigmoid | None]:
     def with_penalty(trainer: Trainer, task: TwoClasses) -> Machine:
         if math.isinf(penalty):
             return formulations.hard_margin(trainer, task, tolerance)
         return formulations.c_svc(trainer, task, penalty, tolerance)
 
-    first, *folds = trainer.split(1 + calibration.FOLDS) if probabilities else [trainer]
+    first, *folds = trainer.split(1 + calibration.FOLDS) if repeats else [trainer]
     if nu is None:
         machine = with_penalty(first, task)
     else:  # The folds use the equivalent penalty, which unlike ν is feasible on any rows.
         machine, penalty = formulations.nu_svc(first, task, nu, tolerance)
     first.reach(1.0)
-    return machine, calibration.calibrate(folds, task, machine, with_penalty) if folds else None
+    return machine, repeats and calibration.calibrate(folds, task, repeats, machine, with_penalty)
 
 
 def _gather(

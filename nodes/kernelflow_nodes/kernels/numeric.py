@@ -117,7 +117,7 @@ class Rbf(OnVectors):
         return not self._gamma
 
     def fit(self, rows: FeatureRows, resources: Resources) -> tuple[Self, Learnt]:
-        gamma = self._gamma or kernels.default_gamma(rows.numbers(self.columns))
+        gamma = self._gamma or kernels.default_gamma(rows.numbers(self.columns), rows.weights)
         return self.model_copy(update={"sigma": None, "gamma": gamma}), {}
 
     def restore(self, saved: SavedState, known: FeatureRows) -> Learnt:
@@ -235,13 +235,14 @@ class FisherMixture(OnNumbers):
     seed: int = Field(default=42, ge=0, description="For the centres that the fit starts from.")
 
     def fit(self, rows: FeatureRows, resources: Resources) -> tuple[Self, Learnt]:
-        x = rows.numbers(self.columns)
-        mixture = fisher_mixture.fit_mixture(x, self.components, self.seed, resources)
+        rows = rows.take(np.argsort(rows.ranks(self.columns), kind="stable"))
+        x, shares = rows.numbers(self.columns), rows.counts() / rows.counts().sum()
+        mixture = fisher_mixture.fit_mixture(x, shares, self.components, self.seed, resources)
         return self, {
             "weights": mixture.weights,
             "means": mixture.means,
             "variances": mixture.variances,
-            "whitening": fisher_mixture.whitening(mixture, x, resources),
+            "whitening": fisher_mixture.whitening(mixture, x, shares, resources),
         }
 
     def restore(self, saved: SavedState, known: FeatureRows) -> Learnt:

@@ -16,7 +16,7 @@ from kernelflow.extend.provisional import (
     saved_numbers,
     saved_value,
 )
-from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.arrays import Floats, Indices, row_ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,8 @@ class FeatureRows:
     names: tuple[str, ...]
     values: Floats
     texts: Mapping[str, Sequence[str]]
+    # How many rows each stands for while a kernel is fitted, if not one. All are above 0.
+    weights: Floats | None = None
 
     @classmethod
     def of(cls, table: Table, features: Sequence[str]) -> Self:
@@ -49,9 +51,20 @@ class FeatureRows:
         places = {name: place for place, name in enumerate(self.names)}
         return self.values[:, [places[name] for name in names or ()]]
 
+    def counts(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def ranks(self, names: Sequence[str] | None = None) -> Indices:
+        """Each row's place among the distinct rows, whatever the order of rows and columns."""
+        names = sorted(names or [*self.names, *self.texts])
+        texts = [pd.factorize(pd.Index(self.texts[n]), True)[0] for n in names if n in self.texts]
+        numbers = self.numbers(tuple(name for name in names if name not in self.texts))
+        return row_ranks(np.column_stack([numbers, *texts]))
+
     def take(self, places: Indices) -> "FeatureRows":
         texts = {name: [own[place] for place in places] for name, own in self.texts.items()}
-        return FeatureRows(self.ids[places], self.names, self.values[places], texts)
+        weights = None if self.weights is None else self.weights[places]
+        return FeatureRows(self.ids[places], self.names, self.values[places], texts, weights)
 
     def without_rows(self) -> "FeatureRows":
         return self.take(np.zeros(0, np.intp))

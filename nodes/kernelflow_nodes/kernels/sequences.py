@@ -148,7 +148,7 @@ class FisherMarkov(OnSequences):
     )
 
     def fit(self, rows: FeatureRows, resources: Resources) -> tuple[Self, Learnt]:
-        chain = fisher_markov.fit_chain(self._texts(rows), self.order, resources)
+        chain = fisher_markov.fit_chain(self._texts(rows), rows.counts(), self.order, resources)
         return self, {
             "contexts": list(chain.contexts),
             "alphabet": chain.alphabet,
