@@ -4,11 +4,11 @@ from abc import abstractmethod
 from typing import Any, ClassVar
 
 from kernelflow.errors import NodeError
-from kernelflow.modelling.checks import last_text_column
+from kernelflow.modelling.checks import computable_numbers, last_text_column
 from kernelflow.modelling.labels import classes_of
 from kernelflow.modelling.predictive import PREDICTIVE_MODEL, PredictiveModel, PredictiveSpec
 from kernelflow.modelling.roles import Features, Roles, last_numeric_column
-from kernelflow.modelling.training import Training, row_weights, usable_rows
+from kernelflow.modelling.training import Training, usable_rows, warn_of_idle_classes
 from kernelflow.node.base import Context, Metrics, Node, Outputs, Specs
 from kernelflow.node.ports import TABLE, Port, Summary
 from kernelflow.tables.table import ColumnType, Schema, Table
@@ -78,8 +78,10 @@ class Learner(Node):
         spec = self.model_spec(table.schema, roles)
         if roles.target and getattr(self, "target", None) is None:
             context.record(target=roles.target)
+        if roles.target and roles.weight and spec.classifies:
+            warn_of_idle_classes(context, table, roles.target, roles.weight)
         table = usable_rows(context, table, roles, spec.takes_missing)
-        weights = row_weights(table, roles.weight) if roles.weight else None
+        weights = computable_numbers(table, [roles.weight])[:, 0] if roles.weight else None
         classes = None
         if roles.target and spec.classifies:
             order: Any = getattr(self, "class_order", "sorted")

@@ -12,7 +12,7 @@ from kernelflow.modelling.checks import (
     warn_of_stray_words,
 )
 from kernelflow.modelling.ids import warn_of_ids
-from kernelflow.modelling.labels import Classes
+from kernelflow.modelling.labels import Classes, distinct_labels
 from kernelflow.modelling.predictive import PredictiveSpec
 from kernelflow.modelling.roles import Roles, gives_away
 from kernelflow.node.base import Context
@@ -28,6 +28,7 @@ class Training:
     roles: Roles
     # For the model that is to be made.
     spec: PredictiveSpec
+    # How many rows each stands for, if not one. All are above 0.
     weights: Floats | None
     # None unless the target holds classes.
     found_classes: Classes | None
@@ -52,6 +53,8 @@ def usable_rows(context: Context, table: Table, roles: Roles, takes_missing: boo
     """The rows to learn from. Warns of those that are left out, and of doubtful columns."""
     require_rows(table)
     _review_columns(context, table.schema, roles)
+    if roles.weight:
+        table = _rows_with_weight(table, roles.weight)
     if roles.automatic:
         _review_choice(context, table, roles)
     needed = [roles.target, roles.weight]
@@ -61,6 +64,17 @@ def usable_rows(context: Context, table: Table, roles: Roles, takes_missing: boo
     if roles.target and table.schema[roles.target].type is ColumnType.NUMBER:
         computable_numbers(table, [roles.target])
     return table
+
+
+def _rows_with_weight(table: Table, name: str) -> Table:
+    """A row of weight 0 is as if it were absent."""
+    weights = table.numbers([name])[:, 0]
+    if (weights < 0).any():
+        rows = some_rows(table.row_ids[weights < 0])
+        raise NodeError(f"Weights cannot be negative, but '{name}' is in {rows}.", "weight_column")
+    if not weights.any():
+        raise NodeError(f"Every weight in '{name}' is 0. Choose another column.", "weight_column")
+    return table if weights.all() else table.take(weights != 0)
 
 
 def _complete_rows(context: Context, table: Table, used: list[str]) -> Table:
@@ -144,11 +158,10 @@ def _review_choice(context: Context, table: Table, roles: Roles) -> None:
     )
 
 
-def row_weights(table: Table, name: str) -> Floats:
-    weights = computable_numbers(table, [name])[:, 0]
-    if (weights < 0).any():
-        rows = some_rows(table.row_ids[weights < 0])
-        raise NodeError(f"Weights cannot be negative, but '{name}' is in {rows}.", "weight_column")
-    if not weights.any():
-        raise NodeError(f"Every weight in '{name}' is 0. Choose another column.", "weight_column")
-    return weights
+def warn_of_idle_classes(context: Context, table: Table, target: str, weight: str) -> None:
+    heaviest = table.column(weight).groupby(table.column(target)).max()
+    if idle := distinct_labels(heaviest.index[heaviest == 0].to_series(), "sorted"):
+        context.warn(
+            f"Every row of {listing(idle)} has weight 0, so the model will never predict such a "
+            "class. Weigh some of its rows, or remove them to confirm."
+        )

@@ -9,7 +9,13 @@ from kernelflow_ml.arrays import TIE, Floats, Indices, first_least, spans
 from kernelflow_ml.errors import FitError
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.methods.nearness import nearest, remoteness, squared_kernel_distances
-from kernelflow_ml.methods.whole_gram import TILE, gram_matrix, require_distances, require_matrices
+from kernelflow_ml.methods.whole_gram import (
+    TILE,
+    gram_matrix,
+    kernel_values,
+    require_distances,
+    require_matrices,
+)
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
 from kernelflow_ml.team import Team, assemble
 
@@ -26,37 +32,44 @@ class Clustering:
 
 
 def fit_medoids(
-    x: Floats, kernel: Kernel, count: int, resources: Resources = DEFAULT_RESOURCES
+    x: Floats, ranks: Indices, kernel: Kernel, count: int, resources: Resources = DEFAULT_RESOURCES
 ) -> Clustering:
     """Partitioning around medoids: choose them greedily, then make the best swap while one helps.
 
     It minimises the sum of the rows' distances from their medoids, and draws nothing at random.
+    Of rows that would serve equally well, that with the lowest rank does.
     """
     require_distances(kernel)
     require_matrices(resources, len(x), 1)
+    order = np.argsort(ranks, kind="stable")
     with assemble(resources) as team:
-        found = _search(kernel, x, count, None, team)
-        sample = x[:: len(x) // TILE + 1]
-        if np.median(remoteness(kernel, sample, x[found.medoids]).min(axis=1)) < _OUT_OF_SIGHT:
-            return found
-        # Most choices cost the same, and the first has won. Start again from the medoids by a
-        # distance that does not level off.
-        unbounded = gram_matrix(partial(remoteness, kernel), x, team, 0)
-        start = _improve(unbounded, _choose(unbounded, count, team, 0), team)
-        del unbounded
-        other = _search(kernel, x, count, start, team)
-    return other if other.distances.sum() <= found.distances.sum() * (1 + TIE) else found
+        medoids = np.sort(order[_find(kernel, x[order], count, team)])
+        centres, bands = x[medoids], spans(len(x), TILE)
+        codes = np.concatenate([nearest(kernel, x[b], centres, 1, team).argmax(1) for b in bands])
+        distances = kernel_values(partial(_distances, kernel), centres, x, team)
+    return Clustering(medoids, codes, distances[codes, np.arange(len(x))])
 
 
-def _search(kernel: Kernel, x: Floats, count: int, start: Indices | None, team: Team) -> Clustering:
-    share = 0.4 if start is None else 0.0
-    distances = gram_matrix(partial(squared_kernel_distances, kernel), x, team, share)
-    np.sqrt(np.maximum(distances, 0, out=distances), out=distances)
-    medoids = _choose(distances, count, team, 0.3) if start is None else start
-    medoids = np.sort(_improve(distances, medoids, team))
-    bands = (nearest(kernel, x[band], x[medoids], 1, team) for band in spans(len(x), TILE))
-    codes = np.concatenate([band.argmax(axis=1) for band in bands])
-    return Clustering(medoids, codes, distances[medoids[codes], np.arange(len(x))])
+def _find(kernel: Kernel, x: Floats, count: int, team: Team) -> Indices:
+    distances = gram_matrix(partial(_distances, kernel), x, team, 0.4)
+    found = _improve(distances, _choose(distances, count, team, 0.3), team)
+    sample = x[:: len(x) // TILE + 1]
+    if np.median(remoteness(kernel, sample, x[found]).min(axis=1)) < _OUT_OF_SIGHT:
+        return found
+    # Most choices cost the same, and the first has won. Start again from the medoids by a distance
+    # that does not level off. There is room for one matrix at a time.
+    del distances
+    unbounded = gram_matrix(partial(remoteness, kernel), x, team, 0)
+    start = _improve(unbounded, _choose(unbounded, count, team, 0), team)
+    del unbounded
+    distances = gram_matrix(partial(_distances, kernel), x, team, 0)
+    other = _improve(distances, start, team)
+    own, others = (distances[medoids].min(axis=0).sum() for medoids in (found, other))
+    return other if others <= own * (1 + TIE) else found
+
+
+def _distances(kernel: Kernel, x: Floats, z: Floats) -> Floats:
+    return np.sqrt(np.maximum(squared_kernel_distances(kernel, x, z), 0))
 
 
 def _improve(distances: Floats, medoids: Indices, team: Team) -> Indices:

@@ -20,10 +20,11 @@ from kernelflow_ml.team import Team
 
 _FAINT = 1e-6  # Of K(z, z).
 _LOG_OF_ZERO = -1e300
+_UNLIKE = 27.0  # The remoteness of rows with no likeness at all: that of the least float64.
 
 
-def nearest(kernel: Kernel, x: Floats, z: Floats, count: int, team: Team) -> Mask:
-    """For each row of x, its `count` nearest rows of z. Of equally near ones, the earlier count."""
+def nearest(kernel: Kernel, x: Floats, z: Floats, count: int, team: Team) -> Floats:
+    """For each row of x, a 1 at its `count` nearest rows of z. Equally near ones share a place."""
     if isinstance(kernel, Decaying):
         nearer, level = _up_to(kernel_values(kernel.separations, x, z, team), count)
     else:
@@ -35,8 +36,8 @@ def nearest(kernel: Kernel, x: Floats, z: Floats, count: int, team: Team) -> Mas
             keys[~level[tied]], keys[nearer[tied]] = np.inf, -np.inf
             nearer[tied], level[tied] = _up_to(keys, count)
     places = count - nearer.sum(axis=1, keepdims=True)
-    chosen: Mask = nearer | (level & (level.cumsum(axis=1) <= places))
-    return chosen
+    shares: Floats = nearer + level * (places / level.sum(axis=1, keepdims=True))
+    return shares
 
 
 def squared_kernel_distances(kernel: Kernel, x: Floats, z: Floats) -> Floats:
@@ -46,7 +47,7 @@ def squared_kernel_distances(kernel: Kernel, x: Floats, z: Floats) -> Floats:
 
 
 def remoteness(kernel: Kernel, x: Floats, z: Floats) -> Floats:
-    """A distance that never levels off: √−log of the kernel's cosine. For the RBF, the usual one."""
+    """A distance that never levels off: √−log of the kernel's cosine. The RBF's is Euclid's."""
     with np.errstate(all="ignore"):
         plain, faint = _split(kernel, x, z)
         whole = plain + faint
@@ -54,8 +55,7 @@ def remoteness(kernel: Kernel, x: Floats, z: Floats) -> Floats:
             whole.log() - np.add.outer(np.log(kernel.diagonal(x)), np.log(kernel.diagonal(z))) / 2
         )
         roots: Floats = np.sqrt(np.maximum(-logs, 0))
-        # Rows with no likeness at all are as far as float64 can tell.
-        return np.where((whole.factors > 0) & np.isfinite(roots), roots, 27.0)
+        return np.where((whole.factors > 0) & np.isfinite(roots), roots, _UNLIKE)
 
 
 def _up_to(keys: Floats, count: int) -> tuple[Mask, Mask]:

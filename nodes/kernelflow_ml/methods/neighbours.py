@@ -22,15 +22,16 @@ def neighbour_votes(
 ) -> Floats:
     """For each new row, each class's share of its `count` nearest rows of x.
 
-    Of rows that are equally near, the earlier ones count.
+    Rows that are equally near share the last places, so that their order does not matter.
     """
     votes = np.zeros((len(new), codes.max() + 1))
     with assemble(resources) as team:
 
         def vote(span: slice) -> None:
-            rows, neighbours = np.nonzero(nearest(kernel, new[span], x, count, team))
-            np.add.at(votes[span], (rows, codes[neighbours]), 1)
+            shares = nearest(kernel, new[span], x, count, team)
+            rows, neighbours = shares.nonzero()
+            np.add.at(votes[span], (rows, codes[neighbours]), shares[rows, neighbours])
             team.advance((span.stop - span.start) / len(new))
 
         team.map(vote, spans(len(new), min(_VALUES_AT_ONCE // len(x) + 1, TILE)))
-    return votes / count
+    return (votes / count).round(14)  # Equal votes stay equal, whatever shares they came in.

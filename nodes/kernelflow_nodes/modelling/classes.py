@@ -33,22 +33,26 @@ ClassWeights = Annotated[
 ]
 
 
-def weights_by_class(classes: Classes, setting: str | Mapping[str, float]) -> Floats:
-    """Each row's weight."""
+def class_factors(
+    classes: Classes, weights: Floats | None, setting: str | Mapping[str, float] | None
+) -> Floats | None:
+    """What multiplies each class's penalty. `balanced` gives each the same total weight."""
+    if setting is None:
+        return None
     if isinstance(setting, str):
-        by_class = len(classes.codes) / (len(classes.labels) * np.bincount(classes.codes))
-    else:
-        names = [str(label) for label in classes.labels]
-        if isinstance(classes.labels[0], bool):
-            setting = {name.capitalize(): weight for name, weight in setting.items()}
-        for name in setting:
-            if name not in names:
-                hint = suggest(name, names)
-                raise NodeError(
-                    f"There is no class '{name}' in the training rows. {hint}", "class_weights"
-                )
-        by_class = np.array([setting.get(name, 1.0) for name in names])
-    return by_class[classes.codes]
+        totals = np.bincount(classes.codes, weights)
+        balanced: Floats = totals.mean() / totals
+        return balanced
+    names = [str(label) for label in classes.labels]
+    if isinstance(classes.labels[0], bool):
+        setting = {name.capitalize(): weight for name, weight in setting.items()}
+    for name in setting:
+        if name not in names:
+            hint = suggest(name, names)
+            raise NodeError(
+                f"There is no class '{name}' in the training rows. {hint}", "class_weights"
+            )
+    return np.array([setting.get(name, 1.0) for name in names])
 
 
 def machine_names(labels: Sequence[Label], multiclass: Multiclass) -> list[str]:

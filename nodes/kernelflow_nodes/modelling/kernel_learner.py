@@ -44,9 +44,16 @@ class FittedKernel:
     resources: Resources
 
     @classmethod
-    def of(cls, context: Context, table: Table, roles: KernelRoles, memory_mb: int) -> Self:
+    def of(
+        cls,
+        context: Context,
+        table: Table,
+        roles: KernelRoles,
+        memory_mb: int,
+        weights: Floats | None = None,
+    ) -> Self:
         rows = FeatureRows.of(table, roles.features)
-        rows = replace(rows, values=np.ascontiguousarray(rows.values))
+        rows = replace(rows, values=np.ascontiguousarray(rows.values), weights=weights)
         _review_values(context, rows, roles)
         resources = resources_of(context, memory_mb)
         basis = Basis.fit(roles.kernel, rows, resources)
@@ -71,7 +78,9 @@ class KernelLearner(Learner):
 
     def fit_kernel(self, context: Context, training: Training) -> FittedKernel:
         assert isinstance(training.roles, KernelRoles)
-        return FittedKernel.of(context, training.table, training.roles, self.memory_mb)
+        return FittedKernel.of(
+            context, training.table, training.roles, self.memory_mb, training.weights
+        )
 
     def execute(self, context: Context, table: Table) -> Outputs:
         with as_node_errors():

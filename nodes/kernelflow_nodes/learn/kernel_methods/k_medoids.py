@@ -103,7 +103,8 @@ class KernelKMedoids(KernelLearner):
 
     def fit(self, context: Context, training: Training) -> Outputs:
         kernel, schema = self.fit_kernel(context, training), training.table.schema
-        found = fit_medoids(kernel.x, kernel.function, self.clusters, kernel.resources)
+        ranks = kernel.basis.rows.ranks()
+        found = fit_medoids(kernel.x, ranks, kernel.function, self.clusters, kernel.resources)
         kernel.warn_if_narrow(context)
         context.record(total_distance=float(found.distances.sum()))
         model = MedoidsModel(training.spec, kernel.basis.keeping(found.medoids))

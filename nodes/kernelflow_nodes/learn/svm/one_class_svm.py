@@ -68,7 +68,7 @@ class OneClassSvm(svm_fitting.SvmNode):
         default=0.5,
         gt=0,
         le=1,
-        description="About this share of the training rows ends up outside the boundary.",
+        description="At most this share of the training rows ends up outside the boundary.",
     )
     weight_column: WeightColumn = None
 

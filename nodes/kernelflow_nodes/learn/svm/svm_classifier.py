@@ -59,4 +59,9 @@ class SvmClassifier(SvmModel):
                 "These probabilities are uncalibrated: like KNIME's, they only squash the decision "
                 "values. For fitted ones, turn on 'probabilities' in the learner."
             )
+        if self.platt is not None and (self.platt[:, 0] > 0).any():
+            query.context.warn(
+                "This model's probabilities fall as its decision values rise, so that it reverses "
+                "classes. Train it again."
+            )
         return classify(self, query, self.classes, self.multiclass, self.platt)

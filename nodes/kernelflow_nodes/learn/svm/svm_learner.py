@@ -22,7 +22,6 @@ from kernelflow.extend import (
     listing,
 )
 from kernelflow.extend.provisional import Classes, ClassOrderSetting
-from kernelflow_ml.arrays import Floats
 from kernelflow_ml.budget import require_room
 from kernelflow_ml.errors import InfeasibleNu, Inseparable
 from kernelflow_ml.svm import Classifier, Fit, fit_classifier
@@ -32,11 +31,12 @@ from kernelflow_nodes.learn.svm import svm_fitting
 from kernelflow_nodes.learn.svm.support_vectors import outputs_of
 from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
 from kernelflow_nodes.learn.svm.svm_fitting import NU_RANGE, Penalty
-from kernelflow_nodes.modelling.classes import ClassWeights, weights_by_class
+from kernelflow_nodes.modelling.classes import ClassWeights, class_factors
 from kernelflow_nodes.modelling.kernel_learner import FittedKernel
 
 # What a machine holds until the fit ends, however few its rows, in values of 8 bytes.
 _VALUES_PER_MACHINE = 256
+_ROWS_TO_CALIBRATE = 10
 
 
 class SvmLearner(svm_fitting.SvmNode):
@@ -98,6 +98,8 @@ class SvmLearner(svm_fitting.SvmNode):
         machines = fit.model.machines
         own_fields = training.classes.labels, self.multiclass, fit.model.platt
         model = SvmClassifier.of(training.spec, kernel.basis, fit, machines, *own_fields)
+        if self.probabilities:
+            _review_calibration(context, model, fit)
         margins = np.sign(machines.coefficients.data) * fit.decisions
         return outputs_of(training.table, fit, model, margins, np.maximum(1 - margins, 0))
 
@@ -115,8 +117,10 @@ class SvmLearner(svm_fitting.SvmNode):
                 penalty=self.overlap_penalty,
                 nu=self.nu,
                 multiclass=self.multiclass,
-                weights=self._weights(training, classes),
+                weights=training.weights,
+                class_factors=class_factors(classes, training.weights, self.class_weights),
                 probabilities=self.probabilities,
+                ranks=kernel.basis.rows.ranks() if self.probabilities else None,
                 tolerance=self.tolerance,
                 resources=kernel.resources,
             )
@@ -133,18 +137,19 @@ class SvmLearner(svm_fitting.SvmNode):
                 "overlap_penalty",
             ) from error
 
-    def _weights(self, training: Training, classes: Classes) -> Floats | None:
-        if training.weights is not None:
-            totals = np.bincount(classes.codes, training.weights)
-            if idle := [
-                label for label, total in zip(classes.labels, totals, strict=True) if not total
-            ]:
-                message = f"Every row of {listing(idle)} has weight 0. Weigh some, or remove them."
-                raise NodeError(message, "weight_column")
-        if self.class_weights is None:
-            return training.weights
-        by_class = weights_by_class(classes, self.class_weights)
-        return by_class if training.weights is None else by_class * training.weights
+
+def _review_calibration(context: Context, model: SvmClassifier, fit: Fit[Classifier]) -> None:
+    sigmoids = dict(zip(model.machine_names, fit.sigmoids, strict=True))
+    if few := [name for name, one in sigmoids.items() if min(one.counts) < _ROWS_TO_CALIBRATE]:
+        context.warn(
+            f"The probabilities of {listing(few)} rest on fewer than {_ROWS_TO_CALIBRATE} distinct "
+            "rows of a class, too few to calibrate them. Add rows, or turn 'probabilities' off."
+        )
+    if flat := [name for name, one in sigmoids.items() if one.is_flat]:
+        context.warn(
+            f"The decision values of {listing(flat)} say nothing about rows that were held out, so "
+            "every row gets the classes' shares for probabilities. Try another kernel or penalty."
+        )
 
 
 def _pair(classes: Classes, codes: tuple[int, int | None]) -> str:
