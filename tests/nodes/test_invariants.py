@@ -82,9 +82,13 @@ def test_a_weight_is_a_repeat(seed, learner, own):
 @cases(LEARNERS, 3)
 def test_order_and_names_do_not_matter_nor_does_saving(tmp_path, seed, learner, own):
     rows, settings = drawn(seed, learner, own)
-    model = fitted(learner, settings, rows)
+    learnt = run_node(learner, settings, table=rows)
+    model = learnt.model
     write_model(model, tmp_path / "a")
     assert answers(read_model(tmp_path / "a")).equals(answers(model))
+    if (learner, settings["kernel"]["type"]) == ("kernel_pca", "fisher_mixture"):
+        assert "is arbitrary" in learnt.warnings  # Its features are white.
+        return
     names = {"z": "maybe", "y": "no", "x": "yes"}
     other = rows.replace({"class": {new: old for old, new in names.items()}}).iloc[:, ::-1]
     if learner != "perceptron_learner":  # It goes through the rows in their order.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats
+from kernelflow_ml.arrays import Floats, Mask
 from kernelflow_ml.errors import FitError
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.methods.whole_gram import (
@@ -27,6 +27,8 @@ class Components:
     trace: float
     # The training rows' components: the eigenvectors, each times √eigenvalue.
     scores: Floats
+    # Which have the eigenvalue of another, so that any rotation of those would do as well.
+    is_arbitrary: Mask
 
 
 def fit_components(
@@ -36,6 +38,7 @@ def fit_components(
     from scipy.linalg import eigh
 
     require_matrices(resources, len(x), 2 if count < len(x) // 2 else 3)
+    wanted = min(count + 1, len(x))
     with algebra_team(resources) as team:
         gram = gram_matrix(kernel, x, team, 0.3)
         size = np.array([max(gram.max(), -gram.min())])
@@ -43,9 +46,11 @@ def fit_components(
         gram -= means
         gram -= (means - means.mean())[:, None]
         trace = float(gram.trace())
-        values, vectors = eigh(gram, subset_by_index=(max(len(x) - count, 0), len(x) - 1))
-        if len(values) < min(count, len(x)):  # LAPACK can miss part of a cluster of equal ones.
+        values, vectors = eigh(gram, subset_by_index=(len(x) - wanted, len(x) - 1))
+        if len(values) < wanted:  # LAPACK can miss part of a cluster of equal ones.
             values, vectors = eigh(gram.T, overwrite_a=True)
+    as_next = np.append(np.diff(values)[::-1] <= 1e-9 * np.abs(values[:0:-1]), False)[:count]
+    is_arbitrary = as_next | np.append(False, as_next[:-1])
     values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
     found = int((values > rounding_level(np.append(values, size), len(x))).sum())
     if found < count:
@@ -57,4 +62,5 @@ def fit_components(
     coefficients = (vectors / np.sqrt(values)).T
     if center:  # Coefficients that sum to 0 centre a new row's kernel values by themselves.
         coefficients -= coefficients.mean(axis=1, keepdims=True)
-    return Components(coefficients, -coefficients @ means, values, trace, vectors * np.sqrt(values))
+    scores = vectors * np.sqrt(values)
+    return Components(coefficients, -coefficients @ means, values, trace, scores, is_arbitrary)

@@ -56,7 +56,8 @@ def calibrate(
     if min(counts) < FOLDS:
         return fit_sigmoid(decide(whole, task.rows), positive, task.weights, counts, shift=False)
     found = []
-    for trainer, held in zip(trainers, _held_out(pieces, positive), strict=True):
+    folds = _held_out(pieces, positive, repeats.ranks[task.rows])
+    for trainer, held in zip(trainers, folds, strict=True):
         machine, out = refit(trainer, _without(task, held)), np.flatnonzero(held)
         found.append((decide(machine, task.rows[out]), positive[out], (held * task.weights)[out]))
         trainer.reach(1.0)
@@ -79,13 +80,16 @@ def _distinct(task: TwoClasses, repeats: Repeats) -> tuple[TwoClasses, Floats]:
     return replace(task.subset(first), weights=weights.astype(float)), pieces
 
 
-def _held_out(pieces: Floats, positive: Mask) -> Floats:
+def _held_out(pieces: Floats, positive: Mask, ranks: Indices) -> Floats:
     """The share of each row that each fold holds out. Stratified, and the same on every run."""
     rounds, rest = np.divmod(pieces, FOLDS)
     starts = np.empty(len(pieces))
+    # One shuffle for both sides: shuffled alike, they would hold out neighbours together.
+    # NumPy promises that this generator's stream will never change.
+    places = np.unique(ranks, return_inverse=True)[1]
+    order = np.random.RandomState(0).random_sample(len(ranks))[places].argsort(kind="stable")
     for side in (positive, ~positive):
-        # NumPy promises that this generator's stream will never change.
-        members = np.random.RandomState(0).permutation(np.flatnonzero(side))
+        members = order[side[order]]
         starts[members] = np.cumsum(rest[members]) - rest[members]
     shares: Floats = (rounds + ((np.arange(FOLDS)[:, None] - starts) % FOLDS < rest)) / pieces
     return shares
@@ -119,7 +123,9 @@ def fit_sigmoid(
     prior = float(np.log((weights @ labels) / (weights @ (1 - labels)))) if shift else 0.0
     slope, level = _logistic_regression(design, labels, weights, np.array([0.0, prior]))
     if slope <= _LEAST_SLOPE:
-        return Sigmoid(-_LEAST_SLOPE / max(np.abs(decisions).max(), 1.0), -prior, counts, True)
+        return Sigmoid(
+            -_LEAST_SLOPE / float(np.abs(decisions).max(initial=1)), -prior, counts, True
+        )
     return Sigmoid(float(-slope / scale), float(slope / scale * middle - level), counts, False)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -153,6 +154,11 @@ class KernelPca(KernelLearner):
             resources=kernel.resources,
         )
         kernel.warn_if_narrow(context)
+        if arbitrary := list(compress(training.spec.appends, found.is_arbitrary)):
+            context.warn(
+                f"The direction of {listing(arbitrary)} is arbitrary, because another has the same "
+                "eigenvalue. Do not read such a component on its own, or use another kernel."
+            )
         shares = np.full(self.components, np.nan)
         if kernel.function.is_positive_semidefinite:
             shares = found.eigenvalues / found.trace
