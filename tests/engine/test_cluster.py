@@ -15,12 +15,12 @@ from distributed.protocol.pickle import dumps
 
 import kernelflow
 from kernelflow.caching.cache import Cache
-from kernelflow.extend import Context, NodeError
+from kernelflow.extend import Context, Learner, NodeError
 from kernelflow.planning.planner import make_plan
 from kernelflow.running.cluster import spreader_for
 from kernelflow.running.runner import run_plan
 from kernelflow.workflow_file import parse_workflow
-from tests.support import IRIS_WORKFLOW, SEARCH, load_yaml
+from tests.support import IRIS_WORKFLOW, SEARCH, blocks, load_yaml
 
 LOOPBACK = "127.0.0.1"
 
@@ -88,6 +88,23 @@ def test_a_cluster_gives_the_local_results_even_when_a_worker_is_killed(
         survived = run_plan(longer, spread=killing_one)
     assert len(cluster.workers) == 1
     assert survived["search"].metrics == run_plan(longer)["search"].metrics
+
+
+def test_a_tuner_and_test_and_score_run_on_the_workers(examples, cluster, monkeypatch):
+    cluster.scale(1)
+    text = blocks("docs/models.md", "yaml")[0]
+    expected, fitted, execute = load_yaml(examples, text).run(), [], Learner.execute
+
+    def noting(self, context, table):
+        fitted.append(len(table))
+        return execute(self, context, table)
+
+    monkeypatch.setattr(Learner, "execute", noting)
+    found = load_yaml(examples, text).run(scheduler=cluster.address)
+    for name, port in (("tuned", "trials"), ("compare", "predictions")):
+        frames = (run[name].outputs[port].to_pandas() for run in (found, expected))
+        pd.testing.assert_frame_equal(*frames, check_exact=True)
+    assert set(fitted) == {150}  # Here, only on all the rows.
 
 
 def test_a_loop_survives_the_restart_of_its_only_worker(examples, cluster):
