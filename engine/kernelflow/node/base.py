@@ -14,8 +14,8 @@ from kernelflow.settings.description import describe_settings
 from kernelflow.settings.hints import Advanced, ReadsFile, WritesFile
 from kernelflow.views.view import View
 
-Metric = bool | int | float | str | None
-Metrics = Mapping[str, Metric]
+MetricValue = bool | int | float | str | None
+Metrics = Mapping[str, MetricValue]
 # An output that is None or left out is unknown until the node has run.
 Specs = Mapping[str, Spec | None]
 Outputs = Mapping[str, Payload]
@@ -39,7 +39,7 @@ class Context:
     threads: int = 1
     on_progress: Callable[[float], None] = lambda _: None
     warnings: list[str] = field(default_factory=list)
-    metrics: dict[str, Metric] = field(default_factory=dict)
+    metrics: dict[str, MetricValue] = field(default_factory=dict)
 
     def fresh(self) -> "Context":
         """A context for other work on the same threads, reporting to the same place."""
@@ -61,7 +61,7 @@ class Context:
         """Tell the user of something that did not stop the node, with the cause and the cure."""
         self.warnings.append(message)
 
-    def record(self, **metrics: Metric) -> None:
+    def record(self, **metrics: MetricValue) -> None:
         self.metrics.update(metrics)
 
 

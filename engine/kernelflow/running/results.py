@@ -8,7 +8,7 @@ from typing import Any
 
 from kernelflow.caching.product import Product
 from kernelflow.errors import NodeError, Problem, suggest
-from kernelflow.node.base import Metric, Outputs
+from kernelflow.node.base import MetricValue, Outputs
 
 
 class State(StrEnum):
@@ -40,7 +40,7 @@ class NodeResult:
         return "\n".join(map(str, self.problems)) or None
 
     @property
-    def metrics(self) -> dict[str, Metric]:
+    def metrics(self) -> dict[str, MetricValue]:
         return dict(self.product.metrics) if self.product else {}
 
     @property

@@ -6,7 +6,7 @@ import math
 from PyQt6.QtCore import QEvent
 from PyQt6.QtWidgets import QTextBrowser
 
-from kernelflow.node.base import Metric
+from kernelflow.node.base import MetricValue
 from kernelflow_gui.common.layouts import column
 from kernelflow_gui.common.widgets import present
 from kernelflow_gui.inspectors.page import ExecutedNode, OutputPage
@@ -53,7 +53,7 @@ def _page(executed: ExecutedNode) -> str:
     return f"{warnings}<table cellspacing='0'>{rows}</table>"
 
 
-def _shown(value: Metric) -> str:
+def _shown(value: MetricValue) -> str:
     match value:
         case bool():
             return "yes" if value else "no"

@@ -49,7 +49,7 @@ def side_by_side(
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
     """What is scored, read from the table of `side_by_side`."""
 
     answers: Mapping[str, Answers]
@@ -58,7 +58,7 @@ class Contest:
     @classmethod
     def of(
         cls, context: Context, table: Table, models: Sequence[str], positive_class: str | None
-    ) -> "Contest":
+    ) -> "Comparison":
         """`models` are in the order of their columns."""
         columns = [column for column in table.schema if column.predicts][-len(models) :]
         actual = str(columns[0].predicts)

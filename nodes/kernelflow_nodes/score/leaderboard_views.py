@@ -10,7 +10,7 @@ from kernelflow.extend.provisional import COLORS, Floats, fitted, letters_in
 from kernelflow_nodes.drawing import add_legend, add_title, color_of, short
 from kernelflow_nodes.evaluation.answers import ClassAnswers
 from kernelflow_nodes.evaluation.metrics import METRICS, Curve, auc, confusion_matrix, roc_curves
-from kernelflow_nodes.score.leaderboard import Contest, with_spread
+from kernelflow_nodes.score.leaderboard import Comparison, with_spread
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,10 +21,10 @@ _MOST_LABELLED_CLASSES = 12
 
 
 def draw_spread(figure: "Figure", scene: Scene) -> None:
-    contest, metric = _contest(scene), METRICS[scene.metrics["metric"]]
+    comparison, metric = _comparison(scene), METRICS[scene.metrics["metric"]]
     axes, labels = figure.add_subplot(), []
     for place, name in enumerate(_ranking(scene)):
-        score, color = contest.score(name, metric), color_of(place)
+        score, color = comparison.score(name, metric), color_of(place)
         # Folds with the same score would hide each other.
         offsets = np.linspace(-0.18, 0.18, len(score.by_fold))
         axes.scatter(score.by_fold, place + offsets, 18, color=color, alpha=0.5, linewidths=0)
@@ -44,14 +44,14 @@ def draw_spread(figure: "Figure", scene: Scene) -> None:
 
 
 def draw_roc_curves(figure: "Figure", scene: Scene) -> None:
-    contest, axes, legend = _contest(scene), figure.add_subplot(), []
-    best = contest.answers[scene.metrics["best"]]
+    comparison, axes, legend = _comparison(scene), figure.add_subplot(), []
+    best = comparison.answers[scene.metrics["best"]]
     if not isinstance(best, ClassAnswers):
         _say(axes, "ROC curves are for classes, and these models predict numbers.")
         return
     axes.plot([0, 1], [0, 1], color=COLORS[-1], linestyle=":", linewidth=1)
     for place, name in enumerate(_ranking(scene)):
-        answers: Any = contest.answers[name]
+        answers: Any = comparison.answers[name]
         if curves := roc_curves(answers):
             dashes = _DASHES[place // len(COLORS) % len(_DASHES)]
             (line,) = axes.plot(*_mean_curve(curves), color=color_of(place), linestyle=dashes)
@@ -63,19 +63,19 @@ def draw_roc_curves(figure: "Figure", scene: Scene) -> None:
     if best.positive is not None:
         about = f"'{short(str(best.classes[best.positive]))}' as the positive class"
     notes = ["All folds together, so the areas differ a little from the folds' mean."]
-    if len(legend) < len(contest.answers):
+    if len(legend) < len(comparison.answers):
         notes.append("A model that gives no scores has no curve.")
     add_title(axes, f"ROC curves: {about}", notes)
 
 
 def draw_confusion(figure: "Figure", scene: Scene) -> None:
-    contest, ranking = _contest(scene), _ranking(scene)
+    comparison, ranking = _comparison(scene), _ranking(scene)
     columns = math.ceil(math.sqrt(len(ranking))) if len(ranking) != 3 else 3
     grid = figure.subplots(-(-len(ranking) // columns), columns, squeeze=False, sharey=True)
     for axes in grid.flat[len(ranking) :]:
         axes.remove()
     for place, (axes, name) in enumerate(zip(grid.flat, ranking, strict=False)):
-        answers = contest.answers[name]
+        answers = comparison.answers[name]
         if isinstance(answers, ClassAnswers):
             _draw_matrix(axes, answers)
         else:
@@ -135,6 +135,6 @@ def _ranking(scene: Scene) -> list[str]:
     return names
 
 
-def _contest(scene: Scene) -> Contest:
+def _comparison(scene: Scene) -> Comparison:
     table = scene.outputs["predictions"]
-    return Contest.of(Context(), table, _ranking(scene)[::-1], scene.node.positive_class)
+    return Comparison.of(Context(), table, _ranking(scene)[::-1], scene.node.positive_class)

@@ -38,7 +38,7 @@ from kernelflow_nodes.evaluation.cross_validation import CrossValidator
 from kernelflow_nodes.evaluation.folds import pool_folds
 from kernelflow_nodes.evaluation.metrics import METRICS, Metric, chance_of_tie, metrics_for
 from kernelflow_nodes.evaluation.searching import merit
-from kernelflow_nodes.score.leaderboard import Contest, side_by_side, with_spread
+from kernelflow_nodes.score.leaderboard import Comparison, side_by_side, with_spread
 from kernelflow_nodes.score.leaderboard_views import draw_confusion, draw_roc_curves, draw_spread
 
 _MODEL = Column("Model", ColumnType.TEXT)
@@ -120,8 +120,10 @@ class TestAndScore(CrossValidator):
         folds = self.deal(context, study, spec)
         by_model, seconds = self._cross_validate(context, study, folds)
         table = side_by_side(context, study.rows, folds, by_model)
-        contest = Contest.of(context, table, study.models, self.positive_class)
-        scores = {name: self.score(name, contest.answers[name], contest.folds) for name in models}
+        comparison = Comparison.of(context, table, study.models, self.positive_class)
+        scores = {
+            name: self.score(name, comparison.answers[name], comparison.folds) for name in models
+        }
         ranking = sorted(scores, key=lambda name: -merit(scores[name].mean, self.minimizes(metric)))
         best = ranking[0]
         context.record(
@@ -134,7 +136,7 @@ class TestAndScore(CrossValidator):
         best_last = {name: by_model[name] for name in reversed(ranking)}
         return {
             "scores": _leaderboard(
-                context, contest, ranking, metrics_for(spec.classifies), seconds
+                context, comparison, ranking, metrics_for(spec.classifies), seconds
             ),
             "predictions": side_by_side(Context(), study.rows, folds, best_last),
             "model": models[best],
@@ -211,7 +213,7 @@ def _verdict(best: str, second: str, chance: float) -> str:
 
 def _leaderboard(
     context: Context,
-    contest: Contest,
+    comparison: Comparison,
     ranking: Sequence[str],
     metrics: Mapping[str, Metric],
     seconds: Mapping[str, float],
@@ -219,7 +221,7 @@ def _leaderboard(
     """Each figure is recorded as a metric too. One that no model has gets no column."""
     columns: dict[str, Any] = {_MODEL.name: ranking}
     for name, metric in metrics.items():
-        scores = [contest.score(model, metric) for model in ranking]
+        scores = [comparison.score(model, metric) for model in ranking]
         if not all(math.isnan(one.mean) for one in scores):
             columns[name] = [one.mean for one in scores]
             columns[f"{name}_sd"] = [one.sd for one in scores]
