@@ -10,10 +10,15 @@ from tests.support import ROOT, run_node
 
 SAMPLES = ROOT / "tests" / "nodes" / "exchange"
 ROWS = pd.DataFrame(np.random.default_rng(0).random((20, 4)), columns=["x1", "x2", "x3", "x4"])
+ROWS = ROWS.assign(sl=ROWS.x1, sw=ROWS.x2, pl=ROWS.x3)
 READERS = {
     "numbered_svm": ("libsvm_model_reader", {"path": SAMPLES / "rows.model"}),
-    "voting_svm": ("libsvm_model_reader", {"path": SAMPLES / "rows.model", "features": [*ROWS]}),
+    "voting_svm": (
+        "libsvm_model_reader",
+        {"path": SAMPLES / "rows.model", "features": [*ROWS][:4]},
+    ),
     "scaled_svm": ("pmml_reader", {"path": SAMPLES / "line.pmml"}),
+    "prepared_svm": ("pmml_reader", {"path": ROOT / "tests/knime/exported/nyoka_filled.pmml"}),
 }
 
 
@@ -39,6 +44,10 @@ def test_a_saved_one_predicts_the_same(tmp_path, kind):
         ("scaled_svm", "scales", np.array([1, np.nan])),
         ("scaled_svm", "shifts", np.zeros((2, 1))),
         ("scaled_svm", "shifts", "ab"),
+        ("prepared_svm", "svm", None),
+        ("prepared_svm", "lines", [{"column": "sl"}]),
+        ("prepared_svm", "lines", [{"column": "other"}] * 3),
+        ("prepared_svm", "rules", [{"column": "sl", "type": "number", "for_missing": "a"}]),
     ],
 )
 def test_nonsense_is_refused(kind, name, value):

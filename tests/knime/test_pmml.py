@@ -11,12 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kernelflow.extend import NodeError
+from kernelflow.model_file import read_model, write_model
 from kernelflow_nodes.exchange.foreign_models import Machine, build_svm
 from tests.knime.damage import FINITE, ODD_TEXTS, damaged_bytes, damaged_xml
 from tests.support import ROOT, data, knime_reference, memory_cap, run_node
 
 IRIS = data("iris")
 LINE = ROOT / "tests" / "nodes" / "exchange" / "line.pmml"
+EXPORTED = ROOT / "tests" / "knime" / "exported"
 KERNELS = [
     "linear",
     {"type": "polynomial", "power": 3, "bias": 0.5, "gamma": 0.2},
@@ -118,6 +120,116 @@ def test_weights_and_derived_fields():
     np.testing.assert_allclose(predicted(read(LINE), rows), expected)
 
 
+def edited(folder, path, *replacements):
+    text = path.read_text(encoding="utf-8")
+    for old, new in replacements:
+        assert old in text
+        text = text.replace(old, new)
+    (folder / path.name).write_text(text, encoding="utf-8")
+    return folder / path.name
+
+
+@pytest.mark.parametrize("path", sorted(EXPORTED.glob("*.pmml")), ids=lambda path: path.stem)
+def test_an_exported_model_predicts_as_its_own_tool_does(tmp_path, path):
+    rows = pd.read_csv(EXPORTED / "rows.csv")
+    write_model(read(path), tmp_path / "a")
+    for model in (read(path), read_model(tmp_path / "a")):
+        assert list(predicted(model, rows)) == pytest.approx(list(rows[path.stem]), abs=1e-9)
+
+
+X1, MINING_X1 = 'name="x1" optype="continuous" dataType="double"', '<MiningField name="x1"'
+RANGE = '<Interval closure="closedOpen" leftMargin="0" rightMargin="2"/>'
+FILLS, LIMITS = 'missingValueReplacement="7"', 'lowValue="0.5" highValue="1.5"'
+
+
+@pytest.mark.parametrize(
+    ("declared", "treatment", "taken"),
+    [
+        ("", FILLS, [-1, 0, 1, 2, 7]),
+        ("", f'outliers="asExtremeValues" {LIMITS}', [0.5, 0.5, 1, 1.5, None]),
+        ("", f'outliers="asMissingValues" {LIMITS} {FILLS}', [7, 7, 1, 7, 7]),
+        ('<Value value="-1" property="missing"/>', FILLS, [7, 0, 1, 2, 7]),
+        ('<Value value="1" property="invalid"/>', FILLS, [-1, 0, None, 2, 7]),
+        (RANGE, "", [None, 0, 1, None, None]),
+        (RANGE, 'invalidValueTreatment="asIs"', [-1, 0, 1, 2, None]),
+        (RANGE, f'invalidValueTreatment="asMissing" {FILLS}', [7, 0, 1, 7, 7]),
+        (RANGE, 'invalidValueTreatment="asValue" invalidValueReplacement="3"', [3, 0, 1, 3, None]),
+    ],
+)
+def test_odd_cells_are_treated_as_the_file_says(tmp_path, peer, declared, treatment, taken):
+    changes = (f"{X1}/>", f"{X1}>{declared}</DataField>"), (MINING_X1, f"{MINING_X1} {treatment}")
+    path = edited(tmp_path, LINE, *changes)
+    rows = pd.DataFrame({"x1": [-1, 0, 1, 2, None], "x2": 1.0})
+    found = run_node("predictor", model=read(path), table=rows)
+    expected = 10 * (2 * (np.array(taken, float) - 0.5) / 4 - 3 + 0.25) + 1
+    np.testing.assert_allclose(found.table.iloc[:, -1], expected)
+    np.testing.assert_allclose(peer(path, rows).astype(float), expected)
+    assert ("got no prediction" in found.warnings) == (None in taken)
+    assert ("'x1' is invalid" in found.warnings) == (None in taken[:4])
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [],
+        [('"returnInvalid"', '"asIs"')],
+        [("<NormDiscrete ", '<NormDiscrete mapMissingTo="0.5" ')],
+        [('<MiningField name="shade"', '<MiningField name="shade" missingValueReplacement="mid"')],
+    ],
+)
+def test_new_and_missing_categories_go_as_in_pypmml(tmp_path, peer, changes):
+    path = edited(tmp_path, EXPORTED / "kernlab_categories.pmml", *changes)
+    rows = pd.DataFrame({"sl": 5.5, "shade": pd.Series(["dark", "new", None], dtype="str")})
+    np.testing.assert_allclose(predicted(read(path), rows), peer(path, rows).astype(float))
+    with pytest.raises(NodeError, match="prepares its rows in ways"):
+        run_node("pmml_writer", {"path": tmp_path / "a"}, model=read(path))
+
+
+@pytest.mark.parametrize("indices", ["Indices", "Extension"])
+def test_entries_as_early_exporters_name_them(tmp_path, indices):
+    changes = ("REAL-Entries", "Entries"), ("Indices", indices)
+    path, rows = EXPORTED / "e1071_regression.pmml", pd.read_csv(EXPORTED / "rows.csv")
+    np.testing.assert_allclose(
+        predicted(read(edited(tmp_path, path, *changes)), rows), rows[path.stem]
+    )
+
+
+def test_a_one_class_model_keeps_its_threshold(tmp_path):
+    path, rows = EXPORTED / "e1071_one_class.pmml", pd.read_csv(EXPORTED / "rows.csv")
+    own, moved = (
+        run_node("predictor", {"decision_values": True}, model=read(one), table=rows).table
+        for one in (path, edited(tmp_path, path, (">0</Constant>", ">0.25</Constant>")))
+    )
+    name = "Decision (novelty=inlier)"
+    np.testing.assert_allclose(moved[name], own[name] - 0.25)
+
+
+OUTPUT = '<OutputField name="more" feature="transformedValue"><FieldRef field="{}"/></OutputField>'
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        ("e1071_regression", 'function="+"', 'function="pow"', "'svm_predict_function' by pow"),
+        ("e1071_regression", 'function="+"', 'function="lessThan"', "by lessThan"),
+        ("e1071_regression", "</Output>", OUTPUT.format("predictedValue") + "</Output>", "which"),
+        ("e1071_regression", 'algorithmName="LIBSVM"', 'isScorable="false"', "not fit to predict"),
+        ("e1071_categories", "</Output>", OUTPUT.format("Predicted_two") + "</Output>", "'more'"),
+        ("e1071_one_class", '<Coefficient value="', '<Coefficient value="-', "finds outliers"),
+        ("e1071_one_class", '<FieldRef field="anomalyScore"/>', '<FieldRef field="sl"/>', "fixed"),
+        (
+            "nyoka_filled",
+            '(sl)" optype="continuous" dataType="double',
+            '(sl)" dataType="integer',
+            "rounding",
+        ),
+    ],
+)
+def test_what_would_change_a_prediction_is_refused(tmp_path, name, old, new, message):
+    with pytest.raises(NodeError, match=message):
+        read(edited(tmp_path, EXPORTED / f"{name}.pmml", (old, new)))
+
+
 def test_a_file_without_its_normalizer_says_so_on_both_sides(tmp_path):
     normalized = run_node("normalizer", table=IRIS).outputs["table"]
     model = run_node("svm_learner", table=normalized).model
@@ -202,7 +314,8 @@ def documents(tmp_path_factory):
     path, fitted = tmp_path_factory.mktemp("pmml") / "a", run_node("normalizer", table=IRIS[::25])
     model = run_node("svm_learner", {"features": list(IRIS)[:2]}, table=fitted.table).model
     run_node("pmml_writer", {"path": path}, model=model, normalizer=fitted.model)
-    return st.sampled_from([path.read_bytes().replace(b"\n", b""), LINE.read_bytes()])
+    paths = (path, LINE, EXPORTED / "e1071_one_class.pmml", EXPORTED / "e1071_categories.pmml")
+    return st.sampled_from([one.read_bytes().replace(b"\n", b"") for one in paths])
 
 
 @settings(max_examples=200)

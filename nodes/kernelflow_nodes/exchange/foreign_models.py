@@ -33,6 +33,7 @@ from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.svm import Multiclass, voting
 from kernelflow_nodes.exchange.sizes import MAX_FEATURES, check_size
 from kernelflow_nodes.kernels.rows import FeatureRows
+from kernelflow_nodes.learn.svm.one_class_svm import OneClassModel
 from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
 from kernelflow_nodes.learn.svm.svr_learner import SvmRegressor
@@ -63,9 +64,10 @@ def build_svm(
     multiclass: Multiclass = "one_vs_one",
     *,
     platt: Floats | None = None,
+    one_class: bool = False,
     normalized_features: Sequence[str] = (),
 ) -> SvmModel:
-    """A classifier, or without `classes` a regressor. Raises `ValueError` if the parts clash."""
+    """Without `classes` a regressor, unless `one_class`. Raises `ValueError` if the parts clash."""
     state = {
         "features": features,
         "normalized_features": normalized_features,
@@ -86,7 +88,7 @@ def build_svm(
         "platt": platt,
     }
     if classes is None:
-        return SvmRegressor.from_state(state)
+        return (OneClassModel if one_class else SvmRegressor).from_state(state)
     by_votes = multiclass == "one_vs_one" and len(classes) > 2
     return (VotingClassifier if by_votes else SvmClassifier).from_state(state)
 
@@ -118,6 +120,7 @@ class VotingClassifier(SvmClassifier):
 _KINDS: dict[str, type[SvmModel]] = {
     "svm_classifier": SvmClassifier,
     "svm_regressor": SvmRegressor,
+    "one_class_svm": OneClassModel,
     "voting_svm": VotingClassifier,
 }
 

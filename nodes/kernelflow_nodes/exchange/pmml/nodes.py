@@ -28,6 +28,7 @@ from kernelflow_nodes.exchange.foreign_models import ScaledSvm, WrappedSvm
 from kernelflow_nodes.exchange.pmml.fields import PmmlError
 from kernelflow_nodes.exchange.pmml.reading import read_svm
 from kernelflow_nodes.exchange.pmml.writing import pmml_text
+from kernelflow_nodes.exchange.prepared_svm import PreparedSvm
 from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
 from kernelflow_nodes.learn.svm.svr_learner import SvmRegressor
 from kernelflow_nodes.prepare.normalization import NORMALIZATION, Normalization, Scaling
@@ -59,6 +60,11 @@ class PmmlWriter(Writer):
         self, context: Context, model: PredictiveModel, normalizer: Normalization | None = None
     ) -> Outputs:
         svm = model.svm if isinstance(model, WrappedSvm) else model
+        if isinstance(model, PreparedSvm):
+            raise NodeError(
+                "This model prepares its rows in ways that a PMML Writer cannot write. Keep the "
+                "file that it came from, or save it with a Model Writer."
+            )
         if not isinstance(svm, SvmClassifier | SvmRegressor):
             raise NodeError(
                 "Only SVM classifiers and regressors can be written as PMML. Save this model with "
@@ -106,10 +112,11 @@ def _review(context: Context, spec: PredictiveSpec, scalings: dict[str, Scaling]
 
 
 class PmmlReader(Node):
-    """Opens an SVM classifier or regressor from a PMML file, such as KNIME's or a PMML Writer's.
+    """Opens an SVM from a PMML file, as KNIME, R, SkLearn2PMML or a PMML Writer writes it.
 
-    If the file scales or shifts its features, so does the model: give the Predictor raw rows. A
-    file that transforms them in any other way is refused. Opening one never runs code from it.
+    If the file scales its features, encodes categories or fills in missing cells, so does the
+    model: give the Predictor raw rows. A file that does anything else to the rows or to the
+    prediction is refused. Opening one never runs code from it.
     """
 
     info = NodeInfo("PMML Reader", "Files", "xml", ("load", "open", "import", "KNIME", "model"))

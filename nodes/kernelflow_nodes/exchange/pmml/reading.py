@@ -1,8 +1,6 @@
 """From a PMML document to an SVM."""
 
-import math
-from collections.abc import Callable, Mapping
-from decimal import Decimal
+from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -13,11 +11,14 @@ from kernelflow.extend.provisional import MAX_CLASSES, Label
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.svm import Multiclass
 from kernelflow_ml.svm.classifier import sides_of
-from kernelflow_nodes.exchange.foreign_models import Machine, ScaledSvm, build_svm
-from kernelflow_nodes.exchange.pmml.fields import Line, Lines, PmmlError
+from kernelflow_nodes.exchange.foreign_models import Machine, build_svm
+from kernelflow_nodes.exchange.pmml import outputs
+from kernelflow_nodes.exchange.pmml.fields import PmmlError, value_in
+from kernelflow_nodes.exchange.pmml.inputs import Inputs
 from kernelflow_nodes.exchange.pmml.terms import KERNELS, NORMALIZED
 from kernelflow_nodes.exchange.sizes import check_size
 
+_SVM = "SupportVectorMachineModel"
 _NOT_MODELS = (
     "Header",
     "MiningBuildTask",
@@ -25,86 +26,68 @@ _NOT_MODELS = (
     "TransformationDictionary",
     "Extension",
 )
-_LABELS: dict[str | None, Callable[[str], Label]] = {
-    "boolean": lambda text: text.lower() in ("true", "1"),
-    **dict.fromkeys(("integer", "double", "float"), lambda text: _number(text)),
-}
 
 
 def read_svm(root: Element) -> PredictiveModel:
     """Raises `PmmlError` and, for a damaged document, what the broken part happens to raise."""
+    models = _models(root)
+    model, target = models[-1], _target(models[-1])
+    columns = {field.attrib["name"]: field for field in root.iterfind("DataDictionary/DataField")}
+    inputs = Inputs.of(root, models, columns)
+    if model.get("svmRepresentation") == "Coefficients":
+        vectors, machines = _weighted_machines(model, len(inputs.lines))
+    else:
+        vectors, machines = _machines(root, model, len(inputs.lines))
+    marked = [
+        name
+        for name in inputs.features
+        if name in columns and columns[name].find(f"Extension[@name='{NORMALIZED}']") is not None
+    ]
+    parts = inputs.features, target or "target", _kernel(model), vectors
+    build = partial(build_svm, *parts, normalized_features=marked)
+    if {"classification": True, "regression": False}[model.attrib["functionName"]]:
+        outputs.require_no_formulas(model)
+        classes, multiclass, machines = _classifier(model, machines, columns.get(target or ""))
+        return inputs.before(build(machines, classes, multiclass))
+    (machine,) = machines
+    if len(models) > 1 or _is_one_class(model, machine):
+        return inputs.before(
+            build([outputs.negative_for_outliers(models, machine)], one_class=True)
+        )
+    return inputs.before(build([outputs.in_target_units(model, machine)]))
+
+
+def _models(root: Element) -> list[Element]:
+    """The SVM, after the anomaly detection model around it if there is one."""
     if root.tag != "PMML":
         raise PmmlError("is XML, but not PMML")
-    if (model := root.find("SupportVectorMachineModel")) is None:
-        held = next((child.tag for child in root if child.tag not in _NOT_MODELS), None)
-        raise PmmlError(f"holds {f'a {held}' if held else 'no model'}, and only SVMs can be read")
-    fields = {field.attrib["name"]: field for field in root.iterfind("DataDictionary/DataField")}
-    lines, target = _inputs(root, model), _target(model)
-    if model.get("svmRepresentation") == "Coefficients":
-        vectors, machines = _weighted_machines(model, len(lines))
-    else:
-        vectors, machines = _machines(root, model, len(lines))
-    classes: list[Label] | None = None
-    multiclass: Multiclass = "one_vs_one"
-    if {"classification": True, "regression": False}[model.attrib["functionName"]]:
-        label = _LABELS.get(fields[target].get("dataType") if target in fields else None, str)
-        listed = fields[target].iterfind("Value") if target in fields else ()
-        order = [label(value.attrib["value"]) for value in listed if "property" not in value.attrib]
-        classes, multiclass, machines = _classifier(model, machines, label, order)
-    else:
-        machines = [_rescaled(model, machine) for machine in machines]
-    names = [str(line.column) for line in lines]
-    marked = [n for n in names if fields[n].find(f"Extension[@name='{NORMALIZED}']") is not None]
-    svm = build_svm(
-        names,
-        target,
-        _kernel(model),
-        vectors,
-        machines,
-        classes,
-        multiclass,
-        normalized_features=marked,
+    held = [child for child in root if child.tag not in _NOT_MODELS]
+    for model in held:
+        if model.get("isScorable") in ("false", "0"):
+            continue
+        if model.tag == _SVM:
+            return [model]
+        if model.get("algorithmType") == "ocsvm" and (inner := model.find(_SVM)) is not None:
+            return [model, inner]
+    if root.find(_SVM) is not None:
+        raise PmmlError("says that its model is not fit to predict with")
+    raise PmmlError(
+        f"holds {f'a {held[0].tag}' if held else 'no model'}, and only SVMs can be read"
     )
-    scales, shifts = np.array([line[1:] for line in lines], float).T
-    if not np.isfinite([scales, shifts]).all():
-        raise PmmlError("scales a feature by a number that is not finite")
-    is_scaled = (scales != 1).any() or shifts.any()
-    return ScaledSvm(svm.spec, svm, scales, shifts) if is_scaled else svm
 
 
-def _number(text: str) -> Label:
-    """1.0 is the class 1, and a long integer keeps all its digits."""
-    if not math.isfinite(number := float(text)):
-        raise ValueError
-    return int(Decimal(text)) if number.is_integer() and abs(number) < 2**63 else number
-
-
-def _inputs(root: Element, model: Element) -> list[Line]:
-    derived = {
-        field.attrib["name"]: field
-        for owner, path in ((root, "TransformationDictionary"), (model, "LocalTransformations"))
-        for field in owner.iterfind(f"{path}/DerivedField")
-    }
-    listed = [
-        one for one in model.iterfind("VectorDictionary/VectorFields/*") if one.tag != "Extension"
-    ]
-    if any(one.tag != "FieldRef" for one in listed):
-        raise PmmlError("has categories among its features, and only numbers can be read")
-    lines = [Lines(derived, one.attrib["field"]).line() for one in listed]
-    if not lines or len({line.column for line in lines} - {None}) < len(lines):
-        raise PmmlError("does not take each feature from a column of its own")
-    for field in model.iterfind("MiningSchema/MiningField"):
-        if "missingValueReplacement" in field.attrib or field.get("outliers", "asIs") != "asIs":
-            raise PmmlError(
-                f"replaces missing or extreme values of '{field.get('name')}' by itself"
-            )
-    return lines
-
-
-def _target(model: Element) -> str:
+def _target(model: Element) -> str | None:
     fields = model.iterfind("MiningSchema/MiningField")
     targets = (one for one in fields if one.get("usageType") in ("target", "predicted"))
-    return next((one.attrib["name"] for one in targets), "target")
+    return next((one.attrib["name"] for one in targets), None)
+
+
+def _is_one_class(model: Element, machine: Machine) -> bool:
+    """PMML calls it a regression. But a regression's coefficients sum to 0, and it has a target."""
+    if model.get("svmRepresentation") == "Coefficients" or not machine.coefficients.size:
+        return False
+    decides = any(map(outputs.compares, outputs.formulas([model])))
+    return bool((machine.coefficients > 0).all()) and (decides or not _target(model))
 
 
 def _kernel(model: Element) -> dict[str, Any]:
@@ -155,28 +138,26 @@ def _vector(instance: Element, width: int) -> Floats:
         return np.array((dense.text or "").split(), float).reshape(width)
     sparse = instance.findall("REAL-SparseArray")[0]
     vector = np.full(width, float(sparse.get("defaultValue", 0)))
+    # Early exporters call them Entries.
+    entries = sparse.findtext("REAL-Entries") or sparse.findtext("Entries", "")
+    values = np.array(entries.split(), float)
+    if sparse.find("Indices") is None and len(values):
+        return values.reshape(width)
     indices = np.array(sparse.findtext("Indices", "").split(), np.intp)
     if (indices < 1).any():
         raise ValueError("an index is below 1")
-    values = np.array(sparse.findtext("REAL-Entries", "").split(), float)
     vector[indices - 1] = values.reshape(indices.shape)
     return vector
 
 
-def _rescaled(model: Element, machine: Machine) -> Machine:
-    target = model.find("Targets/Target")
-    given: Mapping[str, str] = {} if target is None else target.attrib
-    if given.keys() & {"min", "max", "castInteger"}:
-        raise PmmlError("rounds or limits its predictions")
-    return machine.times(
-        float(given.get("rescaleFactor", 1)), float(given.get("rescaleConstant", 0))
-    )
-
-
 def _classifier(
-    model: Element, machines: list[Machine], label: Callable[[str], Label], order: list[Label]
+    model: Element, machines: list[Machine], target: Element | None
 ) -> tuple[list[Label], Multiclass, list[Machine]]:
     """Our machines are positive for their first class. PMML's are negative, unless `maxWins`."""
+    label, listed = partial(value_in, target), () if target is None else target.iterfind("Value")
+    order = [
+        label(one.attrib["value"]) for one in listed if one.get("property", "valid") == "valid"
+    ]
     sign = 1 if model.get("maxWins") in ("true", "1") else -1
     by_sides: dict[tuple[Label, Label | None], Machine] = {}
     for element, machine in zip(model.iterfind("SupportVectorMachine"), machines, strict=True):
