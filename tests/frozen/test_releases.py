@@ -54,6 +54,8 @@ def test_a_workflow_opens_whole(copies, name):
 def test_a_workflow_gives_what_it_gave(copies, path):
     now = record.results(copies / path.relative_to(HERE))
     then = recorded(path.parent, "results")
+    for key, correction in recorded(HERE, "corrections").get(path.parent.name, {}).items():
+        then[key] |= correction["now"]
     keys = [key for key in then if key.startswith(f"{path.name} ")]
     assert keys
     for key in keys:
