@@ -86,7 +86,7 @@ class SvmLearner(svm_fitting.SvmNode):
     probabilities: bool = Field(
         default=False,
         description="Calibrate probabilities by Platt scaling, which takes about five more fits. "
-        "Predictions then follow them.",
+        "Predictions then follow them, and they follow the weights.",
     )
     weight_column: WeightColumn = None
     class_order: ClassOrderSetting = "sorted"
