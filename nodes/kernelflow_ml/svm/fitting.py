@@ -164,7 +164,9 @@ def _fit_two_classes(
     else:  # The folds use the equivalent penalty, which unlike ν is feasible on any rows.
         machine, penalty = formulations.nu_svc(first, task, nu, tolerance)
     first.reach(1.0)
-    return machine, repeats and calibration.calibrate(folds, task, repeats, machine, with_penalty)
+    if repeats is None:
+        return machine, None
+    return machine, calibration.calibrate(folds, task, repeats, machine, with_penalty)
 
 
 def _gather(
