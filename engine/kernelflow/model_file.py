@@ -42,10 +42,17 @@ def dump_model(model: Model, file: IO[bytes]) -> None:
     manifest = {"format": MODEL_FORMAT, **_manifest(model, "", arrays)}
     with zipfile.ZipFile(file, "w") as archive:
         text = json.dumps(manifest, indent=2, ensure_ascii=False, allow_nan=False)
-        archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
+        archive.writestr(_entry(_MANIFEST), text)
         for name, array in arrays.items():
-            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as entry:
+            with archive.open(_entry(f"{name}.npy"), "w", force_zip64=True) as entry:
                 np.save(entry, array, allow_pickle=False)
+
+
+def _entry(name: str) -> zipfile.ZipInfo:
+    """An entry that tells neither when nor on which system it was written."""
+    entry = zipfile.ZipInfo(name)
+    entry.create_system = 3  # Unix, as zipfile says everywhere but on Windows.
+    return entry
 
 
 def _manifest(model: Model, folder: str, arrays: dict[str, Any]) -> dict[str, Any]:

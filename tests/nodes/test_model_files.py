@@ -91,3 +91,11 @@ def test_any_damage_is_refused_or_harmless(drawn):
     with suppress(NodeError):
         dump_model(load_model(io.BytesIO(content), "m.kfmodel"), again := io.BytesIO())
         assert again.getvalue() == whole
+
+
+def test_windows_writes_the_same_bytes(saved, monkeypatch):
+    model, path = saved
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", "win32")
+        dump_model(model, again := io.BytesIO())
+    assert again.getvalue() == path.read_bytes()
