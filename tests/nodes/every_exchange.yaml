@@ -5,6 +5,8 @@ nodes:
     type: placeholder
     settings: {stands_for: Rule Engine, frozen: exchange/frozen.parquet, output_ports: [table]}
   colored: {type: pass_through, inputs: {table: frozen}}
+  weka: {type: arff_reader, settings: {path: files/plants.arff}}
+  records: {type: json_reader, settings: {path: files/plants.js*, file_column: file}}
   sparse: {type: libsvm_reader, settings: {path: exchange/rows.libsvm}}
   write_sparse: {type: libsvm_writer, inputs: {table: sparse}, settings: {path: output/rows.libsvm}}
   libsvm: {type: libsvm_model_reader, settings: {path: exchange/rows.model}}

@@ -34,7 +34,8 @@ pytestmark = pytest.mark.parametrize("type_name", node_types())
 def whole_runs(tmp_path_factory):
     """Each workflow's plan, its results, and the results of a second run from scratch."""
     folder = shutil.copytree(WORKFLOWS, tmp_path_factory.mktemp("conformance") / "workflows")
-    shutil.copytree(Path(__file__).parent / "exchange", folder / "exchange")
+    for name in ("exchange", "files"):
+        shutil.copytree(Path(__file__).parent / name, folder / name)
     runs = []
     for path in sorted(Path(__file__).parent.glob("every_*.yaml")):
         plan = make_plan(read_workflow(Path(shutil.copy(path, folder))))

@@ -106,7 +106,7 @@ def _best_delimiter(words: _Split) -> str:
         return " "
     if words.evenness >= _REGULAR and len(words.rows) > 2:
         # A column of names or addresses is regular too, but short, and its heading is not.
-        is_headed = len(words.rows[0]) == words.width
+        is_headed = len(words.rows[0]) >= words.width
         if words.width >= _MANY_WORDS or (is_headed and words.width + words.dialect.wide_gaps > 2):
             return " "
     return delimiter if best.evenness and not lone_numbers and delimiter in title else NO_DELIMITER

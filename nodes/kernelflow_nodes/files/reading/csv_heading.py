@@ -47,7 +47,12 @@ def read_heading(
                     f"The words of line {last.line} were taken for column names, although only "
                     "spaces part them. Set 'header' to true, or to false if they are a title.",
                 )
-    titles = [row for row in above if _is_title(split[row.line], lines[row.line], width, dialect)]
+    titles = [
+        row
+        for row in above
+        if _is_title(split[row.line], width, dialect)
+        or (row is not last and lines[row.line].startswith("# ") and lines[last.line][0] == "#")
+    ]
     first_line = titles[-1].last_line + 1 if titles else 0
     rows = [row._replace(cells=split.get(row.line, row.cells)) for row in sample]
     return Heading(rows, first_line, notes)
@@ -85,9 +90,8 @@ def _names(line: str, dialect: Dialect, data: Row) -> tuple[list[str], str]:
     return [], ""
 
 
-def _is_title(cells: Sequence[str], line: str, width: int, dialect: Dialect) -> bool:
+def _is_title(cells: Sequence[str], width: int, dialect: Dialect) -> bool:
     """Split at blanks, a title may be wider than the table. R's names are one too few."""
-    if dialect.delimiter == " ":
-        is_remark = cells[0] == "#" and len(cells) != width
-        return is_remark or len(cells) not in (width, width - 1)
-    return line.startswith("#") and cells[0].startswith("#") and len(cells) != width
+    if cells[0].startswith("#"):
+        return len(cells) != width
+    return dialect.delimiter == " " and len(cells) not in (width, width - 1)

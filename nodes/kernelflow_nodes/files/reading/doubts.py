@@ -143,7 +143,8 @@ def twins(values: Texts, decimal: str) -> tuple[int, int] | None:
     """Two rows such as 1.1 and 1.10. A program writes one or the other, but labels have both."""
     ends_in_zero = values.filter(pc.ends_with(values, "0")).unique()
     padded = ends_in_zero.filter(pc.match_substring_regex(ends_in_zero, rf"[{decimal}]\d+0$"))
-    if not len(padded):
+    # Neither a version nor a section is numbered 1.05 or 1.00.
+    if not len(padded) or pc.any(pc.match_substring_regex(values, rf"[{decimal}]0\d")).as_py():
         return None
     # With a zero or two fewer, but still with a decimal place.
     for zeros in ("0", "00"):

@@ -47,7 +47,7 @@ def _first(row: Row) -> str:
 
 
 def _fits(row: Row, columns: Sequence[Sequence[str]]) -> bool:
-    """Whether it has, beside its first value, what half of the other columns hold."""
+    """Whether it has, beside its first value, what most of the other columns hold."""
     first = _first(row)
     if first.startswith("#") and not any(cell.startswith("#") for cell in columns[0]):
         return False
@@ -57,7 +57,7 @@ def _fits(row: Row, columns: Sequence[Sequence[str]]) -> bool:
         for at, column in enumerate(columns)
         if column and at != start
     ]
-    return not is_word(first) or sum(held) >= len(held) / 2
+    return not (is_word(first) and held) or sum(held) > len(held) / 2
 
 
 def _is_foreign(row: Row, columns: Sequence[Sequence[str]]) -> bool:

@@ -88,12 +88,12 @@ def _key_of_records(whole: Any, source: str) -> str | None:
     """A lone object may be one record, or hold a list of them, or hold columns."""
     if not isinstance(whole, dict):
         return None
-    lists = {key: value for key, value in whole.items() if isinstance(value, list) and value}
-    keys: list[str] = [key for key, value in lists.items() if isinstance(value[0], dict)]
+    lists = {key: one for key, one in flattened(whole) if isinstance(one, list) and one}
+    keys = [key for key, value in lists.items() if isinstance(value[0], dict)]
     if len(keys) > 1:
         message = f"{source} has records under {listing(keys)}. Set 'records' to one of them."
         raise FileError(message, "records")
-    if not keys and whole and all(isinstance(one, dict | list) for one in whole.values()):
+    if not keys and (lists or (whole and all(isinstance(one, dict) for one in whole.values()))):
         raise FileError(
             f"{source} is one object, whose keys ({listing(whole)}) may stand for columns or for "
             f"rows. {_SHAPE} In pandas, use orient='records'.",

@@ -152,7 +152,7 @@ def are_labels(texts: Sequence[str], fewest: int) -> bool:
     That takes so many different ones, which no two units or prefixes would explain.
     """
     others = {text for text in texts if not text.isdecimal()}
-    labels = [text for text in others if _LABEL.fullmatch(text)]
+    labels = [text for text in others if _LABEL.fullmatch(text) and not looks_numeric(text)]
     if len(labels) < max(fewest, len(others) / 2) or any(map(_is_decimal, others)):
         return False
     units = {text.split()[-1] for text in labels if is_amount(text)}
