@@ -292,7 +292,7 @@ def test_a_test_file_that_happens_not_to_use_feature_0(tmp_path, train, test):
           learn: {{type: svm_learner, inputs: {{table: {train}}}, settings: {{target: label}}}}
           predict: {{type: predictor, inputs: {{model: learn, table: {test}}}}}
         """
-    error = run_yaml(tmp_path, text)["predict" if test == "test" else "apply"].error
+    error = run_yaml(tmp_path, text)["predict"].error
     assert "training file counts its features from 0, set 'first_feature: 0'" in str(error)
     predicted = run_yaml(tmp_path, text, {"test.first_feature": 0})["predict"].outputs["table"]
     assert predicted.column("Prediction (label)").tolist() == [-1, 1, 1, -1]
