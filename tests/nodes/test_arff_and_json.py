@@ -106,6 +106,7 @@ def test_what_arff_leaves_open_is_said(read):
         ('"dd.MM.yyyy HH:mm"', "'01.02.2024 17:05'", pd.Timestamp("2024-02-01 17:05")),
         ("\"d MMM yy 'at' h a\"", "'1 Feb 24 at 5 PM'", pd.Timestamp("2024-02-01 17:00")),
         ("yyyyMMddHHZ", "2024020117+0100", pd.Timestamp("2024-02-01 16:00Z")),
+        ("'yyyy-MM-dd z'", "'2024-02-01 UTC'", pd.Timestamp("2024-02-01 00:00Z")),
         ("yyyy-ww", "2024-05", "2024-05"),
     ],
 )

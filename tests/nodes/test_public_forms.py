@@ -109,7 +109,7 @@ def test_a_layout_reads_like_the_clean_file(read, text):
 def test_lines_that_describe_the_table_are_left_out_with_a_word(read, text, setting, value):
     detected, confirmed = read(text), read(text, **{setting: value})
     assert detected.table.to_dict("list") == confirmed.table.to_dict("list") == BOATS
-    assert f"'{setting}'" in detected.warnings
+    assert f"Set '{setting}" in detected.warnings
     assert not confirmed.warnings
 
 

@@ -116,7 +116,7 @@ class Schema:
         """Raise a `NodeError` unless the table has, or may yet get, such a column."""
         if name not in self:
             if self.complete:
-                hint = self._sparse_hint(name) or suggest(name, self.names(*types))
+                hint = self.sparse_hint(name) or suggest(name, self.names(*types))
                 raise NodeError(f"The table has no column '{name}'. {hint}", setting)
         elif types and self[name].type not in types:
             raise NodeError(
@@ -125,8 +125,8 @@ class Schema:
                 setting,
             )
 
-    def _sparse_hint(self, name: str) -> str | None:
-        """A sparse file shows only the features that it happens to use."""
+    def sparse_hint(self, name: str) -> str | None:
+        """Why a column may be absent: a sparse file shows only the features that it uses."""
         number = name.removeprefix("x")
         if name[:1] != "x" or not number.isdecimal() or "x1" not in self or "label" not in self:
             return None

@@ -34,6 +34,7 @@ from kernelflow_nodes.files.table_reader import PATH_HELP, PREVIEW_ROWS, Glimpse
 MAX_CELLS = 1_000_000_000
 # The years that nanoseconds in 64 bits can reach.
 _NANOSECOND_YEARS = range(1678, 2262)
+_FIRST_JULIAN_YEAR = -4713
 
 
 class ParquetReader(TableReader):
@@ -64,7 +65,7 @@ class ParquetReader(TableReader):
         with self._open(path) as file:
             subset = self.columns and set(file.schema_arrow.names) >= set(self.columns)
             stored = file.read(list(self.columns or ()) if subset else None)
-            for name in _int96_with_nanoseconds(file, stored):
+            for name in _int96_with_nanoseconds(context, file, stored):
                 with self._open(path, "ns") as finer:
                     place = stored.column_names.index(name)
                     stored = stored.set_column(place, name, finer.read([name])[0])
@@ -146,10 +147,15 @@ def _empty_columns(file: Any) -> list[str]:
     return untyped + [name for name, count in gaps.items() if count == footer.num_rows > 0]
 
 
-def _int96_with_nanoseconds(file: Any, stored: pa.Table) -> Iterator[str]:
+def _int96_with_nanoseconds(context: Context, file: Any, stored: pa.Table) -> Iterator[str]:
     """Hive's and Spark's timestamps span any years, and would wrap around if read so finely."""
     for name in (column.path for column in file.schema if column.physical_type == "INT96"):
         if stored.column_names.count(name) == 1:
             years = pc.min_max(pc.year(stored[name])).as_py().values()
             if all(year in _NANOSECOND_YEARS for year in years if year is not None):
                 yield name
+            elif (first := min(years)) < _FIRST_JULIAN_YEAR:
+                context.warn(
+                    f"Column '{name}' has the year {first}, as when a far date overflows while it "
+                    "is written. Remove such rows with a Row Filter."
+                )

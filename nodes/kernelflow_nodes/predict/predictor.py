@@ -76,7 +76,7 @@ class Predictor(Node):
         absent = [name for name in model.features if name not in table]
         was_prepared = any(column.prepared_by for column in model.columns if column.name in absent)
         if table.complete and (len(absent) > 1 or was_prepared):
-            cure = (
+            cure = table.sparse_hint(absent[0]) or (
                 "Some are made by steps before its learner: take the model through a Pipeline."
                 if was_prepared
                 else "Connect a table with the columns that the model was trained on."

@@ -37,7 +37,7 @@ _DATE_PARTS = {
     "mm?": "%M",
     "ss?": "%S",
     "SSS": "%f",
-    "Z+|X+": "%z",
+    "Z+|X+|z+": "%z",
 }
 
 
@@ -116,6 +116,8 @@ def cells_of(
             f"({attribute.spelling}) is not known here. Save them like 2024-12-31."
         )
         return cells
+    # Java also takes a zone's name, of which only these are the same everywhere.
+    cells = cells.str.replace(r"(UTC|GMT)$", "Z", regex=True) if "%z" in spelling else cells
     dates = pd.to_datetime(cells, format=spelling, errors="coerce", utc="%z" in spelling)
     if (is_unread := dates.isna() & cells.notna()).any():
         refuse(pa.array(is_unread), f"dates spelt {attribute.spelling}")

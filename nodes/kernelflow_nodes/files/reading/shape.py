@@ -79,7 +79,7 @@ def _filled(row: Row) -> list[str]:
 
 
 def _quoted(rows: Sequence[Row]) -> str:
-    return listing(_filled(row)[0][:40] for row in rows if any(row.cells))
+    return listing(" ".join(_filled(row))[:40] for row in rows if any(row.cells))
 
 
 def _first_table_row(rows: Sequence[Row], width: int) -> int:

@@ -39,8 +39,8 @@ def _read(path: Path, wanted: str | None, _content: str) -> Sheet:
         raise FileError(f"{path.name} has a password. Save a copy without one.", "path") from error
     except (CalamineError, *ARCHIVE_ERRORS) as error:
         raise FileError(
-            f"{path.name} is damaged, or is not a workbook ({error}). For a text file, whatever "
-            "its name, use the CSV Reader.",
+            f"{path.name} is damaged, has a password, or is not a workbook ({error}). For a text "
+            "file, whatever its name, use the CSV Reader.",
             "path",
         ) from error
 
