@@ -119,6 +119,16 @@ def test_every_wrong_file_of_a_drop_is_named(iris, tmp_path):
     assert not iris.window.notices.texts
 
 
+def test_a_dropped_file_gets_its_own_reader_unless_it_is_a_workflow(iris, tmp_path):
+    texts = {"a.json": '[{"nodes": 1}]', "a.arff.gz": "", "a.zip": "", "w.json": '{"nodes": {}}'}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    iris.drop_files([tmp_path / name for name in list(texts)[:3]])
+    assert list(iris.workflow.nodes)[-3:] == ["json_reader", "arff_reader", "csv_reader"]
+    iris.drop_file(tmp_path / "w.json")
+    assert iris.editor.document.file.name == "w.json"
+
+
 def test_a_workflow_whose_folder_vanishes_is_saved_again(user, tmp_path):
     folder = shutil.copytree(tmp_path / "data", tmp_path / "Mes données & co" / "data").parent
     user.open(file := folder / shutil.copy(tmp_path / "iris_svm.yaml", folder))

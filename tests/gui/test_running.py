@@ -170,6 +170,21 @@ def test_a_changed_data_file_resets_its_reader(iris, tmp_path):
     assert iris.status("read").rows == (("table", 151),)
 
 
+def test_a_new_file_that_a_pattern_matches_resets_its_reader(user, tmp_path):
+    for month in ("jan", "feb"):
+        (tmp_path / "sales" / month).mkdir(parents=True)
+    (tmp_path / "sales/jan/a.csv").write_text("x\n1\n")
+    (tmp_path / "w.yaml").write_text(
+        "nodes: {read: {type: csv_reader, settings: {path: sales/*/*.csv}}}"
+    )
+    user.open(tmp_path / "w.yaml")
+    user.execute_all()
+    (tmp_path / "sales/feb/a.csv").write_text("x\n2\n")
+    user.qtbot.waitUntil(lambda: not user.lights(Light.DONE))
+    user.execute_all()
+    assert user.status("read").rows == (("table", 2),)
+
+
 def test_live_mode_reruns_after_an_edit_but_writes_no_file(iris, tmp_path):
     outputs = iris.editor.scene.diagram.sockets("predict", True)
     iris.editor.commands.add_node("csv_writer", (0, 200), outputs, settings={"path": "out.csv"})

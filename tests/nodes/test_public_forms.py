@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import struct
 import tarfile
 import zipfile
 from pathlib import Path
@@ -13,6 +14,7 @@ import pandas as pd
 import pytest
 
 from kernelflow import NodeError
+from kernelflow_nodes.files.reading.binary_sheets import xlsb_errors
 from tests.support import run_node, run_yaml
 
 FILES = Path(__file__).parent / "files"
@@ -172,6 +174,8 @@ def test_text_is_split_where_it_is_meant_to_be_and_without_a_warning(read, text,
         ("n,t\n1,a\n2, a\n3,b\n", "' a', whose spaces were kept. Set 'trim"),
         ("mass,n\n12,1\n15,2\nnot weighed,3\n17,4\n", "'mass' looks numeric"),
         ("size,n\n12 GB,1\n15 GB,2\n1 TB,3\n", "'size' looks numeric"),
+        ("size,n\n12,1\n15,1\n1K,1\n9,1\n2K,1\n7,1\n", "'size' looks numeric"),
+        ("n,m\n1.5,1\n6.2\x1a,2\n", r"has '6.2\\x1a'"),
         ("part,n\n1.1,1\n1.2,2\n1.10,3\n", "has '1.1' and line 4 .* '1.10', which are one number"),
         ("p,n\n0.5,1\n0.000,1\n1e-400,2\n", "line 4 .*'1e-400', which was read as 0.0"),
     ],
@@ -271,6 +275,20 @@ def test_error_cells_as_libreoffice_saves_them(name):
     found = read_file(name, "excel")
     np.testing.assert_allclose(found.table["ratio"], [1 / 2, np.nan, 5 / 6, np.nan])
     assert "2 cells with an error such as #DIV/0! became missing: 'C3', 'C5'" in found.warnings
+
+
+def test_error_cells_in_the_records_of_xlsb():
+    def record(kind, *numbers, texts=()):
+        body = struct.pack(f"<{len(numbers)}I", *numbers)
+        body += b"".join(struct.pack("<I", len(one)) + one.encode("utf-16-le") for one in texts)
+        return bytes([kind, 1, len(body)] if kind > 127 else [kind, len(body)]) + body
+
+    with zipfile.ZipFile(io.BytesIO(), "w") as book:
+        book.writestr("xl/_rels/workbook.bin.rels", '<r><r Id="rId1" Target="one.bin"/></r>')
+        book.writestr("xl/workbook.bin", record(156, 0, 1, texts=["rId1", "Käfer"]))
+        cells = [record(0, 4), record(2, 0, 0, 6), record(3, 1, 0, 7), record(0, 5), record(11, 2)]
+        book.writestr("xl/one.bin", b"".join(cells))
+        assert (xlsb_errors(book, "Käfer"), xlsb_errors(book, "other")) == ([(4, 1), (5, 2)], None)
 
 
 def test_query_ids_are_no_feature():

@@ -104,7 +104,9 @@ class ColumnConverter:
 
     def _cell(self, values: Texts, row: int) -> str:
         text = values[row].as_py()
-        return f"{self.layout.place(self.lines[row])} has '{text[:60]}{'…' * (len(text) > 60)}'"
+        # The fault may be a character that does not show.
+        shown = "".join(one if one.isprintable() else ascii(one)[1:-1] for one in text[:60])
+        return f"{self.layout.place(self.lines[row])} has '{shown}{'…' * (len(text) > 60)}'"
 
 
 def _without(marks: tuple[str, ...], texts: Texts, trimmed: Texts) -> Texts:

@@ -126,12 +126,12 @@ class Doubts:
             )
 
     def _padding(self, typed: Texts, kept: Texts) -> Iterator[str]:
-        """Spaces before every text, or that make two classes of one, are hardly meant."""
+        """Spaces before a text, or that make two classes of one, are hardly meant."""
         is_padded = pc.not_equal(typed, kept)
         if not pc.any(is_padded).as_py():
             return
-        if not pc.all(pc.starts_with(kept, " ")).as_py():
-            is_padded = pc.and_(is_padded, pc.is_in(typed, kept.drop_null().unique()))
+        has_twin = pc.is_in(typed, kept.drop_null().unique())
+        is_padded = pc.and_(is_padded, pc.or_(pc.starts_with(kept, " "), has_twin))
         if (row := first_true(is_padded)) >= 0:
             yield (
                 f"In column '{self.name}', {self.cell(kept, row)}, whose spaces were kept. Set "

@@ -30,6 +30,7 @@ _DIGITS = f"[0-9.,{_NEUTRAL_GROUPING}]*[0-9]"
 _ANY_NUMBER = re.compile(rf"[-+−]?({_DIGITS}\.?(e[-+]?[0-9]+)?|inf)", re.IGNORECASE)
 _CODE = re.compile(r"0[0-9]+|(-?[0-9]{19,})(\.0)?")
 _LABEL = re.compile(r"(?=.*[0-9])(?=.*[A-Z]).+")
+_WITH_UNIT = re.compile(r"[-+]?[0-9.,]+\s?([^\s0-9]+)")
 WITH_GAPS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 _AMOUNT = re.compile(rf"[-+−(<>≤≥~]?[$€£¥]?[-+]?{_DIGITS}(\s?[%$€£¥]|\s[a-zA-Zµ°/]{{1,5}})?[-)]?")
 
@@ -149,14 +150,14 @@ def is_measurement(text: str) -> bool:
 def are_labels(texts: Sequence[str], fewest: int) -> bool:
     """Whether the whole numbers among them are like the others: 48213 like QX 7731 or 12 Elm.
 
-    That takes so many different ones, which no two units or prefixes would explain.
+    That takes so many different ones, which no two units would explain.
     """
     others = {text for text in texts if not text.isdecimal()}
     labels = [text for text in others if _LABEL.fullmatch(text) and not looks_numeric(text)]
     if len(labels) < max(fewest, len(others) / 2) or any(map(_is_decimal, others)):
         return False
-    units = {text.split()[-1] for text in labels if is_amount(text)}
-    return len(units) > 2 or sum(not is_amount(text) for text in labels) >= fewest
+    units = [found[1] for text in labels if (found := _WITH_UNIT.fullmatch(text))]
+    return len(set(units)) > 2 or len(labels) - len(units) >= fewest
 
 
 def _is_decimal(text: str) -> bool:
