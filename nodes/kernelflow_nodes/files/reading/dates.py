@@ -24,9 +24,9 @@ def with_year_first(texts: Cells, order: DateOrder | None, column: str) -> Cells
     day, month = ("one", "two") if order == "day_first" else ("two", "one")
     hours, half = parts["hour"].astype(float), parts["half"].str.lower()
     on_clock = hours.mask(hours <= 12, hours % 12 + 12 * half.eq("pm"))
-    hours = hours.mask(half.notna(), on_clock).astype("Int64").astype("str")
-    time = (" " + hours + parts["rest"] + parts["zone"].fillna("")).fillna("")
-    respelt = parts["year"] + "-" + parts[month] + "-" + parts[day] + time
+    hour = hours.mask(half.notna(), on_clock).astype("Int64").astype("str")
+    time = (" " + hour + parts["rest"] + parts["zone"].fillna("")).fillna("")
+    respelt: Cells = parts["year"] + "-" + parts[month] + "-" + parts[day] + time
     return respelt.reindex(texts.index).fillna(texts)
 
 
@@ -43,6 +43,6 @@ def _order(texts: Cells, ones: Cells, twos: Cells, column: str) -> DateOrder:
         )
     raise FileError(
         f"In column '{column}', day and month could be swapped, as in "
-        f"'{texts[ones.ne(twos).idxmax()]}'. Set 'date_order' to day_first or month_first.",
+        f"'{texts[ones.index[ones != twos]].iloc[0]}'. Set 'date_order' to day_first or month_first.",
         "date_order",
     )

@@ -106,6 +106,12 @@ class Doubts:
                 f"Column '{self.name}' has {listing(marks)}, which was kept as text. If it "
                 "marks a missing cell, list it in 'missing'; if not, set 'missing: []'."
             )
+        is_quoted = pc.and_(pc.starts_with(texts, "'"), pc.ends_with(texts, "'"))
+        if self.layout.delimiter and pc.all(is_quoted).as_py():
+            yield (
+                f"The texts of '{self.name}' are in single quotes, which were kept. Set 'quote' to "
+                """"'" to remove them, or make the column text in 'column_types'."""
+            )
         if (row := first_true(pc.match_substring_regex(texts, r"^'\s*[-+=@][^']*$"))) >= 0:
             yield (
                 f"In column '{self.name}', {self.cell(texts, row)}. Its apostrophe was "

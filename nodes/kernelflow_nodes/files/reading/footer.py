@@ -28,10 +28,10 @@ def find_footer(last_rows: Sequence[Row], count: int | None) -> list[Row]:
     columns = [column_cells(upper, at) for at in range(max(len(row.cells) for row in upper))]
     odd = sum(1 for _ in takewhile(lambda row: not _fits(row, columns), reversed(lower)))
     for place, (above, row) in enumerate(pairwise(rows[-odd - 1 :])):
-        # Otherwise it may be a row of data with a name and no values.
-        if row.line > above.last_line + 1 or _is_foreign(row, columns):
+        if row.line > above.last_line + 1:
             return rows[place - odd :]
-    return []
+    # Otherwise they may be rows of data with a name and no values.
+    return rows[-odd:] if odd and any(_is_foreign(row, columns) for row in rows[-odd:]) else []
 
 
 def footer_note(footer: Sequence[Row]) -> str:

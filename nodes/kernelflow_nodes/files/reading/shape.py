@@ -121,6 +121,8 @@ def _names_numbers(row: Row, below: Row) -> bool:
 
 def _has_header(first: list[str], body: Sequence[Row]) -> tuple[bool, bool]:
     """Whether the first row names the columns, and whether that is certain."""
+    if not body and all(map(looks_numeric, first)):
+        return _counts_up(first), False
     above_numbers, among_categories = [], []
     for position, cell in enumerate(first):
         below = [one for one in column_cells(body, position) if one not in MISSING_MARKS]
@@ -149,7 +151,7 @@ def _counts_up(cells: list[str]) -> bool:
 
 def _descriptions(below: Sequence[Row]) -> list[Row]:
     """The row or two between the names and the data that give units, types or roles."""
-    if len(below) > 2 and _are_oranges(*below[:2], below[2:]):
+    if len(below) > 2 and _are_oranges(below[0], below[1], below[2:]):
         return list(below[:2])
     wordy = list(takewhile(lambda row: not any(map(is_amount, row.cells)), below[:2]))
     while wordy and not _describes(wordy[-1], below[len(wordy) :]):
