@@ -41,8 +41,9 @@ def _order(texts: Cells, ones: Cells, twos: Cells, column: str) -> DateOrder:
             "month, so in others they could be swapped. Spell all the dates alike.",
             "column_types",
         )
+    example = texts[ones.index[ones != twos]].iloc[0]
     raise FileError(
         f"In column '{column}', day and month could be swapped, as in "
-        f"'{texts[ones.index[ones != twos]].iloc[0]}'. Set 'date_order' to day_first or month_first.",
+        f"'{example}'. Set 'date_order' to day_first or month_first.",
         "date_order",
     )

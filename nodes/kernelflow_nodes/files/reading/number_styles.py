@@ -98,7 +98,7 @@ def number_cells(numbers: Numbers) -> Cells:
     """Whole numbers stay whole beside a missing cell."""
     if numbers.null_count and numbers.type in WITH_GAPS:
         return pd.Series(numbers.to_pandas(types_mapper=WITH_GAPS.get))
-    return pd.Series(numbers.to_pandas())
+    return pd.Series(numbers.to_numpy(zero_copy_only=False), copy=True)
 
 
 def exact_numbers(context: Context, name: str, texts: Texts) -> Cells:
@@ -223,6 +223,8 @@ def rounded_places(texts: Texts, numbers: Numbers) -> list[int]:
     if pa.types.is_integer(numbers.type):
         return []
     sizes = np.abs(numbers.to_numpy(zero_copy_only=False))
+    if not ((sizes == 0) | (sizes >= LAST_EXACT)).any():
+        return []
     is_long = pc.binary_length(texts).to_numpy(zero_copy_only=False) >= len("1e-400")
     zeros = np.flatnonzero((sizes == 0) & is_long)
     is_lost = pc.match_substring_regex(texts.take(zeros), "^[^eE]*[1-9]")
