@@ -106,6 +106,12 @@ class Doubts:
                 f"Column '{self.name}' has {listing(marks)}, which was kept as text. If it "
                 "marks a missing cell, list it in 'missing'; if not, set 'missing: []'."
             )
+        is_quoted = pc.and_(pc.starts_with(texts, "'"), pc.ends_with(texts, "'"))
+        if self.layout.delimiter and pc.all(is_quoted).as_py():
+            yield (
+                f"The texts of '{self.name}' are in single quotes, which were kept. Set 'quote' to "
+                """"'" to remove them, or make the column text in 'column_types'."""
+            )
         if (row := first_true(pc.match_substring_regex(texts, r"^'\s*[-+=@][^']*$"))) >= 0:
             yield (
                 f"In column '{self.name}', {self.cell(texts, row)}. Its apostrophe was "
@@ -126,12 +132,12 @@ class Doubts:
             )
 
     def _padding(self, typed: Texts, kept: Texts) -> Iterator[str]:
-        """Spaces before every text, or that make two classes of one, are hardly meant."""
+        """Spaces before a text, or that make two classes of one, are hardly meant."""
         is_padded = pc.not_equal(typed, kept)
         if not pc.any(is_padded).as_py():
             return
-        if not pc.all(pc.starts_with(kept, " ")).as_py():
-            is_padded = pc.and_(is_padded, pc.is_in(typed, kept.drop_null().unique()))
+        has_twin = pc.is_in(typed, kept.drop_null().unique())
+        is_padded = pc.and_(is_padded, pc.or_(pc.starts_with(kept, " "), has_twin))
         if (row := first_true(is_padded)) >= 0:
             yield (
                 f"In column '{self.name}', {self.cell(kept, row)}, whose spaces were kept. Set "
@@ -143,7 +149,8 @@ def twins(values: Texts, decimal: str) -> tuple[int, int] | None:
     """Two rows such as 1.1 and 1.10. A program writes one or the other, but labels have both."""
     ends_in_zero = values.filter(pc.ends_with(values, "0")).unique()
     padded = ends_in_zero.filter(pc.match_substring_regex(ends_in_zero, rf"[{decimal}]\d+0$"))
-    if not len(padded):
+    # Neither a version nor a section is numbered 1.05 or 1.00.
+    if not len(padded) or pc.any(pc.match_substring_regex(values, rf"[{decimal}]0\d")).as_py():
         return None
     # With a zero or two fewer, but still with a decimal place.
     for zeros in ("0", "00"):

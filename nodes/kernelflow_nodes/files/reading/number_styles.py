@@ -30,6 +30,7 @@ _DIGITS = f"[0-9.,{_NEUTRAL_GROUPING}]*[0-9]"
 _ANY_NUMBER = re.compile(rf"[-+−]?({_DIGITS}\.?(e[-+]?[0-9]+)?|inf)", re.IGNORECASE)
 _CODE = re.compile(r"0[0-9]+|(-?[0-9]{19,})(\.0)?")
 _LABEL = re.compile(r"(?=.*[0-9])(?=.*[A-Z]).+")
+_WITH_UNIT = re.compile(r"[-+]?[0-9.,]+\s?([^\s0-9]+)")
 WITH_GAPS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 _AMOUNT = re.compile(rf"[-+−(<>≤≥~]?[$€£¥]?[-+]?{_DIGITS}(\s?[%$€£¥]|\s[a-zA-Zµ°/]{{1,5}})?[-)]?")
 
@@ -97,7 +98,7 @@ def number_cells(numbers: Numbers) -> Cells:
     """Whole numbers stay whole beside a missing cell."""
     if numbers.null_count and numbers.type in WITH_GAPS:
         return pd.Series(numbers.to_pandas(types_mapper=WITH_GAPS.get))
-    return pd.Series(numbers.to_pandas())
+    return pd.Series(numbers.to_numpy(zero_copy_only=False), copy=True)
 
 
 def exact_numbers(context: Context, name: str, texts: Texts) -> Cells:
@@ -149,14 +150,14 @@ def is_measurement(text: str) -> bool:
 def are_labels(texts: Sequence[str], fewest: int) -> bool:
     """Whether the whole numbers among them are like the others: 48213 like QX 7731 or 12 Elm.
 
-    That takes so many different ones, which no two units or prefixes would explain.
+    That takes so many different ones, which no two units would explain.
     """
     others = {text for text in texts if not text.isdecimal()}
-    labels = [text for text in others if _LABEL.fullmatch(text)]
+    labels = [text for text in others if _LABEL.fullmatch(text) and not looks_numeric(text)]
     if len(labels) < max(fewest, len(others) / 2) or any(map(_is_decimal, others)):
         return False
-    units = {text.split()[-1] for text in labels if is_amount(text)}
-    return len(units) > 2 or sum(not is_amount(text) for text in labels) >= fewest
+    units = [found[1] for text in labels if (found := _WITH_UNIT.fullmatch(text))]
+    return len(set(units)) > 2 or len(labels) - len(units) >= fewest
 
 
 def _is_decimal(text: str) -> bool:
@@ -222,6 +223,8 @@ def rounded_places(texts: Texts, numbers: Numbers) -> list[int]:
     if pa.types.is_integer(numbers.type):
         return []
     sizes = np.abs(numbers.to_numpy(zero_copy_only=False))
+    if not ((sizes == 0) | (sizes >= LAST_EXACT)).any():
+        return []
     is_long = pc.binary_length(texts).to_numpy(zero_copy_only=False) >= len("1e-400")
     zeros = np.flatnonzero((sizes == 0) & is_long)
     is_lost = pc.match_substring_regex(texts.take(zeros), "^[^eE]*[1-9]")
