@@ -32,3 +32,12 @@ def iris(user, tmp_path):
     """The same, with the iris workflow open."""
     user.open(tmp_path / "iris_svm.yaml")
     return user
+
+
+@pytest.fixture
+def search(user):
+    """The same, with a search loop around a cross-validation."""
+    from tests.gui.user import SEARCH_LOOP
+
+    user.open_text(SEARCH_LOOP.read_text())
+    return user

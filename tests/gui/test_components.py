@@ -8,15 +8,19 @@ from kernelflow.errors import NodeError
 from kernelflow.planning.planner import make_plan
 from kernelflow.running.runner import run_plan
 from kernelflow.workflow import edits
+from kernelflow.workflow.examples import examples_folder
 from kernelflow.workflow_file import parse_workflow, read_workflow, workflow_text
 from kernelflow_gui.document.status import Light, Tone
 from kernelflow_gui.editing.collapsing import collapse
 from kernelflow_gui.editing.expanding import expand
 from kernelflow_gui.editing.selection import Selection
-from tests.gui.test_tuning import example, tuned
-from tests.gui.user import SHIFT
+from tests.gui.user import SEARCH_LOOP, SHIFT
 
 FOLD = ["normalize_fold", "normalize_fold_test", "learn_fold", "predict_fold"]
+
+
+def search_loop():
+    return parse_workflow(SEARCH_LOOP.read_text(), examples_folder() / "search_loop.yaml")
 
 
 def meaning(workflow):
@@ -58,7 +62,7 @@ def collapsed(iris):
     ],
 )
 def test_collapsing_keeps_the_results_and_expanding_undoes_it(names):
-    workflow = tuned(example("iris_svm"))
+    workflow = search_loop()
     smaller = collapse(workflow, Selection.of(*names), "part")
     saved = parse_workflow(workflow_text(smaller), workflow.path)
     before, after = run_plan(make_plan(workflow)), run_plan(make_plan(saved))
@@ -75,7 +79,7 @@ def test_collapsing_keeps_the_results_and_expanding_undoes_it(names):
 )
 def test_what_cannot_be_collapsed_is_told_why(names, reason):
     with pytest.raises(NodeError, match=reason):
-        collapse(example("spam_loops"), Selection.of(*names), "part")
+        collapse(search_loop(), Selection.of(*names), "part")
 
 
 def test_a_refusal_changes_nothing(iris):
@@ -90,7 +94,7 @@ def test_working_inside_a_component(collapsed):
     user, entry = collapsed, collapsed.workflow.nodes["component"]
     assert entry.settings == {"penalty": "${penalty}"}
     assert user.inputs("component") == {"train": "split.train", "test": "split.test"}
-    assert score(user) == run_plan(make_plan(example("iris_svm")))["score"].metrics
+    assert score(user) == run_plan(make_plan(read_workflow("iris_svm.yaml")))["score"].metrics
     user.double_click("component")
     assert user.editor.breadcrumb.isVisible()
     user.click("learn")

@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PyQt6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
@@ -25,6 +26,7 @@ from kernelflow_gui.window.main_window import MainWindow
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 SHIFT = Qt.KeyboardModifier.ShiftModifier
+SEARCH_LOOP = Path(__file__).with_name("search_loop.yaml")
 
 
 class User:
@@ -117,6 +119,11 @@ class User:
         opening.open_file(self.window, path)
         self.wait()
 
+    def open_text(self, text):
+        file = Path("mine.yaml").absolute()
+        file.write_text(text)
+        self.open(file)
+
     def wait(self):
         self.qtbot.waitUntil(lambda: self.editor.execution.idle, timeout=120_000)
         QApplication.processEvents()
@@ -131,9 +138,9 @@ class User:
         point = item.socket_position(Socket(node, port, ">" in place)) if port else item.pos()
         return self.view.mapFromScene(point)
 
-    def link_into(self, node, port):
+    def link_into(self, node, port, place=0):
         scene = self.editor.scene
-        link = scene.links[scene.diagram.wire_into(Socket(node, port, False))]
+        link = scene.links[scene.diagram.wires_into(Socket(node, port, False))[place]]
         return link.label.x(), link.label.y()
 
     def click(self, place, modifier=PLAIN):
@@ -218,6 +225,25 @@ class User:
         timer.stop()
         assert not waiting
         self.activate()
+
+    def in_dialog(self, keys, act):
+        """Press the keys that open a dialog, and do `act(dialog)` there."""
+        failures = []
+
+        def work():
+            dialog = QApplication.activeModalWidget()
+            try:
+                act(dialog)
+            except BaseException as error:
+                failures.append(error)
+            if dialog and dialog.isVisible():
+                dialog.reject()
+
+        QTimer.singleShot(0, work)
+        self.press(keys)
+        self.activate()
+        if failures:
+            raise failures[0]
 
     def activate(self):
         def is_active():

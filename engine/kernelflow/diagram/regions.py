@@ -15,7 +15,6 @@ from kernelflow.workflow.definition import Point
 # The room above a region's nodes for its heading, and between its edge and that of one inside.
 HEADING = 36
 MARGIN = 16
-_TITLES = {"x_aggregator": "Cross-validation", "parameter_search_end": "Parameter search"}
 
 
 class Region(NamedTuple):
@@ -49,7 +48,7 @@ def regions_of(diagram: Diagram) -> list[Region]:
     loops = {loop.start: loop for loop in find_loops(flat, graph.copy())[0].values()}
     regions = []
     for name, start in starts.items():
-        title = _TITLES.get(start.end_type, "Loop")
+        title = start.loop_title
         if loop := loops.get(name):
             regions.append(Region(name, loop.end, loop.members, title))
         else:

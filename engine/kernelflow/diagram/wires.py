@@ -63,12 +63,14 @@ class Diagram:
             name: Ports(dict(found.inputs), dict(found.outputs)) if found else Ports({}, {})
             for name, found in self.classes.items()
         }
-        self.wires = [
-            self._wire(link, Socket(name, port_of(port), False))
+        # By the node and the slot in its `inputs`. An input that takes a list has many slots.
+        self.slots = {
+            (name, slot): self._wire(link, Socket(name, port_of(slot), False))
             for name, entry in workflow.nodes.items()
-            for port, link in entry.inputs.items()
+            for slot, link in entry.inputs.items()
             if link.node in workflow.nodes
-        ]
+        }
+        self.wires = list(dict.fromkeys(self.slots.values()))
 
     @cached_property
     def flows(self) -> list[Flow]:
@@ -110,8 +112,16 @@ class Diagram:
     def index(self, socket: Socket) -> int:
         return list(self.ports[socket.node].side(socket.is_output)).index(socket.port)
 
-    def wire_into(self, target: Socket) -> Wire | None:
-        return next((wire for wire in self.wires if wire.target == target), None)
+    def wires_into(self, target: Socket) -> list[Wire]:
+        return [wire for wire in self.wires if wire.target == target]
+
+    def slot_of(self, wire: Wire) -> str | None:
+        """Of a link that is listed twice, the later."""
+        return next((slot for (_, slot), one in reversed(self.slots.items()) if one == wire), None)
+
+    def takes_many(self, socket: Socket) -> bool:
+        port = self.port(socket)
+        return port is not None and port.many
 
     def _wire(self, link: Link, target: Socket) -> Wire:
         outputs = self.ports[link.node].outputs

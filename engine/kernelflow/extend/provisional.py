@@ -51,7 +51,7 @@ from kernelflow.node.saved import (
     saved_value,
 )
 from kernelflow.settings.hints import OfPart, RowsUnder, ValuesToTry
-from kernelflow.settings.tunables import tunables
+from kernelflow.settings.tunables import suggested_ranges
 from kernelflow.tables.delimited import write_delimited
 from kernelflow.tables.export import defuse_formulas, export_table, formula_warning
 from kernelflow.tables.table import DTYPES, all_missing, stack_tables
@@ -129,9 +129,9 @@ __all__ = [
     "saved_value",
     "some_rows",
     "stack_tables",
+    "suggested_ranges",
     "title_of",
     "too_many_for_classes",
-    "tunables",
     "usable_features",
     "usable_rows",
     "warn_if_filled",

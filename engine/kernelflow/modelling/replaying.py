@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from kernelflow.modelling.pipeline import Pipeline
 from kernelflow.modelling.steps import Mask
@@ -12,6 +12,7 @@ from kernelflow.node.loops import Iteration, Round
 from kernelflow.node.ports import TABLE, Port
 from kernelflow.tables.table import Schema, Table
 
+Purpose = Literal["bundle", "tune", "compare"]
 CHAIN_START = Port(
     TABLE,
     "Where the chain is to start, if not at the nearest reader, split, join or GroupBy.",
@@ -72,6 +73,8 @@ class Replayer(Node):
 
     # Whether `Study.run` goes on after a failure. If not, it raises.
     tolerates_failures: ClassVar[bool] = False
+    # What the window adds it for.
+    purpose: ClassVar[Purpose | None] = None
 
     @property
     def learns_from_rows(self) -> bool:
@@ -83,6 +86,10 @@ class Replayer(Node):
 
     def varied(self, learners: Mapping[str, Node]) -> Mapping[str, Sequence[Any]]:
         """The settings and variables that it overrides, each with some of its values."""
+        return {}
+
+    def fitting_metrics(self, learner: Node) -> Mapping[str, str]:
+        """The titles of the values that its setting `metric` can have, the usual one first."""
         return {}
 
     def metric_names(self, models: Sequence[str], learners: Mapping[str, Node]) -> list[str]:

@@ -35,6 +35,8 @@ class LoopStart(Node):
     """Its `execute` takes the further argument `iteration`, and gives that one's outputs."""
 
     end_type: ClassVar[str]
+    # The heading of its region on the canvas.
+    loop_title: ClassVar[str] = "Loop"
     # Whether the outputs are the same in every iteration, and so fit for use after the loop.
     constant_outputs: ClassVar[bool] = False
 

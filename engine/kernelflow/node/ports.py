@@ -89,6 +89,8 @@ class PortType:
 TABLE = PortType("table", Schema)
 ANY_MODEL = PortType("model", ModelSpec)
 ANYTHING = PortType("table or model", object)
+# The outputs that hold tables about the rows, and not the rows themselves.
+RESULT_PORTS = ("statistics", "scores", "trials")
 
 
 @dataclass(frozen=True)
@@ -99,3 +101,5 @@ class Port:
     optional: bool = False
     # An input of a `Replayer` that takes a list of links.
     many: bool = False
+    # An input whose model is to take raw rows, so that the window puts a Pipeline before it.
+    wants_pipeline: bool = False

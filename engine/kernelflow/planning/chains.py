@@ -79,13 +79,13 @@ def name_beside(viewer: str, node_id: str) -> str:
     return node_id.removeprefix(f"{scope_of(viewer)}/")
 
 
-def fits_a_step(node: Node) -> bool:
+def fits_a_step(node: type[Node]) -> bool:
     return any(issubclass(port.type.spec, StepSpec) for port in node.outputs.values())
 
 
-def _rows_port(node: Node) -> str | None:
+def rows_port(node: type[Node]) -> str | None:
     """The output on which a step passes its rows on."""
-    if isinstance(node, StepNode) or (fits_a_step(node) and "table" in node.inputs):
+    if issubclass(node, StepNode) or (fits_a_step(node) and "table" in node.inputs):
         return next((name for name, port in node.outputs.items() if port.type is TABLE), None)
     return None
 
@@ -126,7 +126,7 @@ class _Walker:
 
     def _way_back(self, rows: OutputId, stop: OutputId | None) -> list[OutputId]:
         way = [rows]
-        while rows != stop and rows.port == _rows_port(self._node(rows.node)):
+        while rows != stop and rows.port == rows_port(type(self._node(rows.node))):
             way.append(rows := self._inputs(rows.node)["table"])
         return way
 
@@ -134,7 +134,7 @@ class _Walker:
         """The nodes that fit, on the chain's own rows, a step that `member` applies."""
         found = set()
         for source in self._inputs(member).values():
-            if source not in way and fits_a_step(self._node(source.node)):
+            if source not in way and fits_a_step(type(self._node(source.node))):
                 rows = self._inputs(source.node).get("table")
                 branch = self._way_back(rows, None) if rows else []
                 if joints := [place for place, one in enumerate(branch) if one in way]:

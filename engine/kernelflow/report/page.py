@@ -14,9 +14,11 @@ import jinja2
 
 from kernelflow.errors import NodeError
 from kernelflow.files import file_digest, replacing
-from kernelflow.node.base import Node
-from kernelflow.node.ports import Model, Summary
+from kernelflow.modelling.pipeline import Pipeline
+from kernelflow.node.base import Metrics, Node
+from kernelflow.node.ports import RESULT_PORTS, Model, Summary
 from kernelflow.planning.plan import Plan, Step
+from kernelflow.planning.tuned import TunedSetting, tuned_settings
 from kernelflow.registry import package_of
 from kernelflow.report.picture import picture_of
 from kernelflow.running.execution import final_node
@@ -31,8 +33,6 @@ from kernelflow.workflow_file import workflow_text
 from kernelflow.yaml_text.writing import write_inline
 
 LIBRARIES = ("kernelflow", "numpy", "scipy", "pandas", "numba", "pyarrow", "matplotlib")
-# A report is for passing on, so it holds tables about the rows, but not the rows themselves.
-RESULT_PORTS = ("statistics", "scores", "trials")
 MAX_ROWS = 100
 
 
@@ -46,6 +46,7 @@ class Section:
     result: NodeResult
     # Each with its value, and whether that is the default.
     settings: list[tuple[str, str, bool]] = field(default_factory=list)
+    tuned: list[TunedSetting] = field(default_factory=list)
     summary: Summary | None = None
     tables: dict[str, Table] = field(default_factory=dict)
     # Each with its description, as an address that holds the picture.
@@ -95,15 +96,18 @@ def _section(plan: Plan, step: Step, results: Mapping[str, NodeResult]) -> Secti
     if step.node is None:
         return section
     node = final_node(plan, step, results) if result.product else step.node
-    section.settings = list(_settings(node, plan.workflow.folder))
+    section.settings = list(_settings(node, plan.workflow.folder, result.metrics))
+    section.tuned = list(tuned_settings(plan, step.id, lambda name: results[name].metrics))
     if result.product is None:
         return section
     section.summary = node.summarize(result.outputs, result.metrics)
     section.tables = dict(section.summary.tables) if section.summary else {}
     for port, payload in result.outputs.items():
         if isinstance(payload, Model):
-            section.models.append(payload.describe())
-        elif port in RESULT_PORTS:
+            section.models.append(model := payload.describe())
+            if isinstance(payload, Pipeline):
+                section.tables["Steps"] = model.tables["Steps"]
+        elif port in RESULT_PORTS:  # A report is for passing on, so the rows stay out of it.
             section.tables[port.capitalize()] = payload
     for view in node.views.values():
         _add_plot(section, view, scene_of(plan, step.id, results))
@@ -118,7 +122,7 @@ def _add_plot(section: Section, view: View, scene: Scene) -> None:
         section.faults.append(str(error))
 
 
-def _settings(node: Node, folder: Path) -> Iterator[tuple[str, str, bool]]:
+def _settings(node: Node, folder: Path, metrics: Metrics) -> Iterator[tuple[str, str, bool]]:
     values: dict[str, Any] = node.model_dump()
     for name, setting in describe_settings(type(node)).items():
         when, automatic = setting.hint(ShowWhen), setting.hint(Automatic)
@@ -127,7 +131,8 @@ def _settings(node: Node, folder: Path) -> Iterator[tuple[str, str, bool]]:
             continue
         value, by_default = values[name], name not in node.model_fields_set
         if automatic and by_default:
-            yield name, automatic.meaning, True
+            meaning = automatic.meaning  # A node records what it chose under the setting's name.
+            yield name, f"{metrics[name]} ({meaning})" if name in metrics else meaning, True
         elif isinstance(value, Path):
             yield name, _short(value, folder), False
         elif value is not None:

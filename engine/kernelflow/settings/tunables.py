@@ -30,6 +30,16 @@ def tunables(node: BaseModel) -> list[Suggestion]:
     return found
 
 
+def suggested_ranges(learners: Mapping[str, BaseModel]) -> dict[str, Any]:
+    """The `ranges` of a search that names none, for these learners by their ids."""
+    return {
+        f"{name}.{one.name}": one.range
+        for name, learner in learners.items()
+        for one in tunables(learner)
+        if one.by_default
+    }
+
+
 def _of_group(group: BaseModel, owner: Setting | None) -> list[Suggestion]:
     """Those with a declared range are taken by default or, failing any, the first."""
     found = []

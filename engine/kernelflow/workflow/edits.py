@@ -11,7 +11,7 @@ from kernelflow.components.loading import class_of
 from kernelflow.errors import NodeError
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.editing import with_setting
-from kernelflow.workflow.definition import Annotation, Link, NodeEntry, Point, Workflow
+from kernelflow.workflow.definition import Annotation, Link, NodeEntry, Point, Workflow, port_of
 from kernelflow.workflow.format import read_links, written_links
 from kernelflow.workflow.renaming import (
     follow_ids,
@@ -57,7 +57,7 @@ def remove_nodes(workflow: Workflow, node_ids: Iterable[str]) -> Workflow:
 
     def unlinked(entry: NodeEntry) -> NodeEntry:
         kept = {port: link for port, link in entry.inputs.items() if link.node not in gone}
-        return replace(entry, inputs=_renumbered(kept))
+        return replace(entry, inputs=renumbered(kept))
 
     nodes = {name: unlinked(entry) for name, entry in workflow.nodes.items() if name not in gone}
     return replace(workflow, nodes=nodes)
@@ -98,8 +98,10 @@ def set_setting(workflow: Workflow, node_id: str, path: Sequence[str], value: An
 
 
 def connect(workflow: Workflow, link: Link, node_id: str, port: str) -> Workflow:
-    """Feed an input from `link`, in place of whatever fed it."""
-    return change_node(workflow, node_id, inputs={**workflow.nodes[node_id].inputs, port: link})
+    """Feed an input, or one slot of it, from `link`, in place of whatever fed it."""
+    old = workflow.nodes[node_id].inputs
+    kept = {name: one for name, one in old.items() if name == port or port_of(name) != port}
+    return change_node(workflow, node_id, inputs={**kept, port: link})
 
 
 def add_link(workflow: Workflow, link: Link, node_id: str, port: str) -> Workflow:
@@ -112,10 +114,10 @@ def add_link(workflow: Workflow, link: Link, node_id: str, port: str) -> Workflo
 
 def disconnect(workflow: Workflow, node_id: str, port: str) -> Workflow:
     inputs = {name: link for name, link in workflow.nodes[node_id].inputs.items() if name != port}
-    return change_node(workflow, node_id, inputs=_renumbered(inputs))
+    return change_node(workflow, node_id, inputs=renumbered(inputs))
 
 
-def _renumbered(links: Mapping[str, Link]) -> dict[str, Link]:
+def renumbered(links: Mapping[str, Link]) -> dict[str, Link]:
     """With their slots as they will be once the file is read again."""
     return read_links(written_links(links))
 

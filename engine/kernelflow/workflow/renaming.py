@@ -13,8 +13,6 @@ from kernelflow.settings.hints import ValuesToTry, Verbatim
 from kernelflow.workflow.definition import NodeEntry, Workflow
 from kernelflow.workflow.variables import reference, references, rewrite
 
-SEARCH_START, SEARCH_END, RANGES = "parameter_search_start", "parameter_search_end", "ranges"
-
 
 def known_class(type_name: str) -> type[Node] | None:
     try:

@@ -21,7 +21,7 @@ from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Annotation, NodeEntry, Point, Workflow
 from kernelflow.workflow.edits import Change
 from kernelflow_gui.canvas.scene import CanvasScene
-from kernelflow_gui.editing import clipboard, selection, wiring
+from kernelflow_gui.editing import attaching, clipboard, pipelines, selection, wiring
 from kernelflow_gui.editing.expanding import file_reference
 from kernelflow_gui.editing.file_kinds import reader_for
 from kernelflow_gui.editing.library import library, type_name_of
@@ -59,10 +59,15 @@ class Commands(QObject):
         def change(workflow: Workflow) -> Workflow:
             workflow = edits.put_node(workflow, node_id, entry)
             if into:
-                return wiring.insert(workflow, node_id, into)
-            return wiring.attach(workflow, node_id, attach_to) if attach_to else workflow
+                return attaching.insert(workflow, node_id, into)
+            return attaching.attach(workflow, node_id, attach_to) if attach_to else workflow
 
-        self._add(change, f"Add {library()[type_name].info.title}")
+        before = self._document.shown
+        misfits = pipelines.new_misfits(before, change(before)) if into or attach_to else []
+        text = f"Add {library()[type_name].info.title}"
+        self._add(lambda old: pipelines.mend(change(old), misfits), text, node_id)
+        if misfits and self._document.shown is not before:
+            self.said.emit(str(misfits[0]))
         if issubclass(node := library()[type_name], LoopStart):
             end = library()[node.end_type].info.title
             self.said.emit(f"Add the nodes that are to repeat after it, and last the {end}.")
@@ -74,7 +79,7 @@ class Commands(QObject):
         fitting = [
             sockets
             for name in sorted(region.members, key=positions.__getitem__)
-            if wiring.can_attach(
+            if attaching.can_attach(
                 diagram, library()[end_type], sockets := diagram.sockets(name, True)
             )
         ]
@@ -91,9 +96,10 @@ class Commands(QObject):
     def add_beside(self, type_name: str, sockets: Sequence[Socket], fallback: Point) -> None:
         """Add a node after the one that has these outputs, or with none at `fallback`."""
         positions = self._document.positions
-        if sockets and wiring.can_attach(self._scene.diagram, library()[type_name], sockets):
-            draft = edits.put_node(self._document.shown, "", NodeEntry(type_name))
-            links = wiring.attach(draft, "", sockets).nodes[""].inputs.values()
+        if sockets and attaching.can_attach(self._scene.diagram, library()[type_name], sockets):
+            name = edits.free_id(positions, type_name)
+            draft = edits.put_node(self._document.shown, name, NodeEntry(type_name))
+            links = attaching.attach(draft, name, sockets).nodes[name].inputs.values()
             feeders = [positions[link.node] for link in links] or [positions[sockets[0].node]]
             fallback = (max(x for x, _ in feeders) + COLUMN, min(y for _, y in feeders))
         else:
@@ -123,21 +129,19 @@ class Commands(QObject):
         self._document.edit(change, "Colour annotation")
 
     def link(self, wire: Wire, instead_of: Wire | None = None) -> None:
-        def change(workflow: Workflow) -> Workflow:
-            if instead_of and instead_of != wire:
-                workflow = edits.disconnect(workflow, *instead_of.target[:2])
-            return wiring.connect(workflow, wire)
-
-        self._document.edit(change, "Connect")
+        self._rewire(partial(wiring.connect, wire=wire, instead_of=instead_of), "Connect")
 
     def move(self, by: Point, into: Wire | None = None) -> None:
         chosen = self._scene.selection
 
         def change(workflow: Workflow) -> Workflow:
             workflow = selection.move(workflow, chosen, by)
-            return wiring.insert(workflow, str(chosen.only_node), into) if into else workflow
+            return attaching.insert(workflow, str(chosen.only_node), into) if into else workflow
 
-        self._document.edit(change, f"{'Insert' if into else 'Move'} {chosen}")
+        if into:
+            self._rewire(change, f"Insert {chosen}")
+        else:
+            self._document.edit(change, f"Move {chosen}")
 
     def delete(self, chosen: Selection | None = None) -> None:
         doomed = chosen or self._scene.selection
@@ -196,9 +200,19 @@ class Commands(QObject):
             drop = everything.bottom() + GRID - box.top()
         self._add(partial(clipboard.merge, part=part, offset=(0, drop)), f"Duplicate {chosen}")
 
-    def _add(self, change: Change, text: str) -> None:
-        """Make an edit, and select what it adds."""
+    def _rewire(self, change: Change, text: str) -> None:
+        """What the user has linked by hand is corrected in a second step, which Undo takes back."""
+        before = self._document.shown
+        self._document.edit(change, text)
+        if misfits := pipelines.new_misfits(before, self._document.shown):
+            verb = "Add" if misfits[0].lacks_pipeline else "Bypass"
+            self._document.edit(partial(pipelines.mend, misfits=misfits), f"{verb} Pipeline")
+            self.said.emit(f"{misfits[0]} Undo leaves it as you linked it.")
+
+    def _add(self, change: Change, text: str, only: str | None = None) -> None:
+        """Make an edit, and select what it adds, or `only` one node of that."""
         before = Selection.everything(self._document.shown)
         self._document.edit(change, text)
-        self._scene.select(Selection.everything(self._document.shown) ^ before)
+        added = Selection.everything(self._document.shown) ^ before
+        self._scene.select(Selection.of(only) if only in added.nodes else added)
         self.added.emit()

@@ -15,9 +15,9 @@ from kernelflow_gui.canvas.geometry import as_point
 from kernelflow_gui.canvas.hit_testing import wire_at
 from kernelflow_gui.canvas.node_list import NODE_MIME_TYPE
 from kernelflow_gui.canvas.viewport import Viewport
+from kernelflow_gui.editing.attaching import can_insert
 from kernelflow_gui.editing.file_kinds import is_data, is_workflow
 from kernelflow_gui.editing.library import library
-from kernelflow_gui.editing.wiring import can_insert
 
 
 def dropped_files(event: QDropEvent) -> list[Path]:

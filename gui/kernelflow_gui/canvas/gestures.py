@@ -11,8 +11,9 @@ from kernelflow_gui.canvas.geometry import as_point, link_path
 from kernelflow_gui.canvas.items import overlay
 from kernelflow_gui.canvas.prompts import Prompts
 from kernelflow_gui.canvas.viewport import Viewport
+from kernelflow_gui.editing.attaching import can_insert
 from kernelflow_gui.editing.selection import Selection
-from kernelflow_gui.editing.wiring import can_insert, refusals
+from kernelflow_gui.editing.wiring import refusals
 from kernelflow_gui.theme import current_theme
 
 
@@ -118,12 +119,18 @@ class ResizeNote(Gesture):
 
 
 class DrawLink(Gesture):
-    """Draws a link from a port. From a connected input, it picks that link up instead."""
+    """Draws a link from a port. From a connected input, it picks that link up instead.
+
+    An input that takes a list has room for one more, so it gives up only a link that is selected.
+    """
 
     def __init__(self, view: Viewport, origin: QPointF, socket: Socket, prompts: Prompts) -> None:
         super().__init__(view, origin)
         self._prompts = prompts
-        self._lifted = self.scene.diagram.wire_into(socket)
+        wires = self.scene.diagram.wires_into(socket)
+        if self.scene.diagram.takes_many(socket):
+            wires = [wire for wire in wires if wire in self.scene.selection.wires]
+        self._lifted = next(iter(wires), None)
         self._start = self._lifted.source if self._lifted else socket
         self._refusals = refusals(self.scene.document.shown, self._start)
         self._line = overlay(style.pen(current_theme().accent, 2))

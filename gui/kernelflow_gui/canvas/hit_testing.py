@@ -3,7 +3,7 @@
 from PyQt6.QtCore import QLineF, QPointF, QRectF
 
 from kernelflow.diagram.wires import Socket, Wire
-from kernelflow.errors import counted
+from kernelflow.errors import counted, listing
 from kernelflow.workflow.renaming import metric_source, names_used
 from kernelflow_gui.canvas.geometry import BOUNDS, GRIP_BOX, PORT_GRIP, TILE_BOX
 from kernelflow_gui.canvas.items import LinkItem, NodeItem, is_near
@@ -106,4 +106,10 @@ def _port_tooltip(scene: CanvasScene, socket: Socket) -> str:
     rows = dict(scene.nodes[socket.node].look.status.rows).get(socket.port)
     count = counted(rows, "row") if socket.is_output and rows is not None else ""
     kind = "" if socket.port == port.type.title else f" ({port.type.title})"
+    if port.many:
+        names = [wire.source.node for wire in scene.diagram.wires_into(socket)]
+        linked = f"It has {listing(names)}. To move one, select its link first." if names else ""
+        count = f"It takes any number of links. {linked}"
+    elif port.optional:
+        count = "It may stay unconnected."
     return tooltip(port.description, count, heading=socket.port + kind)

@@ -11,8 +11,8 @@ from kernelflow_gui.canvas.geometry import TITLE_BOX, as_point
 from kernelflow_gui.canvas.overlays import InlineEditor
 from kernelflow_gui.canvas.quick_add import QuickAdd
 from kernelflow_gui.canvas.viewport import Viewport
+from kernelflow_gui.editing.attaching import can_attach, can_insert
 from kernelflow_gui.editing.library import library
-from kernelflow_gui.editing.wiring import can_attach, can_insert
 
 
 class Prompts:

@@ -108,7 +108,7 @@ class Execution(QObject):
         outcome = self._outcomes.get(step.key, status.READY)
         if product and outcome is status.READY:
             outcome = self._outcomes[step.key] = status.done(step, product)
-        return outcome
+        return status.ready(step) if outcome is status.READY else outcome
 
     def execute(self, node_ids: Iterable[str]) -> None:
         """Execute these nodes and what they need, after any run that is under way."""

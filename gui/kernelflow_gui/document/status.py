@@ -6,11 +6,13 @@ from enum import Enum
 
 from kernelflow.caching.product import Product
 from kernelflow.errors import counted
+from kernelflow.modelling.learner import Learner
+from kernelflow.modelling.predictive import PredictiveSpec
 from kernelflow.node.ports import Summary
 from kernelflow.planning.plan import Step
 from kernelflow.settings.description import describe_settings
 from kernelflow.tables.table import Table
-from kernelflow.workflow.definition import NodeEntry
+from kernelflow.workflow.definition import NodeEntry, port_of
 from kernelflow_gui.common.background import explained
 
 
@@ -51,6 +53,15 @@ CHECKING = NodeStatus(Light.NOT_CONFIGURED, detail="Checking the settings…")
 WAITING = NodeStatus(Light.NOT_CONFIGURED, detail="A node before this one is not configured yet.")
 READY = NodeStatus(Light.READY, detail="Not executed yet.")
 QUEUED = NodeStatus(Light.QUEUED, "Queued", "Waiting for the nodes before it…")
+
+
+def ready(step: Step) -> NodeStatus:
+    """A learner that has been given no target says which it is going to take."""
+    model = step.output_specs.get("model")
+    chooses = isinstance(step.node, Learner) and getattr(step.node, "target", "") is None
+    if chooses and isinstance(model, PredictiveSpec):
+        return replace(READY, caption=f"Will learn '{model.target.name}'")
+    return READY
 
 
 def running(fraction: float) -> NodeStatus:
@@ -95,7 +106,7 @@ def misconfigured(step: Step, entry: NodeEntry) -> NodeStatus:
     steps_left = []
     if node := step.node_class:
         for name, port in node.inputs.items():
-            if name not in entry.inputs and not port.optional:
+            if name not in map(port_of, entry.inputs) and not port.optional:
                 steps_left.append(f"Connect a {port.type.title}")
         for name, setting in describe_settings(node).items():
             if setting.required and entry.settings.get(name) is None:

@@ -1,7 +1,7 @@
 """Collapsing some nodes into a component."""
 
 import re
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from dataclasses import replace
 
 import networkx as nx
@@ -16,9 +16,17 @@ from kernelflow.errors import NodeError, listing
 from kernelflow.node.base import Node
 from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Link, NodeEntry, Point, Workflow
-from kernelflow.workflow.renaming import follow_ids, metric_source, names_used, with_references
+from kernelflow.workflow.renaming import (
+    follow_ids,
+    metric_source,
+    names_used,
+    ranges_setting,
+    with_references,
+)
 from kernelflow.workflow.variables import reference
+from kernelflow_gui.editing.chains import Chains
 from kernelflow_gui.editing.library import type_name_of
+from kernelflow_gui.editing.replayers import purpose_of
 from kernelflow_gui.editing.selection import Selection
 
 
@@ -39,8 +47,8 @@ def collapse(workflow: Workflow, chosen: Selection, node_id: str) -> Workflow:
     component = replace(entry, inputs=inputs, settings=settings)
 
     outer = follow_ids(workflow, {name: f"{node_id}/{name}" for name in inside})
-    for target, port in outputs.items():
-        outer = edits.connect(outer, Link(node_id, port), target.node, target.port)
+    for (taker, slot), port in outputs.items():
+        outer = edits.connect(outer, Link(node_id, port), taker, slot)
     # It takes the place in the file of the first node that it replaces.
     nodes = {
         node_id if name in inside else name: component if name in inside else entry
@@ -62,6 +70,12 @@ def _check(diagram: Diagram, chosen: Set[str]) -> None:
             f"The way between the selected nodes leads through {listing(between)}, so the "
             "component would feed itself. Select those nodes too."
         )
+    for name in sorted(chosen):
+        if outside := sorted(_tuned_by(diagram, name) - chosen):
+            raise NodeError(
+                f"'{name}' varies settings of {listing(outside)}, which it cannot reach from "
+                "inside a component. Select those too."
+            )
     for region in regions_of(diagram):
         body = region.members - {region.start, region.end}
         if chosen & region.members and not (region.members <= chosen or chosen <= body):
@@ -69,6 +83,15 @@ def _check(diagram: Diagram, chosen: Set[str]) -> None:
                 f"The selection cuts through the loop that begins at '{region.start}'. Select the "
                 "whole loop, or only nodes between its start and its end."
             )
+
+
+def _tuned_by(diagram: Diagram, node_id: str) -> set[str]:
+    if purpose_of(diagram.classes[node_id]) != "tune":
+        return set()
+    entry = diagram.workflow.nodes[node_id]
+    ranges = entry.settings.get(ranges_setting(entry) or "")
+    names = ranges if isinstance(ranges, Mapping) else [Chains(diagram.workflow).learner(node_id)]
+    return {re.split("[./]", str(name))[0] for name in names} & diagram.classes.keys()
 
 
 def _with_variables(inner: Workflow, outer: Workflow) -> tuple[Workflow, dict[str, str]]:
@@ -96,30 +119,30 @@ def _with_inputs(
     left = min(x for x, _ in _centres(inner)) - COLUMN
     ports: dict[Socket, str] = {}
     links = {}
-    for source, target in diagram.wires:
+    for (_, slot), (source, target) in diagram.slots.items():
         if target.node in chosen and source.node not in chosen:
             if source not in ports:
                 inner, ports[source] = _with_port(inner, ComponentInput, source, target, left)
-                links[ports[source]] = diagram.workflow.nodes[target.node].inputs[target.port]
-            inner = edits.connect(inner, Link(ports[source]), target.node, target.port)
+                links[ports[source]] = diagram.workflow.nodes[target.node].inputs[slot]
+            inner = edits.connect(inner, Link(ports[source]), target.node, slot)
     in_order = {name: inner.nodes[name] for name in (*links, *inner.nodes)}
     return replace(inner, nodes=in_order), links
 
 
 def _with_outputs(
     inner: Workflow, diagram: Diagram, chosen: Set[str]
-) -> tuple[Workflow, dict[Socket, str]]:
-    """One output for each that feeds a node outside, and which of them each such input takes."""
+) -> tuple[Workflow, dict[tuple[str, str], str]]:
+    """One output for each that feeds a node outside, and which of them each such slot takes."""
     right = max(x for x, _ in _centres(inner)) + COLUMN
     ports: dict[Socket, str] = {}
     taken = {}
-    for source, target in diagram.wires:
+    for (_, slot), (source, target) in diagram.slots.items():
         if source.node in chosen and target.node not in chosen:
             if source not in ports:
                 inner, ports[source] = _with_port(inner, ComponentOutput, source, source, right)
-                link = diagram.workflow.nodes[target.node].inputs[target.port]
+                link = diagram.workflow.nodes[target.node].inputs[slot]
                 inner = edits.connect(inner, link, ports[source], VALUE)
-            taken[target] = ports[source]
+            taken[target.node, slot] = ports[source]
     return inner, taken
 
 

@@ -89,9 +89,8 @@ def _ports(inner: Workflow) -> set[str]:
 
 
 def _relinked(entry: NodeEntry, new: Callable[[Link], Link | None]) -> NodeEntry:
-    return replace(
-        entry, inputs={port: to for port, old in entry.inputs.items() if (to := new(old))}
-    )
+    links = {slot: to for slot, old in entry.inputs.items() if (to := new(old))}
+    return replace(entry, inputs=edits.renumbered(links))
 
 
 def _hand_over_variables(

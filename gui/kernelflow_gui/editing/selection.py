@@ -6,6 +6,7 @@ from kernelflow.diagram.wires import Wire
 from kernelflow.errors import counted
 from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Point, Workflow
+from kernelflow_gui.editing.wiring import disconnect
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,8 @@ class Selection:
 
 
 def delete(workflow: Workflow, selection: Selection) -> Workflow:
-    for _, target in selection.wires:
-        workflow = edits.disconnect(workflow, target.node, target.port)
+    for wire in selection.wires:
+        workflow = disconnect(workflow, wire)
     notes = [note for i, note in enumerate(workflow.annotations) if i not in selection.notes]
     return replace(edits.remove_nodes(workflow, selection.nodes), annotations=tuple(notes))
 

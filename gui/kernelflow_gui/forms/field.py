@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from kernelflow.errors import NodeError
 from kernelflow.planning.plan import Step
+from kernelflow.planning.tuned import TunedSetting
 from kernelflow.settings.description import Kind, Setting, fold
 from kernelflow.settings.editing import by_place
 from kernelflow.settings.hints import Automatic, ColumnOf, OfPart, ShowWhen
@@ -20,6 +21,16 @@ SettingPath = tuple[str, ...]
 
 
 @dataclass(frozen=True)
+class Searches:
+    """What the plan and its results know of the searches that concern a node."""
+
+    # Its settings that a Tuner varies.
+    tuned: tuple[TunedSetting, ...] = ()
+    # If it is a Tuner, the ranges that it tries unless it is given others.
+    suggested: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True)
 class SettingGroup:
     """Settings that stand side by side: a node's own, or those of its kernel."""
 
@@ -27,6 +38,7 @@ class SettingGroup:
     step: Step
     declared: Mapping[str, Setting]
     written: Mapping[str, Any]
+    searches: Searches
     path: SettingPath = ()
     # Variables are replaced once only, so a part of one cannot be bound to another.
     within_variable: bool = False
@@ -148,6 +160,7 @@ class Field:
             self.group.step,
             declared,
             {name: value for name, value in given.items() if name != "type"},
+            self.group.searches,
             self.path,
             self.group.within_variable or self.variable is not None,
         )

@@ -14,7 +14,7 @@ from kernelflow_gui.common.widgets import Line, Paragraph, RichText, Rule, Theme
 from kernelflow_gui.editing.library import summary
 from kernelflow_gui.forms.building import build_form
 from kernelflow_gui.forms.changes import Submit
-from kernelflow_gui.forms.field import SettingGroup
+from kernelflow_gui.forms.field import Searches, SettingGroup
 from kernelflow_gui.forms.help import help_markup
 from kernelflow_gui.forms.inputs import TextInput
 from kernelflow_gui.forms.preview import Preview
@@ -30,7 +30,7 @@ class NodePage(QWidget):
         node = step.node_class
         self.title, self._id = Line(role="heading"), Line(role="muted")
         self.problems = Paragraph(role="error")
-        self.form = build_form(_group(workflow, step), submit)
+        self.form = build_form(_group(workflow, step, Searches()), submit)
         is_reader = (
             node
             and not node.inputs
@@ -59,8 +59,9 @@ class NodePage(QWidget):
         layout.addStretch(1)
         self.setLayout(layout)
 
-    def refresh(self, workflow: Workflow, step: Step) -> None:
-        entry, node, group = workflow.nodes[step.id], step.node_class, _group(workflow, step)
+    def refresh(self, workflow: Workflow, step: Step, searches: Searches) -> None:
+        entry, node = workflow.nodes[step.id], step.node_class
+        group = _group(workflow, step, searches)
         kind = node.info.title if node else entry.type or "Unknown node"
         self.title.setText(entry.label or kind)
         self._id.setText(step.id)
@@ -78,6 +79,6 @@ class NodePage(QWidget):
         self._submit(lambda old: edits.change_node(old, node_id, description=text), "Describe node")
 
 
-def _group(workflow: Workflow, step: Step) -> SettingGroup:
+def _group(workflow: Workflow, step: Step, searches: Searches) -> SettingGroup:
     declared = describe_settings(step.node_class) if step.node_class else {}
-    return SettingGroup(workflow, step, declared, workflow.nodes[step.id].settings)
+    return SettingGroup(workflow, step, declared, workflow.nodes[step.id].settings, searches)

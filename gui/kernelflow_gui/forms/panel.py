@@ -16,6 +16,7 @@ from kernelflow.workflow.edits import Change
 from kernelflow_gui.common.layouts import as_widget, column, scrolling
 from kernelflow_gui.common.widgets import Paragraph, Rule, discard, present
 from kernelflow_gui.forms.changes import Drag
+from kernelflow_gui.forms.field import Searches
 from kernelflow_gui.forms.inputs import commit_inputs
 from kernelflow_gui.forms.node_page import NodePage
 from kernelflow_gui.forms.workflow_page import WorkflowPage
@@ -69,7 +70,9 @@ class SettingsPanel(QWidget):
             if subject != self._subject:
                 self._prepared = subject, NodePage(workflow, step, partial(self._submit, subject))
 
-    def show_node(self, workflow: Workflow, step: Step | None) -> None:
+    def show_node(
+        self, workflow: Workflow, step: Step | None, searches: Searches | None = None
+    ) -> None:
         """Show a node, or with None the workflow. The same subject is refreshed in place."""
         if step and step.id not in workflow.nodes:
             step = None
@@ -83,7 +86,7 @@ class SettingsPanel(QWidget):
             self._subject = subject
             self.page = NodePage(workflow, step, submit) if step else WorkflowPage(submit)
         if isinstance(self.page, NodePage):
-            self.page.refresh(workflow, present(step))
+            self.page.refresh(workflow, present(step), searches or Searches())
         else:
             present(self.page).refresh(workflow)
         if present(self.page).parent() is None:

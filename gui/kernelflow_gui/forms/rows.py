@@ -137,8 +137,9 @@ def _small_button(name: str, purpose: str) -> IconButton:
 def _note(field: Field) -> str:
     if (rule := field.setting.hint(ShowWhen)) and not field.applies:
         return f"No effect with this choice of {field.group.declared[rule.setting].title.lower()}."
+    notes = [search_note(field)]
     if field.variable is not None:
         users = changes.users_of(field.group.workflow, field.variable)
         if others := [name for name in users if name != field.group.step.id]:
-            return f"A change here also affects {listing(others)}."
-    return search_note(field)
+            notes.append(f"A change here also affects {listing(others)}.")
+    return "\n".join(filter(None, notes))

@@ -1,29 +1,44 @@
 """What a form needs to know of the searches in a workflow."""
 
 from collections.abc import Container, Iterator, Mapping
-from contextlib import suppress
 from typing import Any
 
-import networkx as nx
-
-from kernelflow.errors import NodeError, listing
-from kernelflow.planning.wiring import link_graph
-from kernelflow.registry import node_class
+from kernelflow.diagram.regions import regions_of
+from kernelflow.diagram.wires import Diagram
+from kernelflow.errors import listing
+from kernelflow.node.base import Metrics, Node
+from kernelflow.node.loops import LoopStart
+from kernelflow.planning.chains import planned_learners
+from kernelflow.planning.plan import Step
+from kernelflow.planning.tuned import tuned_settings
 from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.settings.hints import Advanced, Slider
-from kernelflow.workflow.definition import Workflow
-from kernelflow.workflow.renaming import RANGES, SEARCH_END, SEARCH_START
+from kernelflow.settings.tunables import suggested_ranges
+from kernelflow.workflow.definition import NodeEntry, Workflow
+from kernelflow.workflow.renaming import gives_best_values, known_class, ranges_setting
 from kernelflow.workflow.variables import bound_variable, escaped
-from kernelflow_gui.forms.field import Field
+from kernelflow_gui.document.execution import Execution
+from kernelflow_gui.editing.chains import Chains
+from kernelflow_gui.editing.scopes import entry_at
+from kernelflow_gui.forms.field import Field, Searches
 
 
-def variable_settings(workflow: Workflow, start: str, varied: Container[str]) -> dict[str, Any]:
-    """The settings in a search's loop, and the variables, each with values worth trying."""
+def searches_of(execution: Execution, step: Step) -> Searches:
+    def metrics_of(node_id: str) -> Metrics:
+        product = execution.product(node_id)
+        return product.metrics if product else {}
+
+    plan = execution.planner.plan
+    suggested = suggested_ranges(planned_learners(step, plan.steps))
+    return Searches(tuple(tuned_settings(plan, step.id, metrics_of)), suggested)
+
+
+def variable_settings(workflow: Workflow, search: str, varied: Container[str]) -> dict[str, Any]:
+    """The settings that a search can vary, and the variables, each with values worth trying."""
     found: dict[str, Any] = {}
-    for node_id in _members(workflow, start):
-        entry = workflow.nodes[node_id]
-        with suppress(NodeError):
-            declared = describe_settings(node_class(entry.type))
+    for node_id in _members(workflow, search):
+        if entry := entry_at(workflow, node_id):
+            declared = describe_settings(known_class(entry.type) or Node)
             found |= _offers(node_id, declared, entry.settings, varied)
     # What has a slider matters most.
     ordered = dict(
@@ -34,29 +49,31 @@ def variable_settings(workflow: Workflow, start: str, varied: Container[str]) ->
 
 def search_note(field: Field) -> str:
     """How a search, or another node's result, decides this setting."""
+    if tuned := [str(one) for one in field.group.searches.tuned if one.path == field.path]:
+        return "\n".join(tuned)
     workflow, name = field.group.workflow, ".".join((field.group.step.id, *field.path))
     source, _, metric = (bound_variable(field.written) or "").partition(".")
     if metric and source in workflow.nodes:
-        if workflow.nodes[source].type == SEARCH_END and "." in metric:
+        if gives_best_values(workflow.nodes[source]) and "." in metric:
             return f"The best value that '{source}' finds for\n{metric}."
         return f"The metric '{metric}' of '{source}', once that has run."
-    searches = [
-        node_id
-        for node_id, entry in workflow.nodes.items()
-        if entry.type == SEARCH_START
-        and isinstance(ranges := entry.settings.get(RANGES), Mapping)
-        and name in ranges
-    ]
-    return f"Each trial of {listing(searches)} sets this anew." if searches else ""
+    loops = [start for start, entry in workflow.nodes.items() if name in _loop_ranges(entry)]
+    return f"Each trial of {listing(loops)} sets this anew." if loops else ""
 
 
-def _members(workflow: Workflow, start: str) -> list[str]:
-    """The nodes after the start and, once the loop has an end, before that."""
-    graph = link_graph(workflow)
-    after = nx.descendants(graph, start)
-    ends = [name for name in after if workflow.nodes[name].type == SEARCH_END]
-    inside = after & {name for end in ends for name in nx.ancestors(graph, end)} if ends else after
-    return [name for name in workflow.nodes if name in inside]
+def _loop_ranges(entry: NodeEntry) -> Container[str]:
+    is_loop = issubclass(known_class(entry.type) or Node, LoopStart)
+    ranges = entry.settings.get(ranges_setting(entry) or "") if is_loop else None
+    return ranges if isinstance(ranges, Mapping) else ()
+
+
+def _members(workflow: Workflow, search: str) -> list[str]:
+    """The nodes inside a loop, or a Tuner's learner and then the steps before that."""
+    for region in regions_of(Diagram(workflow)):
+        if region.start == search:
+            body = region.members - {region.start, region.end}
+            return [name for name in workflow.nodes if name in body]
+    return [name for name in reversed(Chains(workflow).members(search)) if name != search]
 
 
 def _offers(

@@ -7,7 +7,7 @@ from kernelflow.diagram.colors import NOTE_COLORS
 from kernelflow_gui.canvas.viewport import ZOOM_STEP
 from kernelflow_gui.common import dialogs
 from kernelflow_gui.common.widgets import present
-from kernelflow_gui.editing.tuning import is_learner
+from kernelflow_gui.editing.replayers import comparable, is_learner
 from kernelflow_gui.window import opening, saving
 from kernelflow_gui.window.editor import Editor
 from kernelflow_gui.window.tabbed_window import TabbedWindow
@@ -103,6 +103,16 @@ def tune(editor: Editor) -> None:
     ask_and_tune(editor)
 
 
+def models_selected(editor: Editor) -> bool:
+    return bool(comparable(editor.scene.diagram, editor.selection.nodes))
+
+
+def compare(editor: Editor) -> None:
+    from kernelflow_gui.window.compare_dialog import ask_and_compare
+
+    ask_and_compare(editor)
+
+
 def component_selected(editor: Editor) -> bool:
     return editor.components.selected is not None
 
@@ -177,6 +187,7 @@ ACTIONS: dict[str, Action] = {
     "change_id": editing(
         "Change &Id", lambda e: e.view.prompts.change_id(), "Shift+F2", when=one_selected),
     "tune": editing("&Tune…", tune, "Ctrl+U", when=learner_selected),
+    "compare": editing("Co&mpare…", compare, "Ctrl+E", when=models_selected),
 
     "collapse": editing(
         "Co&llapse into Component", lambda e: e.components.collapse(), "Ctrl+G",
@@ -242,7 +253,7 @@ MENUS = {
     " - close quit",
     "&Edit": "undo redo - cut copy paste duplicate delete - select_all next_node previous_node"
     " - annotate Color - arrange snap",
-    "&Node": "quick_add search - configure view tune - rename change_id"
+    "&Node": "quick_add search - configure view tune compare - rename change_id"
     " - collapse expand enter leave save_component add_component",
     "&Run": "execute reset cancel - execute_all reset_all cancel_all - live"
     " - next_iteration previous_iteration - clear_cache",
@@ -251,11 +262,11 @@ MENUS = {
     "&Help": "about",
 }
 NODE_MENU = (
-    "enter configure tune execute cancel reset view - quick_add rename change_id"
+    "enter configure tune compare execute cancel reset view - quick_add rename change_id"
     " - collapse expand save_component - cut copy duplicate delete"
 )
 # A context menu leaves these out where they do not apply.
-SPECIAL = ("enter", "tune", "expand", "save_component", "leave")
+SPECIAL = ("enter", "tune", "compare", "expand", "save_component", "leave")
 LINK_MENU = "quick_add delete"
 NOTE_MENU = "rename Color - cut copy duplicate delete"
 CANVAS_MENU = (

@@ -14,6 +14,7 @@ from kernelflow_gui.canvas.node_list import NodeList
 from kernelflow_gui.common.background import BackgroundTask
 from kernelflow_gui.forms.changes import Drag
 from kernelflow_gui.forms.panel import SettingsPanel
+from kernelflow_gui.forms.searching import searches_of
 from kernelflow_gui.forms.throttle import Throttle
 from kernelflow_gui.inspectors.node_window import NodeWindow, show_step
 from kernelflow_gui.inspectors.page import NO_ROWS, Origins
@@ -175,7 +176,9 @@ class Workbench(QSplitter):
     def _show_settings(self) -> None:
         if self.editor:
             page = self.settings.page
-            self.settings.show_node(self.editor.document.shown, self._step_for_form())
+            step = self._selected_step()
+            searches = searches_of(self.editor.execution, step) if step else None
+            self.settings.show_node(self.editor.document.shown, self._step_for_form(), searches)
             if self.settings.page is not page:  # Painting the new page gets a turn of its own.
                 self.settings.setUpdatesEnabled(False)
                 self._outdated.insert(0, partial(self.settings.setUpdatesEnabled, True))

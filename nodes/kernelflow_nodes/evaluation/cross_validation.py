@@ -69,6 +69,17 @@ class CrossValidator(Replayer):
                 _require_target(name, not learner.model_class.own_target)
                 self.deciding_metric(learner.model_class.classifies)
 
+    def fitting_metrics(self, learner: Node) -> dict[str, str]:
+        if not isinstance(learner, Learner):
+            return {name: metric.title for name, metric in METRICS.items()}
+        model = learner.model_class
+        possible = {
+            "auc": model.has_decision_values or model.has_probabilities,
+            "log_loss": model.has_probabilities,
+        }
+        known = {} if model.own_target else metrics_for(model.classifies)
+        return {name: metric.title for name, metric in known.items() if possible.get(name, True)}
+
     def deciding_metric(self, classifies: bool) -> str:
         known = metrics_for(classifies)
         if self.metric and self.metric not in known:

@@ -43,7 +43,7 @@ class ModelWriter(Writer):
     info = NodeInfo(
         "Model Writer", "Files", "content-save-outline", ("save", "export", "deploy", "pickle")
     )
-    inputs = {"model": Port(ANY_MODEL, "The model to save.")}
+    inputs = {"model": Port(ANY_MODEL, "The model to save.", wants_pipeline=True)}
 
     path: Annotated[Path, WritesFile((MODEL_SUFFIX,))] = Field(
         description=f"The file to write, by convention NAME{MODEL_SUFFIX}."

@@ -28,7 +28,7 @@ from kernelflow.extend.provisional import (
     Replay,
     Study,
     ValuesToTry,
-    tunables,
+    suggested_ranges,
 )
 from kernelflow_nodes.evaluation.answers import ClassAnswers, answers_of, require_answers
 from kernelflow_nodes.evaluation.comparing import compared_columns
@@ -71,6 +71,7 @@ class Tuner(CrossValidator):
     metrics = SEARCH_METRICS
     views = {"heat_map": View("The scores over the varied settings.", draw_heat_map)}
     tolerates_failures = True
+    purpose = "tune"
 
     ranges: Annotated[
         ValidRanges | None, ValuesToTry(), Automatic("those that the learner suggests")
@@ -88,12 +89,7 @@ class Tuner(CrossValidator):
     seed: int = Field(default=42, description="The same seed gives the same folds and trials.")
 
     def search(self, learners: Mapping[str, Node]) -> Search:
-        ranges = self.ranges or {
-            f"{name}.{one.name}": one.range
-            for name, learner in learners.items()
-            for one in tunables(learner)
-            if one.by_default
-        }
+        ranges = self.ranges or suggested_ranges(learners)
         return Search(ranges, self.strategy, self.trials, self.seed)
 
     def varied(self, learners: Mapping[str, Node]) -> dict[str, list[Any]]:

@@ -38,6 +38,7 @@ class ParameterSearchStart(LoopStart):
     inputs = {"table": Port(TABLE, "The rows to search on.")}
     outputs = {"table": Port(TABLE, "The same rows, in every trial.")}
     end_type = "parameter_search_end"
+    loop_title = "Parameter search"
     constant_outputs = True
 
     ranges: Ranges = Field(

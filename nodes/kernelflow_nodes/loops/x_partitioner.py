@@ -55,6 +55,7 @@ class XPartitioner(LoopStart):
     }
     metrics = pinning.METRICS
     end_type = "x_aggregator"
+    loop_title = "Cross-validation"
 
     folds: FoldCount = 10
     sampling: Sampling = "random"

@@ -20,6 +20,7 @@ class PipelineNode(Replayer):
     )
     inputs = {"model": Port(PREDICTIVE_MODEL, "From a learner."), "table": CHAIN_START}
     outputs = {"model": Port(PREDICTIVE_MODEL, "For a Predictor that gets raw rows.")}
+    purpose = "bundle"
 
     def execute(self, context: Context, study: Study) -> Outputs:
         return {"model": study.fit(context.fresh(), study.models[0])}

@@ -52,7 +52,11 @@ class Predictor(Node):
         ("apply", "classify", "predict", "inference", "test"),
     )
     inputs = {
-        "model": Port(PREDICTIVE_MODEL, "From a learner, a Pipeline, a Tuner or a Test & Score."),
+        "model": Port(
+            PREDICTIVE_MODEL,
+            "From a learner, a Pipeline, a Tuner or a Test & Score.",
+            wants_pipeline=True,
+        ),
         "table": Port(TABLE, "The rows to predict: raw for a pipeline, or else prepared."),
     }
     outputs = {"table": Port(TABLE, "The rows with their predictions.")}

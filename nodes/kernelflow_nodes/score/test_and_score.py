@@ -96,6 +96,7 @@ class TestAndScore(CrossValidator):
         "roc": View("Every model's ROC curve.", draw_roc_curves),
         "confusion": View("Each model's confusion matrix, or its errors.", draw_confusion),
     }
+    purpose = "compare"
 
     def metric_names(self, models: Sequence[str], learners: Mapping[str, Node]) -> list[str]:
         own = (

@@ -8,9 +8,7 @@ GAMMA, PENALTY = "learn_fold.kernel.gamma", "learn_fold.overlap_penalty"
 
 
 @pytest.fixture
-def form_of(user, tmp_path):
-    user.open(tmp_path / "spam_loops.yaml")
-
+def form_of(user, search):
     def form_of(node):
         user.click(node)
         user.window.bench.refresh()

@@ -18,6 +18,7 @@ from kernelflow_gui.forms.searching import variable_settings
 from kernelflow_nodes.evaluation.ranges import is_number
 
 _KINDS = {"list": "A list of values", "linear": "Even steps", "log": "Steps on a log scale"}
+_SUGGESTED = "As the learner suggests, until you change one."
 _BOUNDS = {"from": "", "to": "", "steps": "5"}
 
 
@@ -30,14 +31,18 @@ class RangesEditor(SettingEditor):
         self.add_button = IconButton("plus", "Vary another setting", "accent")
         self.add_button.set_caption("Vary a Setting")
         self.add_button.clicked.connect(self._add)
-        self._hint = Paragraph(role="muted")
+        self.origin, self._hint = Paragraph(role="muted"), Paragraph(role="muted")
         self._list = column(spacing=12)
-        self.setLayout(column(self._list, row(self.add_button, None), self._hint, spacing=6))
+        parts = (self.origin, self._list, row(self.add_button, None), self._hint)
+        self.setLayout(column(*parts, spacing=6))
         QWidget.setFocusProxy(self, self.add_button)
 
     def show_field(self, field: Field) -> None:
-        self._ranges = dict(field.value) if isinstance(field.value, Mapping) else {}
+        suggested = field.group.searches.suggested or {}
+        shown = suggested if field.value is None else field.value
+        self._ranges = dict(shown) if isinstance(shown, Mapping) else {}
         offers = variable_settings(field.group.workflow, field.group.step.id, self._ranges)
+        offers |= {name: values for name, values in suggested.items() if name in offers}
         self._unused = {name: one for name, one in offers.items() if name not in self._ranges}
         while len(self.rows) > len(self._ranges):
             discard(self.rows.pop())
@@ -49,6 +54,10 @@ class RangesEditor(SettingEditor):
             one.show_range(name, values, self._unused)
         self.add_button.setEnabled(bool(self._unused))
         self._hint.say("" if offers else "Connect the nodes whose settings are to be varied.")
+        self.origin.say(_SUGGESTED if self._ranges and field.value is None else "")
+        # Without any, the suggestions would all be back.
+        for one in self.rows:
+            one.remove_button.setEnabled(len(self.rows) > 1 or not suggested)
 
     def _add(self) -> None:
         commit_inputs(self)
