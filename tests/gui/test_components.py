@@ -1,6 +1,7 @@
 """Collapsing, opening, expanding and reusing components."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -8,19 +9,14 @@ from kernelflow.errors import NodeError
 from kernelflow.planning.planner import make_plan
 from kernelflow.running.runner import run_plan
 from kernelflow.workflow import edits
-from kernelflow.workflow.examples import examples_folder
 from kernelflow.workflow_file import parse_workflow, read_workflow, workflow_text
 from kernelflow_gui.document.status import Light, Tone
 from kernelflow_gui.editing.collapsing import collapse
 from kernelflow_gui.editing.expanding import expand
 from kernelflow_gui.editing.selection import Selection
-from tests.gui.user import SEARCH_LOOP, SHIFT
+from tests.gui.user import SHIFT, search_loop
 
 FOLD = ["normalize_fold", "normalize_fold_test", "learn_fold", "predict_fold"]
-
-
-def search_loop():
-    return parse_workflow(SEARCH_LOOP.read_text(), examples_folder() / "search_loop.yaml")
 
 
 def meaning(workflow):
@@ -94,7 +90,7 @@ def test_working_inside_a_component(collapsed):
     user, entry = collapsed, collapsed.workflow.nodes["component"]
     assert entry.settings == {"penalty": "${penalty}"}
     assert user.inputs("component") == {"train": "split.train", "test": "split.test"}
-    assert score(user) == run_plan(make_plan(read_workflow("iris_svm.yaml")))["score"].metrics
+    assert score(user) == run_plan(make_plan(read_workflow(Path("iris_svm.yaml"))))["score"].metrics
     user.double_click("component")
     assert user.editor.breadcrumb.isVisible()
     user.click("learn")

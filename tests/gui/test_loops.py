@@ -10,13 +10,13 @@ from kernelflow.diagram.wires import Diagram
 from kernelflow.planning.planner import make_plan
 from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Link, NodeEntry
-from kernelflow.workflow_file import parse_workflow, read_workflow
+from kernelflow.workflow_file import parse_workflow
 from kernelflow_gui.canvas.loop_items import Control
 from kernelflow_gui.document.status import Light
 from kernelflow_gui.editing.clipboard import excerpt, merge
 from kernelflow_gui.editing.selection import Selection
 from kernelflow_nodes.learn.svm.svm_learner import SvmLearner
-from tests.gui.user import SEARCH_LOOP
+from tests.gui.user import search_loop
 
 
 def covered_outsiders(workflow, at):
@@ -41,7 +41,7 @@ def control(user, start, which):
 
 
 def test_the_layout_keeps_others_out_of_regions_and_follows_variables():
-    workflow = read_workflow(SEARCH_LOOP)
+    workflow = search_loop()
     for source in ("grid", "folds", "normalize_fold", "pool", "split"):
         branch = NodeEntry("statistics", inputs={"table": Link(source)})
         workflow = edits.put_node(workflow, f"after_{source}", branch)
@@ -137,7 +137,7 @@ def test_references_follow_a_new_id(search):
 
 
 def test_copies_refer_to_copies_and_otherwise_to_the_originals():
-    workflow = read_workflow(SEARCH_LOOP)
+    workflow = search_loop()
 
     def copied(*names):
         return merge(workflow, excerpt(workflow, Selection.of(*names)), (0, 900)).nodes

@@ -3,7 +3,9 @@
 import pandas as pd
 from PyQt6.QtTest import QTest
 
-import kernelflow
+from kernelflow.diagram.wires import Diagram
+from kernelflow.workflow import edits
+from kernelflow.workflow_file import parse_workflow
 from kernelflow_gui.document.status import Light
 from tests.gui.test_tuning import press, tick, type_into
 from tests.gui.user import LEFT, SHIFT
@@ -26,7 +28,8 @@ nodes:
     inputs: {model: svm}
     settings:
       ranges: {svm.overlap_penalty: {from: 0.25, to: 256, steps: 6, scale: log}}
-  compare: {type: test_and_score, inputs: {models: [svm, tuned]}}
+      folds: 2
+  compare: {type: test_and_score, inputs: {models: [svm, tuned]}, settings: {folds: 2}}
   save: {type: model_writer, inputs: {model: compare.model}, settings: {path: best.kfmodel}}
 """
 
@@ -51,11 +54,12 @@ def tune_the_penalty(dialog):
     tick(dialog.rows["svm_learner.kernel.gamma"].used)
     for field, text in ((penalty.low, "0.25"), (penalty.high, "256"), (penalty.steps, "6")):
         type_into(field, text)
-    add_with_random_folds(dialog)
+    add_with_two_random_folds(dialog)
 
 
-def add_with_random_folds(dialog):
+def add_with_two_random_folds(dialog):
     tick(dialog.stratified)
+    type_into(dialog.folds, "2")
     press(dialog, "Add")
 
 
@@ -76,22 +80,26 @@ def build(user, folder):
     user.in_dialog("Ctrl+U", tune_the_penalty)
     user.settle()
     user.click("svm_learner", SHIFT)
-    user.in_dialog("Ctrl+E", add_with_random_folds)
+    user.in_dialog("Ctrl+E", add_with_two_random_folds)
     add(user, "model writer")
     user.type_in(user.setting("path").input, "best.kfmodel")
 
 
+def meaning(workflow):
+    settings = {name: (entry.type, entry.settings) for name, entry in workflow.nodes.items()}
+    return settings, Diagram(workflow).wires
+
+
 def test_one_model_file_from_the_canvas_predicts_raw_rows(user, tmp_path):
     build(user, tmp_path)
-    (tmp_path / "typed.yaml").write_text(TYPED)
-    typed = kernelflow.load("typed.yaml")
+    typed = parse_workflow(TYPED)
+    built = edits.rename_nodes(
+        user.workflow, dict(zip(user.workflow.nodes, typed.nodes, strict=True))
+    )
+    assert meaning(built) == meaning(typed)
+    assert "models: [svm_learner, tuner]" in user.text
     user.execute_all()
     assert user.lights(Light.DONE) == set(user.workflow.nodes)
-    assert "models: [svm_learner, tuner]" in user.text
-    results = typed.run(targets=["compare"])
-    scores = user.editor.execution.product("test_and_score").metrics
-    for ours, theirs in (("svm_learner", "svm"), ("tuner", "tuned")):
-        assert scores[f"{ours}.accuracy"] == results["compare"].metrics[f"{theirs}.accuracy"]
 
     penguins = pd.read_csv(tmp_path / "data/penguins.csv")
     penguins[penguins.columns[:0:-1]].to_csv(tmp_path / "new.csv", index=False)

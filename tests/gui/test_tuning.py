@@ -189,6 +189,6 @@ def test_the_tuner_the_forms_and_the_report_agree_on_the_values(user, tmp_path):
     plan = make_plan(read_workflow(tmp_path / "mine.yaml"))
     write_report(plan, run_plan(plan), tmp_path / "report.html")
     report = (tmp_path / "report.html").read_text(encoding="utf-8").replace("&#39;", "'")
-    assert sorted(re.findall('class="tuned">.*</b> (.*)</p>', report)) == sorted(told)
+    assert sorted(re.findall('class="tuned">.*?</b> (.*?)</p>', report)) == sorted(told)
     assert "species (the last text column)" in report
     assert "<summary>Steps</summary>" in report

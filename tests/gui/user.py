@@ -17,7 +17,8 @@ from PyQt6.QtWidgets import (
 )
 
 from kernelflow.diagram.wires import Socket
-from kernelflow.workflow_file import workflow_text
+from kernelflow.workflow.examples import examples_folder
+from kernelflow.workflow_file import parse_workflow, workflow_text
 from kernelflow_gui.canvas.quick_add import QuickAdd
 from kernelflow_gui.common.background import BackgroundTask
 from kernelflow_gui.window import opening
@@ -27,6 +28,10 @@ LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 SEARCH_LOOP = Path(__file__).with_name("search_loop.yaml")
+
+
+def search_loop():
+    return parse_workflow(SEARCH_LOOP.read_text(), examples_folder() / SEARCH_LOOP.name)
 
 
 class User:

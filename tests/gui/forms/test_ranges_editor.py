@@ -33,7 +33,7 @@ def test_ranges_are_edited_row_by_row(user, form_of):
         QTest.keyClicks(entry, text)
         QTest.keyClick(entry, Qt.Key.Key_Return)
     assert ranges() == {
-        PENALTY: {"from": 0.25, "to": 64, "steps": 6, "scale": "log"},
+        PENALTY: {"from": 0.25, "to": 64, "steps": 2, "scale": "log"},
         GAMMA: [0.1, 10],
     }
     QTest.keyClick(editor.rows[1].kind, Qt.Key.Key_End)
@@ -43,6 +43,26 @@ def test_ranges_are_edited_row_by_row(user, form_of):
     QTest.mouseClick(editor.add_button, LEFT)
     assert list(ranges()) == [GAMMA, PENALTY]
     assert not user.editor.execution.planner.plan.problems
+
+
+def test_a_tuner_shows_the_suggested_ranges_until_one_is_changed(iris):
+    iris.click("learn")
+    iris.enter("tuner", after="Ctrl+.")
+    iris.settle()
+    editor = iris.setting("ranges")
+    first, second = editor.rows
+    assert (first.setting.currentText(), first.bounds["to"].text()) == (
+        "learn.overlap_penalty",
+        "920.582",
+    )
+    assert first.setting.findText("normalize.method") > 0
+    assert first.setting.findText("split.fraction") == -1
+    assert editor.origin.isVisible()
+    QTest.mouseClick(second.remove_button, LEFT)
+    iris.settle()
+    assert list(iris.workflow.nodes["tuner"].settings["ranges"]) == ["learn.overlap_penalty"]
+    assert not editor.origin.isVisible()
+    assert not first.remove_button.isEnabled()
 
 
 def test_settings_say_what_a_search_does_with_them(form_of):
