@@ -5,16 +5,18 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtGui import QImage
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QApplication
+from PyQt6.QtWidgets import QApplication, QDialog, QWidget
 
 from kernelflow.workflow.examples import copy_examples
 from kernelflow_gui.application import open_window, pause, settle, start_qt
 from kernelflow_gui.editing.selection import Selection
 from kernelflow_gui.window import opening
+from kernelflow_gui.window.editor import Editor
 from kernelflow_gui.window.main_window import MainWindow
+from kernelflow_gui.window.tune_dialog import ask_and_tune
 
 HERE = Path(__file__).resolve().parent
 
@@ -24,18 +26,30 @@ def take(window: MainWindow, name: str) -> None:
         settle(window.editor)
     window.status_bar.clearMessage()
     pause(500)
-    image = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
+    save(window, name)
+
+
+def save(widget: QWidget, name: str) -> None:
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
     image.save(str(HERE / f"{name}.png"), quality=0)
 
 
-def show_iris(window: MainWindow, node_id: str) -> None:
-    editor = opening.load(window, Path("iris_svm.yaml"))
-    editor.execution.execute(editor.node_ids)
+def show(editor: Editor, node_id: str) -> None:
+    editor.execution.execute(filter(editor.execution.is_harmless, editor.node_ids))
     editor.scene.select(Selection.of(node_id))
+    editor.view.fit()
+
+
+def take_dialog(name: str) -> None:
+    pause(500)
+    dialog = QApplication.activeModalWidget()
+    assert isinstance(dialog, QDialog)
+    save(dialog, name)
+    dialog.reject()
 
 
 def show_tuning(window: MainWindow) -> None:
-    editor = opening.load(window, Path("spam_tuning.yaml"))
+    editor = opening.load(window, Path("spam_loops.yaml"))
     panels = (window.bench.library, window.bench.outputs, window.bench.settings)
     for panel in panels:
         panel.hide()
@@ -62,14 +76,23 @@ def main() -> None:
     QTest.keyClicks(QApplication.focusWidget(), "sv")
     take(window, "quick-add")
     QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Escape)
+    for type_name in ("svm_learner", "predictor", "scorer"):
+        editor.view.prompts.add_node(type_name)
+    editor.document.save(Path("first.yaml"))
+    show(editor, "scorer")
+    take(window, "canvas")
+
+    window.choose_theme("dark")
+    show(editor, "svm_learner")
+    take(window, "canvas-dark")
+    window.choose_theme("light")
+    QTimer.singleShot(0, lambda: take_dialog("tune"))
+    ask_and_tune(editor)
     window.remove_editor(editor)
 
-    show_iris(window, "score")
-    take(window, "canvas")
     show_tuning(window)
-    window.choose_theme("dark")
-    show_iris(window, "learn")
-    take(window, "canvas-dark")
+    show(opening.load(window, Path("penguins.yaml")), "compare")
+    take(window, "compare")
     window.close()
 
 

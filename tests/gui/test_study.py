@@ -7,8 +7,7 @@ from kernelflow.diagram.wires import Diagram
 from kernelflow.workflow import edits
 from kernelflow.workflow_file import parse_workflow
 from kernelflow_gui.document.status import Light
-from tests.gui.test_tuning import press, tick, type_into
-from tests.gui.user import LEFT, SHIFT
+from tests.gui.user import LEFT, SHIFT, press, tick, type_into
 
 TYPED = """
 nodes:

@@ -3,9 +3,7 @@
 import re
 
 import pytest
-from PyQt6.QtCore import QPoint
 from PyQt6.QtTest import QTest
-from PyQt6.QtWidgets import QPushButton
 
 from kernelflow.diagram.grid import overlap
 from kernelflow.planning.planner import make_plan
@@ -15,7 +13,7 @@ from kernelflow.settings.tunables import tunables
 from kernelflow.workflow_file import parse_workflow, read_workflow
 from kernelflow_gui.editing.tuning import tune
 from kernelflow_nodes.learn.svm.svm_learner import SvmLearner
-from tests.gui.user import LEFT, SHIFT
+from tests.gui.user import SHIFT, press, tick, type_into
 
 TUNED = """
 variables: {width: 1}
@@ -33,19 +31,6 @@ nodes:
       ranges: {svm.overlap_penalty: [0.001, 8], width: [0.5], scale.method: [z_score]}
       folds: 2
 """
-
-
-def type_into(field, text):
-    field.selectAll()
-    QTest.keyClicks(field, text + "\t")
-
-
-def tick(box):
-    QTest.mouseClick(box, LEFT, pos=QPoint(8, box.height() // 2))
-
-
-def press(dialog, text):
-    QTest.mouseClick(next(b for b in dialog.findChildren(QPushButton) if b.text() == text), LEFT)
 
 
 def items(dropdown):
@@ -116,6 +101,7 @@ def test_the_tuned_model_goes_only_where_it_gives_the_right_result():
           tube: {type: svr_tube, inputs: {model: svr, table: scale}}
           pmml: {type: pmml_writer, inputs: {model: svr}}
           whole: {type: pipeline, inputs: {model: svr}}
+          raw: {type: predictor, inputs: {model: whole, table: split.test}}
           save: {type: model_writer, inputs: {model: svr}}
         """
     )
@@ -124,7 +110,8 @@ def test_the_tuned_model_goes_only_where_it_gives_the_right_result():
         nodes = tune(workflow, "svr", {}, **options).nodes.items()
         return {name for name, one in nodes if one.inputs.get("model") == ("tuner", "model")}
 
-    assert takers() == {"plain", "whole", "save"}
+    assert takers() == {"plain", "raw", "save"}
+    assert "whole" not in tune(workflow, "svr", {}).nodes
     assert takers(hand_over=False) == set()
 
 

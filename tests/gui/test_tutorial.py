@@ -8,11 +8,11 @@ from pathlib import Path
 from PyQt6.QtTest import QTest
 
 from kernelflow_gui.document.status import Light
-from tests.gui.user import LEFT
+from tests.gui.user import LEFT, press
 from tests.support import blocks, command
 
 PAGE = (Path(__file__).parents[2] / "docs/tutorial.md").read_text(encoding="utf-8")
-STEPS = re.findall(r"^\| (.+?)( \(click it again\))? \| `(\w+)` \| (.+?) \|", PAGE, re.MULTILINE)
+STEPS = re.findall(r"^\| (.+?) \| `(\w+)` \| (.+?) \|", PAGE, re.MULTILINE)
 
 
 def title_of_selected(user):
@@ -28,9 +28,7 @@ def build(user, folder):
     user.press("F7")
     user.settle()
     assert user.window.bench.outputs.page.browser.extent.text() == "150 rows, 5 columns"
-    for selected, again, word, added in STEPS:
-        if again:
-            user.click(selected.lower())
+    for selected, word, added in STEPS:
         assert title_of_selected(user) == selected
         user.enter(word, after="Ctrl+.")
         assert title_of_selected(user) == added
@@ -42,18 +40,27 @@ def test_the_tutorial_builds_the_iris_workflow_in_few_gestures(user, tmp_path):
     build(user, tmp_path)
     with user.answering("first.yaml"):
         user.press("Ctrl+S")
-    assert user.gestures == 13  # The aim is at most 18.
+    assert user.gestures == 11  # The aim is at most 18.
     assert {name: user.inputs(name) for name in user.workflow.nodes} == {
         "csv_reader": {},
         "partitioner": {"table": "csv_reader"},
         "normalizer": {"table": "partitioner.train"},
         "svm_learner": {"table": "normalizer.table"},
-        "normalizer_apply": {"model": "normalizer.model", "table": "partitioner.test"},
-        "predictor": {"model": "svm_learner.model", "table": "normalizer_apply"},
+        "pipeline": {"model": "svm_learner.model"},
+        "predictor": {"model": "pipeline", "table": "partitioner.test"},
         "scorer": {"table": "predictor"},
     }
     assert "path: data/iris.csv" in (tmp_path / "first.yaml").read_text()
     assert f"You get {user.status('scorer').caption}" in PAGE
+
+    def tune(dialog):
+        assert f"cross-validates {dialog.summary.text().split()[0]} combinations" in PAGE
+        press(dialog, "Add")
+
+    user.select("svm_learner")
+    user.in_dialog("Ctrl+U", tune)
+    assert user.inputs("predictor") == {"model": "tuner.model", "table": "partitioner.test"}
+    assert "pipeline" not in user.workflow.nodes
 
 
 def test_the_tutorial_changes_a_setting_and_gets_the_same_without_the_window(user, tmp_path):
@@ -70,7 +77,7 @@ def test_the_tutorial_changes_a_setting_and_gets_the_same_without_the_window(use
     user.select("svm_learner")
     user.type_in(user.setting("overlap_penalty").input, "100")
     user.settle()
-    assert user.lights(Light.READY) == {"svm_learner", "predictor", "scorer"}
+    assert user.lights(Light.READY) == {"svm_learner", "pipeline", "predictor", "scorer"}
     user.execute_all()
     second = metrics()
     counts = [one["svm_learner"]["support_vectors"] for one in (first, second)]

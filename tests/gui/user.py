@@ -14,6 +14,7 @@ from PyQt6.QtWidgets import (
     QLineEdit,
     QListView,
     QMessageBox,
+    QPushButton,
 )
 
 from kernelflow.diagram.wires import Socket
@@ -32,6 +33,19 @@ SEARCH_LOOP = Path(__file__).with_name("search_loop.yaml")
 
 def search_loop():
     return parse_workflow(SEARCH_LOOP.read_text(), examples_folder() / SEARCH_LOOP.name)
+
+
+def type_into(field, text):
+    field.selectAll()
+    QTest.keyClicks(field, text + "\t")
+
+
+def tick(box):
+    QTest.mouseClick(box, LEFT, pos=QPoint(8, box.height() // 2))
+
+
+def press(dialog, text):
+    QTest.mouseClick(next(b for b in dialog.findChildren(QPushButton) if b.text() == text), LEFT)
 
 
 class User:

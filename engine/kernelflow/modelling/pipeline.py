@@ -208,10 +208,10 @@ class Pipeline(PredictiveModel):
             (name, part.title, part.describe().headline)
             for name, part in zip(self.names, (*self.steps, self.model), strict=True)
         ]
-        facts = {"Takes": f"{counted(len(self.spec.features), 'raw column')}", **own.facts}
+        facts = {f"Tuned {name}": write_inline(value) for name, value in self.tuned.items()}
+        facts |= {"Takes": counted(len(self.spec.features), "raw column"), **own.facts}
         if self.spec.supervised:
             facts["Target"] = self.spec.target.name
-        facts |= {f"Tuned {name}": write_inline(value) for name, value in self.tuned.items()}
         steps = Table(pd.DataFrame(parts, columns=["Node", "Kind", "What it does"], dtype="str"))
         headline = f"Pipeline of {counted(len(self.steps), 'step')} and '{self.names[-1]}'"
         return Summary(headline, facts, {"Steps": steps, **own.tables})

@@ -51,4 +51,6 @@ def _bound_to(variable: str, settings: Mapping[str, Any]) -> Iterator[tuple[str,
 
 
 def _shown(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.12g}"
     return value if isinstance(value, str) else write_inline(value)

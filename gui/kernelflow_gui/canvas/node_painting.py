@@ -96,7 +96,11 @@ def _paint_ports(painter: QPainter, look: NodeLook, theme: Theme) -> None:
                 color = QColor(theme.strong_border)
             shape = geometry.port_shape(port).translated(centre)
             painter.strokePath(shape, style.pen(theme.canvas, 2))
-            painter.fillPath(shape, color)
+            if port and port.optional:
+                painter.fillPath(shape, QColor(theme.canvas))
+                painter.strokePath(shape, style.pen(color, 1.2))
+            else:
+                painter.fillPath(shape, color)
 
 
 def _paint_light(painter: QPainter, status: NodeStatus, theme: Theme) -> None:
@@ -137,10 +141,11 @@ def _paint_words(painter: QPainter, look: NodeLook, theme: Theme) -> None:
     tone = look.status.tone if look.status.caption else Tone.PLAIN
     colors = {Tone.RESULT: theme.text, Tone.WARNING: theme.warning, Tone.ERROR: theme.error}
     painter.setPen(QColor(colors.get(tone, theme.muted)))
-    painter.setFont(
-        style.font(12, QFont.Weight.DemiBold) if tone is Tone.RESULT else style.font(11)
-    )
-    _draw_lines(painter, CAPTION_BOX, look.status.caption or look.subtitle, 2)
+    text, bold = look.status.caption or look.subtitle, style.font(12, QFont.Weight.DemiBold)
+    rest = text[_fitting(text, bold, CAPTION_BOX.width()) :] if text else ""
+    fits = QFontMetricsF(bold).horizontalAdvance(rest) <= CAPTION_BOX.width()
+    painter.setFont(bold if tone is Tone.RESULT and fits else style.font(11))
+    _draw_lines(painter, CAPTION_BOX, text, 2)
 
 
 def _draw_lines(painter: QPainter, box: QRectF, text: str, most: int) -> None:

@@ -14,6 +14,8 @@ from kernelflow_gui.common.plain_text import tooltip, without_mnemonic
 from kernelflow_gui.theme import current_theme, icon
 
 Part = TypeVar("Part")
+_LONGEST_NAME = 20
+_ACRONYMS = re.compile(r"\b(auc|f1|mae|r2|rmse|roc)\b", re.IGNORECASE)
 TYPE_ICONS = {
     ColumnType.NUMBER: "pound",
     ColumnType.TEXT: "format-text",
@@ -30,7 +32,8 @@ def present(part: Part | None) -> Part:
 
 def titled(name: str) -> str:
     """`support_vectors` as "Support vectors"."""
-    return name[:1].upper() + name[1:].replace("_", " ")
+    words = name[:1].upper() + name[1:].replace("_", " ")
+    return _ACRONYMS.sub(lambda found: found[0].upper(), words)
 
 
 def set_style_property(widget: QWidget, name: str, value: object) -> None:
@@ -174,13 +177,20 @@ class Facts(RichText):
         self.setText(self._table())
 
     def _table(self) -> str:
-        name_style = f"color: {current_theme().muted}; padding: 0 12px 3px 0; white-space: pre"
-        rows = "".join(
-            f"<tr><td style='{name_style}'>{html.escape(name)}</td>"
-            f"<td style='padding-bottom: 3px'>{html.escape(value)}</td></tr>"
-            for name, value in self.facts.items()
-        )
-        return f"<table cellspacing='0'>{rows}</table>" if rows else ""
+        muted = f"color: {current_theme().muted}"
+        lines, rows = "", ""
+        for name, value in self.facts.items():
+            words, text = html.escape(name), html.escape(value)
+            if len(name) > _LONGEST_NAME:  # In the table it would leave no room for any value.
+                lines += (
+                    f"<p style='margin: 0 0 3px 0'><span style='{muted}'>{words}</span> {text}</p>"
+                )
+            else:
+                rows += (
+                    f"<tr><td style='{muted}; padding: 0 12px 3px 0; white-space: pre'>{words}</td>"
+                )
+                rows += f"<td style='padding-bottom: 3px'>{text}</td></tr>"
+        return lines + (f"<table cellspacing='0'>{rows}</table>" if rows else "")
 
 
 class ThemedIcon(QWidget):

@@ -34,7 +34,7 @@ def paragraphs(node: type[Node]) -> list[str]:
 
 
 def summary(node: type[Node]) -> str:
-    return paragraphs(node)[0]
+    return paragraphs(node)[0].replace("`", "")
 
 
 def search(query: str) -> list[str]:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from kernelflow.diagram.wires import Diagram, Socket, Wire
 from kernelflow.errors import listing
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Workflow
 from kernelflow_gui.editing.chains import Chains
 from kernelflow_gui.editing.replayers import (
     add_replayer,
     is_learner,
+    is_plain_pipeline,
     model_of,
-    purpose_of,
     takers_of,
+    without_if_idle,
 )
 from kernelflow_gui.editing.wiring import connect
 
@@ -58,7 +58,11 @@ def _misfits(workflow: Workflow) -> Iterator[Misfit]:
         if is_learner(chains.node_class(maker)):
             if chains.is_raw(rows, steps) if rows else "table" not in diagram.ports[taker].inputs:
                 yield Misfit(wire, True, steps)
-        elif rows and chains.went_through(rows, steps) and _is_plain(diagram, wire.source.node):
+        elif (
+            rows
+            and chains.went_through(rows, steps)
+            and is_plain_pipeline(diagram, wire.source.node)
+        ):
             bundled = chains.feeder(maker, "model")
             if bundled and is_learner(chains.node_class(bundled.node)):
                 yield Misfit(wire, False, steps)
@@ -67,21 +71,13 @@ def _misfits(workflow: Workflow) -> Iterator[Misfit]:
 def _through_pipeline(workflow: Workflow, wire: Wire) -> Workflow:
     diagram = Diagram(workflow)
     for _, taker in takers_of(workflow, wire.source):
-        if _is_plain(diagram, taker.node):
+        if is_plain_pipeline(diagram, taker.node):
             return connect(workflow, Wire(model_of(taker.node), wire.target))
-    return add_replayer(workflow, "bundle", [wire.source], takers=[wire])
+    return add_replayer(workflow, "bundle", [wire.source], takers=[wire.target])
 
 
 def _past_pipeline(workflow: Workflow, wire: Wire) -> Workflow:
     name = wire.source.node
     (bundled,) = Diagram(workflow).wires_into(Socket(name, "model", False))
     workflow = connect(workflow, Wire(bundled.source, wire.target))
-    entry = workflow.nodes[name]
-    is_wanted = takers_of(workflow, wire.source) or entry.label or entry.description
-    return workflow if is_wanted else edits.remove_nodes(workflow, [name])
-
-
-def _is_plain(diagram: Diagram, node_id: str) -> bool:
-    """Whether it is a Pipeline of a whole chain."""
-    is_pipeline = purpose_of(diagram.classes[node_id]) == "bundle"
-    return is_pipeline and list(diagram.workflow.nodes[node_id].inputs) == ["model"]
+    return without_if_idle(workflow, name)

@@ -53,9 +53,9 @@ def add_replayer(
     purpose: Purpose,
     models: Sequence[Socket],
     settings: Mapping[str, Any] | None = None,
-    takers: Sequence[Wire] = (),
+    takers: Sequence[Socket] = (),
 ) -> Workflow:
-    """Add one, as `new_id`, behind these models. The `takers` then start from its model."""
+    """Add one, as `new_id`, behind these models. Its own goes to the `takers`."""
     node, node_id = replayer_for(purpose), new_id(workflow, purpose)
     workflow = edits.place(workflow, positions_of(workflow))
     entries = list(workflow.nodes.items())
@@ -65,13 +65,26 @@ def add_replayer(
     workflow = replace(workflow, nodes=dict(entries))
     for model in models:
         workflow = connect(workflow, Wire(model, Socket(node_id, next(iter(node.inputs)), False)))
-    for wire in takers:
-        workflow = connect(workflow, Wire(model_of(node_id), wire.target), wire)
+    for taker in takers:
+        workflow = connect(workflow, Wire(model_of(node_id), taker))
     return _placed(workflow, node_id)
 
 
 def takers_of(workflow: Workflow, model: Socket) -> list[Wire]:
     return [wire for wire in Diagram(workflow).wires if wire.source == model]
+
+
+def is_plain_pipeline(diagram: Diagram, node_id: str) -> bool:
+    """Whether it is the Pipeline of a whole chain."""
+    is_pipeline = purpose_of(diagram.classes[node_id]) == "bundle"
+    return is_pipeline and list(diagram.workflow.nodes[node_id].inputs) == ["model"]
+
+
+def without_if_idle(workflow: Workflow, pipeline: str) -> Workflow:
+    """A Pipeline that feeds nothing any more goes, unless the user has written on it."""
+    entry = workflow.nodes[pipeline]
+    is_wanted = takers_of(workflow, model_of(pipeline)) or entry.label or entry.description
+    return workflow if is_wanted else edits.remove_nodes(workflow, [pipeline])
 
 
 def _placed(workflow: Workflow, node_id: str) -> Workflow:

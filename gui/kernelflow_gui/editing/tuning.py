@@ -9,18 +9,29 @@ from kernelflow.diagram.wires import Diagram, Socket, Wire
 from kernelflow.planning.outputs import OutputId
 from kernelflow.workflow.definition import Workflow
 from kernelflow_gui.editing.chains import Chains
-from kernelflow_gui.editing.replayers import add_replayer, model_of, purpose_of, takers_of
-from kernelflow_gui.editing.wiring import connect
+from kernelflow_gui.editing.replayers import (
+    add_replayer,
+    is_plain_pipeline,
+    model_of,
+    purpose_of,
+    takers_of,
+    without_if_idle,
+)
+from kernelflow_gui.editing.wiring import connect, disconnect
 
 
 def tune(
     workflow: Workflow, learner: str, settings: Mapping[str, Any], *, hand_over: bool = True
 ) -> Workflow:
     moved = heirs(workflow, learner) if hand_over else {}
+    sources = {wire.source.node for wire in moved} - {learner}
     for wire, raw in moved.items():
+        workflow = disconnect(workflow, wire)
         if raw:
             workflow = connect(workflow, Wire(raw, Socket(wire.target.node, "table", False)))
-    return add_replayer(workflow, "tune", [model_of(learner)], settings, list(moved))
+    for pipeline in sources:
+        workflow = without_if_idle(workflow, pipeline)
+    return add_replayer(workflow, "tune", [model_of(learner)], settings, [w.target for w in moved])
 
 
 def heirs(workflow: Workflow, learner: str) -> dict[Wire, Socket | None]:
@@ -34,8 +45,11 @@ def heirs(workflow: Workflow, learner: str) -> dict[Wire, Socket | None]:
     for wire in takers_of(workflow, model_of(learner)):
         port, taker = diagram.port(wire.target), wire.target.node
         rows = chains.feeder(taker, "table")
-        if purpose_of(diagram.classes[taker]) == "bundle" and rows is None:
-            found[wire] = None
+        if is_plain_pipeline(diagram, taker):
+            later = takers_of(workflow, model_of(taker))
+            found |= {
+                one: None for one in later if not purpose_of(diagram.classes[one.target.node])
+            }
         elif port and port.wants_pipeline:
             if rows is None or not steps or chains.is_raw(rows, steps):
                 found[wire] = None

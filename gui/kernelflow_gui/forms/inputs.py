@@ -5,6 +5,8 @@ from PyQt6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PyQt6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QTableView, QWidget
 
 _KEYS = QKeySequence.StandardKey
+# On Linux a field would take these for itself, and the first would erase it.
+_WINDOW_KEYS = [QKeySequence(keys) for keys in ("Ctrl+U", "Ctrl+E", "Ctrl+K")]
 
 
 class LineInput(QLineEdit):
@@ -114,4 +116,6 @@ def commit_inputs(form: QWidget) -> None:
 
 def _is_for_the_window(event: QKeyEvent, pending: bool) -> bool:
     """With nothing typed, undo and redo are about the workflow."""
+    if QKeySequence(event.keyCombination()) in _WINDOW_KEYS:
+        return True
     return not pending and (event.matches(_KEYS.Undo) or event.matches(_KEYS.Redo))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PyQt6.QtCore import QSize, pyqtSignal
-from PyQt6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PyQt6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from kernelflow.caching.product import Product
 from kernelflow.errors import counted
@@ -11,8 +11,8 @@ from kernelflow.node.ports import Payload
 from kernelflow.planning.plan import Step
 from kernelflow.tables.table import Table
 from kernelflow_gui.common.layouts import as_widget, column, row
-from kernelflow_gui.common.plain_text import tooltip, without_mnemonic
-from kernelflow_gui.common.widgets import IconButton, Line, Rule, discard, present, titled
+from kernelflow_gui.common.plain_text import label, tooltip, without_mnemonic
+from kernelflow_gui.common.widgets import IconButton, Rule, discard, present, titled
 from kernelflow_gui.inspectors.details_page import DetailsPage
 from kernelflow_gui.inspectors.matrix_page import MATRIX_PORT, CountsRows, MatrixPage
 from kernelflow_gui.inspectors.message_strip import MessageStrip
@@ -25,6 +25,7 @@ from kernelflow_gui.inspectors.waiting_page import WaitingPage
 
 # The last tab, under a name that no port can have.
 DETAILS = ""
+_NARROWEST_TOOLS = 200
 
 
 class OutputsPanel(QWidget):
@@ -103,11 +104,18 @@ class OutputsPanel(QWidget):
         self.selection_button = IconButton("close", "Clear the selection made in a plot")
         self.selection_button.clicked.connect(lambda: self._pick(NO_ROWS))
         self.selection_button.hide()
-        self.summary = Line()
+        self.summary = label()
+        self.summary.setWordWrap(True)
+        self.summary.setMinimumWidth(1)
         self.summary.setContentsMargins(14, 6, 10, 4)
         self.summary.setStyleSheet("QLabel { font-weight: 600; }")
         self.summary.hide()
-        bar = row(self.tabs, None, self.selection_button, self._tools, spacing=8)
+        # The tools make do with the room that the tabs leave.
+        tools = as_widget(row(None, self.selection_button, self._tools, spacing=8))
+        tools.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        tools.setMinimumWidth(_NARROWEST_TOOLS)
+        bar = row(self.tabs, tools, spacing=8)
+        bar.setStretch(1, 1)
         self._bar = as_widget(bar, (4, 0, 6, 0))
         self._bar.setFixedHeight(self.fontMetrics().height() + 20)
         self._rule = Rule()

@@ -30,14 +30,15 @@ def ask_and_compare(editor: Editor) -> None:
 
 class CompareDialog(FoldsDialog):
     def __init__(self, editor: Editor, names: list[str], learners: list[Step]) -> None:
-        super().__init__(editor, "compare", learners, f"Compare {listing(names)}", ABOUT)
+        super().__init__(editor, "compare", learners)
         self._count = len(names)
-        if tuners := [n for n in names if purpose_of(editor.scene.diagram.classes[n]) == "tune"]:
-            nested = (
-                f"The search of {listing(tuners)} runs anew in every fold. That is fair, but slow."
-            )
-            self.body.addWidget(Paragraph(nested))
-        self.review()
+        tuners = [
+            name for name in names if purpose_of(editor.scene.diagram.classes[name]) == "tune"
+        ]
+        nested = f"The search of {listing(tuners)} runs anew in every fold. That is fair, but slow."
+        caution = Paragraph(nested)
+        self.lay_out(f"Compare {listing(names)}", ABOUT, caution, self.folds_rows())
+        caution.setVisible(bool(tuners))
 
     def workload(self) -> str:
         if not self.judge.count():

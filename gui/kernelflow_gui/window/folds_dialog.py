@@ -13,7 +13,7 @@ from PyQt6.QtWidgets import (
     QLineEdit,
     QPushButton,
     QSpinBox,
-    QVBoxLayout,
+    QWidget,
 )
 
 from kernelflow.modelling.learner import Learner
@@ -51,11 +51,9 @@ def scorable_learner(editor: Editor, purpose: Purpose, name: str) -> Step | None
 
 
 class FoldsDialog(QDialog):
-    """A subclass adds its own questions to `body` and `form`, and then calls `review`."""
+    """A subclass makes its own questions, and then calls `lay_out`."""
 
-    def __init__(
-        self, editor: Editor, purpose: Purpose, learners: list[Step], title: str, about: str
-    ) -> None:
+    def __init__(self, editor: Editor, purpose: Purpose, learners: list[Step]) -> None:
         super().__init__(editor)
         self.setWindowTitle(purpose.capitalize())
         self._editor, self._purpose, self._executes = editor, purpose, False
@@ -71,20 +69,25 @@ class FoldsDialog(QDialog):
         self.stratified = QCheckBox(without_mnemonic(f"Keep the shares of '{self._classes}'"))
         self.stratified.setChecked(self._classes is not None)
         self.summary, self.error = Paragraph(role="muted"), Paragraph(role="error")
-        self.body: QVBoxLayout = column(spacing=10)
-        self.form = QFormLayout()
-        self.form.setHorizontalSpacing(16)
-        self.form.setVerticalSpacing(8)
-        self.form.addRow("Folds", row(self.folds, self.stratified, None, spacing=12))
-        self.form.addRow("Best by", row(self.judge, None))
+        self.folds.valueChanged.connect(self.review)
+
+    def folds_rows(self) -> dict[str, QHBoxLayout]:
+        folds = row(self.folds, self.stratified, None, spacing=12)
+        return {"Folds": folds, "Best by": row(self.judge, None)}
+
+    def lay_out(self, title: str, about: str, body: QWidget, rows: dict[str, QHBoxLayout]) -> None:
+        form = QFormLayout()
+        form.setHorizontalSpacing(16)
+        form.setVerticalSpacing(8)
+        for words, fields in rows.items():
+            form.addRow(words, fields)
         heading = column(Line(title, "heading"), Paragraph(about, "muted"), spacing=6)
-        parts = (heading, self.body, Rule(), self.form, self.error, None, self._buttons())
-        layout = column(*parts, spacing=14)
+        layout = column(heading, body, Rule(), form, self.error, None, self._buttons(), spacing=14)
         layout.setContentsMargins(20, 18, 20, 16)
         self.setLayout(layout)
         self.setMinimumWidth(580)
         self.stratified.setVisible(self._classes is not None)
-        self.folds.valueChanged.connect(self.review)
+        self.review()
 
     def settings(self) -> Settings:
         """Those that differ from the defaults. Raises `ValueError` with what to tell the user."""

@@ -68,22 +68,21 @@ class TuneDialog(FoldsDialog):
     def __init__(
         self, editor: Editor, name: str, learner: Step, own: dict[str, Row], others: dict[str, Row]
     ) -> None:
-        super().__init__(editor, "tune", [learner], f"Tune '{name}'", ABOUT)
+        super().__init__(editor, "tune", [learner])
         self.rows = own | others
         self.strategy, self.trials = QComboBox(), spin_box(1, MAX_TRIALS, 30)
         self.strategy.addItems(["Grid: every combination", "Random draws"])
         self.strategy.setMinimumWidth(CHOICE_WIDTH)
         self.trials.setAccessibleName("Trials")
-        self.form.insertRow(0, "Search", row(self.strategy, self.trials, None, spacing=8))
         heirs = [wire.target.node for wire in tuning.heirs(editor.document.shown, name)]
         self.hand_over = QCheckBox(without_mnemonic(f"Give the tuned model to {listing(heirs)}"))
         self.hand_over.setChecked(True)
-        if heirs:
-            self.form.addRow("Then", self.hand_over)
-        self.body.addWidget(self._list(own.values(), others.values()))
         self.strategy.currentIndexChanged.connect(self.review)
         self.trials.valueChanged.connect(self.review)
-        self.review()
+        search = {"Search": row(self.strategy, self.trials, None, spacing=8)}
+        result = {"Then": row(self.hand_over)} if heirs else {}
+        settings = self._list(own.values(), others.values())
+        self.lay_out(f"Tune '{name}'", ABOUT, settings, search | self.folds_rows() | result)
 
     def settings(self) -> Settings:
         chosen: Settings = {"ranges": self._ranges()}
