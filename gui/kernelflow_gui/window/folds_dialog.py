@@ -85,7 +85,7 @@ class FoldsDialog(QDialog):
         layout = column(heading, body, Rule(), form, self.error, None, self._buttons(), spacing=14)
         layout.setContentsMargins(20, 18, 20, 16)
         self.setLayout(layout)
-        self.setMinimumWidth(580)
+        self.setMinimumWidth(max(580, layout.minimumSize().width()))
         self.stratified.setVisible(self._classes is not None)
         self.review()
 
