@@ -30,6 +30,10 @@ TUNER = "  tuned: {type: tuner, inputs: {model: svm}}\n"
 BUNDLED = PREPARED + "  whole: {type: pipeline, inputs: {model: svm}}\n"
 COMPARED = PREPARED + "  compare: {type: test_and_score, inputs: {models: [svm]}}\n"
 UNSPLIT = PREPARED.replace("split.train", "read") + "  other: {type: csv_reader}\n"
+COMPUTED = PLAIN.replace("split.train", "log") + (
+    "  log: {type: math_formula, inputs: {table: split.train}, settings: {formula: ln(x)}}\n"
+    "  log_test: {type: math_formula, inputs: {table: split.test}, settings: {formula: ln(x)}}\n"
+)
 SEARCH = START + "  pool: {type: x_aggregator}\n"
 
 
@@ -56,6 +60,8 @@ def added(workflow, type_name, after):
         (BUNDLED, "predictor", "svm", "whole split.test"),
         (COMPARED, "predictor", "compare", "compare.model split.test"),
         (UNSPLIT, "predictor", "svm", "pipeline other"),
+        (COMPUTED, "predictor", "svm", "svm.model log_test"),
+        (COMPUTED.replace("ln(x)", "x", 1), "predictor", "svm", "pipeline split.test"),
         (PLAIN, "model_writer", "svm", "svm.model"),
         (PREPARED, "model_writer", "svm", "pipeline"),
         (PREPARED, "model_writer", "scale", "scale.model"),

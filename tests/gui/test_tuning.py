@@ -147,6 +147,22 @@ def test_compare_refuses_classes_beside_numbers(iris):
     assert said == ["Some predict classes and some numbers. Select those of one kind."]
 
 
+def test_a_learner_inside_a_component_is_tuned_there(iris):
+    def add(dialog):
+        assert list(dialog.rows) == ["learn.overlap_penalty", "learn.kernel.gamma"]
+        press(dialog, "Add")
+
+    iris.click("learn")
+    iris.press("Ctrl+G")
+    iris.double_click("component")
+    iris.select("learn")
+    iris.in_dialog("Ctrl+U", add)
+    iris.select("learn")
+    assert iris.editor.execution.planner.plan.problems == ()
+    rows = iris.window.bench.settings.page.form.rows
+    assert rows["overlap_penalty"].note.text().startswith("'tuner' chooses this")
+
+
 def test_the_tuner_the_forms_and_the_report_agree_on_the_values(user, tmp_path):
     def notes():
         user.select("svm")

@@ -143,20 +143,19 @@ def _rows_for(
             return []
         rows = start if issubclass(chains.node_class(model.node), Replayer) else way[0]
         return [one for one in tables if chains.origin(one) == rows][-1:]
-    starts = {
-        one: chains.way_back(rows)[-1]
-        for one in tables
-        if _go_together(chains, node, model, rows := chains.origin(one))
-        and rows.port not in RESULT_PORTS
-    }
+    starts = {one: chains.way_back(chains.origin(one))[-1] for one in tables}
     others = {one: own for one, own in starts.items() if own != start}
     held_out = [one for one, own in others.items() if own.node == start.node]
     read = [one for one, own in others.items() if not chains.node_class(own.node).inputs]
-    return (
-        [one for one in held_out if one not in used]
-        or [one for one in read if one not in used]
-        or [one for one in held_out if chains.origin(one) == others[one]]
-    )
+    for group in (
+        [one for one in held_out if one not in used],
+        [one for one in read if one not in used],
+        [one for one in held_out if chains.origin(one) == others[one]],
+    ):
+        rows_only = (one for one in group if others[one].port not in RESULT_PORTS)
+        if found := [s for s in rows_only if _go_together(chains, node, model, chains.origin(s))]:
+            return found
+    return []
 
 
 def _go_together(chains: Chains, node: type[Node], model: OutputId, rows: OutputId) -> bool:

@@ -3,6 +3,8 @@
 It goes by the links alone, so that it also knows of nodes that are not configured yet.
 """
 
+from collections import Counter
+
 import networkx as nx
 
 from kernelflow.components.nodes import VALUE, ComponentInput
@@ -68,32 +70,30 @@ class Chains:
         return [one for one in self.members(node_id)[:-1] if self._effect(one)]
 
     def went_through(self, rows: OutputId, steps: list[str]) -> bool:
-        """Whether the rows passed each of these steps, or one that does the same."""
-        return set(map(self._effect, steps)) <= self._effects(rows)
+        """Whether the rows passed each of these steps, or one that does just the same."""
+        return Counter(map(self._effect, steps)) <= Counter(map(self._effect, self._passed(rows)))
 
     def is_raw(self, rows: OutputId, steps: list[str]) -> bool:
-        """Whether the rows passed none of these steps, nor any other that was fitted."""
-        passed = self._effects(rows)
-        return not (
-            any(isinstance(one, str) for one in passed)
-            or passed.intersection(map(self._effect, steps))
-            or self.before(rows.node).intersection(steps)
-        )
+        """Whether the rows passed no step of the kind of these, nor any that was fitted."""
+        kinds = set(map(self.node_class, steps))
+        passed = (self.node_class(one) for one in self._passed(rows))
+        is_other = (issubclass(one, RowWiseNode) and one not in kinds for one in passed)
+        return all(is_other) and self.before(rows.node).isdisjoint(steps)
 
     def before(self, node_id: str) -> set[str]:
         """The node, and all that lead to it."""
         graph = self._wiring.graph
         return {node_id, *(nx.ancestors(graph, node_id) if node_id in graph else ())}
 
-    def _effects(self, rows: OutputId) -> set[object]:
-        return {effect for one in self.way_back(rows)[:-1] if (effect := self._effect(one.node))}
+    def _passed(self, rows: OutputId) -> list[str]:
+        return [one.node for one in self.way_back(rows)[:-1] if self._effect(one.node)]
 
-    def _effect(self, step: str) -> str | type[Node] | None:
-        """The id of the node whose fit it applies or, if it needs no fit, its class."""
-        found = self.node_class(step)
+    def _effect(self, step: str) -> str | None:
+        """The id of the node whose fit it applies or, if it needs no fit, how it is set."""
+        found, entry = self.node_class(step), self._flat.nodes[step]
         if issubclass(found, ApplyingNode):
             model = self.feeder(step, "model")
             return model.node if model else step
         if issubclass(found, RowWiseNode):
-            return found
+            return f"{entry.type} {sorted(entry.settings.items())}"
         return step if fits_a_step(found) else None

@@ -73,7 +73,7 @@ def _through_pipeline(workflow: Workflow, wire: Wire) -> Workflow:
     for _, taker in takers_of(workflow, wire.source):
         if is_plain_pipeline(diagram, taker.node):
             return connect(workflow, Wire(model_of(taker.node), wire.target))
-    return add_replayer(workflow, "bundle", [wire.source], takers=[wire.target])
+    return add_replayer(workflow, "bundle", [wire.source], takers=[wire])
 
 
 def _past_pipeline(workflow: Workflow, wire: Wire) -> Workflow:

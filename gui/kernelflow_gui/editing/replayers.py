@@ -53,9 +53,9 @@ def add_replayer(
     purpose: Purpose,
     models: Sequence[Socket],
     settings: Mapping[str, Any] | None = None,
-    takers: Sequence[Socket] = (),
+    takers: Sequence[Wire] = (),
 ) -> Workflow:
-    """Add one, as `new_id`, behind these models. Its own goes to the `takers`."""
+    """Add one, as `new_id`, behind these models. The `takers` then start from its model."""
     node, node_id = replayer_for(purpose), new_id(workflow, purpose)
     workflow = edits.place(workflow, positions_of(workflow))
     entries = list(workflow.nodes.items())
@@ -65,8 +65,10 @@ def add_replayer(
     workflow = replace(workflow, nodes=dict(entries))
     for model in models:
         workflow = connect(workflow, Wire(model, Socket(node_id, next(iter(node.inputs)), False)))
-    for taker in takers:
-        workflow = connect(workflow, Wire(model_of(node_id), taker))
+    for source, target in takers:
+        workflow = connect(workflow, Wire(model_of(node_id), target))
+        if source not in models:
+            workflow = without_if_idle(workflow, source.node)
     return _placed(workflow, node_id)
 
 

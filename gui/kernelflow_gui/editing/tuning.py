@@ -15,23 +15,18 @@ from kernelflow_gui.editing.replayers import (
     model_of,
     purpose_of,
     takers_of,
-    without_if_idle,
 )
-from kernelflow_gui.editing.wiring import connect, disconnect
+from kernelflow_gui.editing.wiring import connect
 
 
 def tune(
     workflow: Workflow, learner: str, settings: Mapping[str, Any], *, hand_over: bool = True
 ) -> Workflow:
     moved = heirs(workflow, learner) if hand_over else {}
-    sources = {wire.source.node for wire in moved} - {learner}
     for wire, raw in moved.items():
-        workflow = disconnect(workflow, wire)
         if raw:
             workflow = connect(workflow, Wire(raw, Socket(wire.target.node, "table", False)))
-    for pipeline in sources:
-        workflow = without_if_idle(workflow, pipeline)
-    return add_replayer(workflow, "tune", [model_of(learner)], settings, [w.target for w in moved])
+    return add_replayer(workflow, "tune", [model_of(learner)], settings, list(moved))
 
 
 def heirs(workflow: Workflow, learner: str) -> dict[Wire, Socket | None]:
