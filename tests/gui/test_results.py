@@ -6,10 +6,9 @@ import pytest
 from PyQt6.QtGui import QDesktopServices
 
 from kernelflow.caching.disk_cache import DiskCache
-from kernelflow.workflow_file import write_workflow
 from kernelflow_gui.document.status import Light
 from kernelflow_nodes.learn.svm.svm_learner import SvmLearner
-from tests.gui.test_tuning import tuned
+from tests.gui.user import press, type_into
 
 
 @pytest.fixture
@@ -56,17 +55,30 @@ def test_a_workflow_reopens_with_its_results_until_they_are_reset(iris, fits, mo
     assert threading.main_thread() not in threads
 
 
-def test_a_reset_loop_runs_every_iteration_again(iris, fits, tmp_path):
-    write_workflow(tuned(iris.workflow), tmp_path / "tuned.yaml")
-    iris.open(tmp_path / "tuned.yaml")
-    execute_all(iris)
+def test_a_reset_loop_runs_every_iteration_again(search, fits):
+    execute_all(search)
     first = len(fits)
-    reopen(iris)
-    assert iris.lights(Light.DONE) == set(iris.workflow.nodes)
-    iris.click("predict_fold")
-    iris.press("F8")
-    execute_all(iris)
+    reopen(search)
+    assert search.lights(Light.DONE) == set(search.workflow.nodes)
+    search.click("predict_fold")
+    search.press("F8")
+    execute_all(search)
     assert len(fits) == 2 * first
+
+
+def test_a_reset_test_and_score_fits_every_fold_again(iris, fits):
+    def compare(dialog):
+        type_into(dialog.folds, "2")
+        press(dialog, "Add and Execute")
+
+    iris.click("learn")
+    iris.in_dialog("Ctrl+E", compare)
+    iris.wait()
+    assert len(fits) == 3
+    iris.press("F8")
+    iris.press("F7")
+    iris.wait()
+    assert len(fits) == 5
 
 
 def test_the_stored_results_can_be_cleared(iris, private_home):
@@ -86,15 +98,14 @@ def test_a_cache_that_cannot_be_written_is_told(iris, private_home):
     assert "could not be kept" in iris.editor.notices.texts["cache"]
 
 
-def test_the_report_executes_first_and_offers_to_open(iris, tmp_path, monkeypatch):
+def test_the_report_executes_first_and_offers_to_open(search, tmp_path, monkeypatch):
     opened, page = [], tmp_path / "iris.html"
     monkeypatch.setattr(QDesktopServices, "openUrl", opened.append)
-    iris.editor.document.edit(tuned, "Tune")
-    with iris.answering(page):
-        iris.press("Ctrl+R")
-    iris.qtbot.waitUntil(lambda: "report" in iris.editor.notices.texts, timeout=120_000)
+    with search.answering(page):
+        search.press("Ctrl+R")
+    search.qtbot.waitUntil(lambda: "report" in search.editor.notices.texts, timeout=120_000)
     text = page.read_text(encoding="utf-8")
-    assert iris.status("score").caption in text
+    assert search.status("score").caption in text
     assert (text.count('class="region"'), text.count('class="flow"')) == (2, 1)
-    iris.click_button("Open in Browser")
+    search.click_button("Open in Browser")
     assert [url.toLocalFile() for url in opened] == [page.as_posix()]

@@ -194,4 +194,4 @@ def test_the_tuner_the_forms_and_the_report_agree_on_the_values(user, tmp_path):
     report = (tmp_path / "report.html").read_text(encoding="utf-8").replace("&#39;", "'")
     assert sorted(re.findall('class="tuned">.*?</b> (.*?)</p>', report)) == sorted(told)
     assert "species (the last text column)" in report
-    assert "<summary>Steps</summary>" in report
+    assert "<summary>Steps of the model</summary>" in report

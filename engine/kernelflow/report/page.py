@@ -101,12 +101,11 @@ def _section(plan: Plan, step: Step, results: Mapping[str, NodeResult]) -> Secti
     if result.product is None:
         return section
     section.summary = node.summarize(result.outputs, result.metrics)
-    section.tables = dict(section.summary.tables) if section.summary else {}
     for port, payload in result.outputs.items():
         if isinstance(payload, Model):
             section.models.append(model := payload.describe())
             if isinstance(payload, Pipeline):
-                section.tables["Steps"] = model.tables["Steps"]
+                section.tables["Steps of the model"] = model.tables["Steps"]
         elif port in RESULT_PORTS:  # A report is for passing on, so the rows stay out of it.
             section.tables[port.capitalize()] = payload
     for view in node.views.values():
@@ -132,7 +131,11 @@ def _settings(node: Node, folder: Path, metrics: Metrics) -> Iterator[tuple[str,
         value, by_default = values[name], name not in node.model_fields_set
         if automatic and by_default:
             meaning = automatic.meaning  # A node records what it chose under the setting's name.
-            yield name, f"{metrics[name]} ({meaning})" if name in metrics else meaning, True
+            yield (
+                name,
+                f"{cell_text(metrics[name])} ({meaning})" if name in metrics else meaning,
+                True,
+            )
         elif isinstance(value, Path):
             yield name, _short(value, folder), False
         elif value is not None:

@@ -40,7 +40,7 @@ class Execution(QObject):
         self.live = False
         self._disk = PausableDisk(cache_folder())
         self._cache = Cache(disk=self._disk)
-        # The ends of the loops that were reset, and have not been executed since.
+        # The loops' ends and the replayers that were reset, and have not been executed since.
         self._reset_loops: set[str] = set()
         self._run: Run | None = None
         self._requested: set[str] = set()
@@ -128,7 +128,9 @@ class Execution(QObject):
         """Forget the results of these nodes and of those after them."""
         affected = self.planner.with_descendants(set(node_ids))
         keys = self._keys_of(affected)
-        self._reset_loops |= affected & self.planner.plan.loops.keys()
+        plan = self.planner.plan
+        replayers = (name for name, step in plan.steps.items() if step.chains)
+        self._reset_loops |= affected & {*plan.loops, *replayers}
         self.planner.forget(keys)
         self._outcomes = {key: kept for key, kept in self._outcomes.items() if key not in keys}
         self.cancel(affected)
