@@ -82,6 +82,8 @@ def build(user, folder):
     user.in_dialog("Ctrl+E", add_with_two_random_folds)
     add(user, "model writer")
     user.type_in(user.setting("path").input, "best.kfmodel")
+    with user.answering("study.yaml"):
+        user.press("Ctrl+S")
 
 
 def meaning(workflow):

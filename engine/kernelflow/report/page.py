@@ -130,12 +130,9 @@ def _settings(node: Node, folder: Path, metrics: Metrics) -> Iterator[tuple[str,
             continue
         value, by_default = values[name], name not in node.model_fields_set
         if automatic and by_default:
-            meaning = automatic.meaning  # A node records what it chose under the setting's name.
-            yield (
-                name,
-                f"{cell_text(metrics[name])} ({meaning})" if name in metrics else meaning,
-                True,
-            )
+            # A node records what it chose under the setting's name.
+            chosen = f"{cell_text(metrics[name])} ({automatic.meaning})" if name in metrics else ""
+            yield name, chosen or automatic.meaning, True
         elif isinstance(value, Path):
             yield name, _short(value, folder), False
         elif value is not None:

@@ -150,7 +150,7 @@ def test_any_view_wears_the_theme_is_sharp_and_can_be_read(qapp):
     )
     picture = renderer.paint(Scene(None, {}, {}, {}), RenderTarget(500, 300, 2.0, DARK), {})
     assert (picture.image.width(), picture.image.devicePixelRatio()) == (1000, 2)
-    assert picture.image.pixelColor(0, 0) == QColor(DARK.plot)
+    assert picture.image.pixelColor(0, 0) == QColor(DARK.surface)
     corner = picture.frames[0].area.topLeft()
     assert renderer.read(corner.x() + 5, corner.y() + 5).endswith("Value: 3")
 
