@@ -120,6 +120,12 @@ def test_raw_rows_linked_by_hand_bring_a_pipeline_and_prepared_ones_take_it_away
     assert "pipeline" not in iris.workflow.nodes
 
 
+def test_a_tuner_put_before_a_predictor_gets_it_the_raw_rows(iris):
+    iris.drop_from_library("tuner", iris.link_into("predict", "model"))
+    assert iris.inputs("predict") == {"model": "tuner.model", "table": "split.test"}
+    assert "prepares them itself" in iris.message
+
+
 def test_a_step_put_before_the_learner_reaches_the_held_out_rows(user):
     user.open_text(PLAIN + "  predict: {type: predictor, inputs: {model: svm, table: split.test}}")
     before = user.text

@@ -67,7 +67,7 @@ class Commands(QObject):
         text = f"Add {library()[type_name].info.title}"
         self._add(lambda old: pipelines.mend(change(old), misfits), text, node_id)
         if misfits and self._document.shown is not before:
-            self.said.emit(str(misfits[0]))
+            self.said.emit(misfits[0].message)
         if issubclass(node := library()[type_name], LoopStart):
             end = library()[node.end_type].info.title
             self.said.emit(f"Add the nodes that are to repeat after it, and last the {end}.")
@@ -205,9 +205,8 @@ class Commands(QObject):
         before = self._document.shown
         self._document.edit(change, text)
         if misfits := pipelines.new_misfits(before, self._document.shown):
-            verb = "Add" if misfits[0].lacks_pipeline else "Bypass"
-            self._document.edit(partial(pipelines.mend, misfits=misfits), f"{verb} Pipeline")
-            self.said.emit(f"{misfits[0]} Undo leaves it as you linked it.")
+            self._document.edit(partial(pipelines.mend, misfits=misfits), misfits[0].title)
+            self.said.emit(f"{misfits[0].message} Undo leaves it as you linked it.")
 
     def _add(self, change: Change, text: str, only: str | None = None) -> None:
         """Make an edit, and select what it adds, or `only` one node of that."""
