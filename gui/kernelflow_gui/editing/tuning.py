@@ -21,9 +21,8 @@ def tune(
     workflow: Workflow, learner: str, settings: Mapping[str, Any], *, hand_over: bool = True
 ) -> Workflow:
     moved = heirs(workflow, learner) if hand_over else {}
-    for wire, raw in moved.items():
-        if raw:
-            workflow = connect(workflow, raw)
+    for raw in filter(None, moved.values()):
+        workflow = connect(workflow, raw)
     return add_replayer(workflow, "tune", [model_of(learner)], settings, list(moved))
 
 
