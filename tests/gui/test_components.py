@@ -1,6 +1,7 @@
 """Collapsing, opening, expanding and reusing components."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -13,8 +14,7 @@ from kernelflow_gui.document.status import Light, Tone
 from kernelflow_gui.editing.collapsing import collapse
 from kernelflow_gui.editing.expanding import expand
 from kernelflow_gui.editing.selection import Selection
-from tests.gui.test_tuning import example, tuned
-from tests.gui.user import SHIFT
+from tests.gui.user import SHIFT, search_loop
 
 FOLD = ["normalize_fold", "normalize_fold_test", "learn_fold", "predict_fold"]
 
@@ -58,7 +58,7 @@ def collapsed(iris):
     ],
 )
 def test_collapsing_keeps_the_results_and_expanding_undoes_it(names):
-    workflow = tuned(example("iris_svm"))
+    workflow = search_loop()
     smaller = collapse(workflow, Selection.of(*names), "part")
     saved = parse_workflow(workflow_text(smaller), workflow.path)
     before, after = run_plan(make_plan(workflow)), run_plan(make_plan(saved))
@@ -75,7 +75,7 @@ def test_collapsing_keeps_the_results_and_expanding_undoes_it(names):
 )
 def test_what_cannot_be_collapsed_is_told_why(names, reason):
     with pytest.raises(NodeError, match=reason):
-        collapse(example("spam_loops"), Selection.of(*names), "part")
+        collapse(search_loop(), Selection.of(*names), "part")
 
 
 def test_a_refusal_changes_nothing(iris):
@@ -90,7 +90,7 @@ def test_working_inside_a_component(collapsed):
     user, entry = collapsed, collapsed.workflow.nodes["component"]
     assert entry.settings == {"penalty": "${penalty}"}
     assert user.inputs("component") == {"train": "split.train", "test": "split.test"}
-    assert score(user) == run_plan(make_plan(example("iris_svm")))["score"].metrics
+    assert score(user) == run_plan(make_plan(read_workflow(Path("iris_svm.yaml"))))["score"].metrics
     user.double_click("component")
     assert user.editor.breadcrumb.isVisible()
     user.click("learn")

@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 from PyQt6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PyQt6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
@@ -13,10 +14,12 @@ from PyQt6.QtWidgets import (
     QLineEdit,
     QListView,
     QMessageBox,
+    QPushButton,
 )
 
 from kernelflow.diagram.wires import Socket
-from kernelflow.workflow_file import workflow_text
+from kernelflow.workflow.examples import examples_folder
+from kernelflow.workflow_file import parse_workflow, workflow_text
 from kernelflow_gui.canvas.quick_add import QuickAdd
 from kernelflow_gui.common.background import BackgroundTask
 from kernelflow_gui.window import opening
@@ -25,6 +28,24 @@ from kernelflow_gui.window.main_window import MainWindow
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 SHIFT = Qt.KeyboardModifier.ShiftModifier
+SEARCH_LOOP = Path(__file__).with_name("search_loop.yaml")
+
+
+def search_loop():
+    return parse_workflow(SEARCH_LOOP.read_text(), examples_folder() / SEARCH_LOOP.name)
+
+
+def type_into(field, text):
+    field.selectAll()
+    QTest.keyClicks(field, text + "\t")
+
+
+def tick(box):
+    QTest.mouseClick(box, LEFT, pos=QPoint(8, box.height() // 2))
+
+
+def press(dialog, text):
+    QTest.mouseClick(next(b for b in dialog.findChildren(QPushButton) if b.text() == text), LEFT)
 
 
 class User:
@@ -117,6 +138,11 @@ class User:
         opening.open_file(self.window, path)
         self.wait()
 
+    def open_text(self, text):
+        file = Path("mine.yaml").absolute()
+        file.write_text(text)
+        self.open(file)
+
     def wait(self):
         self.qtbot.waitUntil(lambda: self.editor.execution.idle, timeout=120_000)
         QApplication.processEvents()
@@ -131,9 +157,9 @@ class User:
         point = item.socket_position(Socket(node, port, ">" in place)) if port else item.pos()
         return self.view.mapFromScene(point)
 
-    def link_into(self, node, port):
+    def link_into(self, node, port, place=0):
         scene = self.editor.scene
-        link = scene.links[scene.diagram.wire_into(Socket(node, port, False))]
+        link = scene.links[scene.diagram.wires_into(Socket(node, port, False))[place]]
         return link.label.x(), link.label.y()
 
     def click(self, place, modifier=PLAIN):
@@ -218,6 +244,25 @@ class User:
         timer.stop()
         assert not waiting
         self.activate()
+
+    def in_dialog(self, keys, act):
+        """Press the keys that open a dialog, and do `act(dialog)` there."""
+        failures = []
+
+        def work():
+            dialog = QApplication.activeModalWidget()
+            try:
+                act(dialog)
+            except BaseException as error:
+                failures.append(error)
+            if dialog and dialog.isVisible():
+                dialog.reject()
+
+        QTimer.singleShot(0, work)
+        self.press(keys)
+        self.activate()
+        if failures:
+            raise failures[0]
 
     def activate(self):
         def is_active():
