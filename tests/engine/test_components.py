@@ -54,7 +54,7 @@ def test_a_component_gives_what_its_nodes_would(folder, text):
     result = run_yaml(folder, text)
     plain = kernelflow.load(folder / "iris_svm.yaml").run()
     assert (result["score"].metrics, result["score"].warnings) == (plain["score"].metrics, [])
-    assert result["classify/learn"].metrics == plain["learn"].metrics
+    assert result["classify/learn"].metrics == plain["learn"].metrics | {"target": "species"}
 
 
 @pytest.mark.parametrize("name", ["width", "classify.sigma", "classify/learn.kernel.sigma"])

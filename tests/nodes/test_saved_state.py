@@ -6,7 +6,11 @@ from importlib.metadata import entry_points
 import numpy as np
 import pytest
 
+from kernelflow.extend import Model, Table
 from kernelflow.model_file import MODEL_GROUP
+from kernelflow.modelling.node_step import NodeStep
+from kernelflow.modelling.pipeline import Pipeline
+from kernelflow.registry import node_class
 from tests.nodes.learning import LEARNERS, ROWS, every_kernel, rows_for
 from tests.support import run_node
 
@@ -18,14 +22,22 @@ MAKERS = [
     ("missing_value", {"columns": "a", "per_column": {"dna": "remove_row"}}),
     ("one_to_many", {"columns": "class"}),
 ]
+DOUBLE = node_class("math_formula")(formula="2 * a")
+STEP = NodeStep.of("math_formula", DOUBLE, Table(ROWS).schema)
+LEARNT = run_node("svm_learner", {"features": ["result"]}, table=STEP.apply(Table(ROWS))).model
+NESTED = [STEP, Pipeline.of(Table(ROWS), {"double": STEP}, "svm", LEARNT)]
 MAY_HAVE_GAPS = ("weight_norms", "minimums", "maximums")
 POSITIONS = ("coefficient_vectors", "coefficient_starts", "row_classes")
 POSITIVE = ("scales", "weight_norms", "weights", "variances", "probabilities", "visits")
 
 
 def as_in_a_file(model):
+    def is_kept_apart(value):
+        first = value[0] if isinstance(value, tuple) and value else value
+        return isinstance(value, np.ndarray) or isinstance(first, Model)
+
     return {
-        name: value if isinstance(value, np.ndarray) else json.loads(json.dumps(value))
+        name: value if is_kept_apart(value) else json.loads(json.dumps(value))
         for name, value in model.to_state().items()
     }
 
@@ -55,7 +67,7 @@ def damaged(name, value):
         for key, part in value.items():
             yield from (value | {key: wrong} for wrong in damaged(key, part))
             # Without one of their columns, these are other models that make sense.
-            if name not in ("fills", "columns", "class"):
+            if name not in ("fills", "columns", "class", "writes"):
                 yield {other: value[other] for other in value if other != key}
     elif isinstance(value, list):
         yield from ("text", [*value, None])
@@ -80,6 +92,11 @@ def test_every_kind_of_model_refuses_damage(maker, settings):
     assert_all_damage_is_refused(run_node(maker, settings, table=ROWS).model)
 
 
+@pytest.mark.parametrize("model", NESTED, ids=lambda model: type(model).__name__)
+def test_a_pipeline_and_its_steps_refuse_damage(model):
+    assert_all_damage_is_refused(model)
+
+
 @every_kernel
 def test_every_kernel_refuses_damage(kernel):
     table, settings = rows_for(kernel, {"target": "class"})
@@ -88,6 +105,7 @@ def test_every_kernel_refuses_damage(kernel):
 
 def test_only_other_tools_models_are_left_out_of_these_tests():
     made = {type(run_node(maker, settings, table=ROWS).model) for maker, settings in MAKERS}
+    made |= set(map(type, NESTED))
     points = entry_points(group=MODEL_GROUP)
     assert made == {point.load() for point in points if ".exchange." not in point.module}
 

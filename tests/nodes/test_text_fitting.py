@@ -54,6 +54,12 @@ NODES = {
     "guess": ("predictor", {"model": "near", "table": "grid"}, {}),
     "score": ("scorer", {"table": "guess"}, {}),
     "search": ("parameter_search_end", {"scores": "score"}, {}, X, Y),
+    "tuned": ("tuner", {"model": "learn_two"}, {}, X, Y),
+    "compare": (
+        "test_and_score",
+        {"models": ["learn_two"]},
+        {"folds": 3, "sampling": "stratified"},
+    ),
 }
 
 
@@ -68,6 +74,9 @@ def run_all(folder, x, y, kind, classes):
         for (name, (type_name, inputs, settings, *_)), label in zip(NODES.items(), cycle(classes))
     }
     nodes["grid"]["settings"] = {"ranges": {"near.features": [[x], [y]]}}
+    nodes["tuned"]["settings"] = nodes["compare"]["settings"] | {
+        "ranges": {"learn_two.features": [[x], [y]]}
+    }
     for name in ("scatter", "bars"):
         nodes[name]["settings"] = {"color": kind.replace("${", "$${")}
     about = {"name": kind, "description": x, "annotations": [{"text": y}]}

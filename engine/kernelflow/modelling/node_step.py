@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
+from pydantic import ValidationError
+
 from kernelflow.modelling.steps import FilteringNode, FittedStep, Mask, RowWiseNode, Sources
 from kernelflow.node.base import Context, Node
 from kernelflow.node.ports import Summary
@@ -35,7 +37,10 @@ class NodeStep(FittedStep):
         found = node_class(self.node_type)
         if not issubclass(found, RowWiseNode | FilteringNode):
             raise ValueError(f"a {found.info.title} cannot be a step")
-        node = found.model_validate(self.settings)
+        try:
+            node = found.model_validate(self.settings)
+        except ValidationError:
+            raise ValueError(f"a {found.info.title} with those settings makes no sense") from None
         if obstacle := node.obstacle():
             raise ValueError(f"its {found.info.title} cannot be a step, because {obstacle}")
         return node

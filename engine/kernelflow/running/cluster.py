@@ -103,7 +103,7 @@ def _attempt(
         while waiting:
             for position in [position for position, task in waiting.items() if task.done()]:
                 yield position, waiting.pop(position).result()
-            _wait_for_worker(client, report)
+            _wait_for_worker(client, report, lambda: not any(t.done() for t in waiting.values()))
             time.sleep(_POLL_SECONDS)
     finally:
         for task in waiting.values():
@@ -117,10 +117,12 @@ def _cluster_error(error: BaseException) -> NodeError:
     )
 
 
-def _wait_for_worker(client: Any, report: Callable[[], None]) -> None:
+def _wait_for_worker(
+    client: Any, report: Callable[[], None], is_needed: Callable[[], bool] = lambda: True
+) -> None:
     deadline = time.monotonic() + WORKER_SECONDS
     report()
-    while not client.nthreads():
+    while not client.nthreads() and is_needed():
         if time.monotonic() > deadline:
             raise NodeError(
                 f"The cluster has had no worker for {WORKER_SECONDS} seconds. "
