@@ -5,6 +5,7 @@ from PyQt6.QtWidgets import QApplication
 
 from kernelflow.errors import NodeError
 from kernelflow.planning.planner import make_plan
+from kernelflow.workflow.examples import examples_folder
 from kernelflow.workflow_file import parse_workflow, workflow_text
 from kernelflow_gui.canvas.hit_testing import tooltip_at
 from kernelflow_gui.document.status import Tone
@@ -99,11 +100,11 @@ def test_of_a_link_that_is_listed_twice_one_is_deleted(user):
 
 
 @pytest.mark.parametrize("names", [["first"], ["b"], ["a", "c"], ["b", "first"], ["t", "c"]])
-def test_collapsing_and_expanding_keep_the_list(names, user, tmp_path):
+def test_collapsing_and_expanding_keep_the_list(names):
     text = THREE.replace("[a, b, c]", "[a, b, t, c]").replace(
         "second: {type: test_and_score,", "t: {type: tuner, inputs: {model: c},"
     )
-    workflow = parse_workflow(text, tmp_path / "mine.yaml")
+    workflow = parse_workflow(text, examples_folder() / "mine.yaml")
     smaller = collapse(workflow, Selection.of(*names), "part")
     saved = parse_workflow(workflow_text(smaller), workflow.path)
     plan = make_plan(saved)

@@ -6,11 +6,8 @@ import pytest
 from PyQt6.QtTest import QTest
 
 from kernelflow.diagram.grid import overlap
-from kernelflow.planning.planner import make_plan
-from kernelflow.report.page import write_report
-from kernelflow.running.runner import run_plan
 from kernelflow.settings.tunables import tunables
-from kernelflow.workflow_file import parse_workflow, read_workflow
+from kernelflow.workflow_file import parse_workflow
 from kernelflow_gui.editing.tuning import tune
 from kernelflow_nodes.learn.svm.svm_learner import SvmLearner
 from tests.gui.user import SHIFT, press, tick, type_into
@@ -115,13 +112,13 @@ def test_the_tuned_model_goes_only_where_it_gives_the_right_result():
     assert takers(hand_over=False) == set()
 
 
-@pytest.mark.parametrize(("keys", "topic"), [("Ctrl+U", "tune"), ("Ctrl+E", "compare")])
-def test_a_learner_without_a_target_is_refused(iris, keys, topic):
+def test_a_learner_without_a_target_is_refused(iris):
     iris.click("normalize")
     iris.enter("one-class", after="Ctrl+.")
     iris.wait()
-    iris.press(keys)
-    assert "no target" in iris.editor.notices.texts[topic]
+    for keys, topic in (("Ctrl+U", "tune"), ("Ctrl+E", "compare")):
+        iris.press(keys)
+        assert "no target" in iris.editor.notices.texts[topic]
 
 
 @pytest.mark.parametrize(
@@ -189,8 +186,9 @@ def test_the_tuner_the_forms_and_the_report_agree_on_the_values(user, tmp_path):
     assert page.facts.facts["Tuned svm.overlap_penalty"] == "8"
     assert list(page.browser.grid.cells.table.column("Node")) == ["scale", "svm"]
 
-    plan = make_plan(read_workflow(tmp_path / "mine.yaml"))
-    write_report(plan, run_plan(plan), tmp_path / "report.html")
+    with user.answering("report.html"):
+        user.press("Ctrl+R")
+    user.qtbot.waitUntil(lambda: "report" in user.editor.notices.texts, timeout=120_000)
     report = (tmp_path / "report.html").read_text(encoding="utf-8").replace("&#39;", "'")
     assert sorted(re.findall('class="tuned">.*?</b> (.*?)</p>', report)) == sorted(told)
     assert "species (the last text column)" in report
