@@ -31,7 +31,7 @@ from kernelflow.extend.provisional import (
 )
 from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.svm import Multiclass, voting
-from kernelflow_nodes.exchange.sizes import MAX_FEATURES, check_size
+from kernelflow_nodes.files.sizes import MAX_FEATURES, check_size
 from kernelflow_nodes.kernels.rows import FeatureRows
 from kernelflow_nodes.learn.svm.one_class_svm import OneClassModel
 from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier

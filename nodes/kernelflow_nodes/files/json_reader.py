@@ -21,7 +21,6 @@ from kernelflow.extend import (
 )
 from kernelflow.extend.provisional import ReadsFiles, file_digest
 from kernelflow_nodes.cells_by_type import Cells, table_as_read
-from kernelflow_nodes.exchange.sizes import check_size
 from kernelflow_nodes.files.reading.json_file import (
     Number,
     Record,
@@ -34,6 +33,7 @@ from kernelflow_nodes.files.reading.layout import name_columns
 from kernelflow_nodes.files.reading.number_styles import exact_numbers
 from kernelflow_nodes.files.reading.settings import Encoding
 from kernelflow_nodes.files.reading.text_file import check_start, encoding_notes, open_text_file
+from kernelflow_nodes.files.sizes import check_size
 from kernelflow_nodes.files.table_reader import PATH_HELP, PREVIEW_ROWS, Glimpse, TableReader
 
 _KINDS = {Number: "numbers", str: "text", bool: "booleans", list: "lists"}

@@ -32,7 +32,7 @@ from kernelflow.extend import (
     listing,
 )
 from kernelflow.extend.provisional import file_digest, is_pattern, required_files
-from kernelflow_nodes.rows.stacking import stack, stacked_schema
+from kernelflow_nodes.stacking import stack, stacked_schema
 
 PREVIEW_ROWS = 50
 PATH_HELP = "The file to read, or a pattern such as sales/*.csv for several with the same columns."

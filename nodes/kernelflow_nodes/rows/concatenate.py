@@ -17,7 +17,7 @@ from kernelflow.extend import (
     Table,
     listing,
 )
-from kernelflow_nodes.rows.stacking import KeptColumns, stack, stacked_schema
+from kernelflow_nodes.stacking import KeptColumns, stack, stacked_schema
 
 
 class Concatenate(Node):

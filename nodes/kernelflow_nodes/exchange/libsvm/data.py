@@ -43,9 +43,9 @@ from kernelflow.extend.provisional import (
 from kernelflow_ml.arrays import Floats
 from kernelflow_nodes.exchange.foreign_models import numbered_features
 from kernelflow_nodes.exchange.libsvm.sparse_text import format_line, parse_lines, read_lines
-from kernelflow_nodes.exchange.sizes import MAX_FEATURES, check_size
 from kernelflow_nodes.files.reading.number_styles import exact_numbers
 from kernelflow_nodes.files.reading.text_file import check_start
+from kernelflow_nodes.files.sizes import MAX_FEATURES, check_size
 from kernelflow_nodes.files.table_reader import PATH_HELP, TableReader
 
 LABEL, QUERY = "label", "qid"

@@ -15,9 +15,9 @@ import pyarrow as pa
 from kernelflow.extend import FileError
 from kernelflow.extend.provisional import open_text
 from kernelflow_ml.arrays import Floats, Indices
-from kernelflow_nodes.exchange.sizes import MAX_FEATURES, check_size
 from kernelflow_nodes.files.reading.number_styles import rounded_places
 from kernelflow_nodes.files.reading.unpacking import open_bytes
+from kernelflow_nodes.files.sizes import MAX_FEATURES, check_size
 
 MAX_MB = 1024
 MAX_LINES = 10_000_000

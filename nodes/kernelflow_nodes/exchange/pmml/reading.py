@@ -16,7 +16,7 @@ from kernelflow_nodes.exchange.pmml import outputs
 from kernelflow_nodes.exchange.pmml.fields import PmmlError, value_in
 from kernelflow_nodes.exchange.pmml.inputs import Inputs
 from kernelflow_nodes.exchange.pmml.terms import KERNELS, NORMALIZED
-from kernelflow_nodes.exchange.sizes import check_size
+from kernelflow_nodes.files.sizes import check_size
 
 _SVM = "SupportVectorMachineModel"
 _NOT_MODELS = (
