@@ -127,6 +127,16 @@ def test_rows_on_the_margin_are_no_outliers(features, gamma, nu):
     assert sums[vectors["Status"] == "free"] == pytest.approx(-learnt.model.biases[0], rel=0.002)
 
 
+@pytest.mark.parametrize("nu", [0.001, 0.02, 0.3])
+def test_rows_on_the_tube_are_not_outside_it(nu):
+    x, noise = np.random.default_rng(0).normal(size=(2, 60))
+    rows = pd.DataFrame({"x": x, "y": np.sin(2 * x) + noise / 3})
+    learnt = run_node("svr_learner", {"nu": nu, "overlap_penalty": 100}, table=rows)
+    errors = (predict(learnt.model, rows)["Prediction (y)"] - rows.y).abs()
+    assert (errors > learnt.model.epsilon).mean() <= nu
+    assert (errors > learnt.model.epsilon - 0.002).mean() >= nu
+
+
 def test_components_with_equal_eigenvalues_are_said_to_be_arbitrary():
     cross = pd.DataFrame(np.vstack([np.diag([3, 1, 1]), -np.diag([3, 1, 1])]), columns=list("abc"))
     one, two = (

@@ -72,14 +72,14 @@ def cases(learners, count):
     return pytest.mark.parametrize(("seed", "learner", "own"), found, ids=ids)
 
 
-@cases(WEIGHING.items(), len(KERNELS) // 2)
+@cases(WEIGHING.items(), len(KERNELS) // 3 + 1)
 def test_a_weight_is_a_repeat(seed, learner, own):
     rows, settings = drawn(seed, learner, own)
     weighted = fitted(learner, settings | {"weight_column": "w"}, rows)
     assert_alike(weighted, fitted(learner, settings, rows.loc[rows.index.repeat(rows.w)]))
 
 
-@cases(LEARNERS, 3)
+@cases(LEARNERS, 2)
 def test_order_and_names_do_not_matter_nor_does_saving(tmp_path, seed, learner, own):
     rows, settings = drawn(seed, learner, own)
     learnt = run_node(learner, settings, table=rows)

@@ -19,7 +19,7 @@ from kernelflow.extend import (
     WeightColumn,
 )
 from kernelflow.extend.provisional import LARGEST
-from kernelflow_ml.arrays import Floats, Mask
+from kernelflow_ml.arrays import Floats
 from kernelflow_ml.svm import Fit, Machines, fit_regressor
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
@@ -27,6 +27,7 @@ from kernelflow_nodes.learn.svm import svm_fitting
 from kernelflow_nodes.learn.svm.support_vectors import outputs_of
 from kernelflow_nodes.learn.svm.svm_fitting import NU_RANGE, Penalty
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
+from kernelflow_nodes.modelling.kernel_learner import FittedKernel
 from kernelflow_nodes.modelling.kernel_model import Query
 
 
@@ -95,7 +96,7 @@ class SvrLearner(svm_fitting.SvmNode):
         svm_fitting.review(context, kernel, fit)
         self._warn_if_flat(context, fit, y)
         distances = np.abs(y[fit.support[fit.model.coefficients.indices]] - fit.decisions)
-        epsilon = self._tube(distances, fit.at_bound)
+        epsilon = self.epsilon if self.nu is None else _fitted_epsilon(fit, kernel, y)
         model = SvmRegressor.of(training.spec, kernel.basis, fit, fit.model, epsilon)
         return outputs_of(training.table, fit, model, distances, np.maximum(distances - epsilon, 0))
 
@@ -112,10 +113,11 @@ class SvrLearner(svm_fitting.SvmNode):
                 f"units, and the target varies by {y.std():.3g}. Raise it to about that."
             )
 
-    def _tube(self, distances: Floats, at_bound: Mask) -> float:
-        """Epsilon. Where nu settles it, the free support vectors lie on the tube and show it."""
-        if self.nu is None:
-            return self.epsilon
-        if not len(distances):
-            return 0.0
-        return float(distances.min() if at_bound.all() else distances[~at_bound].mean())
+
+def _fitted_epsilon(fit: Fit[Machines], kernel: FittedKernel, y: Floats) -> float:
+    """Rows on the tube miss it by up to the tolerance, to either side. It takes them all in."""
+    errors = np.abs(y - fit.model.decide(kernel.x, kernel.resources)[:, 0])
+    at_bound = fit.support[fit.model.coefficients.indices[fit.at_bound]]
+    if len(at_bound) and fit.at_bound.all():  # No row shows it: the widest that is optimal.
+        return float(errors[at_bound].min())
+    return float(np.delete(errors, at_bound).max()) * (1 + 1e-12)
