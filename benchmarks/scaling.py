@@ -23,10 +23,10 @@ import pandas as pd
 import psutil
 
 import kernelflow
+from kernelflow.editing.edits import set_setting
 from kernelflow.planning.planner import make_plan
 from kernelflow.report.page import write_report
 from kernelflow.running.runner import run_plan
-from kernelflow.workflow.edits import set_setting
 from kernelflow.workflow_file import read_workflow, write_workflow
 
 IRIS = str(Path(__file__).parents[1] / "workflows" / "data" / "iris.csv")

@@ -24,7 +24,7 @@ from PyQt6.QtCore import QPoint, Qt, QTimer
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QTableView
 
-from kernelflow.workflow import edits
+from kernelflow.editing import edits
 from kernelflow.workflow.examples import copy_examples
 from kernelflow.workflow_file import read_workflow, workflow_text, write_workflow
 from kernelflow_gui.application import open_window, pause, settle, start_qt

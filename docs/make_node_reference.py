@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from kernelflow.editing.json_schema import schema_text
 from kernelflow.node.base import Node
 from kernelflow.node.reference import Entry, by_category, help_text, own_sections, variant_sections
 from kernelflow.registry import catalogue
-from kernelflow.workflow.json_schema import schema_text
 
 INTRODUCTION = (
     "# Nodes\n\n`kernelflow nodes TYPE` prints the same. "

@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 import kernelflow
-from kernelflow.workflow import edits
+from kernelflow.editing import edits
 from kernelflow.workflow_file import parse_workflow, workflow_text
 from tests.support import load_yaml, run_yaml
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 import yaml
 
+from kernelflow.editing import edits
 from kernelflow.planning.planner import make_plan
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Annotation, Link, NodeEntry, Workflow
 from kernelflow.workflow_file import parse_workflow, read_workflow, workflow_text, write_workflow
 from kernelflow.yaml_text.reading import read_yaml

@@ -3,7 +3,7 @@
 import pytest
 
 from kernelflow.diagram.wires import Diagram
-from kernelflow.workflow import edits
+from kernelflow.editing import edits
 from kernelflow.workflow.definition import NodeEntry
 from kernelflow.workflow_file import parse_workflow
 from kernelflow_gui.editing.attaching import attach

@@ -7,7 +7,7 @@ import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QApplication
 
-from kernelflow.workflow import edits
+from kernelflow.editing import edits
 from kernelflow.workflow_file import parse_workflow
 from kernelflow_gui.canvas.hit_testing import tooltip_at
 from kernelflow_gui.document.status import Light, Tone

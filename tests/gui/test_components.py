@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from kernelflow.editing import edits
 from kernelflow.errors import NodeError
 from kernelflow.planning.planner import make_plan
 from kernelflow.running.runner import run_plan
-from kernelflow.workflow import edits
 from kernelflow.workflow_file import parse_workflow, read_workflow, workflow_text
 from kernelflow_gui.document.status import Light, Tone
 from kernelflow_gui.editing.collapsing import collapse

@@ -13,7 +13,7 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QImage
 
 import kernelflow
-from kernelflow.workflow import edits
+from kernelflow.editing import edits
 from kernelflow.workflow.examples import examples_folder
 from kernelflow_gui.application import report_exceptions
 from kernelflow_gui.common import dialogs

@@ -7,8 +7,8 @@ from kernelflow.diagram.grid import ABOVE, BELOW, HALF_WIDTH
 from kernelflow.diagram.layout import arrange
 from kernelflow.diagram.regions import boxes_of, regions_of
 from kernelflow.diagram.wires import Diagram
+from kernelflow.editing import edits
 from kernelflow.planning.planner import make_plan
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Link, NodeEntry
 from kernelflow.workflow_file import parse_workflow
 from kernelflow_gui.canvas.loop_items import Control

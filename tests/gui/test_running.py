@@ -6,8 +6,8 @@ from functools import partial
 import pytest
 
 import kernelflow
+from kernelflow.editing import edits
 from kernelflow.errors import NodeError
-from kernelflow.workflow import edits
 from kernelflow_gui.document import planning
 from kernelflow_gui.document.status import Light
 from kernelflow_nodes.learn.svm.svm_learner import SvmLearner

@@ -4,7 +4,7 @@ import pandas as pd
 from PyQt6.QtTest import QTest
 
 from kernelflow.diagram.wires import Diagram
-from kernelflow.workflow import edits
+from kernelflow.editing import edits
 from kernelflow.workflow_file import parse_workflow
 from kernelflow_gui.document.status import Light
 from tests.gui.user import LEFT, SHIFT, press, tick, type_into

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kernelflow.workflow import edits
+from kernelflow.editing import edits
 from kernelflow.workflow.definition import Link
 from kernelflow.workflow_file import read_workflow, workflow_text
 from tests.modelling.studies import blobs, entry, frame_of, ran, study, warnings_of

@@ -270,3 +270,21 @@ def test_the_encoded_target_is_not_missed_in_rows_without_one(tmp_path):
     }
     run = ran(tmp_path, nodes, read=ROWS, new=NEW.drop(columns="y"))
     assert not run["scaled"].warnings
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [(None, "have skipped for 'x'"), ("x * 100", "other settings"), ("x*10", None)],
+)
+def test_rows_that_miss_a_formula_which_replaced_a_feature_are_warned_of(tmp_path, formula, words):
+    def tenfold(rows, formula):
+        return ("math_formula", rows, {"formula": formula, "column": "x", "replace": True})
+
+    nodes = {
+        "train": tenfold("read", "x * 10"),
+        "svm": ("svm_learner", "train", CLASSES),
+        "test": tenfold("new", formula) if formula else ("pass_through", "new"),
+        "predict": ("predictor", {"model": "svm", "table": "test"}),
+    }
+    warnings = ran(tmp_path, nodes, read=ROWS, new=NEW)["predict"].warnings
+    assert [words in warning for warning in warnings] == [True] * bool(words)

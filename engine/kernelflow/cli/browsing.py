@@ -9,12 +9,12 @@ import typer
 
 from kernelflow.cli.arguments import invalid_call
 from kernelflow.cli.terminal import complain, not_written, say, show_facts
+from kernelflow.editing.json_schema import schema_text
 from kernelflow.errors import NodeError, cause_and_cure
 from kernelflow.files import replacing
 from kernelflow.node.reference import by_category, help_text, reference_sections, summary_line
 from kernelflow.registry import catalogue, node_class
 from kernelflow.workflow.examples import copy_examples, example_paths, examples_folder
-from kernelflow.workflow.json_schema import schema_text
 from kernelflow.workflow_file import read_workflow
 
 

@@ -37,7 +37,15 @@ from kernelflow.modelling.pipeline import Pipeline
 from kernelflow.modelling.predictive import DEFAULT_MEMORY_MB, PREDICTIVE_MODEL, PredictiveSpec
 from kernelflow.modelling.replaying import CHAIN_START, Replay, Replayer, Study
 from kernelflow.modelling.roles import NUMERIC_COLUMN, Roles, usable_features
-from kernelflow.modelling.steps import ApplyingNode, Mask, Sources, StepNode, StepSpec, title_of
+from kernelflow.modelling.steps import (
+    ApplyingNode,
+    Mask,
+    Sources,
+    StepNode,
+    StepSpec,
+    stamp_of,
+    title_of,
+)
 from kernelflow.modelling.training import usable_rows
 from kernelflow.node.loops import Iteration, LoopEnd, LoopStart, Round
 from kernelflow.node.ports import ANY_MODEL, SAVED_APART
@@ -131,6 +139,7 @@ __all__ = [
     "saved_value",
     "some_rows",
     "stack_tables",
+    "stamp_of",
     "suggested_ranges",
     "title_of",
     "too_many_for_classes",

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -80,10 +80,7 @@ class FittedStep(Model):
     @cached_property
     def stamp(self) -> str:
         """Its title, and a word that is the same only for the same fit, also after a file."""
-        digest = hashlib.sha256()
-        for part in _plain_parts(self):
-            digest.update(part)
-        return f"{self.title} {digest.hexdigest()[:12]}"
+        return stamp_of(self.title, _plain_parts(self))
 
 
 def _plain_parts(value: Any) -> Iterator[bytes]:
@@ -94,6 +91,13 @@ def _plain_parts(value: Any) -> Iterator[bytes]:
             yield from _plain_parts(part)
     else:
         yield value.tobytes() if isinstance(value, np.ndarray) else json.dumps(value).encode()
+
+
+def stamp_of(title: str, content: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for part in content:
+        digest.update(part)
+    return f"{title} {digest.hexdigest()[:12]}"
 
 
 def title_of(stamp: str) -> str:

@@ -84,7 +84,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Workflow:
-    """Change one with `dataclasses.replace` or the functions of `kernelflow.workflow.edits`."""
+    """Change one with `dataclasses.replace` or the functions of `kernelflow.editing.edits`."""
 
     name: str = ""
     description: str = ""

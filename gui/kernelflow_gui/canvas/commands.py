@@ -14,12 +14,12 @@ from kernelflow.diagram.grid import COLUMN, GRID, free_spot, snapped
 from kernelflow.diagram.layout import arrange
 from kernelflow.diagram.regions import Region
 from kernelflow.diagram.wires import Socket, Wire
+from kernelflow.editing import edits
+from kernelflow.editing.edits import Change
 from kernelflow.errors import WorkflowError, listing
 from kernelflow.node.loops import LoopStart
 from kernelflow.planning.flattening import NODE_ID
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Annotation, NodeEntry, Point, Workflow
-from kernelflow.workflow.edits import Change
 from kernelflow_gui.canvas.scene import CanvasScene
 from kernelflow_gui.editing import attaching, clipboard, pipelines, selection, wiring
 from kernelflow_gui.editing.expanding import file_reference
@@ -31,8 +31,8 @@ from kernelflow_gui.editing.selection import Selection
 
 
 class Commands(QObject):
-    said = pyqtSignal(str, arguments=["text"])
-    added = pyqtSignal(arguments=[])
+    said = pyqtSignal(str)  # text
+    added = pyqtSignal()
 
     def __init__(self, scene: CanvasScene) -> None:
         super().__init__()

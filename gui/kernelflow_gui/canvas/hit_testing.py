@@ -3,8 +3,8 @@
 from PyQt6.QtCore import QLineF, QPointF, QRectF
 
 from kernelflow.diagram.wires import Socket, Wire
+from kernelflow.editing.renaming import metric_source, names_used
 from kernelflow.errors import counted, listing
-from kernelflow.workflow.renaming import metric_source, names_used
 from kernelflow_gui.canvas.geometry import BOUNDS, GRIP_BOX, PORT_GRIP, TILE_BOX
 from kernelflow_gui.canvas.items import LinkItem, NodeItem, is_near
 from kernelflow_gui.canvas.scene import CanvasScene

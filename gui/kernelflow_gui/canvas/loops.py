@@ -9,9 +9,9 @@ from PyQt6.QtWidgets import QGraphicsScene
 from kernelflow.diagram.regions import Region, boxes_of, regions_of
 from kernelflow.diagram.routing import Router
 from kernelflow.diagram.wires import Diagram, Flow
+from kernelflow.editing import edits
 from kernelflow.node.loops import LoopStart
 from kernelflow.registry import node_class
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Point
 from kernelflow_gui.canvas.loop_items import Control, FlowItem, HeadingLook, RegionItem
 from kernelflow_gui.document.document import Document

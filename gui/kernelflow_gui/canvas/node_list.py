@@ -55,7 +55,7 @@ class _NodeRows(QListWidget):
 
 
 class NodeList(QFrame):
-    chosen = pyqtSignal(str, arguments=["type_name"])
+    chosen = pyqtSignal(str)  # type_name
 
     def __init__(
         self, parent: QWidget | None = None, allowed: Callable[[str], bool] = lambda _: True

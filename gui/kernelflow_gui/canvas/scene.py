@@ -24,7 +24,7 @@ EXTENT = 200_000
 
 
 class CanvasScene(QGraphicsScene):
-    selected = pyqtSignal(arguments=[])
+    selected = pyqtSignal()
 
     def __init__(self, document: Document, execution: Execution) -> None:
         super().__init__(-EXTENT, -EXTENT, 2 * EXTENT, 2 * EXTENT)

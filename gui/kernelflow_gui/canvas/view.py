@@ -40,12 +40,12 @@ ARROWS: dict[int, tuple[int, int]] = {
 
 class CanvasView(Viewport):
     # Sent before a press changes the selection.
-    pressed = pyqtSignal(arguments=[])
-    configure_requested = pyqtSignal(arguments=[])
-    component_opened = pyqtSignal(arguments=[])
-    port_clicked = pyqtSignal(str, arguments=["port"])
-    menu_requested = pyqtSignal(QPoint, arguments=["at"])
-    open_requested = pyqtSignal(list, arguments=["paths"])
+    pressed = pyqtSignal()
+    configure_requested = pyqtSignal()
+    component_opened = pyqtSignal()
+    port_clicked = pyqtSignal(str)  # port
+    menu_requested = pyqtSignal(QPoint)  # at
+    open_requested = pyqtSignal(list)  # paths
 
     def __init__(self, scene: CanvasScene) -> None:
         super().__init__(scene)

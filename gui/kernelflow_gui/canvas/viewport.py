@@ -35,7 +35,7 @@ EMPTY_HINT = "Drop a CSV file here, drag a node from the library,\nor double-cli
 
 
 class Viewport(QGraphicsView):
-    zoomed = pyqtSignal(arguments=[])
+    zoomed = pyqtSignal()
 
     def __init__(self, scene: CanvasScene) -> None:
         super().__init__(scene)

@@ -21,7 +21,7 @@ class BackgroundTask(QObject):
     The interface thread polls, so that a worker never touches a widget that may be gone.
     """
 
-    failed = pyqtSignal(str, arguments=["reason"])
+    failed = pyqtSignal(str)  # reason
 
     def __init__(self, parent: QObject, *, eager: bool = False) -> None:
         """An `eager` task follows the hand: it is never waited for, but looked at more often."""

@@ -8,11 +8,11 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from PyQt6.QtGui import QUndoCommand, QUndoStack
 
 from kernelflow.diagram.layout import positions_of
+from kernelflow.editing import edits
+from kernelflow.editing.edits import Change
 from kernelflow.errors import NodeError
 from kernelflow.planning.flattening import TOP, flat_id, scope_of
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Workflow
-from kernelflow.workflow.edits import Change
 from kernelflow.workflow.format import to_data
 from kernelflow.workflow_file import read_workflow, workflow_text, write_workflow
 from kernelflow.yaml_text.patching import lost_comments, same
@@ -28,12 +28,12 @@ class Document(QObject):
     `workflow` is the whole. The canvas has `shown`, which is the component `scope` or the whole.
     """
 
-    changed = pyqtSignal(arguments=[])
-    saved = pyqtSignal(arguments=[])
+    changed = pyqtSignal()
+    saved = pyqtSignal()
     # Follows `changed` when the canvas has gone into a component, or out of one.
-    entered = pyqtSignal(arguments=[])
+    entered = pyqtSignal()
     # An edit was not made, or will not do what it seems to.
-    objected = pyqtSignal(str, arguments=["reason"])
+    objected = pyqtSignal(str)  # reason
 
     def __init__(self, workflow: Workflow, file: Path | None = None) -> None:
         super().__init__()

@@ -29,11 +29,11 @@ class Execution(QObject):
     Nodes go by their ids in the plan, where one inside a component is `component/node`.
     """
 
-    changed = pyqtSignal(arguments=[])
-    said = pyqtSignal(str, arguments=["text"])
+    changed = pyqtSignal()
+    said = pyqtSignal(str)  # text
     # A run has ended, and some of its nodes were cancelled.
-    stopped = pyqtSignal(arguments=[])
-    cache_failed = pyqtSignal(str, arguments=["reason"])
+    stopped = pyqtSignal()
+    cache_failed = pyqtSignal(str)  # reason
 
     def __init__(self, document: Document) -> None:
         super().__init__()

@@ -23,9 +23,9 @@ PATIENCE_SECONDS = 0.02
 class Planner(QObject):
     """Planning reads data files, so it runs on a thread, and `plan` may lag behind an edit."""
 
-    changed = pyqtSignal(arguments=[])
-    planned = pyqtSignal(arguments=[])
-    _done = pyqtSignal(object, arguments=["future"])
+    changed = pyqtSignal()
+    planned = pyqtSignal()
+    _done = pyqtSignal(object)  # future
 
     def __init__(self, document: Document, cache: Cache) -> None:
         super().__init__()
@@ -38,7 +38,7 @@ class Planner(QObject):
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="kernelflow-planner")
         self._data_files = FileWatch()
         self._data_files.changed.connect(self.refresh)
-        self._done.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self._done.connect(self._receive, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
         document.changed.connect(self.follow_document)
 
     @property

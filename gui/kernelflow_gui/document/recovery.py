@@ -23,7 +23,7 @@ DELAY_MILLISECONDS = 1000
 class Autosave(QObject):
     """Keeps a draft for as long as its document has unsaved changes."""
 
-    failed = pyqtSignal(str, arguments=["message"])
+    failed = pyqtSignal(str)  # message
 
     def __init__(self, document: Document) -> None:
         super().__init__()

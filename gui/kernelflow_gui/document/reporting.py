@@ -15,8 +15,8 @@ from kernelflow_gui.document.status import Light
 
 
 class Reporter(QObject):
-    written = pyqtSignal(Path, arguments=["path"])
-    failed = pyqtSignal(str, arguments=["text"])
+    written = pyqtSignal(Path)  # path
+    failed = pyqtSignal(str)  # text
 
     def __init__(self, document: Document, execution: Execution) -> None:
         super().__init__()

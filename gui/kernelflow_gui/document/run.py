@@ -16,8 +16,8 @@ from kernelflow.running.runner import run_plan
 class Run(QObject):
     """Steps go by their keys, so that what an edit has outdated is never taken for the new."""
 
-    reported = pyqtSignal(object, arguments=["event"])
-    ended = pyqtSignal(arguments=[])
+    reported = pyqtSignal(object)  # event
+    ended = pyqtSignal()
 
     def __init__(self, plan: Plan, targets: list[str], cache: Cache) -> None:
         super().__init__()

@@ -20,7 +20,7 @@ def file_stamp(file: Path) -> tuple[int, int] | None:
 class FileWatch(QObject):
     """Polls, because the system's own watchers lose files that are replaced or not yet there."""
 
-    changed = pyqtSignal(arguments=[])
+    changed = pyqtSignal()
 
     def __init__(self) -> None:
         super().__init__()

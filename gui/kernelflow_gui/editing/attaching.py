@@ -6,13 +6,13 @@ import networkx as nx
 
 from kernelflow.diagram.grid import COLUMN, TILE
 from kernelflow.diagram.wires import Diagram, Socket, Wire
+from kernelflow.editing import edits
 from kernelflow.modelling.replaying import Replayer
 from kernelflow.modelling.steps import ApplyingNode, StepSpec
 from kernelflow.node.base import Node
 from kernelflow.node.ports import RESULT_PORTS, TABLE, Port
 from kernelflow.planning.outputs import OutputId
 from kernelflow.planning.wiring import link_graph
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Point, Workflow
 from kernelflow_gui.editing.chains import Chains
 from kernelflow_gui.editing.wiring import connect, refusals

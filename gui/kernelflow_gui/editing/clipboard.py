@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from kernelflow.diagram.grid import ABOVE, HALF_WIDTH, snapped
 from kernelflow.diagram.layout import positions_of
-from kernelflow.workflow import edits
+from kernelflow.editing import edits
+from kernelflow.editing.renaming import names_used
 from kernelflow.workflow.definition import Point, Workflow
-from kernelflow.workflow.renaming import names_used
 from kernelflow.workflow_file import parse_workflow, workflow_text
 from kernelflow_gui.editing.paths import relocate
 from kernelflow_gui.editing.selection import Selection, move

@@ -12,17 +12,17 @@ from kernelflow.diagram.grid import COLUMN, free_spot, snapped
 from kernelflow.diagram.layout import positions_of
 from kernelflow.diagram.regions import regions_of
 from kernelflow.diagram.wires import Diagram, Socket
-from kernelflow.errors import NodeError, listing
-from kernelflow.node.base import Node
-from kernelflow.workflow import edits
-from kernelflow.workflow.definition import Link, NodeEntry, Point, Workflow
-from kernelflow.workflow.renaming import (
+from kernelflow.editing import edits
+from kernelflow.editing.renaming import (
     follow_ids,
     metric_source,
     names_used,
     ranges_setting,
     with_references,
 )
+from kernelflow.errors import NodeError, listing
+from kernelflow.node.base import Node
+from kernelflow.workflow.definition import Link, NodeEntry, Point, Workflow
 from kernelflow.workflow.variables import reference
 from kernelflow_gui.editing.chains import Chains
 from kernelflow_gui.editing.library import type_name_of

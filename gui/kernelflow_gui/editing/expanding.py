@@ -9,14 +9,14 @@ from kernelflow.components.loading import boundary, component_file, inner_workfl
 from kernelflow.components.nodes import VALUE, ComponentInput, ComponentOutput
 from kernelflow.diagram.grid import COLUMN, overlap
 from kernelflow.diagram.layout import positions_of
-from kernelflow.workflow import edits
-from kernelflow.workflow.definition import Link, NodeEntry, Workflow
-from kernelflow.workflow.renaming import (
+from kernelflow.editing import edits
+from kernelflow.editing.renaming import (
     follow_ids,
     metric_source,
     with_range_names,
     with_references,
 )
+from kernelflow.workflow.definition import Link, NodeEntry, Workflow
 from kernelflow.workflow.variables import bound_variable, reference, references, substitute
 from kernelflow_gui.editing.paths import relocate, written_path
 from kernelflow_gui.editing.selection import Selection, move

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from kernelflow.editing import edits
+from kernelflow.editing.renaming import known_class
 from kernelflow.errors import NodeError
 from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.settings.hints import WritesFile
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Workflow
-from kernelflow.workflow.renaming import known_class
 from kernelflow.workflow.variables import bound_variable, escape, substitute
 
 # A file that is more folders up than this is unlikely to travel with the workflow.

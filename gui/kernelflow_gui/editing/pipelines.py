@@ -7,9 +7,9 @@ from typing import NamedTuple
 import networkx as nx
 
 from kernelflow.diagram.wires import Diagram, Socket, Wire
+from kernelflow.editing.edits import Change
 from kernelflow.errors import listing
 from kernelflow.workflow.definition import Workflow
-from kernelflow.workflow.edits import Change
 from kernelflow_gui.editing.chains import Chains
 from kernelflow_gui.editing.replayers import (
     add_replayer,

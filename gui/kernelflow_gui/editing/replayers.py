@@ -9,11 +9,11 @@ import networkx as nx
 from kernelflow.diagram.grid import COLUMN, Spots
 from kernelflow.diagram.layout import positions_of
 from kernelflow.diagram.wires import Diagram, Socket, Wire
+from kernelflow.editing import edits
 from kernelflow.modelling.predictive import PredictiveSpec
 from kernelflow.modelling.replaying import Purpose, Replayer
 from kernelflow.node.base import Node
 from kernelflow.planning.wiring import link_graph
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import NodeEntry, Workflow
 from kernelflow_gui.editing.library import library, type_name_of
 from kernelflow_gui.editing.wiring import connect

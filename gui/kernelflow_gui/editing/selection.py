@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from kernelflow.diagram.wires import Wire
+from kernelflow.editing import edits
 from kernelflow.errors import counted
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Point, Workflow
 from kernelflow_gui.editing.wiring import disconnect
 

@@ -3,8 +3,8 @@
 import networkx as nx
 
 from kernelflow.diagram.wires import Diagram, Socket, Wire
+from kernelflow.editing import edits
 from kernelflow.planning.wiring import link_graph, mismatch
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Link, Workflow
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QMenu, QWidget
 
-from kernelflow.workflow import edits
+from kernelflow.editing import edits
 from kernelflow.workflow.definition import Workflow
 from kernelflow_gui.common.plain_text import without_mnemonic
 from kernelflow_gui.common.widgets import present

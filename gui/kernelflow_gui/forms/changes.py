@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
+from kernelflow.editing import edits
+from kernelflow.editing.edits import Change
+from kernelflow.editing.renaming import names_used
 from kernelflow.errors import NodeError
 from kernelflow.registry import node_class
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.editing import by_place, with_setting
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Workflow
-from kernelflow.workflow.edits import Change
-from kernelflow.workflow.renaming import names_used
 from kernelflow.workflow.variables import bound_variable, escaped, reference, substitute
 from kernelflow_gui.forms.field import SettingPath
 

@@ -12,7 +12,7 @@ _WINDOW_KEYS = [QKeySequence(keys) for keys in ("Ctrl+U", "Ctrl+E", "Ctrl+K")]
 class LineInput(QLineEdit):
     """Enter or leaving the field commits what was typed; Escape drops it."""
 
-    committed = pyqtSignal(str, arguments=["text"])
+    committed = pyqtSignal(str)  # text
 
     def __init__(self, placeholder: str = "") -> None:
         super().__init__()
@@ -53,7 +53,7 @@ class LineInput(QLineEdit):
 class TextInput(QPlainTextEdit):
     """Several lines, which are committed on leaving the field."""
 
-    committed = pyqtSignal(str, arguments=["text"])
+    committed = pyqtSignal(str)  # text
 
     def __init__(self, placeholder: str, lines: int) -> None:
         super().__init__()

@@ -4,10 +4,10 @@ from functools import partial
 
 from PyQt6.QtWidgets import QWidget
 
+from kernelflow.editing import edits
 from kernelflow.planning.plan import Step
 from kernelflow.settings.description import describe_settings
 from kernelflow.settings.hints import RowsUnder
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Workflow
 from kernelflow_gui.common.layouts import column, row
 from kernelflow_gui.common.widgets import Line, Paragraph, RichText, Rule, ThemedIcon

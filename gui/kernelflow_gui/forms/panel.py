@@ -9,10 +9,10 @@ from typing import NamedTuple, cast
 from PyQt6.QtCore import QSize, Qt, pyqtSignal
 from PyQt6.QtWidgets import QApplication, QLayout, QWidget
 
+from kernelflow.editing.edits import Change
 from kernelflow.planning.plan import Step
 from kernelflow.settings.description import describe_settings
 from kernelflow.workflow.definition import Workflow
-from kernelflow.workflow.edits import Change
 from kernelflow_gui.common.layouts import as_widget, column, scrolling
 from kernelflow_gui.common.widgets import Paragraph, Rule, discard, present
 from kernelflow_gui.forms.changes import Drag
@@ -46,8 +46,8 @@ class PageSubject(NamedTuple):
 class SettingsPanel(QWidget):
     """Changes nothing itself: `edited` hands out a function of the workflow, and its undo text."""
 
-    edited = pyqtSignal(object, str, arguments=["change", "text"])
-    dragged = pyqtSignal(object, str, object, arguments=["change", "text", "drag"])
+    edited = pyqtSignal(object, str)  # change, text
+    dragged = pyqtSignal(object, str, object)  # change, text, drag
 
     def __init__(self) -> None:
         super().__init__()

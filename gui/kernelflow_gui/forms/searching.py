@@ -5,6 +5,7 @@ from typing import Any
 
 from kernelflow.diagram.regions import regions_of
 from kernelflow.diagram.wires import Diagram
+from kernelflow.editing.renaming import gives_best_values, known_class, ranges_setting
 from kernelflow.errors import listing
 from kernelflow.node.base import Metrics, Node
 from kernelflow.node.loops import LoopStart
@@ -15,7 +16,6 @@ from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.settings.hints import Advanced, Slider
 from kernelflow.settings.tunables import suggested_ranges
 from kernelflow.workflow.definition import NodeEntry, Workflow
-from kernelflow.workflow.renaming import gives_best_values, known_class, ranges_setting
 from kernelflow.workflow.variables import bound_variable, escaped
 from kernelflow_gui.document.execution import Execution
 from kernelflow_gui.editing.chains import Chains

@@ -10,7 +10,7 @@ from kernelflow_gui.common.widgets import IconButton
 class FoldingSection(QWidget):
     """A heading that shows or hides the widgets in `body`."""
 
-    opened = pyqtSignal(arguments=[])
+    opened = pyqtSignal()
 
     def __init__(self, title: str) -> None:
         super().__init__()

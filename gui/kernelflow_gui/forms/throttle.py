@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PyQt6.QtCore import QObject, QTimer
 
-from kernelflow.workflow.edits import Change
+from kernelflow.editing.edits import Change
 from kernelflow_gui.forms.changes import Drag
 
 # A run that takes longer than this is not waited for: the hand has moved on.

@@ -4,8 +4,8 @@ from functools import partial
 
 from PyQt6.QtWidgets import QPushButton, QWidget
 
+from kernelflow.editing import edits
 from kernelflow.errors import listing
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Workflow
 from kernelflow_gui.common.layouts import column, row
 from kernelflow_gui.common.widgets import IconButton, Paragraph, discard, set_style_property

@@ -31,9 +31,9 @@ _NARROWEST_TOOLS = 200
 class OutputsPanel(QWidget):
     """A tab for each output port and each view, and one for the warnings and metrics."""
 
-    execute_requested = pyqtSignal(arguments=[])
-    window_requested = pyqtSignal(str, str, arguments=["node_id", "view"])
-    picked = pyqtSignal(object, arguments=["origins"])
+    execute_requested = pyqtSignal()
+    window_requested = pyqtSignal(str, str)  # node_id, view
+    picked = pyqtSignal(object)  # origins
 
     def __init__(self) -> None:
         super().__init__()

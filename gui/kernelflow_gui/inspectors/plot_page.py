@@ -13,7 +13,7 @@ from kernelflow_gui.inspectors.tables.exporting import Exporter
 
 
 class PlotPage(OutputPage):
-    window_requested = pyqtSignal(arguments=[])
+    window_requested = pyqtSignal()
 
     def __init__(self, view: View, exporter: Exporter) -> None:
         super().__init__()

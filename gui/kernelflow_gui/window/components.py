@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from kernelflow.editing import edits
 from kernelflow.errors import NodeError
 from kernelflow.planning.flattening import scope_of
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import Workflow
 from kernelflow.workflow_file import write_workflow
 from kernelflow_gui.canvas.geometry import as_point

@@ -26,8 +26,8 @@ from kernelflow_gui.window.notices import Notices
 
 class Editor(QWidget):
     # Something that the window shows has changed: the workflow, its results or the selection.
-    changed = pyqtSignal(arguments=[])
-    said = pyqtSignal(str, arguments=["text"])
+    changed = pyqtSignal()
+    said = pyqtSignal(str)  # text
 
     def __init__(self, document: Document) -> None:
         super().__init__()

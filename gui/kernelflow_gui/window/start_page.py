@@ -68,9 +68,9 @@ class Card(QPushButton):
 
 
 class StartPage(QScrollArea):
-    new_requested = pyqtSignal(arguments=[])
-    browse_requested = pyqtSignal(arguments=[])
-    open_requested = pyqtSignal(Path, arguments=["path"])
+    new_requested = pyqtSignal()
+    browse_requested = pyqtSignal()
+    open_requested = pyqtSignal(Path)  # path
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()

@@ -7,9 +7,9 @@ from functools import partial
 from PyQt6.QtCore import Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QAbstractItemView, QSplitter, QStackedWidget
 
+from kernelflow.editing.edits import Change
 from kernelflow.planning.plan import Step
 from kernelflow.registry import catalogue
-from kernelflow.workflow.edits import Change
 from kernelflow_gui.canvas.node_list import NodeList
 from kernelflow_gui.common.background import BackgroundTask
 from kernelflow_gui.forms.changes import Drag
@@ -29,7 +29,7 @@ TURN_MILLISECONDS = 8
 class Workbench(QSplitter):
     """The library on the left, settings on the right, and outputs under the canvas."""
 
-    packages_failed = pyqtSignal(str, arguments=["reasons"])
+    packages_failed = pyqtSignal(str)  # reasons
 
     def __init__(self) -> None:
         super().__init__()

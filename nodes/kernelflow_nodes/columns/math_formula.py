@@ -18,7 +18,7 @@ from kernelflow.extend import (
     Table,
     counted,
 )
-from kernelflow.extend.provisional import Sources, some_rows
+from kernelflow.extend.provisional import Sources, some_rows, stamp_of
 from kernelflow_nodes.formula.evaluation import Formula
 
 
@@ -88,4 +88,7 @@ class MathFormula(RowWiseNode):
         """A column that is replaced keeps its role, but not what was known of its values."""
         predicts = schema[self.column].predicts if self.column in schema else None
         stamps = schema.preparation(self.sources(schema)[self.column])
+        if self.column in schema:
+            # Rows that skip this node still have the column, so only the stamp can tell.
+            stamps += (stamp_of(self.info.title, ["".join(self.formula.split()).encode()]),)
         return Column(self.column, kind, predicts=predicts, prepared_by=stamps)

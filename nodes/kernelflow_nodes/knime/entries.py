@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from kernelflow.components.nodes import VALUE
+from kernelflow.editing.edits import free_id
 from kernelflow.extend import Schema
 from kernelflow.registry import node_class
 from kernelflow.workflow.definition import Link, NodeEntry, Workflow
-from kernelflow.workflow.edits import free_id
 from kernelflow.workflow.variables import escaped
 from kernelflow_nodes.knime import recovery
 from kernelflow_nodes.knime.data_files import ORIGINALS

@@ -45,11 +45,12 @@ def _faults(model: PredictiveSpec, trained: Column, given: Column) -> Iterator[t
             if kind != Normalization.title or given.normalized:
                 yield (
                     f"The training rows went through a {kind}, which these rows have skipped for",
-                    ". Take the model through a Pipeline, or put an Apply node before this one.",
+                    ". Take the model through a Pipeline, or repeat that step before this node.",
                 )
         elif stamp not in found:
             yield (
-                f"These rows went through another fit of the {kind} than the training rows, for",
+                f"These rows went through another fit of the {kind} than the training rows, or "
+                "one with other settings, for",
                 ". Take the model through a Pipeline, or apply the step that was fitted with it.",
             )
         elif found_kinds.count(kind) > wanted_kinds.count(kind):

@@ -87,7 +87,7 @@ class Normalizer(FittingNode):
         return {"table": spec.applied_to(table), "model": spec}
 
     def fit(self, context: Context, table: Table) -> Normalization:
-        names, bounds = self._names(table.schema), (self.new_min, self.new_max)
+        names, bounds = self._names(table.schema), (float(self.new_min), float(self.new_max))
         scalings = {
             name: fit_scaling(values_of(table, name), self.method, bounds) for name in names
         }

@@ -155,8 +155,9 @@ class TestAndScore(CrossValidator):
         identity = self.identity(folds)
         replays = [
             Replay(f"fold {fold + 1} of '{name}'", (identity, fold), data=(folds, fold), model=name)
-            for name in study.models
+            # Fold after fold, so that the progress is even though one model may be slow.
             for fold in range(folds.max() + 1)
+            for name in study.models
         ]
         rounds: list[Any] = study.run(context, replays)
         own = {

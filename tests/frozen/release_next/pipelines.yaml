@@ -13,4 +13,5 @@ nodes:
   tuned: {type: tuner, inputs: {model: svm}, settings: {ranges: {svm.overlap_penalty: [0.01, 10]}, folds: 2}}
   compare: {type: test_and_score, inputs: {models: [svm]}, settings: {folds: 2}}
   saved: {type: model_reader, settings: {path: models/pipeline.kfmodel}}
+  pmml: {type: model_reader, settings: {path: models/prepared_svm.kfmodel}}
   by_pipeline: {type: predictor, inputs: {model: saved, table: read}, settings: {decision_values: true}}

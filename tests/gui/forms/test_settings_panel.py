@@ -4,10 +4,10 @@ from PyQt6.QtGui import QShortcut, QWheelEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QFileDialog
 
+from kernelflow.editing import edits
 from kernelflow.planning.planner import make_plan
 from kernelflow.registry import node_class, node_types
 from kernelflow.settings.description import describe_settings
-from kernelflow.workflow import edits
 from kernelflow.workflow.definition import NodeEntry
 from kernelflow.workflow.examples import examples_folder
 from kernelflow.workflow_file import read_workflow

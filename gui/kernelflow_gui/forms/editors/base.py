@@ -13,8 +13,8 @@ class SettingEditor(QWidget):
     """
 
     # The value as it is to be written, or None for the default.
-    changed = pyqtSignal(object, arguments=["value"])
-    dragged = pyqtSignal(object, object, arguments=["value", "drag"])
+    changed = pyqtSignal(object)  # value
+    dragged = pyqtSignal(object, object)  # value, drag
 
     def show_field(self, field: Field) -> None:
         """Called after every edit anywhere, so it must leave alone what is being typed."""

@@ -59,7 +59,7 @@ class CellsEditor(SettingEditor):
 class _CellsModel(QAbstractTableModel):
     """The rows, and an empty one after them in which the next is typed."""
 
-    edited = pyqtSignal(object, arguments=["rows"])
+    edited = pyqtSignal(object)  # rows
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

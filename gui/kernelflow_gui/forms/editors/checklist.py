@@ -16,7 +16,7 @@ _MOST_ROWS_SEEN = 10
 class Checklist(QFrame):
     """A click or Space ticks a column; All and None act on those that the search leaves."""
 
-    chosen = pyqtSignal(list, arguments=["names"])
+    chosen = pyqtSignal(list)  # names
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Popup)

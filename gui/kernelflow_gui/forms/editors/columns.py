@@ -54,7 +54,7 @@ class ColumnEditor(ChoiceEditor):
 class _PopupDropdown(Dropdown):
     """Looks like any other list, but leaves the popup to its owner."""
 
-    opened = pyqtSignal(arguments=[])
+    opened = pyqtSignal()
 
     def showPopup(self) -> None:
         self.opened.emit()

@@ -72,7 +72,7 @@ class RangesEditor(SettingEditor):
 
 class RangeRow(QWidget):
     # The setting and its values, or nothing to remove the row.
-    changed = pyqtSignal(object, arguments=["entry"])
+    changed = pyqtSignal(object)  # entry
 
     def __init__(self) -> None:
         super().__init__()

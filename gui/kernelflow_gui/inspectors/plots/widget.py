@@ -30,8 +30,8 @@ _REDRAWING_EVENTS = (
 class PlotWidget(QWidget):
     """Shows the last picture until the next is ready, and marks it as old meanwhile."""
 
-    picked = pyqtSignal(object, arguments=["origins"])
-    zoomed = pyqtSignal(bool, arguments=["is_zoomed"])
+    picked = pyqtSignal(object)  # origins
+    zoomed = pyqtSignal(bool)  # is_zoomed
 
     def __init__(self, view: View) -> None:
         super().__init__()

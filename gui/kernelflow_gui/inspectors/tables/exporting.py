@@ -31,7 +31,7 @@ class Exporter(QObject):
     """Copies and exports rows as they are filtered and sorted. It outlives the grids it serves."""
 
     # A message, and its role: "muted", "warning" or "error".
-    reported = pyqtSignal(str, str, arguments=["message", "role"])
+    reported = pyqtSignal(str, str)  # message, role
 
     def __init__(self, parent: QObject) -> None:
         QObject.__init__(self, parent)

@@ -8,17 +8,17 @@ from itertools import count
 from typing import Any
 
 from kernelflow.components.loading import class_of
-from kernelflow.errors import NodeError
-from kernelflow.settings.description import describe_settings
-from kernelflow.settings.editing import with_setting
-from kernelflow.workflow.definition import Annotation, Link, NodeEntry, Point, Workflow, port_of
-from kernelflow.workflow.format import read_links, written_links
-from kernelflow.workflow.renaming import (
+from kernelflow.editing.renaming import (
     follow_ids,
     gives_best_values,
     with_range_names,
     with_references,
 )
+from kernelflow.errors import NodeError
+from kernelflow.settings.description import describe_settings
+from kernelflow.settings.editing import with_setting
+from kernelflow.workflow.definition import Annotation, Link, NodeEntry, Point, Workflow, port_of
+from kernelflow.workflow.format import read_links, written_links
 from kernelflow.workflow.variables import escaped, reference
 
 Change = Callable[[Workflow], Workflow]
