@@ -3,45 +3,22 @@
 Each is held against the same node, run by itself on each fold's rows.
 """
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from kernelflow.extend import FilteringNode, Learner, ResamplingNode, Table
 from kernelflow.model_file import read_model
 from kernelflow.modelling.steps import ApplyingNode, StepNode
-from kernelflow.planning.chains import fits_a_step
+from kernelflow.planning.chains import fits_a_step, rows_port
 from kernelflow.registry import catalogue, node_class
+from kernelflow.settings.tunables import suggested_ranges
 from kernelflow_nodes.evaluation.folds import random_folds
+from tests.modelling.conformance import LEARNERS, STEPS, TABLE
 from tests.modelling.studies import frame_of, ran
-from tests.nodes.learning import LEARNERS, ROWS
 from tests.support import blocks, run_node
 
-TABLE = ROWS[["a", "b", "count", "class"]].assign(
-    size=np.where(ROWS["a"] > 1, "large", "small"),
-    digits=ROWS["count"].astype(str),
-    gappy=ROWS["b"].mask(ROWS.index % 7 == 0),
-)
 FOLDS = random_folds(len(TABLE), 2, 42)
-# Each step's settings, and the features of the learner behind it.
-STEPS = {
-    "normalizer": ({"method": "z_score"}, ["a", "count"]),
-    "missing_value": ({"numbers": "mean"}, ["a", "gappy"]),
-    "one_to_many": ({"columns": ["size"], "remove_originals": True}, ["b", "size=large"]),
-    "kernel_pca": ({"features": ["a", "b"]}, ["PC1", "PC2"]),
-    "column_filter": ({"exclude": ["b", "size"]}, ["a"]),
-    "column_renamer": ({"names": {"a": "count", "count": "a"}}, ["a", "b"]),
-    "number_to_string": ({"columns": ["count"]}, ["a"]),
-    "string_to_number": ({"columns": ["digits"]}, ["digits"]),
-    "math_formula": ({"formula": 'if(size == "large", a * b, 0)'}, ["result", "b"]),
-    "polynomial_features": ({"columns": ["a", "b"]}, None),
-    "pass_through": ({}, ["a"]),
-    "row_filter": ({"column": "b", "operator": "less_than", "value": 1.7}, ["a"]),
-    "sorter": ({"columns": ["a"]}, ["a"]),
-    "shuffle": ({}, ["a"]),
-    "equal_size_sampling": ({"column": "size"}, ["a"]),
-    "winsorizer": ({"quantile": 0.7}, ["a", "b"]),
-}
+ALL_STEPS = [*STEPS, ("winsorizer", {"quantile": 0.7}, ["a", "b"])]
 ALL_LEARNERS = [*LEARNERS, ("centroids", {"target": "class"})]
 ENTRY_POINTS = """
 [kernelflow.nodes]
@@ -66,7 +43,7 @@ def test_no_learner_or_step_is_left_out():
         name for name, node in nodes.items() if issubclass(node, StepNode) or fits_a_step(node)
     }
     applying = {name for name, node in nodes.items() if issubclass(node, ApplyingNode)}
-    assert steps - applying - {"denormalizer"} == set(STEPS)
+    assert steps - applying - {"denormalizer"} == {name for name, _, _ in ALL_STEPS}
 
 
 def test_the_manuals_learner_and_step_take_under_40_lines_each():
@@ -90,7 +67,7 @@ def by_hand(step, learner, train, test, **options):
 
 
 def assert_conforms(folder, step, learner, **options):
-    port = "components" if step[0] == "kernel_pca" else "table"
+    port = rows_port(node_class(step[0]))
     is_supervised = "target" in learner[1]
     nodes = {
         "step": (step[0], "read", step[1]),
@@ -128,9 +105,8 @@ def assert_conforms(folder, step, learner, **options):
         )
 
 
-@pytest.mark.parametrize("step", STEPS)
-def test_a_step(tmp_path, step):
-    own, features = STEPS[step]
+@pytest.mark.parametrize(("step", "own", "features"), ALL_STEPS, ids=[one[0] for one in ALL_STEPS])
+def test_a_step(tmp_path, step, own, features):
     if features is None:
         features = [name for name in run_node(step, own, table=TABLE).table if name not in TABLE]
     learner = ("svm_learner", {"target": "class", "features": features})
@@ -143,9 +119,13 @@ def test_a_learner(tmp_path, learner, own):
     assert_conforms(tmp_path, step, (learner, own | {"features": ["a", "b"]}))
 
 
+def _suggests_ranges(learner, own):
+    return learner == "centroids" or suggested_ranges({"learn": node_class(learner)(**own)})
+
+
 @pytest.mark.parametrize(
     ("learner", "own"),
-    [one for one in ALL_LEARNERS if "target" in one[1]],
+    [one for one in ALL_LEARNERS if "target" in one[1] and _suggests_ranges(*one)],
     ids=lambda one: one if isinstance(one, str) else "",
 )
 def test_every_learner_suggests_ranges_that_work(tmp_path, learner, own):

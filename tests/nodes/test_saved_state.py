@@ -11,23 +11,26 @@ from kernelflow.model_file import MODEL_GROUP
 from kernelflow.modelling.node_step import NodeStep
 from kernelflow.modelling.pipeline import Pipeline
 from kernelflow.registry import node_class
+from tests.modelling.conformance import OTHER_LEARNERS, STEPS, TABLE, listed
 from tests.nodes.learning import LEARNERS, ROWS, every_kernel, rows_for
 from tests.support import run_node
 
 OPTIONS = {"svm_learner": {"probabilities": True}, "kernel_ridge_regression": {"deviation": True}}
 MAKERS = [
     *((name, own | OPTIONS.get(name, {}) | {"features": ["a", "b"]}) for name, own in LEARNERS),
+    *((name, {"features": ["a", "b"]} | own) for name, own in OTHER_LEARNERS),
+    *((name, own) for name, own, _ in STEPS if "model" in node_class(name).outputs),
     ("normalizer", {}),
-    ("normalizer", {"method": "z_score"}),
     ("missing_value", {"columns": "a", "per_column": {"dna": "remove_row"}}),
     ("one_to_many", {"columns": "class"}),
 ]
+EVERY_COLUMN = ROWS.assign(**TABLE)
 DOUBLE = node_class("math_formula")(formula="2 * a")
 STEP = NodeStep.of("math_formula", DOUBLE, Table(ROWS).schema)
 LEARNT = run_node("svm_learner", {"features": ["result"]}, table=STEP.apply(Table(ROWS))).model
 NESTED = [STEP, Pipeline.of(Table(ROWS), {"double": STEP}, "svm", LEARNT)]
-MAY_HAVE_GAPS = ("weight_norms", "minimums", "maximums")
-POSITIONS = ("coefficient_vectors", "coefficient_starts", "row_classes")
+MAY_HAVE_GAPS = ("weight_norms", "minimums", "maximums", *listed("gaps"))
+POSITIONS = ("coefficient_vectors", "coefficient_starts", "row_classes", *listed("positions"))
 POSITIVE = ("scales", "weight_norms", "weights", "variances", "probabilities", "visits")
 
 
@@ -67,7 +70,7 @@ def damaged(name, value):
         for key, part in value.items():
             yield from (value | {key: wrong} for wrong in damaged(key, part))
             # Without one of their columns, these are other models that make sense.
-            if name not in ("fills", "columns", "class", "writes"):
+            if name not in ("fills", "columns", "class", "size", "writes"):
                 yield {other: value[other] for other in value if other != key}
     elif isinstance(value, list):
         yield from ("text", [*value, None])
@@ -89,7 +92,7 @@ def assert_all_damage_is_refused(model):
 
 @pytest.mark.parametrize(("maker", "settings"), MAKERS, ids=[name for name, _ in MAKERS])
 def test_every_kind_of_model_refuses_damage(maker, settings):
-    assert_all_damage_is_refused(run_node(maker, settings, table=ROWS).model)
+    assert_all_damage_is_refused(run_node(maker, settings, table=EVERY_COLUMN).model)
 
 
 @pytest.mark.parametrize("model", NESTED, ids=lambda model: type(model).__name__)
@@ -104,7 +107,7 @@ def test_every_kernel_refuses_damage(kernel):
 
 
 def test_only_other_tools_models_are_left_out_of_these_tests():
-    made = {type(run_node(maker, settings, table=ROWS).model) for maker, settings in MAKERS}
+    made = {type(run_node(maker, settings, table=EVERY_COLUMN).model) for maker, settings in MAKERS}
     made |= set(map(type, NESTED))
     points = entry_points(group=MODEL_GROUP)
     assert made == {point.load() for point in points if ".exchange." not in point.module}

@@ -98,7 +98,7 @@ def test_doubtful_training_data_gets_a_warning(table, settings, words):
 
 def test_forgetting_to_normalize_the_test_rows_gets_a_warning():
     learnt = learn(run_node("normalizer", table=IRIS).outputs["table"])
-    assert "Put a Normalizer (Apply) before" in predict(learnt, IRIS).warnings
+    assert "Take the model through a Pipeline, or put an Apply" in predict(learnt, IRIS).warnings
 
 
 def test_a_second_predictor_keeps_the_first_ones_column():

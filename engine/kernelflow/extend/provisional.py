@@ -36,7 +36,14 @@ from kernelflow.modelling.labels import (
 from kernelflow.modelling.pipeline import Pipeline
 from kernelflow.modelling.predictive import DEFAULT_MEMORY_MB, PREDICTIVE_MODEL, PredictiveSpec
 from kernelflow.modelling.replaying import CHAIN_START, Replay, Replayer, Study
-from kernelflow.modelling.roles import NUMERIC_COLUMN, Roles, usable_features
+from kernelflow.modelling.roles import (
+    MIXED_TYPES,
+    NUMERIC_COLUMN,
+    MixedFeatures,
+    Roles,
+    require_in_use,
+    usable_features,
+)
 from kernelflow.modelling.steps import (
     ApplyingNode,
     Mask,
@@ -77,6 +84,7 @@ __all__ = [
     "DTYPES",
     "LARGEST",
     "MAX_CLASSES",
+    "MIXED_TYPES",
     "MODEL_SUFFIX",
     "NUMERIC_COLUMN",
     "PREDICTIVE_MODEL",
@@ -92,6 +100,7 @@ __all__ = [
     "LoopEnd",
     "LoopStart",
     "Mask",
+    "MixedFeatures",
     "OfPart",
     "Pipeline",
     "PredictiveSpec",
@@ -130,6 +139,7 @@ __all__ = [
     "read_model",
     "replacing",
     "require_consistent",
+    "require_in_use",
     "require_rows",
     "required_files",
     "saved_fields",

@@ -26,7 +26,7 @@ def require_rows(table: Table) -> None:
 
 def last_text_column(schema: Schema, setting: str) -> str:
     """Where a table's classes usually are. A column of predictions does not count."""
-    names = [name for name in schema.names(ColumnType.TEXT) if not schema[name].predicts]
+    names = [name for name in schema.in_use(ColumnType.TEXT) if not schema[name].predicts]
     if not names:
         raise NodeError(
             f"The table has no text column to use as classes. Set '{setting}'.", setting

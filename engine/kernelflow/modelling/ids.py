@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kernelflow.errors import listing
 from kernelflow.node.base import Context
-from kernelflow.tables.table import Table
+from kernelflow.tables.table import ColumnType, Table
 
 _ID_NAME = re.compile(
     r"(?i:(.*[^a-z])?(id|nr\.?|no\.|(row|case|code|sample|serial).?(index|nr|no|num|number))"
@@ -21,19 +21,23 @@ _FEWEST_NUMBERED = 20
 _TELLING_REPEATS = 7
 
 
-def warn_of_ids(context: Context, table: Table, features: Sequence[str]) -> None:
-    """Of these numeric columns, warn of those that are named like an id, or count the rows."""
+def warn_of_ids(context: Context, table: Table, features: Sequence[str], categories: bool) -> None:
+    """Warn of numbers that are named like an id or count the rows, and of unique `categories`."""
+    numeric = [name for name in features if table.schema[name].type is ColumnType.NUMBER]
+    texts = [name for name in features if table.schema[name].type is ColumnType.TEXT]
     # Enough rows for repeats to be expected, even in a small part of the file.
     sample = table.take(np.arange(min(len(table), 12 * math.isqrt(len(table)))))
     ids = [
         name
-        for name, numbers_rows in zip(features, _numbering(sample, features), strict=True)
+        for name, numbers_rows in zip(numeric, _numbering(sample, numeric), strict=True)
         if numbers_rows or (_ID_NAME.fullmatch(name) and _is_mostly_distinct(table, name))
     ]
+    if categories and len(table) >= _FEWEST_NUMBERED:
+        ids += (name for name in texts if _is_mostly_distinct(sample, name))
     if ids:
         context.warn(
             f"Used as a feature, but looks like a row id: {listing(ids)}. A model learns nothing "
-            "real from that. Set 'features' to leave it out, or to confirm it."
+            "real from that. Mark it in Column Roles, or set 'features' to confirm it."
         )
 
 

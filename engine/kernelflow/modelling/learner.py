@@ -7,7 +7,7 @@ from kernelflow.errors import NodeError
 from kernelflow.modelling.checks import computable_numbers, last_text_column
 from kernelflow.modelling.labels import classes_of
 from kernelflow.modelling.predictive import PREDICTIVE_MODEL, PredictiveModel, PredictiveSpec
-from kernelflow.modelling.roles import Features, Roles, last_numeric_column
+from kernelflow.modelling.roles import Features, Roles, last_numeric_column, require_in_use
 from kernelflow.modelling.training import Training, usable_rows, warn_of_idle_classes
 from kernelflow.node.base import Context, Metrics, Node, Outputs, Specs
 from kernelflow.node.ports import TABLE, Port, Summary
@@ -37,11 +37,15 @@ class Learner(Node):
         """The model or, if there are more outputs, all of them."""
 
     @property
-    def model_class(self) -> type[PredictiveModel]:
-        return self.makes
+    def possible_models(self) -> tuple[type[PredictiveModel], ...]:
+        """What it may make with these settings, whatever the table."""
+        return (self.makes,)
+
+    def model_class(self, table: Schema) -> type[PredictiveModel]:
+        return self.possible_models[0]
 
     def roles(self, table: Schema) -> Roles:
-        model, weight = self.model_class, getattr(self, "weight_column", None)
+        model, weight = self.model_class(table), getattr(self, "weight_column", None)
         target = getattr(self, "target", None)
         if target is None and not model.own_target:
             target = (
@@ -51,6 +55,7 @@ class Learner(Node):
             )
         if target and not model.classifies:
             table.require(target, ColumnType.NUMBER, setting="target")
+        require_in_use(table, filter(None, [target]), "target")
         return Roles.assign(table, self.features, target, weight, types=model.feature_types)
 
     def model_spec(self, table: Schema, roles: Roles) -> PredictiveSpec:
@@ -61,7 +66,7 @@ class Learner(Node):
                 "features",
             )
         target = table[roles.target] if roles.target else None
-        return self.model_class.spec_for((table[name] for name in roles.features), target)
+        return self.model_class(table).spec_for((table[name] for name in roles.features), target)
 
     def other_specs(self, table: Schema, model: PredictiveSpec) -> Specs:
         """Those of its outputs besides the model."""

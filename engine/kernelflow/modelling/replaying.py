@@ -88,8 +88,11 @@ class Replayer(Node):
         """The settings and variables that it overrides, each with some of its values."""
         return {}
 
-    def fitting_metrics(self, learner: Node) -> Mapping[str, str]:
-        """The titles of the values that its setting `metric` can have, the usual one first."""
+    def fitting_metrics(self, learner: Node, spec: object) -> Mapping[str, str]:
+        """The titles of the values that its setting `metric` can have, the usual one first.
+
+        `spec` is that of the learner's model, or None if it is not yet known.
+        """
         return {}
 
     def metric_names(self, models: Sequence[str], learners: Mapping[str, Node]) -> list[str]:

@@ -1,6 +1,6 @@
 """Which columns a learner uses for what, and the settings that choose them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -29,6 +29,14 @@ Features = Annotated[
     Automatic("all other numeric columns"),
     Field(description="The columns to learn from."),
 ]
+# What a learner takes if it needs no encoder before it.
+MIXED_TYPES = (ColumnType.NUMBER, ColumnType.TEXT, ColumnType.BOOLEAN)
+MixedFeatures = Annotated[
+    tuple[str, ...] | None,
+    ColumnOf(types=MIXED_TYPES),
+    Automatic("all other columns but dates"),
+    Field(description="The columns to learn from."),
+]
 WeightColumn = Annotated[
     str | None,
     NUMERIC_COLUMN,
@@ -47,13 +55,14 @@ def usable_features(
         for column in schema
         if column.type in types
         and column.name != target
-        and not (column.empty or gives_away(column, target) or _is_true_probability(column))
+        and not (column.role or column.empty)
+        and not (gives_away(column, target) or _is_true_probability(column))
     ]
 
 
 def last_numeric_column(schema: Schema, besides: str | None = None) -> str:
     """Where a table's numbers to predict usually are: before any that nodes have appended."""
-    names = [name for name in schema.names(ColumnType.NUMBER) if name != besides]
+    names = [name for name in schema.in_use(ColumnType.NUMBER) if name != besides]
     if not names:
         raise NodeError("The table has no numeric column to predict.", "target")
     return ([name for name in names if not _is_derived(schema[name])] or names)[-1]
@@ -72,6 +81,8 @@ class Roles:
     automatic: bool
     # Whether text columns are expected to ride along, as the classes do through a clustering.
     carries_labels: bool = False
+    # Whether each value of a text feature counts as a category.
+    reads_categories: bool = False
 
     @classmethod
     def assign(
@@ -92,9 +103,21 @@ class Roles:
             ]
         else:
             names = list(dict.fromkeys(features))
+        require_in_use(schema, names, "features")
         if target in names:
             raise NodeError(f"'{target}' is the target. Remove it from 'features'.", "features")
-        return cls(tuple(names), target, weight, features, automatic=features is None)
+        automatic, categories = features is None, ColumnType.TEXT in types
+        return cls(tuple(names), target, weight, features, automatic, reads_categories=categories)
+
+
+def require_in_use(schema: Schema, names: Iterable[str], setting: str) -> None:
+    for column in (schema[name] for name in names if name in schema):
+        if column.role:
+            raise NodeError(
+                f"'{column.name}' is marked as {'an id' if column.role == 'id' else 'ignored'}, "
+                f"and so is never learnt from. Remove it from '{setting}', or from Column Roles.",
+                setting,
+            )
 
 
 def _is_true_probability(column: Column) -> bool:

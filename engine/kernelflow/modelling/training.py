@@ -133,14 +133,14 @@ def _review_columns(context: Context, schema: Schema, roles: Roles) -> None:
 def _review_choice(context: Context, table: Table, roles: Roles) -> None:
     """The user has named no features, so say which columns may be taken or left by mistake."""
     schema = table.schema
-    if empty := [column.name for column in schema if column.empty]:
+    if empty := [column.name for column in schema if column.empty and not column.role]:
         context.warn(
             f"Empty, and so not used as features: {listing(empty)}. Fill in such a column to use "
             "it, or set 'features' to confirm."
         )
     encoded = {schema[name].encodes for name in roles.features}
     settled = {*schema.names(ColumnType.NUMBER), *empty, *encoded, *roles.features, roles.target}
-    ignored = [name for name in schema.names() if name not in settled]
+    ignored = [name for name in schema.in_use() if name not in settled]
     ignored = [
         name
         for name in ignored
@@ -153,9 +153,9 @@ def _review_choice(context: Context, table: Table, roles: Roles) -> None:
             f"Not numeric, and so not used as features: {listing(ignored)}. Convert such a column "
             "to use it, or set 'features' to confirm."
         )
-    warn_of_ids(
-        context, table, [name for name in roles.features if schema[name].type is ColumnType.NUMBER]
-    )
+    for name in roles.features if roles.reads_categories else ():
+        warn_of_stray_words(context, table, name, "taken for categories")
+    warn_of_ids(context, table, roles.features, roles.reads_categories)
 
 
 def warn_of_idle_classes(context: Context, table: Table, target: str, weight: str) -> None:

@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -53,6 +53,8 @@ class Column:
     _: KW_ONLY
     # For a predictor's column of predictions, the name of the column that it predicts.
     predicts: str | None = None
+    # A column with a role is carried along, but never learnt from.
+    role: Literal["id", "ignored"] | None = None
     normalized: bool = False
     # Whether it had no value at all where it was read.
     empty: bool = False
@@ -96,6 +98,10 @@ class Schema:
     def names(self, *types: ColumnType) -> list[str]:
         """The names of all columns, or of those of the given types."""
         return [column.name for column in self if not types or column.type in types]
+
+    def in_use(self, *types: ColumnType) -> list[str]:
+        """The same, less ids and ignored columns: those that a node may choose by itself."""
+        return [name for name in self.names(*types) if not self[name].role]
 
     def with_columns(self, columns: Iterable[Column]) -> "Schema":
         """Replace the columns of the same name, and append the others."""

@@ -43,7 +43,7 @@ def scorable_learner(editor: Editor, purpose: Purpose, name: str) -> Step | None
     if step is None or step.node is None or step.problems:
         cause = step.problems[0].message if step and step.problems else "Try again in a moment."
         editor.notices.post(purpose, f"'{name}' must be configured first. {cause}")
-    elif not replayer_for(purpose)().fitting_metrics(step.node):
+    elif not replayer_for(purpose)().fitting_metrics(step.node, step.output_specs.get("model")):
         editor.notices.post(purpose, f"'{name}' has no target, so there is no score to go by.")
     else:
         return step
@@ -59,7 +59,11 @@ class FoldsDialog(QDialog):
         self._editor, self._purpose, self._executes = editor, purpose, False
         node = replayer_for(purpose)()
         self._defaults = node.model_dump()
-        fitting = [node.fitting_metrics(one.node) for one in learners if one.node]
+        fitting = [
+            node.fitting_metrics(one.node, one.output_specs.get("model"))
+            for one in learners
+            if one.node
+        ]
         self.judge, self.folds = QComboBox(), spin_box(2, 100, self._defaults["folds"])
         for metric, words in fitting[0].items():
             if all(metric in other for other in fitting):
@@ -154,9 +158,10 @@ def spin_box(least: int, most: int, value: int) -> QSpinBox:
 
 def _class_column(editor: Editor, learner: Step) -> str | None:
     """The learner's classes, if they are a column of the rows at the chain's start already."""
-    if not (isinstance(learner.node, Learner) and learner.node.model_class.classifies):
-        return None
     model = learner.output_specs.get("model")
+    kinds = learner.node.possible_models if isinstance(learner.node, Learner) else ()
+    if not (kinds and getattr(model, "classifies", all(kind.classifies for kind in kinds))):
+        return None
     known = model.target.name if isinstance(model, PredictiveSpec) else None
     target: str | None = getattr(learner.node, "target", None) or known
     for start in Chains(editor.document.workflow).training_way(learner.id)[-1:]:

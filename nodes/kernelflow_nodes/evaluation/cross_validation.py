@@ -66,19 +66,28 @@ class CrossValidator(Replayer):
         """What can be seen before the run."""
         for name, learner in learners.items():
             if isinstance(learner, Learner):
-                _require_target(name, not learner.model_class.own_target)
-                self.deciding_metric(learner.model_class.classifies)
+                model, *others = learner.possible_models
+                _require_target(name, not model.own_target)
+                if not others:
+                    self.deciding_metric(model.classifies)
 
-    def fitting_metrics(self, learner: Node) -> dict[str, str]:
+    def fitting_metrics(self, learner: Node, spec: object) -> dict[str, str]:
         if not isinstance(learner, Learner):
             return {name: metric.title for name, metric in METRICS.items()}
-        model = learner.model_class
-        possible = {
-            "auc": model.has_decision_values or model.has_probabilities,
-            "log_loss": model.has_probabilities,
-        }
-        known = {} if model.own_target else metrics_for(model.classifies)
-        return {name: metric.title for name, metric in known.items() if possible.get(name, True)}
+        found: dict[str, str] = {}
+        for model in learner.possible_models:
+            if (
+                model.own_target
+                or getattr(spec, "classifies", model.classifies) != model.classifies
+            ):
+                continue
+            possible = {
+                "auc": model.has_decision_values or model.has_probabilities,
+                "log_loss": model.has_probabilities,
+            }
+            known = metrics_for(model.classifies).items()
+            found |= {name: metric.title for name, metric in known if possible.get(name, True)}
+        return found
 
     def deciding_metric(self, classifies: bool) -> str:
         known = metrics_for(classifies)
@@ -103,7 +112,7 @@ class CrossValidator(Replayer):
         """The X-Partitioner's folds."""
         rows, column, target = study.rows, self.column, model.target.name
         if self.sampling == "stratified" and column is None:
-            has_text = rows.schema.names(ColumnType.TEXT)
+            has_text = rows.schema.in_use(ColumnType.TEXT)
             is_class = model.classifies and target in rows.schema
             column = (
                 target if is_class and not has_text else last_text_column(rows.schema, "column")

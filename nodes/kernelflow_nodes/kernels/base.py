@@ -50,7 +50,7 @@ class AvailableColumns:
             return chosen
         names = [
             name
-            for name in self.schema.names(ColumnType.TEXT)
+            for name in self.schema.in_use(ColumnType.TEXT)
             if name not in (self.target, besides) and not self.schema[name].predicts
         ]
         if not names:

@@ -124,7 +124,7 @@ class Histogram(Node):
         return {"bins": Table(pd.DataFrame(counts))}
 
     def _column(self, schema: Schema) -> str:
-        numeric = (n for n in schema.names(ColumnType.NUMBER) if not schema[n].empty)
+        numeric = (n for n in schema.in_use(ColumnType.NUMBER) if not schema[n].empty)
         if column := self.column or next(numeric, None):
             return column
         raise NodeError("The table has no numeric column to count. Check the column types.")

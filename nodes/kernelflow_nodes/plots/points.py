@@ -91,7 +91,7 @@ def row_notes(metrics: Metrics) -> list[str]:
 
 def usual_classes(table: Table) -> str | None:
     """The last column that looks like classes. True classes go before predicted ones."""
-    names = table.schema.names(ColumnType.TEXT, ColumnType.BOOLEAN)
+    names = table.schema.in_use(ColumnType.TEXT, ColumnType.BOOLEAN)
     names.sort(key=lambda name: not table.schema[name].predicts)
     fitting = (n for n in names[::-1] if 0 < table.column(n).nunique() <= _MOST_AUTOMATIC_CLASSES)
     return next(fitting, None)

@@ -112,7 +112,7 @@ class ScatterPlot(Node):
 
     def _axes(self, schema: Schema) -> tuple[str, str]:
         taken = (self.x, self.y, self.color)
-        numeric = [name for name in schema.names(ColumnType.NUMBER) if not schema[name].empty]
+        numeric = [name for name in schema.in_use(ColumnType.NUMBER) if not schema[name].empty]
         free = iter(sorted(numeric, key=lambda name: name in taken))
         x, y = self.x or next(free, None), self.y or next(free, None)
         if x is None or y is None or (x == y and not (self.x and self.y)):

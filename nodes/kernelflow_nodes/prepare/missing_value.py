@@ -125,7 +125,9 @@ class MissingValue(FittingNode):
             return "fixed"
         if name in self.per_column:
             return self.per_column[name]
-        if name in self.exclude or (self.columns is not None and name not in self.columns):
+        if name in self.exclude or (
+            column.role if self.columns is None else name not in self.columns
+        ):
             return "keep"
         if column.type is ColumnType.NUMBER:
             return self.numbers

@@ -97,14 +97,14 @@ class Normalizer(FittingNode):
                 "column out.",
                 "exclude",
             )
-        for name in table.schema.names(ColumnType.TEXT) if self.columns is None else ():
+        for name in table.schema.in_use(ColumnType.TEXT) if self.columns is None else ():
             if name not in self.exclude:
                 warn_of_stray_words(context, table, name, "not normalized")
         encoded = tuple(name for name in names if table.schema[name].encodes)
         return Normalization(self.method, scalings, bounds, encoded)
 
     def _names(self, schema: Schema) -> list[str]:
-        chosen = set(schema.names() if self.columns is None else self.columns) - set(self.exclude)
+        chosen = set(schema.in_use() if self.columns is None else self.columns) - set(self.exclude)
         if names := [name for name in schema.names(ColumnType.NUMBER) if name in chosen]:
             return names
         raise NodeError(

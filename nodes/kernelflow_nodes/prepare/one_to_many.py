@@ -99,7 +99,7 @@ class OneToMany(FittingNode):
     def _names(self, schema: Schema) -> list[str]:
         names = self.columns
         if names is None:
-            categorical = schema.names(ColumnType.TEXT, ColumnType.BOOLEAN)
+            categorical = schema.in_use(ColumnType.TEXT, ColumnType.BOOLEAN)
             names = tuple(name for name in categorical if not schema[name].predicts)
         return [name for name in schema.names() if name in names and name not in self.exclude]
 

@@ -169,7 +169,7 @@ class LibsvmWriter(Writer):
 
     def execute(self, context: Context, table: Table) -> Outputs:
         target = self._target(table.schema)
-        names = self.features or [n for n in table.schema.names(ColumnType.NUMBER) if n != target]
+        names = self.features or [n for n in table.schema.in_use(ColumnType.NUMBER) if n != target]
         others = [name for name in table.schema.names() if name not in {target, *names}]
         if others and not self.features:
             context.warn(f"Left out {listing(others)}, which are not numbers. Use a One to Many.")
@@ -190,7 +190,7 @@ class LibsvmWriter(Writer):
         return {}
 
     def _target(self, schema: Schema) -> str:
-        usual = [LABEL] if LABEL in schema else schema.names(ColumnType.TEXT)
+        usual = [LABEL] if LABEL in schema else schema.in_use(ColumnType.TEXT)
         if not (self.target or usual):
             raise NodeError("Set 'target' to the column of labels.", "target")
         return self.target or usual[-1]

@@ -89,8 +89,8 @@ class KernelLogisticRegression(KernelLearner):
     )
 
     @property
-    def model_class(self) -> type[PredictiveModel]:
-        return PoissonModel if self.family == "poisson" else LogisticModel
+    def possible_models(self) -> tuple[type[PredictiveModel], ...]:
+        return (PoissonModel if self.family == "poisson" else LogisticModel,)
 
     def fit(self, context: Context, training: Training) -> PredictiveModel:
         kernel = self.fit_kernel(context, training)

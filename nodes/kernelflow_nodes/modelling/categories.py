@@ -1,0 +1,76 @@
+"""Text and yes/no features as numbers, for the learners that take them as they are."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import AfterValidator
+
+from kernelflow.extend import ColumnType, Context, Table, counted, listing
+from kernelflow.extend.provisional import (
+    ClassOrder,
+    Floats,
+    PredictiveSpec,
+    computable_numbers,
+    distinct_labels,
+    require_consistent,
+    some_rows,
+    warn_of_lookalikes,
+)
+
+
+def _distinct(values: tuple[str, ...]) -> tuple[str, ...]:
+    require_consistent("categories", len(set(values)) == len(values))
+    return values
+
+
+# Each text feature's values in the training rows. A model keeps this as a field.
+Categories = dict[str, Annotated[tuple[str, ...], AfterValidator(_distinct)]]
+
+
+def categories_of(
+    context: Context, table: Table, features: Sequence[str], order: ClassOrder = "sorted"
+) -> Categories:
+    found = {
+        name: tuple(map(str, distinct_labels(table.column(name), order)))
+        for name in features
+        if table.schema[name].type is ColumnType.TEXT
+    }
+    for values in found.values():
+        warn_of_lookalikes(context, values)
+    return found
+
+
+def require_categories(spec: PredictiveSpec, categories: Categories) -> None:
+    """For a model that is read from a file."""
+    require_consistent("categories", set(categories) == set(spec.text_features))
+
+
+def coded_matrix(
+    context: Context,
+    table: Table,
+    features: Sequence[str],
+    categories: Mapping[str, Sequence[str]],
+    unknown_means: str = "counts as a missing cell",
+) -> Floats:
+    """A text is its place among the categories, and a yes is 1. Missing or unknown is NaN."""
+    if not categories:
+        return computable_numbers(table, features)
+    matrix = np.empty((len(table), len(features)), order="F")
+    numeric = [place for place, name in enumerate(features) if name not in categories]
+    matrix[:, numeric] = computable_numbers(table, [features[place] for place in numeric])
+    for place, name in enumerate(features):
+        if name in categories:
+            codes, values = pd.factorize(table.column(name))
+            known = pd.Index([*categories[name]], dtype="str").get_indexer(values.astype("str"))
+            # The last entry is for the missing cells, whose code is −1.
+            matrix[:, place] = np.append(np.where(known < 0, np.nan, known), np.nan)[codes]
+            if (known < 0).any():
+                rows = table.row_ids[np.isin(codes, np.flatnonzero(known < 0))]
+                context.warn(
+                    f"No training row had {listing(values[known < 0])} in '{name}', so it "
+                    f"{unknown_means} in {counted(len(rows), 'row')} ({some_rows(rows)}). Check "
+                    "the spelling, or learn from rows that have it."
+                )
+    return matrix
