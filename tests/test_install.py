@@ -148,7 +148,7 @@ def test_the_canvas_opens(request, source):
 
 def test_the_manuals_package_adds_a_node(from_git):
     (package := from_git.home / "package").mkdir()
-    (source,), (project,) = (blocks("docs/extending.md", kind) for kind in ("python", "toml"))
+    (source, *_), (project,) = (blocks("docs/extending.md", kind) for kind in ("python", "toml"))
     assert (source + project).count("\n") < 30
     (package / "my_nodes.py").write_text(source)
     (package / "pyproject.toml").write_text(project)

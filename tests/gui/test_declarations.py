@@ -12,8 +12,7 @@ FILES = [
     *Path(kernelflow_gui.__file__).parent.rglob("*.py"),
     *(ENGINE / "diagram").glob("*.py"),
     *(ENGINE / "report").glob("*.py"),
-    ENGINE / "workflow/edits.py",
-    ENGINE / "workflow/renaming.py",
+    *(ENGINE / "editing").glob("*.py"),
 ]
 
 

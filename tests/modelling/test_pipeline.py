@@ -288,3 +288,20 @@ def test_rows_that_miss_a_formula_which_replaced_a_feature_are_warned_of(tmp_pat
     }
     warnings = ran(tmp_path, nodes, read=ROWS, new=NEW)["predict"].warnings
     assert [words in warning for warning in warnings] == [True] * bool(words)
+
+
+def test_rows_that_a_filter_keeps_from_a_step_get_no_prediction(tmp_path):
+    rows = blobs(30)
+    rows["x"] = rows["x"].astype(str).mask(rows.index == 4, "unknown")
+    nodes = {
+        "keep": (
+            "row_filter",
+            "read",
+            {"column": "x", "operator": "not_equals", "value": "unknown"},
+        ),
+        "number": ("string_to_number", "keep", {"columns": ["x"]}),
+        "svm": ("svm_learner", "number", {"target": "y", "features": ["x"]}),
+    }
+    run = ran(tmp_path, nodes | predicting(rows="read"), read=rows)
+    assert frame_of(run, "predict")["Prediction (y)"].isna().tolist() == list(rows.index == 4)
+    assert "1 row got no prediction (row 4)" in warnings_of(run, "predict")

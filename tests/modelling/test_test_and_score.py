@@ -32,6 +32,7 @@ SCORERS = {
     "macro_f1": "f1_macro",
     "cohens_kappa": make_scorer(cohen_kappa_score),
     "auc": "roc_auc",
+    "average_precision": "average_precision",
 }
 
 
@@ -301,3 +302,14 @@ def test_scoring_the_best_model_on_its_own_rows_is_leakage_and_on_others_is_not(
     run = ran(tmp_path, nodes, read=ROWS)
     assert "Leakage: 'compare' saw" in warnings_of(run, "train")
     assert not run["test"].warnings
+
+
+def test_auc_is_of_the_rows_that_every_model_predicted(tmp_path):
+    rows = ROWS.assign(easy=ROWS["x"].mask((ROWS["x"] - 0.75).abs() < 0.5))
+    nodes = {
+        name: ("svm_learner", "read", {"target": "y", "features": [name], "kernel": "linear"})
+        for name in ("x", "easy")
+    }
+    run = ran(tmp_path, nodes | comparing("x", "easy", metric="auc"), read=rows)
+    assert run["compare"].metrics["x.auc"] == pytest.approx(run["compare"].metrics["easy.auc"])
+    assert "leave such a row out for all models" in warnings_of(run, "compare")

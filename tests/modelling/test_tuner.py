@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
+from kernelflow import WorkflowError
 from kernelflow_nodes.evaluation.folds import random_folds
 from tests.modelling.studies import blobs, frame_of, ran, study, warnings_of
 
@@ -165,3 +166,46 @@ def test_inside_test_and_score_it_scores_at_chance_on_shuffled_labels(tmp_path):
 def test_if_every_trial_fails_the_first_reason_is_given(tmp_path):
     nodes = CHAIN | tuning(ranges={"svm.features": [["absent"]]})
     assert "Every trial failed" in study(tmp_path, nodes, read=ROWS).run()["tuned"].error
+
+
+def test_no_trial_wins_by_leaving_out_the_hard_rows(tmp_path):
+    keep = ("row_filter", "read", {"column": "x", "operator": "greater_than", "value": -9})
+    nodes = {"keep": keep} | CHAIN | {"scale": ("normalizer", "keep")}
+    run = ran(tmp_path, nodes | tuning(ranges={"keep.value": [-9, 0]}), read=ROWS)
+    folds, common = random_folds(len(ROWS), 3, 42), ROWS["x"] > 0
+    by_fold = []
+    for fold in range(3):
+        train, test = ROWS[folds != fold], ROWS[(folds == fold) & common]
+        peer = make_pipeline(MinMaxScaler(), SVC(tol=1e-8)).fit(train[FEATURES], train["y"])
+        by_fold.append(peer.score(test[FEATURES], test["y"]))
+    assert frame_of(run, "tuned", "trials")["accuracy"][0] == pytest.approx(np.mean(by_fold))
+    assert f"scored on the {common.sum()} rows that every one has" in warnings_of(run, "tuned")
+
+
+def test_no_trial_wins_by_shrinking_the_target(tmp_path):
+    nodes = {
+        "shrink": (
+            "math_formula",
+            "read",
+            {"formula": "price", "column": "price", "replace": True},
+        ),
+        "svr": ("svr_learner", "shrink", {"target": "price", "features": FEATURES}),
+        **tuning("svr", ranges={"shrink.formula": ["price", "price / 1000"]}),
+    }
+    assert "different true values" in study(tmp_path, nodes, read=ROWS).run()["tuned"].error
+
+
+def test_two_tuners_cannot_vary_one_setting(tmp_path):
+    outer = ("tuner", {"model": "tuned"}, {"ranges": {"svm.kernel": ["linear", "rbf"]}})
+    with pytest.raises(WorkflowError, match=r"'tuned' chooses 'svm\.kernel' already"):
+        study(tmp_path, CHAIN | tuning(ranges=GRID) | {"outer": outer}, read=ROWS).run()
+
+
+def test_rows_that_cannot_be_scored_are_named_by_their_ids(tmp_path):
+    nodes = CHAIN | {
+        "split": ("partitioner", "read", {"sampling": "first", "rows": 20}),
+        "scale": ("normalizer", "split.test"),
+    }
+    rows = ROWS.assign(y=ROWS["y"].mask(ROWS.index == 33))
+    run = ran(tmp_path, nodes | tuning(ranges={"svm.overlap_penalty": [1]}), read=rows)
+    assert "could not be scored, for lack of 'y' (row 33)" in warnings_of(run, "tuned")

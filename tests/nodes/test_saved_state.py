@@ -11,6 +11,7 @@ from kernelflow.model_file import MODEL_GROUP
 from kernelflow.modelling.node_step import NodeStep
 from kernelflow.modelling.pipeline import Pipeline
 from kernelflow.registry import node_class
+from kernelflow_nodes.predict.thresholded import Thresholded
 from tests.modelling.conformance import OTHER_LEARNERS, STEPS, TABLE, listed
 from tests.nodes.learning import LEARNERS, ROWS, every_kernel, rows_for
 from tests.support import run_node
@@ -28,7 +29,11 @@ EVERY_COLUMN = ROWS.assign(**TABLE)
 DOUBLE = node_class("math_formula")(formula="2 * a")
 STEP = NodeStep.of("math_formula", DOUBLE, Table(ROWS).schema)
 LEARNT = run_node("svm_learner", {"features": ["result"]}, table=STEP.apply(Table(ROWS))).model
-NESTED = [STEP, Pipeline.of(Table(ROWS), {"double": STEP}, "svm", LEARNT)]
+NESTED = [
+    STEP,
+    Pipeline.of(Table(ROWS), {"double": STEP}, "svm", LEARNT),
+    Thresholded(LEARNT, ("no", "yes"), 1, 0.3, "From 0.3"),
+]
 MAY_HAVE_GAPS = ("weight_norms", "minimums", "maximums", *listed("gaps"))
 POSITIONS = ("coefficient_vectors", "coefficient_starts", "row_classes", *listed("positions"))
 POSITIVE = ("scales", "weight_norms", "weights", "variances", "probabilities", "visits")

@@ -35,7 +35,7 @@ from kernelflow.modelling.labels import (
 )
 from kernelflow.modelling.pipeline import Pipeline
 from kernelflow.modelling.predictive import DEFAULT_MEMORY_MB, PREDICTIVE_MODEL, PredictiveSpec
-from kernelflow.modelling.replaying import CHAIN_START, Replay, Replayer, Study
+from kernelflow.modelling.replaying import CHAIN_START, Choice, Replay, Replayer, Study
 from kernelflow.modelling.roles import (
     MIXED_TYPES,
     NUMERIC_COLUMN,
@@ -90,6 +90,7 @@ __all__ = [
     "PREDICTIVE_MODEL",
     "SAVED_APART",
     "ApplyingNode",
+    "Choice",
     "ClassOrder",
     "ClassOrderSetting",
     "Classes",

@@ -21,7 +21,9 @@ _FEWEST_NUMBERED = 20
 _TELLING_REPEATS = 7
 
 
-def warn_of_ids(context: Context, table: Table, features: Sequence[str], categories: bool) -> None:
+def warn_of_ids(
+    context: Context, table: Table, features: Sequence[str], categories: bool = False
+) -> None:
     """Warn of numbers that are named like an id or count the rows, and of unique `categories`."""
     numeric = [name for name in features if table.schema[name].type is ColumnType.NUMBER]
     texts = [name for name in features if table.schema[name].type is ColumnType.TEXT]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from kernelflow.errors import counted, listing
+from kernelflow.errors import NodeError, counted, listing
 from kernelflow.modelling.checks import some_rows
 from kernelflow.modelling.labels import Label, codes_of, distinct_labels, label_array, label_type
 from kernelflow.modelling.predictive import (
@@ -90,7 +90,28 @@ class Pipeline(PredictiveModel):
         return sum(part.nbytes for part in (*self.steps, self.model))
 
     def predict(self, context: Context, table: Table, request: Request) -> Predictions:
-        """Every row is predicted, also one that a filter would have removed."""
+        """Every row is predicted, also one that a filter would have removed, if that can be."""
+        own, outside = context.fresh(), np.zeros(len(table), bool)
+        try:
+            found = self._predict_all(own, table, request, outside)
+        except NodeError:
+            # A filter may be there just to keep from a later step what that cannot take.
+            if outside.all() or not outside.any():
+                raise
+            found = self.predict(context, table.take(~outside), request).with_gaps(outside)
+            context.warn(
+                f"{counted(int(outside.sum()), 'row')} got no prediction "
+                f"({some_rows(table.row_ids[outside])}): a filter keeps such rows from the steps "
+                "behind it, which cannot take them all. Correct their cells to predict them."
+            )
+        else:
+            context.warnings += own.warnings
+        return found
+
+    def _predict_all(
+        self, context: Context, table: Table, request: Request, outside: NDArray[np.bool_]
+    ) -> Predictions:
+        """It marks in `outside` the rows that a filter would have removed."""
         preparation, targets = self.preparation, self._target_roots
         wanted = {*self.spec.features, *preparation.tested(), *self.spec.target_from}
         usable = preparation.usable(table, wanted)
@@ -106,9 +127,9 @@ class Pipeline(PredictiveModel):
                     )
                 elif tested <= usable:
                     left = ~preparation.keeps(place, table)
-                    _warn_of_filtered(
-                        context, name, table.row_ids[left & (has_target | (not tested & targets))]
-                    )
+                    left &= has_target | (not tested & targets)
+                    outside |= left
+                    _warn_of_filtered(context, name, table.row_ids[left])
             table = preparation.transform(context, place, table)
             if place + 1 == self.target_after:
                 truth = table.column(self._target_names[0]).array

@@ -1,7 +1,7 @@
 """What every learner's model offers, so that one Predictor serves them all."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -81,13 +81,19 @@ class Predictions:
     # The true values, from a pipeline that works them out.
     truth: Any = None
 
-    def each(self, change: Callable[[Any], Any]) -> "Predictions":
-        """With every column changed alike."""
+    def with_gaps(self, gaps: NDArray[np.bool_]) -> "Predictions":
+        """These are for the rows outside `gaps`. Those inside get missing values."""
+        places = np.where(gaps, -1, np.cumsum(~gaps) - 1)
+
+        def spread(cells: Any) -> Any:
+            return None if cells is None else pd.api.extensions.take(cells, places, allow_fill=True)
+
         return Predictions(
-            None if self.values is None else change(self.values),
-            {label: change(cells) for label, cells in self.decision_values.items()},
-            {label: change(cells) for label, cells in self.probabilities.items()},
-            list(map(change, self.appended)),
+            spread(self.values),
+            {label: spread(cells) for label, cells in self.decision_values.items()},
+            {label: spread(cells) for label, cells in self.probabilities.items()},
+            list(map(spread, self.appended)),
+            spread(self.truth),
         )
 
 
@@ -146,10 +152,7 @@ class PredictiveModel(Model):
             decision_values=found.decision_values if request.decision_values else {},
             probabilities=found.probabilities if request.probabilities else {},
         )
-        if not gaps.any():
-            return found
-        places = np.where(gaps, -1, np.cumsum(~gaps) - 1)
-        return found.each(lambda cells: pd.api.extensions.take(cells, places, allow_fill=True))
+        return found.with_gaps(gaps) if gaps.any() else found
 
     def describe(self) -> Summary:
         target = {"Target": self.spec.target.name} if self.spec.supervised else {}

@@ -69,7 +69,7 @@ class Preparation:
 
     @contextmanager
     def _as_step(self, context: Context, place: int) -> Iterator[Context]:
-        own = context.part(0, 100)
+        own = context.at(0)
         try:
             yield own
         except NodeError as error:

@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from kernelflow.modelling.pipeline import Pipeline
 from kernelflow.modelling.steps import Mask
-from kernelflow.node.base import Context, Node, Outputs, Specs
+from kernelflow.node.base import Context, Metrics, Node, Outputs, Specs
 from kernelflow.node.loops import Iteration, Round
 from kernelflow.node.ports import TABLE, Port
 from kernelflow.tables.table import Schema, Table
@@ -25,6 +25,17 @@ class Replay(Iteration):
     """An iteration that fits one model's chain, with its `overrides`, as often as it needs."""
 
     model: str
+
+
+class Choice(NamedTuple):
+    """What a replayer has settled on: one of its models, and values for that one's chain."""
+
+    model: str
+    overrides: Mapping[str, Any] = {}
+
+
+# By the replayer's id.
+Choices = Mapping[str, Choice]
 
 
 class Study(ABC):
@@ -58,6 +69,14 @@ class Study(ABC):
         overrides: Mapping[str, Any] | None = None,
     ) -> Pipeline:
         """Fit a chain on some of the rows, or on all. Records the `seconds` that its nodes took."""
+
+    @abstractmethod
+    def choices(self, context: Context, model: str) -> Choices:
+        """What the replayers that a chain ends in choose on all the rows."""
+
+    @abstractmethod
+    def keeping(self, choices: Choices) -> "Study":
+        """The same, but those replayers fit just what they chose, and do not search again."""
 
     @abstractmethod
     def studied(self, context: Context, model: Pipeline, rows: Mask) -> tuple[Table, Table]:
@@ -94,6 +113,10 @@ class Replayer(Node):
         `spec` is that of the learner's model, or None if it is not yet known.
         """
         return {}
+
+    def choice(self, models: Sequence[str], metrics: Metrics) -> Choice:
+        """What it has settled on, from the figures that it recorded."""
+        return Choice(models[0])
 
     def metric_names(self, models: Sequence[str], learners: Mapping[str, Node]) -> list[str]:
         return [*self.varied(learners), *self.metrics]

@@ -6,6 +6,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -64,10 +65,14 @@ class FittedStep(Model):
     def apply(self, table: Table, context: Context | None = None) -> Table:
         """The rows that it keeps, prepared, and stamped so that a Predictor can tell."""
         context = context or Context()
-        kept = self.keeps(context, table)
-        return self.stamped(
-            self.transform(context, table if kept.all() else table.take(kept)), table.schema
-        )
+        try:
+            kept = self.keeps(context, table)
+            prepared = self.transform(context, table if kept.all() else table.take(kept))
+        except KeyError:
+            for name in chain(self.tests(), *self.sources().values()):
+                table.schema.require(name)
+            raise
+        return self.stamped(prepared, table.schema)
 
     def stamped(self, table: Table, before: Schema) -> Table:
         written = [
@@ -164,6 +169,12 @@ class FilteringNode(StepNode):
 
     @abstractmethod
     def keeps(self, context: Context, table: Table) -> Mask: ...
+
+    def configure(self, table: Schema) -> Specs:
+        return {"table": table}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        return {"table": table.take(self.keeps(context, table))}
 
 
 class ResamplingNode(StepNode):

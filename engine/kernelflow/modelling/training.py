@@ -128,6 +128,16 @@ def _review_columns(context: Context, schema: Schema, roles: Roles) -> None:
             "answer away. Leave it, and any column made from it, out of the 'features' or "
             "'columns' of the node that computes them."
         )
+    made_from = schema[roles.target].mixes if roles.target else ()
+    # From several columns, a target can be worth learning; from one, it is that column again.
+    if len(made_from) == 1 and (
+        twins := [name for name in roles.features if made_from[0] in schema.ingredients([name])]
+    ):
+        context.warn(
+            f"Leakage: the target '{roles.target}' is computed from '{made_from[0]}' alone, and so "
+            f"is given away by {listing(twins)}. Ignore such a column in Column Roles, or leave it "
+            "out of 'features'."
+        )
 
 
 def _review_choice(context: Context, table: Table, roles: Roles) -> None:

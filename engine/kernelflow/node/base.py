@@ -49,6 +49,10 @@ class Context:
         """A fresh context for one of `count` equal parts of the work."""
         return Context(self.threads, lambda share: self.progress((place + share) / count))
 
+    def at(self, fraction: float) -> "Context":
+        """A fresh context for work too short to count: the progress stays at `fraction`."""
+        return Context(self.threads, lambda _: self.progress(fraction))
+
     def relay(self, source: str, warnings: Iterable[str]) -> None:
         """Pass on the warnings of a node that this one has run."""
         self.warnings += (f"'{source}' warns: {warning}" for warning in warnings)

@@ -13,7 +13,7 @@ from kernelflow.node.loops import LoopStart
 from kernelflow.planning.chains import planned_learners, replayed
 from kernelflow.planning.configuring import input_files, input_patterns
 from kernelflow.planning.flattening import flat_id, scope_of
-from kernelflow.planning.plan import Plan
+from kernelflow.planning.plan import Plan, Step
 from kernelflow.planning.resolving import Resolver
 from kernelflow.settings.description import Kind, describe_settings
 from kernelflow.settings.hints import WritesFile
@@ -34,6 +34,7 @@ def cross_check(plan: Plan) -> Iterator[Problem]:
             body = frozenset(replayed(step, plan.steps))
             outside = f"is not in the model's chain, which is {listing(plan.in_order(body))}."
             yield from _wrong_ranges(plan, step.id, varied, body, outside)
+            yield from _varied_twice(plan, step)
 
 
 def files_read(plan: Plan) -> dict[Hashable, str]:
@@ -128,6 +129,24 @@ def _wrong_ranges(
             yield plan.flat.problem(reason, search, "settings", "ranges", name)
 
 
+def _varied_twice(plan: Plan, outer: Step) -> Iterator[Problem]:
+    """The inner search would set its own values, whatever the outer one tried."""
+    own = _varied_by(plan, outer)
+    for inner in plan.in_order(replayed(outer, plan.steps)):
+        for other in _varied_by(plan, plan.steps[inner]):
+            for name in (own[one] for one in own if one.startswith(other) or other.startswith(one)):
+                message = f"'{inner}' chooses '{name}' already. Vary it in one of the two."
+                yield plan.flat.problem(message, outer.id, "settings", "ranges", name)
+
+
+def _varied_by(plan: Plan, step: Step) -> dict[str, str]:
+    """Each name as it is written, by a full name that begins those of its parts."""
+    if not isinstance(step.node, Replayer):
+        return {}
+    names = step.node.varied(planned_learners(step, plan.steps))
+    return {f"{flat_id(scope_of(step.id), name)}.": name for name in names}
+
+
 def _cannot_vary(
     plan: Plan, scope: str, name: str, values: Sequence[Any], body: Set[str], outside: str
 ) -> str | None:
@@ -158,4 +177,6 @@ def _cannot_vary(
             return None
         except WorkflowError as error:
             refusals.append(error.problems[0].message.partition(" (Set for")[0])
+    if refusals and "whole number" in refusals[0]:
+        refusals[0] += " For whole numbers, add 'integer: true' to the range."
     return f"Cannot vary '{name}': {refusals[0]}" if refusals else None

@@ -1,7 +1,7 @@
 """Fitting a model's chain again, on other rows or with other settings."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Any
@@ -12,7 +12,7 @@ from kernelflow.errors import NodeError, WorkflowError
 from kernelflow.modelling.node_step import NodeStep
 from kernelflow.modelling.pipeline import Pipeline
 from kernelflow.modelling.predictive import PredictiveModel
-from kernelflow.modelling.replaying import Replay, Replayer, Study
+from kernelflow.modelling.replaying import Choice, Choices, Replay, Replayer, Study
 from kernelflow.modelling.steps import FilteringNode, FittedStep, Mask, RowWiseNode
 from kernelflow.node.base import Context, Node, Outputs
 from kernelflow.node.loops import Round
@@ -51,6 +51,7 @@ class PlannedStudy(Study):
     # are not the plan's.
     overrides: Overrides | None = None
     keys: Mapping[str, str] = field(default_factory=dict)
+    kept: Choices = field(default_factory=dict)
 
     @property
     def models(self) -> list[str]:
@@ -79,12 +80,45 @@ class PlannedStudy(Study):
         rows: Mask | None = None,
         overrides: Mapping[str, Any] | None = None,
     ) -> Pipeline:
-        chain, seconds = self.chain(model), 0.0
-        study = self.varied(overrides)._on(rows)
-        study = replace(study, keys=study.chain_keys(chain))
+        chain = self.chain(model)
+        return self.varied(overrides)._on(rows)._fitted(context, chain)._pipeline(chain)
+
+    def choices(self, context: Context, model: str) -> Choices:
+        return {step: choice for step, choice, _ in self._descent(context, model)}
+
+    def keeping(self, choices: Choices) -> "PlannedStudy":
+        return replace(self, kept=choices)
+
+    def chosen_learner(self, model: str) -> tuple[str, Node]:
+        """The id of the learner behind a model, and its node with the values that were chosen."""
+        study, chain = self, self.chain(model)
+        for _, choice, inner in self._descent(Context(), model):
+            study, chain = inner, inner.chain(choice.model)
+        return chain.model.node, study.node(chain.model.node)
+
+    def _descent(
+        self, context: Context, model: str
+    ) -> Iterator[tuple[str, Choice, "PlannedStudy"]]:
+        """Each replayer that a chain ends in, its choice, and its study with that applied."""
+        chain = self.chain(model)
+        step = self.plan.steps[chain.model.node]
+        if step.chains:
+            inner, node = (
+                replace(self._fitted(context.fresh(), chain), step=step),
+                self.node(step.id),
+            )
+            assert isinstance(node, Replayer)
+            choice = node.choice(inner.models, inner.results[step.id].metrics)
+            inner = inner.varied(choice.overrides)
+            yield step.id, choice, inner
+            yield from inner._descent(context, choice.model)
+
+    def _fitted(self, context: Context, chain: Chain) -> "PlannedStudy":
+        """With the results of the chain's members on its rows."""
+        study, seconds = replace(self, keys=self.chain_keys(chain)), 0.0
         for member, inputs in chain.members.items():
             # The learner takes nearly all of the time.
-            own = context.part(0, 1 if member == chain.model.node else 100)
+            own = context.fresh() if member == chain.model.node else context.at(0)
             own.progress(0.0)
             result = study._run(own, member, inputs)
             assert result.product is not None
@@ -93,7 +127,7 @@ class PlannedStudy(Study):
             context.relay(member, (one for one in result.warnings if gist_of(one) not in told))
             study = replace(study, results={**study.results, member: result})
         context.record(seconds=seconds)
-        return study._pipeline(chain)
+        return study
 
     def studied(self, context: Context, model: Pipeline, rows: Mask) -> tuple[Table, Table]:
         steps = [step.stamp for step in model.steps]
@@ -191,6 +225,11 @@ class PlannedStudy(Study):
         if (key := self.keys.get(member)) is None:
             return self.results[member]
         step, node = replace(self.plan.steps[member], key=key), self.node(member)
+        if choice := self.kept.get(member):
+            model = replace(self, step=step).fit(context, choice.model, None, choice.overrides)
+            seconds = float(context.metrics["seconds"] or 0)
+            chosen = Product({"model": model}, {}, tuple(context.warnings), seconds)
+            return NodeResult(step.type, State.EXECUTED, seconds, chosen)
 
         def work() -> Outputs:
             if step.chains:

@@ -17,7 +17,7 @@ _CURE = "lower the kernel's 'order'"
 
 
 @dataclass(frozen=True, eq=False)
-class Chain:
+class MarkovChain:
     """`chances[c, a]` is the probability that `alphabet[a]` follows the letters `contexts[c]`."""
 
     contexts: Sequence[str]
@@ -42,7 +42,9 @@ class Chain:
         return scores.reshape(len(texts), self.chances.size)
 
 
-def fit_chain(texts: Sequence[str], weights: Floats, order: int, resources: Resources) -> Chain:
+def fit_chain(
+    texts: Sequence[str], weights: Floats, order: int, resources: Resources
+) -> MarkovChain:
     """With one added to every count, so that no transition is impossible."""
     seen: defaultdict[str, float] = defaultdict(float)
     for text, weight in zip(with_progress(texts, resources), weights.tolist(), strict=True):
@@ -58,7 +60,7 @@ def fit_chain(texts: Sequence[str], weights: Floats, order: int, resources: Reso
     counts = _transitions([seen], 1, contexts, alphabet)[0]
     totals = counts.sum(axis=1)
     chances = (counts + 1) / (totals[:, None] + len(alphabet))
-    return Chain(contexts, alphabet, chances, totals / weights.sum())
+    return MarkovChain(contexts, alphabet, chances, totals / weights.sum())
 
 
 def _transitions(

@@ -54,7 +54,7 @@ class Solver:
         )
         self._audit = Audit(problem, self._state, source, tolerance)
         self._gram = source.for_rows(problem.rows, rough=self._audit.rough)
-        self._drowned = False  # Whether SMO has been found chasing rounding errors.
+        self._lost_in_rounding = False
         self._audit.begin()
         goal = 0.6 * tolerance  # The rest is for rounding.
         first_gap = max(Survey(self._state).gap, tolerance)
@@ -66,7 +66,7 @@ class Solver:
         # Many rows of low rank: Newton's time grows with the rows, and SMO's with their square.
         survey = Survey(state) if len(state) > max(4000, 50 * self._rank()) else self._smo_alone()
         # If the kernel values themselves are too coarse, only a linear kernel's features can help.
-        if not self._is_settled(survey) and (not self._drowned or self._rank() < math.inf):
+        if not self._is_settled(survey) and (not self._lost_in_rounding or self._rank() < math.inf):
             survey = self._alternate()
         gap = survey.gap
         largest = float(np.abs(self._source.diagonal).max())
@@ -98,14 +98,14 @@ class Solver:
         for _ in range(_ATTEMPTS):
             hopeful = self._newton()
             gap = Survey(self._state).gap_beyond(self._audit.noise() / 4)
-            if hopeful and not self._drowned and gap > self._aim.goal:
+            if hopeful and not self._lost_in_rounding and gap > self._aim.goal:
                 self._smo()
             survey, objective = self._audit.check_all(), self._objective()
             rounding = float(np.abs(self._state.beta) @ self._audit.noise())
             has_gained = objective - best_objective > max(1e-6 * abs(objective), rounding)
             fruitless = 0 if has_gained or survey.gap < best_gap / 2 else fruitless + 1
             best_gap, best_objective = min(best_gap, survey.gap), max(best_objective, objective)
-            is_stuck = self._drowned or not hopeful or fruitless == _FRUITLESS_ATTEMPTS
+            is_stuck = self._lost_in_rounding or not hopeful or fruitless == _FRUITLESS_ATTEMPTS
             if is_stuck or self._is_settled(survey):
                 break
         return survey
@@ -117,7 +117,7 @@ class Solver:
         finished = self._plain_smo() if self._source.small else self._two_level_smo()
         if not finished and np.median(self._audit.noise()) > self._aim.first_gap:
             state.beta[:], state.residual[:] = before
-            self._drowned = True
+            self._lost_in_rounding = True
         return finished
 
     def _plain_smo(self) -> bool:

@@ -1,5 +1,9 @@
-"""KNIME's ways to deal rows into folds, and their settings. Folds are counted from 0."""
+"""The ways to deal rows into folds, and their settings.
 
+Folds are counted from 0. In time order, the earliest rows are never tested, and have −1.
+"""
+
+import heapq
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
@@ -8,27 +12,33 @@ import pandas as pd
 from pydantic import Field
 
 from kernelflow.extend import Context, NodeError, ShowWhen, Table, counted, listing
-from kernelflow.extend.provisional import last_text_column, require_rows, stack_tables
-from kernelflow_ml.arrays import Indices
+from kernelflow.extend.provisional import require_rows, stack_tables
+from kernelflow_ml.arrays import Indices, Mask
 from kernelflow_nodes.prepare.java_random import JavaRandom
 from kernelflow_nodes.prepare.sampling import rows_by_class
-from kernelflow_nodes.prepare.strata import warn_if_unused
+from kernelflow_nodes.prepare.strata import (
+    class_column,
+    cut_into_blocks,
+    shuffled_groups,
+    time_steps,
+)
 
 FoldCount = Annotated[
     int,
-    ShowWhen("sampling", ("random", "stratified", "linear")),
+    ShowWhen("sampling", ("random", "stratified", "linear", "grouped", "time")),
     Field(ge=2, description="The number of folds."),
 ]
 Sampling = Annotated[
-    Literal["random", "stratified", "linear", "leave_one_out"],
+    Literal["random", "stratified", "linear", "leave_one_out", "grouped", "time"],
     Field(
         description="At random; at random but keeping each class's share; in consecutive blocks; "
-        "or each row a fold of its own."
+        "each row a fold of its own; with each group's rows in one fold; or in time order, always "
+        "trained on earlier rows."
     ),
 ]
 FoldSeed = Annotated[
     int,
-    ShowWhen("sampling", ("random", "stratified")),
+    ShowWhen("sampling", ("random", "stratified", "grouped")),
     Field(description="The same seed gives the same folds every time."),
 ]
 
@@ -46,7 +56,6 @@ def deal_folds(
     context: Context, table: Table, count: int, sampling: Sampling, column: str | None, seed: int
 ) -> Indices:
     """Each row's fold."""
-    warn_if_unused(context, column, sampling)
     match sampling:
         case "random":
             return random_folds(len(table), count, seed)
@@ -54,8 +63,14 @@ def deal_folds(
             return linear_folds(len(table), count)
         case "leave_one_out":
             return np.arange(len(table))
+        case "grouped":
+            return grouped_folds(table, str(column), count, seed)
+        case "time":
+            size = len(table) // (count + 1)
+            cuts = [len(table) - size * later for later in range(count, 0, -1)]
+            return cut_into_blocks(time_steps(table, str(column)), cuts, str(column)) - 1
         case "stratified":
-            labels = table.column(column or last_text_column(table.schema, "column"))
+            labels = table.column(class_column(table.schema, column))
             sizes = labels.value_counts()
             if rare := list(sizes.index[sizes < count]):
                 context.warn(
@@ -63,6 +78,11 @@ def deal_folds(
                     "parts have none. Use fewer folds."
                 )
             return stratified_folds(labels, count, seed)
+
+
+def training_rows(folds: Indices, fold: int) -> Mask:
+    """Those of the other folds or, in time order, of the earlier ones."""
+    return np.less(folds, fold) if folds.min() < 0 else np.not_equal(folds, fold)
 
 
 def pool_folds(context: Context, parts: Sequence[Table]) -> Table:
@@ -101,3 +121,20 @@ def stratified_folds(labels: "pd.Series[Any]", count: int, seed: int) -> Indices
     folds = np.empty(len(order), dtype=np.intp)
     folds[order] = np.arange(len(order)) % count
     return folds
+
+
+def grouped_folds(table: Table, column: str, count: int, seed: int) -> Indices:
+    """The largest groups first, each to the fold that has the fewest rows so far."""
+    groups = shuffled_groups(table, column, seed)
+    sizes = np.bincount(groups)
+    if len(sizes) < count:
+        raise NodeError(
+            f"The {counted(len(sizes), 'group')} in '{column}' cannot fill {count:,} folds. Use "
+            "fewer folds.",
+            "folds",
+        )
+    folds, filled = np.empty(len(sizes), np.intp), [(0, fold) for fold in range(count)]
+    for group in np.argsort(-sizes, kind="stable").tolist():
+        rows, folds[group] = filled[0]
+        heapq.heapreplace(filled, (rows + int(sizes[group]), filled[0][1]))
+    return folds[groups]

@@ -19,6 +19,7 @@ MetricName = Literal[
     "macro_f1",
     "cohens_kappa",
     "auc",
+    "average_precision",
     "log_loss",
     "rmse",
     "mae",
@@ -91,20 +92,34 @@ def roc_curve(positive: NDArray[np.bool_], scores: Floats) -> Curve:
     return Curve(np.append(np.nan, -thresholds), *(np.append(0, n / n[-1]) for n in counts))
 
 
-def roc_curves(answers: ClassAnswers) -> list[Curve]:
-    """The positive class's or, without one, each class's against the rest."""
+def _rankings(answers: ClassAnswers) -> list[tuple[NDArray[np.bool_], Floats]]:
+    """The positive class's rows and scores or, without one, each class's against the rest."""
     answers = answers.take(answers.guess >= 0)
     scores = answers.decision_values if answers.probabilities is None else answers.probabilities
     present = np.unique(answers.truth).tolist()
     if scores is None or len(present) < 2:
         return []
     wanted = (code for code in present if answers.positive in (None, code))
-    return [roc_curve(answers.truth == code, scores[:, code]) for code in wanted]
+    return [(answers.truth == code, scores[:, code]) for code in wanted]
+
+
+def roc_curves(answers: ClassAnswers) -> list[Curve]:
+    return [roc_curve(*ranking) for ranking in _rankings(answers)]
 
 
 def auc(answers: ClassAnswers) -> float:
     curves = roc_curves(answers)
     return float(np.mean([curve.area for curve in curves])) if curves else math.nan
+
+
+def average_precision(answers: ClassAnswers) -> float:
+    """The precision at each score, weighted by the recall that it adds."""
+    areas = []
+    for positive, scores in _rankings(answers):
+        _, false_rates, recalls = roc_curve(positive, scores)
+        hits, alarms = recalls[1:] * positive.sum(), false_rates[1:] * (~positive).sum()
+        areas.append(np.diff(recalls) @ (hits / (hits + alarms)))
+    return float(np.mean(areas)) if areas else math.nan
 
 
 def log_loss(answers: ClassAnswers) -> float:
@@ -153,6 +168,8 @@ class Metric:
     # Whether a fold is large enough to have it.
     suits: Callable[[Answers, Answers], bool] = _any_fold
     lower_is_better: bool = False
+    # Whether it goes by the classes' scores, and so leaves out a row without a prediction.
+    needs_scores: bool = False
 
 
 CLASS_METRICS = {
@@ -181,13 +198,25 @@ CLASS_METRICS = {
         _every_class,
     ),
     "auc": Metric(
-        "AUC", "The area under the ROC curve: 0.5 is chance, 1 is perfect.", auc, _every_class
+        "AUC",
+        "The area under the ROC curve: 0.5 is chance, 1 is perfect.",
+        auc,
+        _every_class,
+        needs_scores=True,
+    ),
+    "average_precision": Metric(
+        "Average precision",
+        "The area under the precision-recall curve. Chance is the positive class's share.",
+        average_precision,
+        _every_class,
+        needs_scores=True,
     ),
     "log_loss": Metric(
         "Log loss",
         "The mean of −ln p of the true class, if there are probabilities.",
         log_loss,
         lower_is_better=True,
+        needs_scores=True,
     ),
 }
 NUMBER_METRICS = {
@@ -221,16 +250,20 @@ class Score(NamedTuple):
         return float(self.by_fold.std(ddof=1)) if len(self.by_fold) > 1 else math.nan
 
 
-def over_folds(metric: Metric, answers: Answers, folds: Indices) -> Score:
-    """The mean of the folds' figures or, if a fold is too small to have one, that of all rows."""
+def split_by_fold(answers: Answers, folds: Indices) -> list[Any]:
     order = np.argsort(folds, kind="stable")
-    parts = [
+    return [
         answers.take(rows) for rows in np.split(order, np.flatnonzero(np.diff(folds[order])) + 1)
     ]
+
+
+def over_folds(metric: Metric, answers: Answers, folds: Indices) -> Score:
+    """The mean of the folds' figures or, if a fold is too small to have one, that of all rows."""
+    parts = split_by_fold(answers, folds)
     if all(metric.suits(part, answers) for part in parts):
-        by_fold = np.array([metric.of(part) for part in parts])
-        if not np.isnan(by_fold).any():
-            return Score(float(by_fold.mean()), by_fold)
+        figures = np.array([metric.of(part) for part in parts])
+        if not np.isnan(figures).any():
+            return Score(float(figures.mean()), figures)
     return Score(metric.of(answers), np.empty(0))
 
 

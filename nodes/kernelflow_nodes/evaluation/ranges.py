@@ -71,7 +71,8 @@ class Choices:
         return generator.choice(self._values)
 
     def edge(self, value: Any) -> str | None:
-        if len(self._values) < 2 or not all(map(is_number, self._values)):
+        # Of two values, either is at an edge.
+        if len(self._values) < 3 or not all(map(is_number, self._values)):
             return None
         return {min(self._values): "lower", max(self._values): "upper"}.get(value)
 

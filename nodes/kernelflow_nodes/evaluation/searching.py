@@ -101,9 +101,12 @@ class Search:
             default_score=defaults.metrics.get("score", math.nan),
             gain=math.nan if defaults.error else _merit(best, judge) - _merit(defaults, judge),
         )
+        scored = (trial for trial in trials if not trial.error)
+        tied = [t.iteration.overrides for t in scored if _merit(t, judge) == _merit(best, judge)]
         for name, values in self._parsed.items():
             value = context.metrics[name] = best.iteration.overrides[name]
-            if edge := values.edge(value):
+            # If a value inside the range does as well, there is no sign of a better one beyond.
+            if (edge := values.edge(value)) and all(values.edge(one[name]) for one in tied):
                 context.warn(
                     f"The best value of '{name}', {value:g}, lies at the {edge} edge of its range, "
                     "so a better one may lie beyond. Widen the range."

@@ -171,7 +171,7 @@ class FisherMarkov(OnSequences):
     def bind(
         self, learnt: Learnt, known: FeatureRows, new: FeatureRows, resources: Resources
     ) -> Bound:
-        chain = fisher_markov.Chain(
+        chain = fisher_markov.MarkovChain(
             learnt["contexts"], learnt["alphabet"], learnt["probabilities"], learnt["visits"]
         )
         features = (chain.features(self._texts(rows), resources) for rows in (known, new))

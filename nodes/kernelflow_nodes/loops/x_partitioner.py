@@ -26,12 +26,23 @@ from kernelflow.extend.provisional import (
     Iteration,
     LoopStart,
     file_digest,
-    last_text_column,
 )
 from kernelflow_ml.arrays import Indices
-from kernelflow_nodes.evaluation.folds import FoldCount, FoldSeed, Sampling, deal_folds, fold_count
+from kernelflow_nodes.evaluation.folds import (
+    FoldCount,
+    FoldSeed,
+    Sampling,
+    deal_folds,
+    fold_count,
+    training_rows,
+)
 from kernelflow_nodes.prepare import pinning
-from kernelflow_nodes.prepare.strata import ClassColumn
+from kernelflow_nodes.prepare.strata import (
+    SamplingColumn,
+    check_column,
+    class_column,
+    review_sampling,
+)
 
 
 class XPartitioner(LoopStart):
@@ -46,11 +57,21 @@ class XPartitioner(LoopStart):
         "X-Partitioner",
         "Loops",
         "view-week-outline",
-        ("cross-validation", "k-fold", "cv", "folds", "leave-one-out", "loop", "KFold"),
+        (
+            "cross-validation",
+            "k-fold",
+            "cv",
+            "folds",
+            "leave-one-out",
+            "loop",
+            "KFold",
+            "GroupKFold",
+            "TimeSeriesSplit",
+        ),
     )
     inputs = {"table": Port(TABLE, "The rows to deal into folds.")}
     outputs = {
-        "train": Port(TABLE, "The rows of the other folds."),
+        "train": Port(TABLE, "The rows of the other folds or, in time order, the earlier rows."),
         "test": Port(TABLE, "The rows of this fold."),
     }
     metrics = pinning.METRICS
@@ -59,7 +80,7 @@ class XPartitioner(LoopStart):
 
     folds: FoldCount = 10
     sampling: Sampling = "random"
-    column: ClassColumn = None
+    column: SamplingColumn = None
     seed: FoldSeed = 42
     pinned: Annotated[Path | None, ReadsFile(), Automatic("none, so the folds are drawn")] = Field(
         default=None,
@@ -75,8 +96,9 @@ class XPartitioner(LoopStart):
     )
 
     def configure(self, table: Schema) -> Specs:
-        if self.sampling == "stratified" and table.complete and not self.column:
-            last_text_column(table, "column")
+        check_column(table, self.column, self.sampling)
+        if self.sampling == "stratified" and table.complete:
+            class_column(table, self.column)
         return {"train": table, "test": table}
 
     def iterations(self, context: Context, table: Table) -> list[Iteration]:
@@ -93,7 +115,7 @@ class XPartitioner(LoopStart):
         folds, fold = iteration.data
         if self.pinned:
             context.record(pinned=True)
-        return {"train": table.take(folds != fold), "test": table.take(folds == fold)}
+        return {"train": table.take(training_rows(folds, fold)), "test": table.take(folds == fold)}
 
     @classmethod
     def summarize(cls, outputs: Outputs, metrics: Metrics) -> Summary | None:
@@ -109,4 +131,5 @@ class XPartitioner(LoopStart):
                     "pinned",
                 )
             return folds
+        review_sampling(context, table, self.column, self.sampling)
         return deal_folds(context, table, count, self.sampling, self.column, self.seed)

@@ -26,11 +26,21 @@ from kernelflow.extend import (
     counted,
     listing,
 )
-from kernelflow.extend.provisional import last_text_column, require_rows
+from kernelflow.extend.provisional import require_rows
 from kernelflow_ml.arrays import Mask
 from kernelflow_nodes.prepare import pinning
 from kernelflow_nodes.prepare.sampling import linear_rows, random_rows, stratified_rows
-from kernelflow_nodes.prepare.strata import ClassColumn, warn_if_unused
+from kernelflow_nodes.prepare.strata import (
+    SamplingColumn,
+    check_column,
+    class_column,
+    cut_into_blocks,
+    review_sampling,
+    shuffled_groups,
+    time_steps,
+)
+
+_NOTABLE_SHARE = 0.05
 
 
 class Partitioner(Node):
@@ -56,13 +66,13 @@ class Partitioner(Node):
     rows: Annotated[int | None, InsteadOf("fraction")] = Field(
         default=None, ge=0, description="The number of rows to train on, instead of a fraction."
     )
-    sampling: Literal["random", "stratified", "linear", "first"] = Field(
+    sampling: Literal["random", "stratified", "linear", "first", "grouped", "time"] = Field(
         default="random",
-        description="At random; at random but keeping each class's share; evenly spaced; or from "
-        "the top.",
+        description="At random; at random but keeping each class's share; evenly spaced; from "
+        "the top; whole groups at random; or the earliest. A group or a moment is never split.",
     )
-    column: ClassColumn = None
-    seed: Annotated[int, ShowWhen("sampling", ("random", "stratified"))] = Field(
+    column: SamplingColumn = None
+    seed: Annotated[int, ShowWhen("sampling", ("random", "stratified", "grouped"))] = Field(
         default=42, description="The same seed picks the same rows every time."
     )
     pinned: Annotated[Path | None, ReadsFile(), Automatic("none, so the rows are drawn")] = Field(
@@ -73,8 +83,9 @@ class Partitioner(Node):
     )
 
     def configure(self, table: Schema) -> Specs:
+        check_column(table, self.column, self.sampling)
         if self.sampling == "stratified" and table.complete:
-            self._class_column(table)
+            class_column(table, self.column)
         return {"train": table, "test": table}
 
     def execute(self, context: Context, table: Table) -> Outputs:
@@ -89,7 +100,12 @@ class Partitioner(Node):
         else:
             in_train[self._pick(table, count)] = True
         parts = {"train": table.take(in_train), "test": table.take(~in_train)}
-        warn_if_unused(context, self.column, self.sampling)
+        review_sampling(context, table, self.column, self.sampling)
+        if not self.pinned and abs(in_train.sum() - count) > _NOTABLE_SHARE * len(table):
+            context.warn(
+                f"The train part has {in_train.sum():,} rows, not {count:,}, since those with the "
+                f"same '{self.column}' stay together."
+            )
         for name, part in parts.items():
             self._review(context, name, part, table)
         return parts
@@ -109,27 +125,33 @@ class Partitioner(Node):
         context.record(pinned=True)
         return in_train
 
-    def _class_column(self, schema: Schema) -> str:
-        return self.column or last_text_column(schema, "column")
-
     def _pick(self, table: Table, count: int) -> Sequence[int]:
         match self.sampling:
             case "random":
                 return random_rows(len(table), count, self.seed)
             case "stratified":
-                labels = table.column(self._class_column(table.schema))
+                labels = table.column(class_column(table.schema, self.column))
                 return stratified_rows(labels, count, self.seed)
             case "linear":
                 return linear_rows(len(table), count)
             case "first":
                 return range(count)
+            case "grouped" | "time":
+                return self._whole_steps(table, str(self.column), count)
+
+    def _whole_steps(self, table: Table, column: str, count: int) -> Sequence[int]:
+        if count in (0, len(table)):
+            return range(count)
+        in_time = self.sampling == "time"
+        steps = time_steps(table, column) if in_time else shuffled_groups(table, column, self.seed)
+        return list(np.flatnonzero(cut_into_blocks(steps, [count], column) == 0))
 
     def _review(self, context: Context, name: str, part: Table, whole: Table) -> None:
         if not len(part):
             rows = counted(len(whole), "row")
             context.warn(f"The {name} part gets none of the {rows}. Change 'fraction' or 'rows'.")
         elif self.sampling == "stratified":
-            column = self._class_column(whole.schema)
+            column = class_column(whole.schema, self.column)
             labels = whole.column(column).dropna()
             if lacking := list(labels[~labels.isin(part.column(column))].unique()):
                 context.warn(

@@ -2,14 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
 
 from kernelflow.extend import Context, NodeError, Table, counted, listing, unique_name
 from kernelflow_ml.arrays import Indices
-from kernelflow_nodes.evaluation.answers import Answers, answers_of, require_answers, rows_with
+from kernelflow_nodes.evaluation.answers import (
+    Answers,
+    ClassAnswers,
+    answers_of,
+    require_answers,
+    rows_with,
+)
 from kernelflow_nodes.evaluation.metrics import Metric, Score, over_folds
 
 
@@ -59,8 +65,8 @@ class Comparison:
     def of(
         cls, context: Context, table: Table, models: Sequence[str], positive_class: str | None
     ) -> "Comparison":
-        """`models` are in the order of their columns."""
-        columns = [column for column in table.schema if column.predicts][-len(models) :]
+        predictions = [column for column in table.schema if column.predicts][-len(models) :]
+        columns = [next(one for one in predictions if f" [{name}]" in one.name) for name in models]
         actual = str(columns[0].predicts)
         # A number that one model could not predict is scored for none.
         numbers = [one.name for one in columns if table.column(one.name).dtype == np.float64]
@@ -71,7 +77,15 @@ class Comparison:
         return cls(answers, table.column(table.schema.names()[-1]).to_numpy())
 
     def score(self, model: str, metric: Metric) -> Score:
-        return over_folds(metric, self.answers[model], self.folds)
+        alike = self.predicted_by_all if metric.needs_scores else self
+        return over_folds(metric, alike.answers[model], alike.folds)
+
+    @cached_property
+    def predicted_by_all(self) -> "Comparison":
+        guesses = [one.guess for one in self.answers.values() if isinstance(one, ClassAnswers)]
+        if not guesses or (rows := np.min(guesses, axis=0) >= 0).all() or not rows.any():
+            return self
+        return Comparison({n: one.take(rows) for n, one in self.answers.items()}, self.folds[rows])
 
 
 def with_spread(mean: float, sd: float) -> str:

@@ -9,7 +9,13 @@ from kernelflow.extend import Context, Scene
 from kernelflow.extend.provisional import COLORS, Floats, fitted, letters_in
 from kernelflow_nodes.drawing import add_legend, add_title, color_of, short
 from kernelflow_nodes.evaluation.answers import ClassAnswers
-from kernelflow_nodes.evaluation.metrics import METRICS, Curve, auc, confusion_matrix, roc_curves
+from kernelflow_nodes.evaluation.metrics import (
+    METRICS,
+    Curve,
+    confusion_matrix,
+    roc_curves,
+    split_by_fold,
+)
 from kernelflow_nodes.score.leaderboard import Comparison, with_spread
 
 if TYPE_CHECKING:
@@ -31,7 +37,8 @@ def draw_spread(figure: "Figure", scene: Scene) -> None:
         axes.errorbar(
             score.mean, place, xerr=np.nan_to_num(score.sd), color=color, marker="D", capsize=4
         )
-        labels.append(f"{short(name)}\n{with_spread(score.mean, score.sd)}")
+        shown = fitted(name, letters_in(figure.get_figwidth() / 4, 9))
+        labels.append(f"{shown}\n{with_spread(score.mean, score.sd)}")
     axes.set_yticks(range(len(labels)), labels)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x", alpha=0.2)
@@ -44,7 +51,7 @@ def draw_spread(figure: "Figure", scene: Scene) -> None:
 
 
 def draw_roc_curves(figure: "Figure", scene: Scene) -> None:
-    comparison, axes, legend = _comparison(scene), figure.add_subplot(), []
+    comparison, axes, legend = _comparison(scene).predicted_by_all, figure.add_subplot(), []
     best = comparison.answers[scene.metrics["best"]]
     if not isinstance(best, ClassAnswers):
         _say(axes, "ROC curves are for classes, and these models predict numbers.")
@@ -52,17 +59,20 @@ def draw_roc_curves(figure: "Figure", scene: Scene) -> None:
     axes.plot([0, 1], [0, 1], color=COLORS[-1], linestyle=":", linewidth=1)
     for place, name in enumerate(_ranking(scene)):
         answers: Any = comparison.answers[name]
-        if curves := roc_curves(answers):
+        score = comparison.score(name, METRICS["auc"])
+        # Each fold has its own model, whose scores need not be on the scale of the others'.
+        parts = split_by_fold(answers, comparison.folds) if len(score.by_fold) else [answers]
+        if curves := [curve for part in parts for curve in roc_curves(part)]:
             dashes = _DASHES[place // len(COLORS) % len(_DASHES)]
             (line,) = axes.plot(*_mean_curve(curves), color=color_of(place), linestyle=dashes)
-            legend.append((line, f"{name}: {auc(answers):.3f}"))
+            legend.append((line, f"{name}: {score.mean:.3f}"))
     axes.set(xlabel="False positive rate", ylabel="True positive rate")
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     add_legend(axes, legend, "AUC")
     about = "the mean of each class against the rest"
     if best.positive is not None:
         about = f"'{short(str(best.classes[best.positive]))}' as the positive class"
-    notes = ["All folds together, so the areas differ a little from the folds' mean."]
+    notes = ["The mean over the folds." if len(parts) > 1 else "All folds together."]
     if len(legend) < len(comparison.answers):
         notes.append("A model that gives no scores has no curve.")
     add_title(axes, f"ROC curves: {about}", notes)
@@ -118,7 +128,7 @@ def _draw_matrix(axes: "Axes", answers: ClassAnswers) -> None:
 def _mean_curve(curves: list[Curve]) -> tuple[Floats, Floats]:
     if len(curves) == 1:
         return curves[0].false_positive_rates, curves[0].true_positive_rates
-    rates = np.linspace(0, 1, 501)
+    rates = np.linspace(0, 1, 1001)
     heights = [
         np.interp(rates, one.false_positive_rates, one.true_positive_rates) for one in curves
     ]
@@ -137,4 +147,4 @@ def _ranking(scene: Scene) -> list[str]:
 
 def _comparison(scene: Scene) -> Comparison:
     table = scene.outputs["predictions"]
-    return Comparison.of(Context(), table, _ranking(scene)[::-1], scene.node.positive_class)
+    return Comparison.of(Context(), table, _ranking(scene), scene.node.positive_class)

@@ -25,10 +25,12 @@ from kernelflow.extend import (
     Summary,
     Table,
     View,
+    counted,
 )
 from kernelflow.extend.provisional import (
     CHAIN_START,
     PREDICTIVE_MODEL,
+    Choice,
     PredictiveSpec,
     Replay,
     Study,
@@ -104,6 +106,9 @@ class TestAndScore(CrossValidator):
         )
         return [*self.metrics, *own]
 
+    def choice(self, models: Sequence[str], metrics: Metrics) -> Choice:
+        return Choice(str(metrics["best"]))
+
     def configure(self, table: Schema, learners: Mapping[str, Node]) -> Specs:
         self.check_learners(table, learners)
         named = {name: getattr(learner, "target", None) for name, learner in learners.items()}
@@ -123,8 +128,15 @@ class TestAndScore(CrossValidator):
         table = side_by_side(context, study.rows, folds, by_model)
         comparison = Comparison.of(context, table, study.models, self.positive_class)
         scores = {
-            name: self.score(name, comparison.answers[name], comparison.folds) for name in models
+            name: self.defined(name, metric, comparison.score(name, METRICS[metric]))
+            for name in models
         }
+        if lacking := len(comparison.folds) - len(comparison.predicted_by_all.folds):
+            context.warn(
+                f"{counted(lacking, 'row')} got no prediction from some model. That counts as an "
+                "error for it, but AUC, average precision and log loss leave such a row out for "
+                "all models."
+            )
         ranking = sorted(scores, key=lambda name: -merit(scores[name].mean, self.minimizes(metric)))
         best = ranking[0]
         context.record(
@@ -145,8 +157,7 @@ class TestAndScore(CrossValidator):
 
     def replay(self, context: Context, study: Study, replay: Replay) -> Outputs:
         """One model in one fold."""
-        folds, fold = replay.data
-        return {"table": self.predict_fold(context, study, replay, folds == fold)}
+        return {"table": self.predict_fold(context, study, replay, *replay.data)}
 
     def _cross_validate(
         self, context: Context, study: Study, folds: Indices
@@ -163,13 +174,10 @@ class TestAndScore(CrossValidator):
         own = {
             name: [one for one in rounds if one.iteration.model == name] for name in study.models
         }
-        return (
-            {
-                name: pool_folds(context, [one.outputs["table"] for one in own[name]])
-                for name in own
-            },
-            {name: float(np.mean([one.metrics["seconds"] for one in own[name]])) for name in own},
-        )
+        pooling = context.fresh()
+        pooled = {n: pool_folds(pooling, [one.outputs["table"] for one in own[n]]) for n in own}
+        context.warnings += dict.fromkeys(pooling.warnings)  # The same for most models.
+        return pooled, {n: float(np.mean([one.metrics["seconds"] for one in own[n]])) for n in own}
 
     @classmethod
     def summarize(cls, outputs: Outputs, metrics: Metrics) -> Summary:
