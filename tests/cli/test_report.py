@@ -1,9 +1,11 @@
 import hashlib
+import html
 import re
 from importlib.metadata import version
 
 import pytest
 
+import kernelflow
 from kernelflow.extend import View
 from kernelflow.registry import node_class
 from kernelflow.report.picture import picture_of
@@ -74,3 +76,53 @@ def test_more_nodes_than_the_recursion_limit_are_laid_out(start, shape):
     places = [node["centre"] for node in picture_of(Workflow(nodes=nodes), {}).nodes]
     assert len(set(places)) == 1100
     assert len({x for x, _ in places}) == (2 if shape == "fan" else 1100)
+
+
+STUDY = """
+format: 1
+nodes:
+  read: {type: csv_reader, settings: {path: data/penguins.csv}}
+  fill: {type: missing_value, inputs: {table: read}, settings: {numbers: median}}
+  scale: {type: normalizer, inputs: {table: fill}}
+  weak: {type: svm_learner, inputs: {table: scale}, settings: {target: species, overlap_penalty: 0.001}}
+  svm: {type: svm_learner, label: Ours, inputs: {table: scale}, settings: {target: species}}
+  tuned: {type: tuner, inputs: {model: svm}, settings: {ranges: {svm.overlap_penalty: [0.002, 7]}, folds: 2}}
+  compare: {type: test_and_score, inputs: {models: [weak, tuned]}, settings: {folds: 2}}
+  save: {type: model_writer, inputs: {model: compare.model}, settings: {path: best.kfmodel}}
+"""  # noqa: E501
+
+
+def opening_of(page):
+    """The words before the workflow's picture."""
+    body = page[page.index("<body>") : page.index("<h2>Workflow")]
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", body)).split())
+
+
+def test_it_opens_with_the_data_the_models_the_leaderboard_and_the_chosen_one(examples):
+    (examples / "w.yaml").write_text(STUDY)
+    opening = opening_of(report_of(examples / "w.yaml"))
+    expected = [
+        "data/penguins.csv 344 rows of 8 columns; 11 rows with missing cells",
+        "To predict: species 152 Adelie (44.2%), 124 Gentoo (36.0%), 68 Chinstrap (19.8%)",
+        "weak SVM Learner svm Ours (SVM Learner) tuned 'svm' with its settings tuned",
+        "Best 'tuned'",
+        "Leaderboard",
+        "Chosen model: Ours",
+        "Missing Value (fill) → Normalizer (scale)",
+        "Saved as best.kfmodel",
+        "overlap_penalty 7.0",
+    ]
+    places = [opening.index(words) for words in expected]
+    assert places == sorted(places)
+    result = kernelflow.load(examples / "w.yaml").run()
+    warnings = [warning for node in result.values() for warning in node.warnings]
+    assert warnings
+    assert all(warning in opening for warning in warnings)
+
+
+def test_a_lone_learner_is_the_chosen_one_but_none_of_several(examples):
+    opening = opening_of(report_of(examples / "iris_svm.yaml"))
+    assert "Chosen model" in opening
+    assert "No node gave a warning." in opening
+    (examples / "w.yaml").write_text(STUDY[: STUDY.index("  tuned:")])
+    assert "Chosen model" not in opening_of(report_of(examples / "w.yaml"))

@@ -1,59 +1,27 @@
 """Gathering what the report shows, and writing it."""
 
-import base64
 import platform
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
-from kernelflow.errors import NodeError
 from kernelflow.files import file_digest, replacing
-from kernelflow.modelling.pipeline import Pipeline
-from kernelflow.node.base import Metrics, Node
-from kernelflow.node.ports import RESULT_PORTS, Model, Summary
-from kernelflow.planning.plan import Plan, Step
-from kernelflow.planning.tuned import TunedSetting, tuned_settings
+from kernelflow.planning.plan import Plan
 from kernelflow.registry import package_of
+from kernelflow.report.overview import overview_of
 from kernelflow.report.picture import picture_of
-from kernelflow.running.execution import final_node
+from kernelflow.report.sections import section_of, short_path
 from kernelflow.running.results import NodeResult
-from kernelflow.running.scenes import scene_of
-from kernelflow.settings.description import describe_settings
-from kernelflow.settings.hints import Automatic, ReadsFile, ShowWhen
+from kernelflow.settings.hints import ReadsFile
 from kernelflow.tables.cells import cell_text
-from kernelflow.tables.table import Table
-from kernelflow.views.view import Scene, View, render_view
 from kernelflow.workflow_file import workflow_text
-from kernelflow.yaml_text.writing import write_inline
 
 LIBRARIES = ("kernelflow", "numpy", "scipy", "pandas", "numba", "pyarrow", "matplotlib")
 MAX_ROWS = 100
-
-
-@dataclass
-class Section:
-    """All that the page says of one node."""
-
-    step: Step
-    title: str
-    description: str
-    result: NodeResult
-    # Each with its value, and whether that is the default.
-    settings: list[tuple[str, str, bool]] = field(default_factory=list)
-    tuned: list[TunedSetting] = field(default_factory=list)
-    summary: Summary | None = None
-    tables: dict[str, Table] = field(default_factory=dict)
-    # Each with its description, as an address that holds the picture.
-    plots: list[tuple[str, str]] = field(default_factory=list)
-    # Why a plot is missing.
-    faults: list[str] = field(default_factory=list)
-    models: list[Summary] = field(default_factory=list)
 
 
 def write_report(plan: Plan, results: Mapping[str, NodeResult], path: Path) -> None:
@@ -69,12 +37,14 @@ def write_report(plan: Plan, results: Mapping[str, NodeResult], path: Path) -> N
     # Headings such as TruePositives may wrap, so that a scorer's statistics fit the page.
     templates.filters["words"] = re.compile("(?<=[a-z])(?=[A-Z])").split
     workflow = plan.workflow
+    sections = {name: section_of(plan, step, results) for name, step in plan.steps.items()}
     page = templates.get_template("page.html").render(
         name=workflow.name or (workflow.path.stem if workflow.path else "Untitled workflow"),
         description=workflow.description,
         made=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z"),
         picture=picture_of(workflow, results),
-        sections=[_section(plan, step, results) for step in plan.steps.values()],
+        overview=overview_of(plan, sections),
+        sections=list(sections.values()),
         inside_loops={
             name for loop in plan.loops.values() for name in loop.members - {loop.start, loop.end}
         },
@@ -88,79 +58,14 @@ def write_report(plan: Plan, results: Mapping[str, NodeResult], path: Path) -> N
         draft.write_text(page, encoding="utf-8")
 
 
-def _section(plan: Plan, step: Step, results: Mapping[str, NodeResult]) -> Section:
-    entry, result = plan.flat.nodes[step.id], results[step.id]
-    title = step.node_class.info.title if step.node_class else step.type
-    about = "\n".join(filter(None, (entry.label, entry.description)))
-    section = Section(step, title, about, result)
-    if step.node is None:
-        return section
-    node = final_node(plan, step, results) if result.product else step.node
-    section.settings = list(_settings(node, plan.workflow.folder, result.metrics))
-    section.tuned = list(tuned_settings(plan, step.id, lambda name: results[name].metrics))
-    if result.product is None:
-        return section
-    section.summary = node.summarize(result.outputs, result.metrics)
-    for port, payload in result.outputs.items():
-        if isinstance(payload, Model):
-            section.models.append(model := payload.describe())
-            if isinstance(payload, Pipeline):
-                section.tables["Steps of the model"] = model.tables["Steps"]
-        elif port in RESULT_PORTS:  # A report is for passing on, so the rows stay out of it.
-            section.tables[port.capitalize()] = payload
-    for view in node.views.values():
-        _add_plot(section, view, scene_of(plan, step.id, results))
-    return section
-
-
-def _add_plot(section: Section, view: View, scene: Scene) -> None:
-    try:
-        drawing = base64.b64encode(render_view(view, scene, ".svg")).decode()
-        section.plots.append((view.description, f"data:image/svg+xml;base64,{drawing}"))
-    except NodeError as error:
-        section.faults.append(str(error))
-
-
-def _settings(node: Node, folder: Path, metrics: Metrics) -> Iterator[tuple[str, str, bool]]:
-    values: dict[str, Any] = node.model_dump()
-    for name, setting in describe_settings(type(node)).items():
-        when, automatic = setting.hint(ShowWhen), setting.hint(Automatic)
-        displaced = any(rival in node.model_fields_set for rival in setting.rivals)
-        if displaced or (when and values[when.setting] not in when.values):
-            continue
-        value, by_default = values[name], name not in node.model_fields_set
-        if automatic and by_default:
-            # A node records what it chose under the setting's name.
-            chosen = f"{cell_text(metrics[name])} ({automatic.meaning})" if name in metrics else ""
-            yield name, chosen or automatic.meaning, True
-        elif isinstance(value, Path):
-            yield name, _short(value, folder), False
-        elif value is not None:
-            given = _without_blanks(value) if setting.variants else value
-            is_plain = isinstance(value, str) and value.strip()
-            yield name, value if is_plain else write_inline(given), by_default
-
-
-def _without_blanks(value: Any) -> Any:
-    """A kernel, and each of its parts, without the settings that are left to the data."""
-    if isinstance(value, dict):
-        return {name: _without_blanks(one) for name, one in value.items() if one is not None}
-    return list(map(_without_blanks, value)) if isinstance(value, list | tuple) else value
-
-
-def _short(path: Path, folder: Path) -> str:
-    """A path as the workflow sees it, which also keeps the user's home folder off the page."""
-    return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else path.name
-
-
 def _files(plan: Plan) -> Iterator[tuple[str, str]]:
     for step in plan.steps.values():
         for name, digest in step.digests.items():
             if step.node:
-                yield _short(step.node.paths(ReadsFile)[name], plan.workflow.folder), digest
+                yield short_path(step.node.paths(ReadsFile)[name], plan.workflow.folder), digest
     for path in sorted(plan.flat.component_files):
         if path.is_file():
-            yield _short(path, plan.workflow.folder), file_digest(path)
+            yield short_path(path, plan.workflow.folder), file_digest(path)
 
 
 def _versions(plan: Plan) -> dict[str, str]:

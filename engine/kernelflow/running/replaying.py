@@ -89,12 +89,19 @@ class PlannedStudy(Study):
     def keeping(self, choices: Choices) -> "PlannedStudy":
         return replace(self, kept=choices)
 
-    def chosen_learner(self, model: str) -> tuple[str, Node]:
-        """The id of the learner behind a model, and its node with the values that were chosen."""
-        study, chain = self, self.chain(model)
-        for _, choice, inner in self._descent(Context(), model):
-            study, chain = inner, inner.chain(choice.model)
-        return chain.model.node, study.node(chain.model.node)
+    def chosen_learner(self) -> tuple[str, "PlannedStudy"]:
+        """Once the replayer has run: its model's learner, and a study with the chosen values."""
+        study, choice = self._chosen()
+        model = choice.model
+        for _, choice, inner in study._descent(Context(), model):
+            study, model = inner, choice.model
+        return study.chain(model).model.node, study
+
+    def _chosen(self) -> tuple["PlannedStudy", Choice]:
+        node = self.node(self.step.id)
+        assert isinstance(node, Replayer)
+        choice = node.choice(self.models, self.results[self.step.id].metrics)
+        return self.varied(choice.overrides), choice
 
     def _descent(
         self, context: Context, model: str
@@ -103,13 +110,7 @@ class PlannedStudy(Study):
         chain = self.chain(model)
         step = self.plan.steps[chain.model.node]
         if step.chains:
-            inner, node = (
-                replace(self._fitted(context.fresh(), chain), step=step),
-                self.node(step.id),
-            )
-            assert isinstance(node, Replayer)
-            choice = node.choice(inner.models, inner.results[step.id].metrics)
-            inner = inner.varied(choice.overrides)
+            inner, choice = replace(self._fitted(context.fresh(), chain), step=step)._chosen()
             yield step.id, choice, inner
             yield from inner._descent(context, choice.model)
 

@@ -23,7 +23,7 @@ def draw_heat_map(figure: "Figure", scene: Scene) -> None:
     best = trials[trials[score] == scene.metrics["best_score"]].iloc[0]
     lowest = scene.node.minimizes(scene.metrics["metric"])
     if len(varied) == 1:
-        _profile(figure.subplots(), trials, best, varied[0], score)
+        _profile(figure.subplots(), trials, best, varied[0], score, lowest)
         return
     # The two settings that matter most are the axes; each cell shows its best over the others.
     by_effect = sorted(
@@ -48,17 +48,16 @@ def draw_heat_map(figure: "Figure", scene: Scene) -> None:
 
 
 def _profile(
-    axes: "Axes", trials: pd.DataFrame, best: "pd.Series[Any]", x: str, score: str
+    axes: "Axes", trials: pd.DataFrame, best: "pd.Series[Any]", x: str, score: str, lowest: bool
 ) -> None:
     is_number = trials[x].dtype.kind in "if"
     trials = trials.sort_values(x) if is_number else trials
     axes.plot(trials[x], trials[score], marker="o", linestyle="-" if is_number else "")
     axes.scatter([best[x]], [best[score]], s=220, facecolors="none", edgecolors=_MARK, lw=2.5)
     if len(failed := trials[trials[score].isna()]):
-        foot = axes.get_xaxis_transform()
-        axes.plot(
-            failed[x], [0.03] * len(failed), "x", color="gray", transform=foot, label="failed"
-        )
+        # At the worse edge, where none is taken for a good score.
+        edge, place = [0.97 if lowest else 0.03] * len(failed), axes.get_xaxis_transform()
+        axes.plot(failed[x], edge, "x", color="gray", transform=place, label="failed")
         axes.legend()
     _scale(axes.xaxis, axes.set_xscale, trials[x])
     axes.margins(0.08)

@@ -160,7 +160,9 @@ class Threshold(FoldReplayer):
             )
         reached = self._table(Outcomes.of(truth, scores, np.array([threshold])))
         score = "P" if by_probability else "Decision"
-        rule = f"'{positive}' where {score} ({model.spec.target.name}={positive}) ≥ {threshold:.4g}"
+        # A weak SVM's decision values may differ only in their third digit.
+        shown = round(threshold, 3 - int(np.floor(np.log10(np.ptp(bounds) or 1))))
+        rule = f"'{positive}' where {score} ({model.spec.target.name}={positive}) ≥ {shown:.12g}"
         context.record(positive_class=str(positive), rule=rule)
         context.record(**{key: reached.column(title).iloc[0] for key, title in _FIGURES.items()})
         return {

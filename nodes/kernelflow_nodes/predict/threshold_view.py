@@ -6,6 +6,7 @@ import numpy as np
 
 from kernelflow.extend import Scene
 from kernelflow_nodes.drawing import add_legend, add_title, color_of, ink
+from kernelflow_nodes.predict.thresholded import scores_by_probability
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,7 +32,7 @@ def draw_trade_off(figure: "Figure", scene: Scene) -> None:
         axes.axvline(chosen["threshold"], color=ink(), linestyle=":", linewidth=1)
         axes.grid(axis="y", alpha=0.2)
         axes.set_ylabel("" if axes is top else "Cost per row")
-    is_chance = scene.outputs["model"].spec.has_probabilities
+    is_chance = scores_by_probability(scene.outputs["model"])
     axes.set_xlabel(f"Threshold on the {'probability' if is_chance else 'decision value'}")
     top.set_ylim(-0.02, 1.02)
     add_legend(top, legend, "At the threshold")

@@ -1,0 +1,152 @@
+"""What the report opens with: the data, the models, how they compare, and the one chosen."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from kernelflow.caching.cache import Cache
+from kernelflow.errors import counted
+from kernelflow.modelling.learner import Learner
+from kernelflow.modelling.pipeline import Pipeline
+from kernelflow.modelling.predictive import PredictiveModel
+from kernelflow.modelling.replaying import Replayer
+from kernelflow.planning.chains import learners_of, replayed
+from kernelflow.planning.plan import Plan
+from kernelflow.report.sections import Section, short_path, shown_settings
+from kernelflow.running.replaying import PlannedStudy
+from kernelflow.settings.hints import ReadsFile, WritesFile
+from kernelflow.tables.cells import cell_text
+from kernelflow.tables.table import Table
+
+# With more classes than this, only their number is given.
+_MOST_CLASSES = 6
+
+Facts = dict[str, str]
+
+
+@dataclass(frozen=True)
+class ChosenModel:
+    # The learner's section.
+    learner: Section
+    # How it came about, and what it is.
+    facts: Facts
+    settings: list[tuple[str, str, bool]]
+
+
+@dataclass(frozen=True)
+class Overview:
+    data: list[tuple[str, str]]
+    # What each is, by its node's id.
+    models: Facts
+    comparisons: list[Section]
+    chosen: list[ChosenModel]
+
+
+def overview_of(plan: Plan, sections: Mapping[str, Section]) -> Overview:
+    """Of the nodes that have run."""
+    ran = {name: one for name, one in sections.items() if one.result.product}
+    learners = [one for one in ran.values() if isinstance(one.step.node, Learner) and _model(one)]
+    replayers = [one for one in ran.values() if one.step.chains and _model(one)]
+    superseded = {name for one in replayers for name in replayed(one.step, plan.steps)}
+    superseded.update(*(loop.members for loop in plan.loops.values()))
+    # Among several learners that nothing compares, none is the chosen one.
+    last = replayers or (learners if len(learners) == 1 else [])
+    finals = [one for one in last if one.step.id not in superseded]
+    return Overview(
+        [*_sources(plan, ran.values()), *dict.fromkeys(_targets(plan, sections, finals))],
+        dict(_models(plan, sections, learners, replayers)),
+        [one for one in replayers if _purpose(one) == "compare"],
+        [_chosen(plan, sections, one) for one in finals],
+    )
+
+
+def _model(section: Section) -> PredictiveModel | None:
+    outputs = section.result.outputs.values()
+    return next((one for one in outputs if isinstance(one, PredictiveModel)), None)
+
+
+def _purpose(section: Section) -> str | None:
+    return section.step.node.purpose if isinstance(section.step.node, Replayer) else None
+
+
+def _sources(plan: Plan, sections: Iterable[Section]) -> Iterator[tuple[str, str]]:
+    for section in sections:
+        step, table = section.step, section.result.outputs.get("table")
+        if step.node and not step.node.inputs and not step.inputs and isinstance(table, Table):
+            files = step.node.paths(ReadsFile).values()
+            size = f"{counted(len(table), 'row')} of {counted(len(table.schema.columns), 'column')}"
+            gaps = int(table.gaps(table.schema.names()).sum())
+            yield (
+                ", ".join(short_path(one, plan.workflow.folder) for one in files) or step.id,
+                size + (f"; {counted(gaps, 'row')} with missing cells" if gaps else ""),
+            )
+
+
+def _targets(
+    plan: Plan, sections: Mapping[str, Section], finals: Iterable[Section]
+) -> Iterator[tuple[str, str]]:
+    for section in finals:
+        model, source = _model(section), section.step.inputs.get("table")
+        if section.step.chains:
+            source = section.step.chains[0].start
+        if model and source and model.spec.supervised:
+            rows, name = sections[source.node].result.outputs[source.port], model.spec.target.name
+            if isinstance(rows, Table) and name in rows.schema:
+                spread = _spread(rows, name, model.spec.classifies)
+                yield f"To predict: {name}", f"{spread}, in {counted(len(rows), 'training row')}"
+
+
+def _spread(rows: Table, target: str, classifies: bool) -> str:
+    cells = rows.column(target).dropna()
+    if not classifies:
+        return f"from {cells.min():.4g} to {cells.max():.4g}, with a mean of {cells.mean():.4g}"
+    counts = cells.value_counts()
+    if len(counts) > _MOST_CLASSES:
+        return f"{len(counts):,} classes, of {counts.min():,} to {counted(counts.max(), 'row')}"
+    return ", ".join(
+        f"{count:,} {cell_text(label)} ({count / len(cells):.1%})"
+        for label, count in counts.items()
+    )
+
+
+def _models(
+    plan: Plan, sections: Mapping[str, Section], learners: list[Section], replayers: list[Section]
+) -> Iterator[tuple[str, str]]:
+    for section in learners:
+        yield section.step.id, _named(section, section.title)
+    for section in replayers:
+        if _purpose(section) == "tune":
+            tuned = ", ".join(learners_of(section.step, plan.steps))
+            yield section.step.id, _named(section, f"'{tuned}' with its settings tuned")
+
+
+def _named(section: Section, what: str) -> str:
+    return f"{section.label} ({what})" if section.label else what
+
+
+def _chosen(plan: Plan, sections: Mapping[str, Section], section: Section) -> ChosenModel:
+    model, name = _model(section), section.step.id
+    assert model is not None
+    study = PlannedStudy(
+        plan, section.step, {n: one.result for n, one in sections.items()}, Cache()
+    )
+    learner = name
+    if section.step.chains:
+        learner, study = study.chosen_learner()
+    facts = dict(model.describe().facts)
+    if isinstance(model, Pipeline) and model.steps:
+        steps = zip(model.names, model.steps, strict=False)
+        facts = {"Steps": " → ".join(f"{step.title} ({name})" for name, step in steps)} | facts
+    saved = [
+        short_path(path, plan.workflow.folder)
+        for one in sections.values()
+        if one.step.node and one.result.product and (name, "model") in one.step.inputs.values()
+        for path in one.step.node.paths(WritesFile).values()
+    ]
+    if saved:
+        facts["Saved as"] = ", ".join(saved)
+    # What the learner's own run settled is not true of a fit with tuned values.
+    metrics = (
+        {} if isinstance(model, Pipeline) and model.tuned else sections[learner].result.metrics
+    )
+    settings = list(shown_settings(study.node(learner), plan.workflow.folder, metrics))
+    return ChosenModel(sections[learner], facts, settings)
