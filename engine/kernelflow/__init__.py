@@ -11,10 +11,12 @@ from kernelflow.errors import NodeError, Problem, WorkflowError
 
 if TYPE_CHECKING:
     from kernelflow.api import LoadedWorkflow, load
+    from kernelflow.loaded_model import LoadedModel, load_model
     from kernelflow.running.results import NodeResult, RunResult
     from kernelflow.tables.table import Table
 
 __all__ = [
+    "LoadedModel",
     "LoadedWorkflow",
     "NodeError",
     "NodeResult",
@@ -23,11 +25,14 @@ __all__ = [
     "Table",
     "WorkflowError",
     "load",
+    "load_model",
 ]
 # Imported on first use, so that the command line is ready for Ctrl-C before pandas starts to load.
 _MODULES = {
     "LoadedWorkflow": "api",
     "load": "api",
+    "LoadedModel": "loaded_model",
+    "load_model": "loaded_model",
     "NodeResult": "running.results",
     "RunResult": "running.results",
     "Table": "tables.table",

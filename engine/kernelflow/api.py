@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from kernelflow.planning.planner import make_plan
 from kernelflow.running.cluster import spreader_for
 from kernelflow.running.results import RunResult
 from kernelflow.running.runner import run_plan
+from kernelflow.running.scenes import scene_of
 from kernelflow.workflow_file import read_workflow
 
 
@@ -26,24 +28,28 @@ class LoadedWorkflow:
         disk = None if cache is None else DiskCache(Path(cache).expanduser().absolute())
         self._cache = Cache(disk=disk)
 
-    def validate(self, overrides: Mapping[str, Any] | None = None) -> list[Problem]:
+    def validate(
+        self, overrides: Mapping[str, Any] | None = None, *, tables: Mapping[str, Any] | None = None
+    ) -> list[Problem]:
         """Every problem that can be found without executing."""
-        return list(make_plan(self._workflow, overrides).problems)
+        return list(make_plan(self._workflow, overrides, tables=tables).problems)
 
     def run(
         self,
         overrides: Mapping[str, Any] | None = None,
         *,
+        tables: Mapping[str, Any] | None = None,
         only: Iterable[str] | None = None,
         scheduler: str | None = None,
     ) -> RunResult:
         """Execute all nodes, or `only` these and what they need.
 
         `overrides` sets variables (`"penalty"`) and settings (`"learn.kernel.sigma"`) for this run.
+        `tables` has DataFrames to take the place of nodes' outputs, by `"NODE"` or `"NODE.PORT"`.
         With the address of a Dask `scheduler`, the iterations of loops run on its cluster.
         An invalid workflow raises `WorkflowError`. A node that fails does not: see `RunResult.ok`.
         """
-        plan = make_plan(self._workflow, overrides)
+        plan = make_plan(self._workflow, overrides, tables=tables)
         named = [only] if isinstance(only, str) else only
         targets = None if named is None else [plan.step(node_id).id for node_id in named]
         plan.require_valid(targets)
@@ -52,7 +58,17 @@ class LoadedWorkflow:
         if (disk := self._cache.disk) and disk.complaint:
             warnings.warn(disk.complaint, stacklevel=2)
             disk.complaint = None
-        return result
+        return RunResult(
+            {
+                name: replace(one, scene=scene_of(plan, name, result)) if one.product else one
+                for name, one in result.items()
+            }
+        )
+
+    def _repr_html_(self) -> str:
+        from kernelflow.report.page import picture_html
+
+        return picture_html(self._workflow)
 
     def __repr__(self) -> str:
         return f"<workflow {self._workflow.path}: {', '.join(self._workflow.nodes)}>"

@@ -39,7 +39,7 @@ def take_or_missing(cells: Cells, positions: NDArray[np.intp]) -> Cells:
 
 def as_texts(cells: Cells) -> Cells:
     """Each cell as people write it: 3, not 3.0."""
-    texts = cells.astype("str")
+    texts = cells if cells.dtype == "str" else cells.astype("str")
     return texts.str.removesuffix(".0") if cells.dtype.kind == "f" else texts
 
 

@@ -51,6 +51,11 @@ def split_assignment(option: str, assignment: str, example: str) -> tuple[str, s
 
 
 def plan_for(path: Path, assignments: list[str] | None) -> Plan:
+    overrides = assigned_values(assignments)
+    return make_plan(read_workflow(path), overrides)
+
+
+def assigned_values(assignments: list[str] | None) -> dict[str, Any]:
     overrides: dict[str, Any] = {}
     for assignment in assignments or ():
         name, text = split_assignment("--set", assignment, "learn.overlap_penalty=10")
@@ -58,7 +63,7 @@ def plan_for(path: Path, assignments: list[str] | None) -> Plan:
             overrides[name] = _typed_value(text)
         except YamlError as error:
             raise invalid_call(f"--set {assignment}: {error}") from error
-    return make_plan(read_workflow(path), overrides)
+    return overrides
 
 
 def _typed_value(text: str) -> Any:

@@ -68,6 +68,7 @@ from kernelflow.node.saved import (
 )
 from kernelflow.settings.hints import OfPart, RowsUnder, ValuesToTry
 from kernelflow.settings.tunables import suggested_ranges
+from kernelflow.tables.arrow import arrow_cells
 from kernelflow.tables.delimited import write_delimited
 from kernelflow.tables.export import defuse_formulas, export_table, formula_warning
 from kernelflow.tables.table import DTYPES, all_missing, stack_tables
@@ -118,6 +119,7 @@ __all__ = [
     "Study",
     "ValuesToTry",
     "all_missing",
+    "arrow_cells",
     "as_text",
     "cause_and_cure",
     "codes_of",

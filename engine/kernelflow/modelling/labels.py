@@ -17,6 +17,8 @@ from kernelflow.node.saved import require_consistent
 from kernelflow.settings.hints import Advanced
 from kernelflow.tables.table import ColumnType
 
+# For fewer, a dictionary is faster than pandas.
+_FEW_ROWS = 200
 MAX_CLASSES = 1000
 # More distinct decimals than this are measurements, not classes.
 MAX_DECIMAL_CLASSES = 20
@@ -57,6 +59,8 @@ def _natural(label: Label) -> tuple[bool, Label]:
 
 def label_array(labels: Sequence[Label]) -> "pd.api.extensions.ExtensionArray":
     """The labels as an array that keeps their type also beside missing cells."""
+    if all(isinstance(label, str) for label in labels):
+        return pd.array(list(labels), "str")
     series = pd.Series(labels)
     return (series if isinstance(labels[0], str) else series.convert_dtypes()).array
 
@@ -76,6 +80,9 @@ def limit_note(labels: Sequence[Label]) -> str:
 
 def codes_of(values: "pd.Series[Any]", labels: Sequence[Label]) -> NDArray[np.intp]:
     """Each value's position in `labels`, or -1."""
+    if len(values) < _FEW_ROWS and all(isinstance(label, str) for label in labels):
+        places = {label: place for place, label in enumerate(labels)}
+        return np.array([places.get(value, -1) for value in values.tolist()], np.intp)
     return pd.Index(labels).get_indexer(pd.Index(values))
 
 

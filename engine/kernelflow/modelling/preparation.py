@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import pandas as pd
 
 from kernelflow.errors import NodeError
 from kernelflow.modelling.steps import FittedStep, Mask
 from kernelflow.node.base import Context
-from kernelflow.tables.table import Column, Table, all_missing
+from kernelflow.tables.table import Column, ColumnType, Table, all_missing
 
 
 @dataclass(frozen=True)
@@ -47,14 +49,14 @@ class Preparation:
         So a step never meets a column that is new to it, nor misses one.
         """
         blank = {
-            column.name: all_missing(column.type, pd.Index(table.row_ids))
+            column.name: _blank(column.type, len(table))
             for column in self.columns
             if column.name not in usable
         }
         names = [column.name for column in self.columns]
         if blank:
             table = table.with_columns(blank)
-        return table if table.schema.names() == names else table.with_frame(table.columns(names))
+        return table if table.schema.names() == names else table.select(names)
 
     def keeps(self, place: int, table: Table) -> Mask:
         with self._as_step(Context(), place) as own:
@@ -75,3 +77,8 @@ class Preparation:
         except NodeError as error:
             raise NodeError(f"At the step '{self.names[place]}': {error}") from error
         context.relay(self.names[place], own.warnings)
+
+
+@lru_cache(maxsize=8)
+def _blank(kind: ColumnType, rows: int) -> Any:
+    return all_missing(kind, pd.RangeIndex(rows)).array

@@ -3,15 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from itertools import islice
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from kernelflow import notebook
 from kernelflow.node.saved import SavedState, as_saved, saved_fields
 from kernelflow.tables.table import Schema, Table
 
 # The metadata of a model's field that its class saves in a way of its own.
 SAVED_APART = {"saved": "apart"}
+
+_SHOWN_TABLES = 6
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,16 @@ class Summary:
     headline: str
     facts: Mapping[str, str] = field(default_factory=dict)
     tables: Mapping[str, Table] = field(default_factory=dict)
+
+    def _repr_html_(self) -> str:
+        """An SVM has a table for each of its machines, so only the first few are shown."""
+        grids = [
+            notebook.folded(title, notebook.grid(table.to_pandas(), row_ids=False), is_open=not n)
+            for n, (title, table) in enumerate(islice(self.tables.items(), _SHOWN_TABLES))
+        ]
+        if (more := len(self.tables) - _SHOWN_TABLES) > 0:
+            grids.append(notebook.heading("", f"describe().tables has {more:,} more."))
+        return notebook.whole(notebook.heading(self.headline), notebook.facts(self.facts), *grids)
 
 
 @dataclass(frozen=True)
@@ -47,6 +61,9 @@ class Model(ABC):
 
     def describe(self) -> Summary:
         return Summary(self.title)
+
+    def _repr_html_(self) -> str:
+        return self.describe()._repr_html_()
 
     def to_state(self) -> dict[str, Any]:
         """What a model file keeps: NumPy arrays of numbers, models, and values fit for JSON."""
@@ -90,7 +107,7 @@ TABLE = PortType("table", Schema)
 ANY_MODEL = PortType("model", ModelSpec)
 ANYTHING = PortType("table or model", object)
 # The outputs that hold tables about the rows, and not the rows themselves.
-RESULT_PORTS = ("statistics", "scores", "trials")
+RESULT_PORTS = ("statistics", "scores", "trials", "coefficients")
 
 
 @dataclass(frozen=True)

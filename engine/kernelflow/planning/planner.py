@@ -12,6 +12,7 @@ from kernelflow.errors import NodeError, Problem, WorkflowError
 from kernelflow.node.loops import Iteration
 from kernelflow.planning.cross_checks import cross_check
 from kernelflow.planning.flattening import flatten, scope_of
+from kernelflow.planning.given_tables import put_in
 from kernelflow.planning.loops import Loop, find_loops
 from kernelflow.planning.overrides import Overrides
 from kernelflow.planning.plan import Plan
@@ -23,14 +24,19 @@ from kernelflow.workflow.definition import Workflow
 
 
 def make_plan(
-    workflow: Workflow, overrides: Mapping[str, Any] | None = None, cache: Cache | None = None
+    workflow: Workflow,
+    overrides: Mapping[str, Any] | None = None,
+    cache: Cache | None = None,
+    tables: Mapping[str, Any] | None = None,
 ) -> Plan:
-    """Plan a workflow, however faulty. Raises only for an override that names nothing.
+    """Plan a workflow, however faulty. Raises only for an override or a table that is wrong.
 
     Results in `cache` supply the specs that are unknown until a node has run.
     """
     flat = flatten(workflow)
     try:
+        if tables:
+            put_in(flat, tables)
         resolver = Resolver(flat, Overrides().extended(flat, overrides or {}))
     except NodeError as error:
         raise WorkflowError([Problem(str(error), workflow.path)]) from error

@@ -1,5 +1,6 @@
 """Gathering what the report shows, and writing it."""
 
+import base64
 import platform
 import re
 from collections.abc import Iterator, Mapping
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import jinja2
 
+from kernelflow import notebook
 from kernelflow.files import file_digest, replacing
 from kernelflow.planning.plan import Plan
 from kernelflow.registry import package_of
@@ -18,6 +20,7 @@ from kernelflow.report.sections import section_of, short_path
 from kernelflow.running.results import NodeResult
 from kernelflow.settings.hints import ReadsFile
 from kernelflow.tables.cells import cell_text
+from kernelflow.workflow.definition import Workflow
 from kernelflow.workflow_file import workflow_text
 
 LIBRARIES = ("kernelflow", "numpy", "scipy", "pandas", "numba", "pyarrow", "matplotlib")
@@ -26,6 +29,45 @@ MAX_ROWS = 100
 
 def write_report(plan: Plan, results: Mapping[str, NodeResult], path: Path) -> None:
     """Write the page for a run of the whole plan, also one in which nodes failed."""
+    workflow = plan.workflow
+    sections = {name: section_of(plan, step, results) for name, step in plan.steps.items()}
+    page = (
+        _templates()
+        .get_template("page.html")
+        .render(
+            name=workflow.name or (workflow.path.stem if workflow.path else "Untitled workflow"),
+            description=workflow.description,
+            made=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z"),
+            picture=picture_of(workflow, results),
+            overview=overview_of(plan, sections),
+            sections=list(sections.values()),
+            inside_loops={
+                name
+                for loop in plan.loops.values()
+                for name in loop.members - {loop.start, loop.end}
+            },
+            variables={**workflow.variables, **plan.overrides.variables},
+            files=dict.fromkeys(_files(plan)),
+            versions=_versions(plan),
+            source=workflow_text(workflow),
+            max_rows=MAX_ROWS,
+        )
+    )
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8")
+
+
+def picture_html(workflow: Workflow) -> str:
+    """Just the workflow's picture, for a notebook."""
+    picture = picture_of(workflow, {})
+    drawing = _templates().get_template("picture.svg").render(picture=picture)
+    address = f"data:image/svg+xml;base64,{base64.b64encode(drawing.encode()).decode()}"
+    style = f"background: white; width: {picture.box[2]:.0f}px; max-width: 100%"
+    image = f'<img src="{address}" alt="The workflow" style="{style}">'
+    return notebook.whole(notebook.heading(workflow.name), image)
+
+
+def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -36,26 +78,7 @@ def write_report(plan: Plan, results: Mapping[str, NodeResult], path: Path) -> N
     templates.filters["cell"] = cell_text
     # Headings such as TruePositives may wrap, so that a scorer's statistics fit the page.
     templates.filters["words"] = re.compile("(?<=[a-z])(?=[A-Z])").split
-    workflow = plan.workflow
-    sections = {name: section_of(plan, step, results) for name, step in plan.steps.items()}
-    page = templates.get_template("page.html").render(
-        name=workflow.name or (workflow.path.stem if workflow.path else "Untitled workflow"),
-        description=workflow.description,
-        made=datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z"),
-        picture=picture_of(workflow, results),
-        overview=overview_of(plan, sections),
-        sections=list(sections.values()),
-        inside_loops={
-            name for loop in plan.loops.values() for name in loop.members - {loop.start, loop.end}
-        },
-        variables={**workflow.variables, **plan.overrides.variables},
-        files=dict.fromkeys(_files(plan)),
-        versions=_versions(plan),
-        source=workflow_text(workflow),
-        max_rows=MAX_ROWS,
-    )
-    with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8")
+    return templates
 
 
 def _files(plan: Plan) -> Iterator[tuple[str, str]]:

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from kernelflow import notebook
 from kernelflow.caching.product import Product
 from kernelflow.errors import NodeError, Problem, suggest
 from kernelflow.node.base import MetricValue, Outputs
+from kernelflow.views.picture import Picture
+from kernelflow.views.view import Scene
 
 
 class State(StrEnum):
@@ -29,6 +32,8 @@ class NodeResult:
     problems: tuple[Problem, ...] = ()
     # What a node warned of before it failed often explains why.
     early_warnings: tuple[str, ...] = ()
+    # What its views draw from. Only a result that is handed to a script has it.
+    scene: Scene | None = None
 
     @property
     def warnings(self) -> list[str]:
@@ -49,6 +54,33 @@ class NodeResult:
         if self.product is None:
             raise NodeError(str(self.error))
         return dict(self.product.outputs)
+
+    @property
+    def views(self) -> dict[str, Picture]:
+        """The pictures by name. Raises `NodeError` if the node did not execute."""
+        if self.scene is None:
+            raise NodeError(str(self.error))
+        return {name: Picture(view, self.scene) for name, view in self.scene.node.views.items()}
+
+    def _summary(self) -> str:
+        summary = self.scene and self.scene.node.summarize(self.outputs, self.metrics)
+        return summary._repr_html_() if summary else ""
+
+    def _messages(self, prefix: str = "") -> str:
+        errors = notebook.notices(map(str, self.problems), are_errors=True)
+        return errors + notebook.notices(prefix + warning for warning in self.warnings)
+
+    def _repr_html_(self) -> str:
+        parts = [notebook.heading(self.type, self.state), self._messages()]
+        if self.scene:
+            parts += [self._summary(), *(one.as_html() for one in self.views.values())]
+            if self.metrics:
+                parts.append(notebook.folded("metrics", notebook.facts(self.metrics)))
+            is_all = not (self._summary() or self.views)
+            for place, (port, payload) in enumerate(self.outputs.items()):
+                is_open = is_all and not place
+                parts.append(notebook.folded(port, payload._repr_html_(), is_open=is_open))
+        return notebook.whole(*parts)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -92,6 +124,24 @@ class RunResult(Mapping[str, NodeResult]):
 
     def __len__(self) -> int:
         return len(self._nodes)
+
+    def _repr_html_(self) -> str:
+        """What `kernelflow run` prints: the scores, the errors and the warnings."""
+        executed = sum(result.state is State.EXECUTED for result in self.values())
+        states = {name: f"{result.type}, {result.state}" for name, result in self.items()}
+        return notebook.whole(
+            notebook.folded(f"{executed} of {len(self)} nodes executed", notebook.facts(states)),
+            *(
+                notebook.heading("", name) + summary
+                for name, result in self.items()
+                if (summary := result._summary())
+            ),
+            *(
+                result._messages(f"{name}: ")
+                for name, result in self.items()
+                if result.state is not State.SKIPPED
+            ),
+        )
 
     def __repr__(self) -> str:
         return "\n".join(f"{name}: {result!r}" for name, result in self.items())

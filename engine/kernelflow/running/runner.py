@@ -1,6 +1,5 @@
 """Running a plan, side by side where its parts do not depend on each other."""
 
-import os
 import threading
 import time
 from collections import defaultdict, deque
@@ -15,17 +14,12 @@ from kernelflow.running.events import Finished, Listener, Progressed, Started
 from kernelflow.running.execution import Results
 from kernelflow.running.looping import run_loop
 from kernelflow.running.results import NodeResult, RunResult, State
-from kernelflow.running.threads import Spreader, on_threads
+from kernelflow.running.threads import Spreader, on_threads, usable_cores
 from kernelflow.running.units import Unit, not_run, run_step, units_of, without_running
 
 POLL_SECONDS = 0.05
 # How long a cancelled node gets to stop by itself, before the run ends without it.
 GRACE_SECONDS = 0.4
-
-
-def usable_cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 def run_plan(

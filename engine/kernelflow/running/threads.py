@@ -1,5 +1,6 @@
 """Spreading a loop's iterations over this machine's cores."""
 
+import os
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Protocol
@@ -55,3 +56,8 @@ def on_threads(
     finally:
         stopped = True
         pool.shutdown(cancel_futures=True)
+
+
+def usable_cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1

@@ -5,7 +5,7 @@ knows no decimal comma. So Arrow formats the cells, and they are joined here.
 """
 
 import gzip
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -28,23 +28,40 @@ def write_delimited(
     progress: Callable[[float], None] = lambda _: None,
 ) -> None:
     """Write UTF-8 text in which every number reads back exactly."""
+    write_delimited_parts([frame], path, delimiter, decimal, progress)
+
+
+def write_delimited_parts(
+    frames: Iterable[pd.DataFrame],
+    path: Path,
+    delimiter: str | None = None,
+    decimal: str = ".",
+    progress: Callable[[float], None] = lambda _: None,
+) -> None:
+    """The same, of frames with the same columns, one below the other."""
     tabbed = path.name.lower().endswith((".tsv", ".tsv.gz"))
     delimiter = delimiter or ("\t" if tabbed else ";" if decimal == "," else ",")
+    with replacing(path) as draft, draft.open("wb") as raw, _zipped(raw, path) as file:
+        for place, frame in enumerate(frames):
+            if not place:
+                names = [pa.array([str(name)]) for name in frame.columns]
+                file.write(_lines(names, [True] * len(names), delimiter))
+            file.writelines(_chunks(frame, delimiter, decimal, progress))
+
+
+def _chunks(
+    frame: pd.DataFrame, delimiter: str, decimal: str, progress: Callable[[float], None]
+) -> Iterator[bytes]:
     step = max(_CELLS_PER_CHUNK // max(frame.shape[1], 1), 100)
     # Decided for the whole column, so that all its dates are spelt alike.
     frame = frame.astype(
         {name: "str" for name, kind in frame.dtypes.items() if kind.kind not in "iuf"}
     )
-    names = [pa.array([str(name)]) for name in frame.columns]
     is_text = [kind.kind == "O" for kind in frame.dtypes]
-    with replacing(path) as draft, draft.open("wb") as raw, _zipped(raw, path) as file:
-        file.write(_lines(names, [True] * len(names), delimiter))
-        for start in range(0, len(frame), step):
-            progress(start / len(frame))
-            chunk = frame.iloc[start : start + step]
-            file.write(
-                _lines([_cells(one, decimal) for _, one in chunk.items()], is_text, delimiter)
-            )
+    for start in range(0, len(frame), step):
+        progress(start / len(frame))
+        chunk = frame.iloc[start : start + step]
+        yield _lines([_cells(one, decimal) for _, one in chunk.items()], is_text, delimiter)
 
 
 def _zipped(file: BinaryIO, path: Path) -> AbstractContextManager[BinaryIO | gzip.GzipFile]:

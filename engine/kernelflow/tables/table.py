@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from kernelflow import notebook
 from kernelflow.errors import NodeError, listing, suggest
 
 
@@ -143,6 +144,17 @@ class Schema:
         return f"If the training file {cause}, set '{cure}' in this table's LIBSVM Reader."
 
 
+def described(dtypes: Mapping[str, Any], like: Iterable[Column]) -> Schema:
+    """Columns of these types, with the history of the last of the same name in `like`."""
+    known = {column.name: column for column in like}
+    columns = []
+    for name, dtype in dtypes.items():
+        kind = ColumnType.of(dtype)
+        column = known.get(name) or Column(str(name), kind)
+        columns.append(column if column.type == kind else replace(column, type=kind))
+    return Schema(tuple(columns))
+
+
 class Table:
     """An immutable table. Its index holds the row ids: integers that stay with their rows."""
 
@@ -166,19 +178,16 @@ class Table:
         # pandas copies on write, so a shallow copy is enough to keep later changes out.
         self._frame = frame.copy(deep=False)
         self.origins = origins
-        known = {column.name: column for column in like}
-        columns = []
-        for name, dtype in zip(names, frame.dtypes.tolist(), strict=True):
-            kind = ColumnType.of(dtype)
-            column = known.get(name) or Column(str(name), kind)
-            columns.append(column if column.type == kind else replace(column, type=kind))
-        self.schema = Schema(tuple(columns))
+        self.schema = described(dict(zip(names, frame.dtypes.tolist(), strict=True)), like)
 
     def __len__(self) -> int:
         return len(self._frame)
 
     def __repr__(self) -> str:
         return repr(self._frame)
+
+    def _repr_html_(self) -> str:
+        return notebook.whole(notebook.grid(self._frame))
 
     @property
     def spec(self) -> Schema:
@@ -226,12 +235,18 @@ class Table:
 
     def gaps(self, names: Sequence[str]) -> NDArray[np.bool_]:
         """Which rows have a missing cell in any of these columns."""
+        if len(names) == 1:
+            return np.asarray(self._frame[names[0]].isna(), bool).copy()
         return np.asarray(self.columns(names).isna().to_numpy(bool).any(axis=1))
 
     def take(self, rows: NDArray[Any]) -> "Table":
         """The rows at these positions, or where this mask is true."""
         origins = None if self.origins is None else self.origins[rows]
         return Table(self._frame.iloc[rows], self.schema, origins)
+
+    def select(self, names: Sequence[str]) -> "Table":
+        """Just these columns, in this order."""
+        return self.with_frame(self.columns(names))
 
     def with_frame(self, frame: pd.DataFrame, like: Iterable[Column] = ()) -> "Table":
         """The same rows in the same order, with the columns of `frame`."""

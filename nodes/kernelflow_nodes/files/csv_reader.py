@@ -1,5 +1,6 @@
 """The CSV Reader node."""
 
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,7 +9,7 @@ from pydantic import Field
 
 from kernelflow.extend import Advanced, Context, NodeError, NodeInfo, Schema, Table
 from kernelflow.extend.provisional import ReadsFiles
-from kernelflow_nodes.files.reading.building import Contents, build_table
+from kernelflow_nodes.files.reading.building import Contents, build_parts, build_table
 from kernelflow_nodes.files.reading.csv_dialect import DELIMITER_NAMES, Delimiter
 from kernelflow_nodes.files.reading.csv_file import CsvChoices, CsvFile, open_csv
 from kernelflow_nodes.files.reading.settings import (
@@ -27,7 +28,13 @@ from kernelflow_nodes.files.reading.settings import (
 )
 from kernelflow_nodes.files.reading.text_file import encoding_name
 from kernelflow_nodes.files.reading.unpacking import PACKED_SUFFIXES
-from kernelflow_nodes.files.table_reader import PATH_HELP, PREVIEW_ROWS, Glimpse, TableReader
+from kernelflow_nodes.files.table_reader import (
+    PART_CELLS,
+    PATH_HELP,
+    PREVIEW_ROWS,
+    Glimpse,
+    TableReader,
+)
 
 _SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", *PACKED_SUFFIXES)
 
@@ -98,6 +105,10 @@ class CsvReader(TableReader):
         contents = build_table(batches, file.layout, context)
         context.record(**_detected(file, contents))
         return contents.table
+
+    def parts_of(self, context: Context, path: Path) -> Iterator[Table]:
+        file = self._open(path)
+        return build_parts(file.batches(context.progress), file.layout, context, PART_CELLS)
 
     def glimpse(self, path: Path) -> Glimpse:
         file = self._open(path)

@@ -24,11 +24,16 @@ from kernelflow.extend import (
     Table,
     suggest,
 )
-from kernelflow.extend.provisional import ReadsFiles
+from kernelflow.extend.provisional import ReadsFiles, arrow_cells
 from kernelflow_nodes.files.reading.formats import refuse_other_kinds
 from kernelflow_nodes.files.reading.layout import name_columns
-from kernelflow_nodes.files.reading.parquet_cells import parquet_cells
-from kernelflow_nodes.files.table_reader import PATH_HELP, PREVIEW_ROWS, Glimpse, TableReader
+from kernelflow_nodes.files.table_reader import (
+    PART_CELLS,
+    PATH_HELP,
+    PREVIEW_ROWS,
+    Glimpse,
+    TableReader,
+)
 
 # A file of a few kilobytes can hold far more, if its values repeat.
 MAX_CELLS = 1_000_000_000
@@ -63,6 +68,7 @@ class ParquetReader(TableReader):
 
     def read(self, context: Context, path: Path) -> Table:
         with self._open(path) as file:
+            self._require_room(file, path)
             subset = self.columns and set(file.schema_arrow.names) >= set(self.columns)
             stored = file.read(list(self.columns or ()) if subset else None)
             for name in _int96_with_nanoseconds(context, file, stored):
@@ -70,6 +76,15 @@ class ParquetReader(TableReader):
                     place = stored.column_names.index(name)
                     stored = stored.set_column(place, name, finer.read([name])[0])
             return self._table(file, stored, context)
+
+    def parts_of(self, context: Context, path: Path) -> Iterator[Table]:
+        with self._open(path) as file:
+            total, done = file.metadata.num_rows, 0
+            rows = max(PART_CELLS // len(file.schema_arrow), 1)
+            for batch in file.iter_batches(rows):
+                context.progress(done / total)
+                yield self._table(file, pa.Table.from_batches([batch]), context)
+                done += len(batch)
 
     def glimpse(self, path: Path) -> Glimpse:
         with self._open(path) as file:
@@ -86,14 +101,14 @@ class ParquetReader(TableReader):
         with path.open("rb") as source:
             try:
                 file = pq.ParquetFile(source, coerce_int96_timestamp_unit=int96_unit)
-                yield self._within_limit(file, path)
+                yield file
             except MemoryError:  # Arrow's own is an ArrowException too.
                 raise
             except (pa.ArrowException, OSError, ValueError, KeyError) as error:
                 message = f"{path.name} is damaged, or is not a Parquet file: {error}"
                 raise FileError(message, "path") from error
 
-    def _within_limit(self, file: Any, path: Path) -> Any:
+    def _require_room(self, file: Any, path: Path) -> None:
         cells = file.metadata.num_rows * len(self.columns or file.schema_arrow)
         if cells > MAX_CELLS:
             raise FileError(
@@ -101,7 +116,6 @@ class ParquetReader(TableReader):
                 "fewer in 'columns', or save a sample of the rows.",
                 "columns",
             )
-        return file
 
     def _table(self, file: Any, stored: pa.Table, context: Context) -> Table:
         names, notes = name_columns(stored.column_names)
@@ -125,11 +139,21 @@ class ParquetReader(TableReader):
         for note in notes:
             context.warn(note)
         frame = pd.DataFrame(
-            {name: parquet_cells(context, name, columns[name]) for name in self.columns or columns}
+            {name: _cells(context, name, columns[name]) for name in self.columns or columns}
         )
         return Table(
             frame, [Column(name, ColumnType.TEXT, empty=True) for name in _empty_columns(file)]
         )
+
+
+def _cells(context: Context, name: str, column: pa.ChunkedArray) -> "pd.Series[Any]":
+    if (cells := arrow_cells(name, column, context.warn)) is None:
+        raise FileError(
+            f"Column '{name}' is of type {column.type}, which a table cannot hold. List the others "
+            "in 'columns'.",
+            "columns",
+        )
+    return cells
 
 
 def _numbers_rows(index: str, columns: dict[str, pa.ChunkedArray]) -> bool:

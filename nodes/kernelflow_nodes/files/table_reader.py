@@ -35,6 +35,8 @@ from kernelflow.extend.provisional import file_digest, is_pattern, required_file
 from kernelflow_nodes.stacking import stack, stacked_schema
 
 PREVIEW_ROWS = 50
+# About how many cells are in memory at once, where a file is read in parts.
+PART_CELLS = 1_000_000
 PATH_HELP = "The file to read, or a pattern such as sales/*.csv for several with the same columns."
 # A table's first rows, and what was found out about the file.
 Glimpse = tuple[Table, dict[str, str]]
@@ -62,6 +64,21 @@ class TableReader(Node):
 
     @abstractmethod
     def read(self, context: Context, path: Path) -> Table: ...
+
+    def parts_of(self, context: Context, path: Path) -> Iterator[Table]:
+        """The same rows a part at a time, if the format allows that."""
+        yield self.read(context, path)
+
+    def parts(self, context: Context) -> Iterator[Table]:
+        """The rows of all its files, for when they may not fit in memory. Their ids run on."""
+        files, start = self._files(), 0
+        for done, (name, path) in enumerate(files.items()):
+            own = replace(context.part(done, len(files)), warnings=context.warnings)
+            with self._naming(name):
+                for part in self.parts_of(own, path):
+                    frame = self._labelled(context, {name: part}).to_pandas()
+                    yield Table(frame.set_axis(range(start, start + len(part))), part.schema)
+                    start += len(part)
 
     def glimpse(self, path: Path) -> Glimpse | None:
         """None if only reading it all would tell."""

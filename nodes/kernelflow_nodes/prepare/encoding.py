@@ -69,7 +69,7 @@ class Encoding(FittedStep):
         for name in names:
             texts = as_texts(table.column(name))
             codes = codes_of(texts, list(self.columns[name]))
-            if len(unseen := texts[(codes < 0) & texts.notna()]):
+            if (codes < 0).any() and len(unseen := texts[(codes < 0) & texts.notna()]):
                 context.warn(
                     f"'{name}' has {listing(unseen.unique())} in {counted(len(unseen), 'row')}, "
                     "which the fitted rows did not have. Such a row gets 0 for every category."
@@ -82,9 +82,9 @@ class Encoding(FittedStep):
                 f"The table has {listing(clashes)} already. Connect rows not yet encoded."
             )
         table = table.with_columns(values, like) if values else table
-        return table.with_frame(
-            table.to_pandas().drop(columns=names if self.remove_originals else [])
-        )
+        if self.remove_originals:
+            return table.select([name for name in table.schema.names() if name not in self.columns])
+        return table
 
     def describe(self) -> Summary:
         rows = [(name, *pair) for name, new in self.columns.items() for pair in new.items()]

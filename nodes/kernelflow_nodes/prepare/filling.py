@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -46,16 +47,22 @@ class Fill:
     # Whether the user asked for this column by name, and so means it even if it is the target.
     named: bool = False
 
-    def applied_to(self, cells: Cells) -> Cells:
+    def applied_to(self, cells: Cells) -> Any:
+        """Of cells with gaps, if it has a value."""
         if ColumnType.of(cells.dtype) is not self.type:
             cells = all_missing(self.type, cells.index)
-        if self.value is None or not cells.hasnans:
-            return cells
-        value = typed_value(self.value, self.type, self.column, "values")
-        if isinstance(value, float):
-            whole = cells.dtype.kind in "iu" and value.is_integer()
-            return cells.fillna(int(value)) if whole else cells.astype("float64").fillna(value)
-        return cells.fillna(value)
+        value = self._typed_value
+        if not isinstance(value, float):
+            return cells.array.fillna(value)
+        if cells.dtype.kind in "iu" and value.is_integer():
+            return cells.array.fillna(int(value))
+        numbers = cells.to_numpy(np.float64, na_value=np.nan)
+        return np.where(np.isnan(numbers), value, numbers)
+
+    @cached_property
+    def _typed_value(self) -> Any:
+        assert self.value is not None
+        return typed_value(self.value, self.type, self.column, "values")
 
 
 @dataclass(frozen=True)
@@ -103,16 +110,14 @@ class Filling(FittedStep):
         return ~removed
 
     def transform(self, context: Context, table: Table) -> Table:
-        fills = [
-            f for f in self.fills if f.column in table.schema and table.column(f.column).hasnans
-        ]
+        fills = [f for f in self.fills if f.column in table.schema and table.gaps([f.column]).any()]
         if blank := [fill.column for fill in fills if fill.value is None]:
             context.warn(
                 f"{listing(blank)} had no value in the fitted rows, and so cannot be filled in. "
                 "Give a fixed value, or leave such a column out."
             )
         fills = [fill for fill in fills if fill.value is not None]
-        context.record(filled=sum(int(table.column(fill.column).isna().sum()) for fill in fills))
+        context.record(filled=sum(int(table.gaps([fill.column]).sum()) for fill in fills))
         values = {fill.column: fill.applied_to(table.column(fill.column)) for fill in fills}
         like = [replace(table.schema[f.column], empty=False, filled=not f.named) for f in fills]
         return table.with_columns(values, like) if values else table

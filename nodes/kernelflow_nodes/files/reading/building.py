@@ -1,7 +1,8 @@
 """From all the rows of a file or sheet, as text, to a table."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +56,35 @@ def build_table(batches: Iterable[Batch], layout: Layout, context: Context) -> C
     context.record(empty_rows=empty_rows, header=layout.shape.header_line is not None)
     untyped = [one.name for one in layout.columns if one.type is None and one.name in columns]
     return Contents(table_as_read(frame, untyped), style)
+
+
+def build_parts(
+    batches: Iterable[Batch], layout: Layout, context: Context, cells: int
+) -> Iterator[Table]:
+    """The same table, about so many cells at a time. What one part settles holds for the later."""
+    held: list[Batch] = []
+    quiet = Context(warnings=context.warnings)
+    for batch in batches:
+        held.append(batch)
+        # The last two batches wait, since a footer may lie in them.
+        if sum(len(one.lines) for one in held[:-2]) * layout.width >= cells:
+            unfinished = replace(layout, choices=replace(layout.choices, footer_rows=0))
+            contents = build_table(held[:-2], unfinished, quiet)
+            yield contents.table
+            layout, held = _settled(layout, contents, held[:-2]), held[-2:]
+    yield build_table(held, layout, quiet).table
+
+
+def _settled(layout: Layout, contents: Contents, batches: list[Batch]) -> Layout:
+    types = {one.name: one.type for one in contents.table.schema if not one.empty}
+    columns = tuple(replace(one, type=one.type or types.get(one.name)) for one in layout.columns)
+    has_marks = layout.style or any(
+        pc.any(pc.match_substring_regex(batch.columns[one.position], "[.,]")).as_py()
+        for one in columns
+        if one.type is ColumnType.NUMBER
+        for batch in batches
+    )
+    return replace(layout, columns=columns, style=contents.style if has_marks else None, notes=())
 
 
 class _Gathered(NamedTuple):
