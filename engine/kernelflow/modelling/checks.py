@@ -65,7 +65,7 @@ def warn_of_stray_words(context: Context, table: Table, name: str, consequence: 
     first = [bool(_NUMBER.fullmatch(str(cell))) for cell in cells.iloc[:_CELLS_SAMPLED]]
     if not first or np.mean(first) < _NUMERIC_SHARE:
         return False
-    for row, cell in cells.items():
+    for row, cell in cells.drop_duplicates().items():
         if not _NUMBER.fullmatch(str(cell)):
             context.warn(
                 f"'{name}' holds numbers, but '{cell[:40]}' in row {row} makes it text, and so it "

@@ -100,7 +100,9 @@ class Classes:
 
 
 def classes_of(context: Context, target: "pd.Series[Any]", order: ClassOrder) -> Classes:
-    labels = distinct_labels(target, order)
+    """`target` has no missing cell."""
+    places, distinct = target.factorize()
+    labels = distinct_labels(distinct.to_series(), order)
     if len(labels) < 2:
         raise NodeError(
             f"The target '{target.name}' has a single class, '{labels[0]}', and a classifier needs "
@@ -125,4 +127,4 @@ def classes_of(context: Context, target: "pd.Series[Any]", order: ClassOrder) ->
             "counts as a class. To predict a quantity, use the SVR Learner."
         )
     warn_of_lookalikes(context, labels)
-    return Classes(tuple(labels), codes_of(target, labels))
+    return Classes(tuple(labels), codes_of(distinct.to_series(), labels)[places])

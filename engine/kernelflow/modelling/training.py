@@ -78,6 +78,8 @@ def _rows_with_weight(table: Table, name: str) -> Table:
 
 
 def _complete_rows(context: Context, table: Table, used: list[str]) -> Table:
+    if len(used) == 1 and not table.column(used[0]).hasnans:  # Several times faster to ask.
+        return table
     missing: Any = table.columns(used).isna().to_numpy()
     if missing.any():
         incomplete = missing.any(axis=1)
