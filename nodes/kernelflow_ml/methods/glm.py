@@ -8,7 +8,7 @@ import numpy as np
 
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.errors import FitError
-from kernelflow_ml.kernels import Kernel
+from kernelflow_ml.kernels import Kernel, Linear
 from kernelflow_ml.methods.whole_gram import (
     algebra_team,
     gram_matrix,
@@ -85,7 +85,9 @@ def fit_glms(
 ) -> list[GlmFit]:
     """A fit for each vector of targets, by Newton's method. The bias is not penalised."""
     require_mercer(kernel, "αᵀKα can be negative, and the fit has no minimum")
-    require_matrices(resources, len(x), 2, "use an SVM, which does not need it")
+    is_plain = isinstance(kernel, Linear) and isinstance(family, Logistic)
+    other = "the Logistic Regression Learner" if is_plain else "an SVM"
+    require_matrices(resources, len(x), 2, f"use {other}, which does not need it")
     with algebra_team(resources) as team:
         gram = gram_matrix(kernel, x, team, 0.1)
         return [_newton(gram, y, family, regularization, team, 0.9 / len(targets)) for y in targets]

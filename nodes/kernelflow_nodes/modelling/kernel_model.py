@@ -35,7 +35,7 @@ from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Machines, SparseRows
 from kernelflow_nodes.kernels.basis import Basis
-from kernelflow_nodes.kernels.numeric import Linear
+from kernelflow_nodes.kernels.numeric import Linear, Polynomial
 from kernelflow_nodes.kernels.rows import FeatureRows
 from kernelflow_nodes.modelling.resources import as_node_errors, resources_of
 
@@ -150,6 +150,18 @@ class MachineModel(KernelModel):
         machines, x = self.bind(query)
         return machines.decide(x, query.resources).T
 
+    def linear_weights(self) -> Floats | None:
+        """Each machine's slope along each feature, if the kernel makes it a straight function."""
+        kernel, rows = self.basis.kernel, self.basis.rows.values
+        if isinstance(kernel, Polynomial) and kernel.power == 1:
+            factor = kernel.gamma
+        elif isinstance(kernel, Linear):
+            factor = 1
+        else:
+            return None
+        by_machine = map(self.coefficients.row, range(len(self.biases)))
+        return factor * np.array([values @ rows[own] for own, values in by_machine])
+
     def to_state(self) -> dict[str, Any]:
         return super().to_state() | {
             "coefficients": self.coefficients.data,
@@ -187,8 +199,7 @@ class MachineModel(KernelModel):
             facts["Converged"] = "yes" if converged else "no"
         rows = self.basis.rows.to_pandas()
         by_machine = list(map(self.coefficients.row, range(len(names))))
-        if isinstance(self.basis.kernel, Linear):
-            weights = [values @ self.basis.rows.values[own] for own, values in by_machine]
+        if (weights := self.linear_weights()) is not None:
             tables["Weights"] = _headed("Machine", names, pd.DataFrame(weights, None, rows.columns))
         if len(names) <= _MAX_MACHINE_TABLES:
             for name, (own, values) in zip(names, by_machine, strict=True):

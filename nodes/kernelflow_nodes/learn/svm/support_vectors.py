@@ -11,6 +11,7 @@ from kernelflow.extend.provisional import PredictiveSpec
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.svm import Fit
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
+from kernelflow_nodes.learn.svm.weights import weights_table
 
 
 def support_schema(schema: Schema, model: PredictiveSpec) -> Schema:
@@ -28,7 +29,7 @@ def support_schema(schema: Schema, model: PredictiveSpec) -> Schema:
 def outputs_of(
     table: Table, fit: Fit[Any], model: SvmModel, margins: Floats, slack: Floats
 ) -> Outputs:
-    """An SVM learner's model, and its table of support vectors."""
+    """An SVM learner's model, and its tables of support vectors and of weights."""
     coefficients = model.coefficients
     rows = fit.support[coefficients.indices]
     data = table.columns(_data_columns(model.spec)).iloc[rows].reset_index(drop=True)
@@ -46,7 +47,7 @@ def outputs_of(
     described = pd.DataFrame(dict(zip(schema.names(), own, strict=False)))
     origins = None if table.origins is None else table.origins[rows]
     vectors = Table(pd.concat([described, data], axis=1), schema, origins)
-    return {"model": model, "support_vectors": vectors}
+    return {"model": model, "support_vectors": vectors, "weights": weights_table(table, model)}
 
 
 def _data_columns(model: PredictiveSpec) -> list[str]:

@@ -1,0 +1,1 @@
+"""Linear and logistic regression, naive Bayes, and the baseline to beat."""
