@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 from scipy.stats import norm
 from sklearn.dummy import DummyClassifier
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.svm import SVC, SVR, OneClassSVM
 
+from kernelflow.registry import node_class
+from kernelflow.views.view import Scene, draw_view, plot_style
 from tests.modelling.studies import frame_of, ran
 from tests.support import data, run_node
 
@@ -137,3 +140,27 @@ def test_weights_are_the_slopes_of_a_polynomial_of_power_1_and_other_kernels_hav
     values = found.table.filter(like="Decision").to_numpy()
     assert_allclose(learnt.weights["weight"], (values[1:] - values[0]).T.ravel())
     assert run_node("svm_learner", table=IRIS).weights.empty
+
+
+WIDE = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 30))).add_prefix("a long name " * 5)
+
+
+@pytest.mark.parametrize(
+    ("learner", "classes", "note"),
+    [
+        ("logistic_regression_learner", 2, "of 30."),
+        ("logistic_regression_learner", 9, "7 of 8 classes."),
+        ("naive_bayes_learner", 9, "7 of 9 classes."),
+    ],
+)
+def test_a_small_picture_with_long_names_says_what_it_leaves_out(learner, classes, note):
+    rows = WIDE.assign(kind=[f"a rather long class, number {n % classes}" for n in range(90)])
+    learnt, (view,) = run_node(learner, table=rows), node_class(learner).views.values()
+    with plot_style():
+        figure = Figure((4.5, 3.5), layout="constrained")
+        draw_view(view, figure, Scene(None, {}, learnt.outputs, learnt.metrics))
+        figure.draw_without_rendering()
+        (shown,) = figure.axes[0].texts
+        assert note in shown.get_text().replace("\n", " ")
+        for part in (shown, *figure.texts, *figure.legends):
+            assert all(figure.bbox.contains(*one) for one in part.get_window_extent().corners())

@@ -10,6 +10,7 @@ from kernelflow_ml.arrays import Indices
 from kernelflow_ml.naive_bayes import log_densities
 from kernelflow_nodes.drawing import color_of, short
 from kernelflow_nodes.learn.statistical.bayes_model import NaiveBayes
+from kernelflow_nodes.learn.statistical.captions import add_class_legend, add_heading
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,15 +24,13 @@ _FAINT, _SPIKE = 1e-300, 20
 
 
 def _draw(figure: "Figure", scene: Scene) -> None:
-    from matplotlib.patches import Patch
-
     model: NaiveBayes = scene.outputs["model"]
     width, height = figure.get_figwidth(), figure.get_figheight()
     ranked = _by_contrast(model)
     columns = max(min(int(width / _PANEL_WIDTH), int(np.ceil(np.sqrt(len(ranked))))), 1)
     shown = ranked[: columns * max(int((height - _AROUND) / _PANEL_HEIGHT), 1)]
     classes = np.sort(np.argsort(-model.class_counts, kind="stable")[:_MOST_CLASSES])
-    letters = letters_in(width / columns - 0.2, _FONT_SIZE)
+    letters = letters_in(width / columns - 0.45, _FONT_SIZE)
     for place, name in enumerate(shown, 1):
         axes = figure.add_subplot(-(-len(shown) // columns), columns, place)
         if name in model.categories:
@@ -42,21 +41,13 @@ def _draw(figure: "Figure", scene: Scene) -> None:
         axes.tick_params(labelsize=_FONT_SIZE - 1)
 
     title = f"The most telling features of {short(model.spec.target.name)}"
-    title = fitted(title, letters_in(width - 0.4, 10))
     cuts = ((len(shown), len(ranked), "features"), (len(classes), len(model.classes), "classes"))
-    notes = [f"{some} of {whole:,} {noun}" for some, whole, noun in cuts if some < whole]
-    title = "\n".join(filter(None, [title if shown else "No feature is used", ", ".join(notes)]))
-    figure.suptitle(title, x=0.02, ha="left", size=10)
-    across = min(len(classes), 4)
-    room = letters_in(width / across, _FONT_SIZE) - 6  # The rest is for the patch.
-    figure.legend(
-        [Patch(color=color_of(number)) for number in range(len(classes))],
-        [fitted(str(model.classes[code]), room) for code in classes],
-        loc="outside lower center",
-        ncols=across,
-        fontsize=_FONT_SIZE,
-        handlelength=1,
-    )
+    notes = [f"{some} of {whole:,} {noun}." for some, whole, noun in cuts if some < whole]
+    if not shown:
+        add_heading(figure, "No feature is used", [])
+        return
+    add_heading(figure, title, notes)
+    add_class_legend(figure, [str(model.classes[code]) for code in classes])
 
 
 def _by_contrast(model: NaiveBayes) -> list[str]:
@@ -107,7 +98,7 @@ def _draw_shares(
         axes.bar(places - 0.4 + (number + 0.5) * width, own, width, color=color_of(number))
     # As minor ticks, since the engine would slant major ones.
     axes.set_xticks([])
-    names = [fitted(value, max(letters // len(places), 4)) for value in shown.columns]
+    names = [fitted(value, max((letters + 4) // len(places), 4)) for value in shown.columns]
     axes.set_xticks(places, names, minor=True)
     axes.tick_params(axis="x", which="minor", length=0, labelsize=_FONT_SIZE - 1)
     axes.set_yticks([0, 1], ["0", "100%"])

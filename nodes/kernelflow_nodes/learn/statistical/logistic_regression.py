@@ -22,7 +22,8 @@ from kernelflow.extend import (
 )
 from kernelflow.extend.provisional import Classes, ClassOrderSetting, Floats, Labels, MixedFeatures
 from kernelflow_ml.linear.fitting import Regression, fit_logistic
-from kernelflow_nodes.learn.statistical.coefficients import EFFECTS, coefficient_table
+from kernelflow_nodes.learn.statistical.coefficients import coefficient_table
+from kernelflow_nodes.learn.statistical.effects import EFFECTS
 from kernelflow_nodes.learn.statistical.regression_learner import (
     ReferenceCategories,
     RegressionLearner,

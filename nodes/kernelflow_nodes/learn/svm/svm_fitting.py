@@ -8,7 +8,7 @@ from kernelflow.extend import TABLE, Advanced, Context, Port, Schema, Slider, Sp
 from kernelflow.extend.provisional import PredictiveSpec
 from kernelflow_ml.svm import Fit
 from kernelflow_nodes.learn.svm.support_vectors import support_schema
-from kernelflow_nodes.learn.svm.weights import EFFECTS, WEIGHTS_SCHEMA
+from kernelflow_nodes.learn.svm.weights import WEIGHTS_SCHEMA
 from kernelflow_nodes.modelling.kernel_learner import FittedKernel, KernelLearner
 
 # The penalty's range, like gamma's and the degree's, spans the middle 90% of the best values that
@@ -23,7 +23,6 @@ class SvmNode(KernelLearner):
         "support_vectors": Port(TABLE, "The rows that the model rests on, once for each machine."),
         "weights": Port(TABLE, "With a linear kernel, each feature's weight in each machine."),
     }
-    views = {"effects": EFFECTS}
     metrics = {
         "support_vectors": "The number of distinct rows that are support vectors.",
         "objective": "The dual objective, summed over the machines.",
