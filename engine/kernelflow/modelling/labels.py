@@ -101,8 +101,9 @@ class Classes:
 
 def classes_of(context: Context, target: "pd.Series[Any]", order: ClassOrder) -> Classes:
     """`target` has no missing cell."""
-    places, distinct = target.factorize()
-    labels = distinct_labels(distinct.to_series(), order)
+    places, values = target.factorize()
+    distinct = pd.Series(values)
+    labels = distinct_labels(distinct, order)
     if len(labels) < 2:
         raise NodeError(
             f"The target '{target.name}' has a single class, '{labels[0]}', and a classifier needs "
@@ -127,4 +128,4 @@ def classes_of(context: Context, target: "pd.Series[Any]", order: ClassOrder) ->
             "counts as a class. To predict a quantity, use the SVR Learner."
         )
     warn_of_lookalikes(context, labels)
-    return Classes(tuple(labels), codes_of(distinct.to_series(), labels)[places])
+    return Classes(tuple(labels), codes_of(distinct, labels)[places])

@@ -28,9 +28,9 @@ def _draw(figure: "Figure", scene: Scene) -> None:
         effect=rows["coefficient"] * rows["feature_deviation"],
         reach=(rows["upper_95"] - rows["coefficient"]) * rows["feature_deviation"],
     )
-    classes = rows["class"].unique() if "class" in rows else ()
+    classes = list(rows["class"].unique()) if "class" in rows else []
     title, unit = f"Effects on {short(scene.outputs['model'].spec.target.name)}", "Change"
-    if len(classes):
+    if classes:
         own = f": {short(classes[0])}" if len(classes) == 1 else ","
         title, unit = f"{title}{own} against {short(rows['reference_class'].iloc[0])}", "Log-odds"
     penalty = ", only rough under a penalty" if scene.metrics["penalised"] else ""
@@ -53,7 +53,7 @@ def _draw(figure: "Figure", scene: Scene) -> None:
 
 def _draw_groups(figure: "Figure", axes: "Axes", rows: pd.DataFrame, count: int) -> list[str]:
     """A group of bars for each feature. Returns notes on what there was no room for."""
-    cells: dict[str, Any] = {name: rows[name].to_numpy().reshape(count, -1) for name in rows}
+    cells: dict[Any, Any] = {name: rows[name].to_numpy().reshape(count, -1) for name in rows}
     sizes = np.abs(cells["effect"])
     classes = np.sort(_largest(sizes.max(axis=1), len(COLORS)))
     room = int((figure.get_figheight() - _AROUND) / _BAR / (len(classes) + 1))
