@@ -66,7 +66,7 @@ from kernelflow.node.saved import (
     saved_numbers,
     saved_value,
 )
-from kernelflow.settings.hints import OfPart, RowsUnder, ValuesToTry
+from kernelflow.settings.hints import Code, OfPart, RowsUnder, SomeOf, ValuesToTry
 from kernelflow.settings.tunables import suggested_ranges
 from kernelflow.tables.delimited import write_delimited
 from kernelflow.tables.export import defuse_formulas, export_table, formula_warning
@@ -94,6 +94,7 @@ __all__ = [
     "ClassOrder",
     "ClassOrderSetting",
     "Classes",
+    "Code",
     "Floats",
     "Iteration",
     "Label",
@@ -112,6 +113,7 @@ __all__ = [
     "Round",
     "RowsUnder",
     "SavedState",
+    "SomeOf",
     "Sources",
     "StepNode",
     "StepSpec",

@@ -6,8 +6,10 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, ConfigDict, model_validator
 from pydantic_core import PydanticCustomError
 
+from kernelflow.errors import suggest
 from kernelflow.files import is_garbled
 from kernelflow.settings.description import Kind, Setting, describe_settings, fold
+from kernelflow.settings.hints import SomeOf
 from kernelflow.yaml_text.scalars import as_text
 
 
@@ -71,6 +73,13 @@ def _tidied_items(setting: Setting, value: Any) -> Any:
     return [_tidied(setting.item(str(place)), item) for place, item in enumerate(value)]
 
 
+def _known_words(name: str, given: list[Any], known: tuple[str, ...]) -> list[str]:
+    for word in given:
+        if fold(str(word)) not in known:
+            raise _refusal(name, f"'{name}' cannot take '{word}'. {suggest(word, known)}")
+    return list(dict.fromkeys(map(fold, given)))
+
+
 def _tidied(setting: Setting, value: Any) -> Any:
     scalar = isinstance(value, str | int | float)
     match setting.kind:
@@ -84,6 +93,12 @@ def _tidied(setting: Setting, value: Any) -> Any:
             )
         case Kind.TEXT | Kind.COLUMN | Kind.PATH if scalar:
             return as_text(value)
+        case Kind.TEXTS if (offered := setting.hint(SomeOf)) and (
+            scalar or isinstance(value, list)
+        ):
+            return _known_words(setting.name, [value] if scalar else value, offered.words)
+        case Kind.NUMBERS if scalar:
+            return [value]
         case Kind.TEXTS | Kind.COLUMNS if scalar or isinstance(value, list):
             items = [value] if scalar else value
             return [as_text(item) if isinstance(item, int | float) else item for item in items]

@@ -21,6 +21,7 @@ class Kind(StrEnum):
     BOOLEAN = "boolean"
     INTEGER = "integer"
     NUMBER = "number"
+    NUMBERS = "list of numbers"
     TEXT = "text"
     TEXTS = "list of texts"
     CHOICE = "choice"
@@ -149,4 +150,6 @@ def _kind(options: list[Any], field: FieldInfo) -> Kind:
     match get_args(options[0]):
         case (item, EllipsisType()) if list(_options(item)) == [str]:
             return Kind.COLUMNS if names_columns else Kind.TEXTS
+        case (item, EllipsisType()) if list(_options(item)) in ([int], [float]):
+            return Kind.NUMBERS
     return kinds.get(options[0], Kind.OTHER)

@@ -55,6 +55,24 @@ class Verbatim:
 
 
 @dataclass(frozen=True)
+class Code:
+    """The setting is several lines of a language, such as "rules", "sql" or "python".
+
+    A form offers an editor with numbered lines, which shows the `example` while it is empty.
+    """
+
+    language: str
+    example: str = ""
+
+
+@dataclass(frozen=True)
+class SomeOf:
+    """The setting, a tuple of texts, lists any of these words. A form offers a box for each."""
+
+    words: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Slider:
     """A form offers a slider over this range of a number. Other values can still be typed."""
 

@@ -4,15 +4,17 @@ from collections.abc import Callable
 from functools import partial
 
 from kernelflow.settings.description import Kind, Setting
-from kernelflow.settings.hints import RowsUnder, Slider, ValuesToTry
+from kernelflow.settings.hints import Code, RowsUnder, Slider, SomeOf, ValuesToTry
 from kernelflow_gui.forms.changes import Submit
 from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.editors.cells import CellsEditor
 from kernelflow_gui.forms.editors.choice import ChoiceEditor, SwitchEditor
+from kernelflow_gui.forms.editors.code import CodeEditor
 from kernelflow_gui.forms.editors.columns import ColumnEditor, ColumnsEditor
 from kernelflow_gui.forms.editors.ranges import RangesEditor
 from kernelflow_gui.forms.editors.slider import SliderEditor
 from kernelflow_gui.forms.editors.text import PathEditor, TextEditor
+from kernelflow_gui.forms.editors.words import WordsEditor
 from kernelflow_gui.forms.field import SettingGroup
 from kernelflow_gui.forms.form import Form
 from kernelflow_gui.forms.variant_editor import VariantEditor
@@ -43,6 +45,10 @@ def _editor_for(setting: Setting, make_form: Callable[[SettingGroup], Form]) -> 
         return CellsEditor(names.setting)
     if setting.hint(ValuesToTry):
         return RangesEditor()
+    if code := setting.hint(Code):
+        return CodeEditor(code)
+    if offered := setting.hint(SomeOf):
+        return WordsEditor(offered.words)
     if scale := setting.hint(Slider):
         return SliderEditor(setting, scale)
     return _EDITORS.get(setting.kind, TextEditor)(setting)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from kernelflow.settings.description import Kind
+from kernelflow.workflow.variables import bound_variable
 from kernelflow.yaml_text.reading import YamlError, read_yaml
 from kernelflow.yaml_text.scalars import as_text, read_scalar
 from kernelflow.yaml_text.writing import write_inline
@@ -23,6 +24,11 @@ def parse(text: str, kind: Kind = Kind.OTHER) -> Any:
             return text.strip().strip('"') or None  # "Copy as path" on Windows adds quotes.
         case Kind.NUMBER | Kind.INTEGER:
             return read_scalar(text.strip())
+        case Kind.NUMBERS:
+            items = text.strip().removeprefix("[").removesuffix("]")
+            if bound_variable(items) is not None:
+                return items
+            return [read_scalar(one.strip()) for one in items.split(",") if one.strip()] or None
         case Kind.TEXTS | Kind.COLUMNS:
             # People also type a list as the file has it, in brackets.
             items = re.sub(r"^\[([^][]*,[^][]*)\]$", r"\1", text.strip())
@@ -39,7 +45,7 @@ def to_text(value: Any, kind: Kind = Kind.OTHER) -> str:
     """The text that `parse` reads as `value`."""
     if value is None:
         return ""
-    if isinstance(value, list | tuple) and kind in (Kind.TEXTS, Kind.COLUMNS):
+    if isinstance(value, list | tuple) and kind in (Kind.TEXTS, Kind.COLUMNS, Kind.NUMBERS):
         return ", ".join(_list_item(as_text(item)) for item in value)
     if isinstance(value, Mapping | list | tuple):
         return write_inline(value)

@@ -26,6 +26,7 @@ from kernelflow.extend import (
 )
 from kernelflow.extend.provisional import Sources, some_rows
 from kernelflow_nodes.cells_by_type import Cells, as_texts
+from kernelflow_nodes.computed_columns import computed_column
 from kernelflow_nodes.files.reading.number_styles import (
     MISSING_MARKS,
     WITH_GAPS,
@@ -139,5 +140,4 @@ class StringToNumber(RowWiseNode):
 
 
 def _retyped(schema: Schema, names: Sequence[str], kind: ColumnType) -> list[Column]:
-    known = (schema[name] for name in names if name in schema)
-    return [Column(c.name, kind, predicts=c.predicts, prepared_by=c.prepared_by) for c in known]
+    return [computed_column(schema, name, kind, [name]) for name in names if name in schema]

@@ -8,7 +8,6 @@ from kernelflow.extend import (
     Column,
     ColumnType,
     Context,
-    NodeError,
     NodeInfo,
     Outputs,
     Port,
@@ -18,7 +17,13 @@ from kernelflow.extend import (
     Table,
     counted,
 )
-from kernelflow.extend.provisional import Sources, some_rows, stamp_of
+from kernelflow.extend.provisional import Sources, some_rows
+from kernelflow_nodes.computed_columns import (
+    ReplacesColumn,
+    ResultColumn,
+    require_result_name,
+    result_column,
+)
 from kernelflow_nodes.formula.evaluation import Formula
 
 
@@ -42,12 +47,8 @@ class MathFormula(RowWiseNode):
     outputs = {"table": Port(TABLE, "The rows with the computed column.")}
 
     formula: str = Field(description="Such as mass / height^2, or ln($body mass$).")
-    column: str = Field(
-        default="result", min_length=1, title="Result column", description="The name of the result."
-    )
-    replace: bool = Field(
-        default=False, description="Replace the column of that name, if there is one."
-    )
+    column: ResultColumn = "result"
+    replace: ReplacesColumn = False
 
     def sources(self, table: Schema) -> Sources:
         return {self.column: Formula(self.formula, "formula").columns(table)}
@@ -57,12 +58,7 @@ class MathFormula(RowWiseNode):
 
     def configure(self, table: Schema) -> Specs:
         kind = Formula(self.formula, "formula").result_type(table)
-        if self.column in table and not self.replace:
-            raise NodeError(
-                f"The table has a column '{self.column}' already. Choose another name, or set "
-                "'replace: true'.",
-                "column",
-            )
+        require_result_name(table, self.column, self.replace)
         if kind is None or (self.replace and self.column not in table and not table.complete):
             return {}
         return {"table": table.with_columns([self._column(table, kind)])}
@@ -73,7 +69,7 @@ class MathFormula(RowWiseNode):
         kind = ColumnType.of(result.dtype)
         if kind is ColumnType.NUMBER:
             gaps = table.to_pandas()[formula.columns(table.schema)].isna().any(axis=1)
-            undefined = np.asarray(np.isinf(result) | (result.isna() & ~gaps))
+            undefined = np.asarray(np.isinf(result.astype("float64")) | (result.isna() & ~gaps))
             if undefined.any():
                 context.warn(
                     f"The formula has no finite result in {counted(int(undefined.sum()), 'row')} "
@@ -85,10 +81,5 @@ class MathFormula(RowWiseNode):
         return {"table": table.with_columns({self.column: result}, [column])}
 
     def _column(self, schema: Schema, kind: ColumnType) -> Column:
-        """A column that is replaced keeps its role, but not what was known of its values."""
-        predicts = schema[self.column].predicts if self.column in schema else None
-        stamps = schema.preparation(self.sources(schema)[self.column])
-        if self.column in schema:
-            # Rows that skip this node still have the column, so only the stamp can tell.
-            stamps += (stamp_of(self.info.title, ["".join(self.formula.split()).encode()]),)
-        return Column(self.column, kind, predicts=predicts, prepared_by=stamps)
+        read = self.sources(schema)[self.column]
+        return result_column(schema, self.column, kind, read, self.info.title, self.formula)

@@ -10,6 +10,12 @@ import pandas as pd
 from kernelflow.extend import ColumnType, Context, NodeError, Schema, Table, counted, suggest
 from kernelflow.extend.provisional import DTYPES
 from kernelflow_nodes.cells_by_type import Cells, stand_in
+from kernelflow_nodes.formula.long_numbers import (
+    as_number,
+    floats_would_round,
+    is_long,
+    number_written,
+)
 from kernelflow_nodes.formula.operations import FUNCTIONS, OPERATORS
 from kernelflow_nodes.formula.parsing import FormulaError, Step, parse
 
@@ -44,6 +50,8 @@ class Formula:
     def evaluate(self, table: Table, context: Context) -> Cells:
         index = table.to_pandas().index
         stack: list[Cells] = []
+        # A large product that is rounded on its way, as in x^9 / 7, is nobody's id.
+        has_ids, rounding = False, None
         with self._as_node_error(), np.errstate(all="ignore"):
             for done, step in enumerate(self._steps):
                 context.progress(done / len(self._steps))
@@ -51,9 +59,19 @@ class Formula:
                     stack.append(pd.Series(np.arange(1.0, len(table) + 1), index=index))
                 elif step.kind in ("operator", "function"):
                     first = len(stack) - step.operands
-                    stack[first:] = [_apply(step, stack[first:])]
+                    result = _apply(step, stack[first:])
+                    if has_ids and not rounding and _rounds(step, stack[first:], result):
+                        rounding = step.text
+                    stack[first:] = [as_number(result) if is_long(result) else result]
                 else:
                     stack.append(_value(step, table, index))
+                    has_ids |= is_long(stack[-1])
+        if rounding:
+            context.warn(
+                f"At '{rounding}', whole numbers beyond 2⁵³ were rounded to about 16 digits, since "
+                "not every result is a whole number of 64 bits. To divide ids exactly, write "
+                "(id - id % 10) / 10."
+            )
         return stack[0]
 
     def _names(self) -> list[str]:
@@ -69,11 +87,13 @@ class Formula:
 
 def _value(step: Step, table: Table, index: "pd.Index[int]") -> Cells:
     if step.kind == "number":
-        return pd.Series(float(step.text), index=index, dtype="float64")
+        return number_written(step.text).repeat(len(index)).set_axis(index)
     if step.kind == "text":
         return pd.Series(step.text, index=index, dtype="str")
     if step.text in table.schema:
         kind, cells = table.schema[step.text].type, table.column(step.text)
+        if kind is ColumnType.NUMBER:
+            return as_number(cells)
         return cells if kind is ColumnType.DATE else cells.astype(DTYPES[kind])
     if step.kind == "name" and (constant := _CONSTANTS.get(step.text.lower())) is not None:
         return pd.Series(
@@ -82,6 +102,11 @@ def _value(step: Step, table: Table, index: "pd.Index[int]") -> Cells:
     quotes = " Text goes in quotes." if step.kind == "name" else ""
     hint = suggest(step.text, table.schema.names())
     raise FormulaError(f"The table has no column '{step.text}'. {hint}{quotes}")
+
+
+def _rounds(step: Step, operands: list[Cells], result: Cells) -> bool:
+    keeps_digits = (OPERATORS | FUNCTIONS)[step.text].keeps_digits
+    return keeps_digits and not is_long(result) and any(map(floats_would_round, operands))
 
 
 def _apply(step: Step, operands: list[Cells]) -> Cells:

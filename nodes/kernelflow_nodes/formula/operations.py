@@ -11,6 +11,14 @@ import pandas as pd
 
 from kernelflow.extend import ColumnType
 from kernelflow_nodes.cells_by_type import Cells, as_dates, in_zone_of
+from kernelflow_nodes.formula.long_numbers import (
+    as_number,
+    compared,
+    exact_result,
+    floats_would_round,
+    in_one_number_type,
+    is_long,
+)
 from kernelflow_nodes.formula.parsing import FormulaError
 
 
@@ -20,6 +28,8 @@ class Operation:
     fewest: int = 1
     # None if there is no limit.
     most: int | None = 1
+    # Whether it gives whole numbers for whole ones, so that every digit of an id matters.
+    keeps_digits: bool = False
 
 
 def _type(cells: Cells) -> ColumnType:
@@ -30,7 +40,7 @@ def _number(cells: Cells) -> Cells:
     """A condition counts as 1 or 0."""
     if _type(cells) not in (ColumnType.NUMBER, ColumnType.BOOLEAN):
         raise FormulaError(f"needs numbers, but is given {_type(cells)}. Convert the column first.")
-    return cells.astype("float64")
+    return as_number(cells)
 
 
 def _condition(cells: Cells) -> Cells:
@@ -56,11 +66,11 @@ def _date(cells: Cells, model: Cells) -> Cells:
     return in_zone_of(dates, model, typed=True)
 
 
-def _alike(*columns: Cells) -> list[Cells]:
+def alike(*columns: Cells) -> list[Cells]:
     """The columns in one type."""
     types = set(map(_type, columns))
-    if types == {ColumnType.NUMBER, ColumnType.BOOLEAN}:
-        return list(map(_number, columns))
+    if ColumnType.NUMBER in types and types <= {ColumnType.NUMBER, ColumnType.BOOLEAN}:
+        return in_one_number_type(list(map(_number, columns)))
     if ColumnType.DATE in types and types <= {ColumnType.DATE, ColumnType.TEXT}:
         model = next(cells for cells in columns if _type(cells) is ColumnType.DATE)
         return [_date(cells, model) for cells in columns]
@@ -69,26 +79,39 @@ def _alike(*columns: Cells) -> list[Cells]:
     return list(columns)
 
 
-def _numeric(function: Callable[..., Any], fewest: int = 1, most: int | None = 1) -> Operation:
+def _numeric(
+    function: Callable[..., Any],
+    fewest: int = 1,
+    most: int | None = 1,
+    whole: Callable[..., Any] | None = None,
+) -> Operation:
+    """`function` takes arrays of floats, and `whole` does the same for Python's integers."""
+
     def compute(*columns: Cells) -> Cells:
-        numbers = [_number(cells).to_numpy() for cells in columns]
+        operands = list(map(_number, columns))
+        numbers = [cells.to_numpy(np.float64, na_value=np.nan) for cells in operands]
         # Otherwise a missing number to the power of 0 would be 1.
         result = np.where(np.isnan(numbers).any(axis=0), np.nan, function(*numbers))
-        return pd.Series(result, index=columns[0].index)
+        rough = pd.Series(result, index=columns[0].index)
+        exact = exact_result(whole, operands, rough) if whole else None
+        return rough if exact is None else exact
 
-    return Operation(compute, fewest, most)
+    return Operation(compute, fewest, most, keeps_digits=whole is not None)
 
 
 def _comparison(compare: Callable[[Any, Any], Cells]) -> Operation:
     def compute(left: Cells, right: Cells) -> Cells:
-        return compare(*_alike(left, right)).astype("boolean").mask(left.isna() | right.isna())
+        pair = alike(left, right)
+        is_rounded = not is_long(pair[0]) and any(map(floats_would_round, (left, right)))
+        found = compared(compare, left, right) if is_rounded else compare(*pair)
+        return found.astype("boolean").mask(left.isna() | right.isna())
 
     return Operation(compute, 2, 2)
 
 
 def _if(condition: Cells, then: Cells, otherwise: Cells) -> Cells:
     condition = _condition(condition)
-    then, otherwise = _alike(then, otherwise)
+    then, otherwise = alike(then, otherwise)
     return then.where(condition.fillna(False), otherwise).mask(condition.isna())
 
 
@@ -102,6 +125,19 @@ def _round(numbers: Any, digits: Any = 0) -> Any:
     return np.where(scaled < 2**52, np.sign(numbers) * whole * down / up, numbers)
 
 
+def _round_whole(number: int, digits: int = 0) -> int:
+    unit: int = 10 ** min(max(-digits, 0), 30)
+    return (abs(number) + unit // 2) // unit * unit * (-1 if number < 0 else 1)
+
+
+def _add(*terms: Any) -> Any:
+    return sum(terms)
+
+
+def _subtract(first: Any, second: Any = None) -> Any:
+    return -first if second is None else first - second
+
+
 def _contains(texts: Cells, parts: Cells) -> Cells:
     pairs = zip(_text(texts).fillna(""), _text(parts).fillna(""), strict=True)
     found = pd.Series([part in text for text, part in pairs], index=texts.index, dtype="boolean")
@@ -109,12 +145,12 @@ def _contains(texts: Cells, parts: Cells) -> Cells:
 
 
 OPERATORS = {
-    "+": _numeric(lambda *terms: sum(terms), 1, 2),
-    "-": _numeric(lambda a, b=None: -a if b is None else a - b, 1, 2),
-    "*": _numeric(np.multiply, 2, 2),
-    "/": _numeric(np.divide, 2, 2),
-    "%": _numeric(np.mod, 2, 2),
-    "^": _numeric(np.power, 2, 2),
+    "+": _numeric(_add, 1, 2, _add),
+    "-": _numeric(_subtract, 1, 2, _subtract),
+    "*": _numeric(np.multiply, 2, 2, operator.mul),
+    "/": _numeric(np.divide, 2, 2, lambda a, b: None if a % b else a // b),
+    "%": _numeric(np.mod, 2, 2, operator.mod),
+    "^": _numeric(np.power, 2, 2, operator.pow),
     "==": _comparison(operator.eq),
     "!=": _comparison(operator.ne),
     "<": _comparison(operator.lt),
@@ -125,19 +161,24 @@ OPERATORS = {
     "or": Operation(lambda a, b: _condition(a) | _condition(b), 2, 2),
     "not": Operation(lambda a: ~_condition(a)),
 }
-_AS_IN_NUMPY = "abs sign sqrt exp log2 log10 floor ceil sin cos tan asin acos atan sinh cosh tanh"
+_AS_IN_NUMPY = "sign sqrt exp log2 log10 sin cos tan asin acos atan sinh cosh tanh"
 FUNCTIONS = {
     **{name: _numeric(getattr(np, name)) for name in _AS_IN_NUMPY.split()},
     "ln": _numeric(np.log),
-    "round": _numeric(_round, 1, 2),
+    "abs": _numeric(np.abs, whole=abs),
+    "floor": _numeric(np.floor, whole=int),
+    "ceil": _numeric(np.ceil, whole=int),
+    "round": _numeric(_round, 1, 2, _round_whole),
     "pow": OPERATORS["^"],
     "mod": OPERATORS["%"],
     "atan2": _numeric(np.atan2, 2, 2),
-    "min": _numeric(lambda *numbers: np.min(numbers, axis=0), 2, None),
-    "max": _numeric(lambda *numbers: np.max(numbers, axis=0), 2, None),
-    "if": Operation(_if, 3, 3),
+    "min": _numeric(lambda *numbers: np.min(numbers, axis=0), 2, None, min),
+    "max": _numeric(lambda *numbers: np.max(numbers, axis=0), 2, None, max),
+    "if": Operation(_if, 3, 3, keeps_digits=True),
     "is_missing": Operation(lambda cells: cells.isna().astype("boolean")),
-    "coalesce": Operation(lambda *columns: reduce(pd.Series.fillna, _alike(*columns)), 2, None),
+    "coalesce": Operation(
+        lambda *columns: reduce(pd.Series.fillna, alike(*columns)), 2, None, keeps_digits=True
+    ),
     "length": Operation(lambda texts: _text(texts).str.len().astype("float64")),
     "lower": Operation(lambda texts: _text(texts).str.lower()),
     "trim": Operation(lambda texts: _text(texts).str.strip()),

@@ -1,13 +1,10 @@
 """The Row Filter node."""
 
 import operator as operators
-import re
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from pydantic import Field
 
 from kernelflow.extend import (
@@ -31,6 +28,8 @@ from kernelflow.extend import (
 from kernelflow.extend.provisional import Mask
 from kernelflow_nodes.cells_by_type import Cells, as_texts, in_zone_of, stand_in, typed_value
 from kernelflow_nodes.formula.evaluation import Formula
+from kernelflow_nodes.formula.long_numbers import among, is_long
+from kernelflow_nodes.formula.patterns import match_whole, wildcards_as_regex
 
 _COMPARE = {
     "equals": operators.eq,
@@ -131,13 +130,7 @@ class RowFilter(FilteringNode):
 
     def execute(self, context: Context, table: Table) -> Outputs:
         kept = table.take(self.keeps(context, table))
-        if hint := self._unknown_text(table):
-            context.warn(hint)
-        elif len(table) and not len(kept):
-            context.warn(
-                f"The filter keeps none of the {counted(len(table), 'row')}. Check its test."
-            )
-        context.record(rows=len(kept), removed=len(table) - len(kept))
+        report_kept(context, table, kept, self._unknown_text(table))
         return {"table": kept}
 
     def _test(self, cells: Cells) -> Cells:
@@ -147,8 +140,8 @@ class RowFilter(FilteringNode):
             case "not_missing":
                 return cells.notna()
             case "one_of":
-                return cells.isin(
-                    [self._typed(one, cells, "values") for one in self._given("values")]
+                return among(
+                    cells, [self._typed(one, cells, "values") for one in self._given("values")]
                 )
             case "between":
                 low, high = (
@@ -170,20 +163,18 @@ class RowFilter(FilteringNode):
         value = typed_value(text, ColumnType.of(cells.dtype), str(self.column), setting)
         if isinstance(value, pd.Timestamp):
             return in_zone_of(pd.Series([value]), cells, typed=True)[0]
+        if isinstance(value, float) and value.is_integer() and is_long(cells):
+            return int(value)  # Beside a float, a long id would be rounded.
         return value
 
     def _search(self, texts: Cells, pattern: str) -> Cells:
         if self.operator == "contains":
             return texts.str.contains(pattern, regex=False, na=False)
-        if self.operator == "like":
-            pattern = re.escape(pattern).replace(r"\*", ".*").replace(r"\?", ".")
-        # Arrow's engine takes linear time, whatever the pattern. It checks one only on a cell.
-        cells = pa.array(["", *texts], pa.string(), from_pandas=True)
         try:
-            found = pc.match_substring_regex(cells, f"(?s)^(?:{pattern})$")[1:]
-        except pa.ArrowInvalid as error:
+            like = self.operator == "like"
+            return match_whole(texts, wildcards_as_regex(pattern) if like else f"(?s){pattern}")
+        except ValueError as error:
             raise NodeError(f"{error}. Correct it, or use the operator like.", "value") from error
-        return pd.Series(found.fill_null(False).to_numpy(zero_copy_only=False), index=texts.index)
 
     def _unknown_text(self, table: Table) -> str | None:
         """A text that is in no row is usually a typing mistake."""
@@ -196,3 +187,11 @@ class RowFilter(FilteringNode):
                 hint = suggest(text, cells.dropna().unique()[:1000])
                 return f"No row has '{text}' in '{self.column}'. {hint}"
         return None
+
+
+def report_kept(context: Context, table: Table, kept: Table, hint: str | None = None) -> None:
+    if hint:
+        context.warn(hint)
+    elif len(table) and not len(kept):
+        context.warn(f"The filter keeps none of the {counted(len(table), 'row')}. Check its test.")
+    context.record(rows=len(kept), removed=len(table) - len(kept))
