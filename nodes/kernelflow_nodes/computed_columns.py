@@ -22,12 +22,16 @@ def computed_column(schema: Schema, name: str, kind: ColumnType, read: Sequence[
     """A column that is replaced keeps its role, but not what was known of its values."""
     known = [one for one in read if one in schema]
     old = schema[name] if name in schema else Column(name, kind)
+    # Made from itself alone, a column is no more of a mixture than it was.
+    mixes = old.mixes if known == [name] else schema.ingredients(known)
     return Column(
         name,
         kind,
         predicts=old.predicts,
         role=old.role,
-        mixes=tuple(one for one in schema.ingredients(known) if one != name),
+        mixes=mixes,
+        formulated=old.formulated,
+        lagged=old.lagged,
         prepared_by=schema.preparation(known),
     )
 
@@ -36,7 +40,7 @@ def result_column(
     schema: Schema, name: str, kind: ColumnType, read: Sequence[str], title: str, code: str
 ) -> Column:
     """The same, for what a node called `title` makes by a formula or rules."""
-    column = computed_column(schema, name, kind, read)
+    column = replace(computed_column(schema, name, kind, read), formulated=True)
     if name not in schema:
         return column
     # Rows that skip the node still have the column, so only the stamp can tell.

@@ -31,4 +31,5 @@ TABLE = ROWS[["a", "b", "count", "class"]].assign(
     digits=ROWS["count"].astype(str),
     gappy=ROWS["b"].mask(ROWS.index % 7 == 0),
     day=np.datetime64("2024-02-20", "us") + ROWS["count"].to_numpy().astype("timedelta64[D]"),
+    spelt=lambda table: table["day"].dt.strftime("%d.%m.%Y"),
 )

@@ -135,6 +135,9 @@ def _value(setting: Setting, definitions: Json) -> Json:
             return {"type": _TEXT}
         case Kind.TEXTS | Kind.COLUMNS:
             return {"type": ["array", *_TEXT], "items": {"type": _TEXT}}
+        case Kind.NUMBERS:
+            number = {"type": ["number", "string"], **_OR_VARIABLE}
+            return number | {"type": ["array", "number", "string", "null"], "items": number}
         case Kind.CHOICE:
             return {"anyOf": _one_of(setting)}
         case Kind.VARIANT:

@@ -31,7 +31,7 @@ def last_text_column(schema: Schema, setting: str) -> str:
         raise NodeError(
             f"The table has no text column to use as classes. Set '{setting}'.", setting
         )
-    return names[-1]
+    return ([name for name in names if not schema[name].is_derived] or names)[-1]
 
 
 def finite_numbers(table: Table, names: Sequence[str]) -> NDArray[np.float64]:

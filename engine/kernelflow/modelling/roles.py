@@ -65,7 +65,7 @@ def last_numeric_column(schema: Schema, besides: str | None = None) -> str:
     names = [name for name in schema.in_use(ColumnType.NUMBER) if name != besides]
     if not names:
         raise NodeError("The table has no numeric column to predict.", "target")
-    return ([name for name in names if not _is_derived(schema[name])] or names)[-1]
+    return ([name for name in names if not schema[name].is_derived] or names)[-1]
 
 
 @dataclass(frozen=True)
@@ -123,10 +123,6 @@ def require_in_use(schema: Schema, names: Iterable[str], setting: str) -> None:
 def _is_true_probability(column: Column) -> bool:
     """Whether it is the probability that the classes were drawn from, and not a predictor's."""
     return column.probability_of is not None and column.backs is None
-
-
-def _is_derived(column: Column) -> bool:
-    return bool(column.encodes or column.mixes or column.predicts or column.backs)
 
 
 def gives_away(column: Column, target: str | None) -> bool:

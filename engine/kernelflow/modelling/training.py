@@ -125,10 +125,10 @@ def _review_columns(context: Context, schema: Schema, roles: Roles) -> None:
     if mixed := [name for name in roles.features if roles.target in schema[name].mixes]:
         context.warn(
             f"Leakage: the target '{roles.target}' went into {listing(mixed)}, which gives the "
-            "answer away. Leave it, and any column made from it, out of the 'features' or "
-            "'columns' of the node that computes them."
+            "answer away. Leave it, and any column made from it, out of the formula, rules, "
+            "'features' or 'columns' of the node that computes them."
         )
-    made_from = schema[roles.target].mixes if roles.target else ()
+    made_from = _first_ingredients(schema, roles.target) if roles.target else []
     # From several columns, a target can be worth learning; from one, it is that column again.
     if len(made_from) == 1 and (
         twins := [name for name in roles.features if made_from[0] in schema.ingredients([name])]
@@ -138,6 +138,15 @@ def _review_columns(context: Context, schema: Schema, roles: Roles) -> None:
             f"is given away by {listing(twins)}. Ignore such a column in Column Roles, or leave it "
             "out of 'features'."
         )
+
+
+def _first_ingredients(schema: Schema, name: str) -> list[str]:
+    """Those that a column mixes, but for any that were only made on the way."""
+    return [
+        one
+        for one in schema[name].mixes
+        if one not in schema or one in schema[one].mixes or schema.ingredients([one]) == (one,)
+    ]
 
 
 def _review_choice(context: Context, table: Table, roles: Roles) -> None:

@@ -62,6 +62,10 @@ class Column:
     encodes: str | None = None
     # For a feature that mixes others, such as a principal component: those, and what they encode.
     mixes: tuple[str, ...] = ()
+    # Whether the user's own formula or rules made it, which is also how a target is made.
+    formulated: bool = False
+    # Whether it holds the values of earlier rows.
+    lagged: bool = False
     # For a predictor's scores: their column of predictions, and the class that they speak for.
     # One that speaks for no class is the predictions' standard deviation.
     backs: str | None = None
@@ -73,6 +77,12 @@ class Column:
     filled: bool = field(default=False, compare=False)
     # The stamp of each fitted step that its values have been through. Likewise.
     prepared_by: tuple[str, ...] = field(default=(), compare=False)
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether a node made it as a feature or a result, so that it is hardly the target."""
+        is_mixture = self.mixes and not self.formulated
+        return bool(is_mixture or self.encodes or self.lagged or self.predicts or self.backs)
 
 
 @dataclass(frozen=True)
@@ -125,9 +135,12 @@ class Schema:
                 hint = self.sparse_hint(name) or suggest(name, self.names(*types))
                 raise NodeError(f"The table has no column '{name}'. {hint}", setting)
         elif types and self[name].type not in types:
+            cure = "Choose another column, or change its type where it is read."
+            if types == (ColumnType.DATE,):
+                cure = "Set the reader's 'date_format', or convert it with String to Date."
             raise NodeError(
                 f"Column '{name}' is of type {self[name].type}, but {' or '.join(types)} is "
-                "needed. Choose another column, or change its type where it is read.",
+                f"needed. {cure}",
                 setting,
             )
 

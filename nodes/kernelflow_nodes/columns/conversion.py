@@ -60,11 +60,11 @@ class NumberToString(RowWiseNode):
         return {name: [name] for name in self.columns}
 
     def configure(self, table: Schema) -> Specs:
-        return {"table": table.with_columns(_retyped(table, self.columns, ColumnType.TEXT))}
+        return {"table": table.with_columns(retyped(table, self.columns, ColumnType.TEXT))}
 
     def execute(self, context: Context, table: Table) -> Outputs:
         values = {name: as_texts(table.column(name)) for name in self.columns}
-        like = _retyped(table.schema, self.columns, ColumnType.TEXT)
+        like = retyped(table.schema, self.columns, ColumnType.TEXT)
         return {"table": table.with_columns(values, like)}
 
 
@@ -100,32 +100,23 @@ class StringToNumber(RowWiseNode):
     def configure(self, table: Schema) -> Specs:
         if self.thousands == self.decimal:
             raise NodeError("The decimal mark and the thousands mark must differ.", "thousands")
-        return {"table": table.with_columns(_retyped(table, self.columns, ColumnType.NUMBER))}
+        return {"table": table.with_columns(retyped(table, self.columns, ColumnType.NUMBER))}
 
     def execute(self, context: Context, table: Table) -> Outputs:
         values = {name: self._numbers(context, table.column(name)) for name in self.columns}
-        like = _retyped(table.schema, self.columns, ColumnType.NUMBER)
+        like = retyped(table.schema, self.columns, ColumnType.NUMBER)
         return {"table": table.with_columns(values, like)}
 
     def _numbers(self, context: Context, cells: Cells) -> Cells:
         if cells.dtype.kind == "b":
             return cells.astype("Int64")
         style = NumberStyle(self.decimal, self.thousands or "")
-        texts = cells.astype("str").str.strip()
-        texts = texts.mask(texts.isin(["", *MISSING_MARKS]))
+        texts = present_texts(cells)
         if strays := [text for text in texts.dropna().unique() if not style.is_number(text)]:
             invalid = texts.isin(strays)
-            found = (
-                f"Column '{cells.name}' has no number in {counted(int(invalid.sum()), 'row')} "
-                f"({some_rows(cells.index[invalid].to_numpy())}): {listing(strays)}."
+            report_invalid(
+                context, texts[invalid], "number", "'decimal' and 'thousands'", self.invalid
             )
-            if self.invalid == "fail":
-                raise NodeError(
-                    f"{found} Correct such cells, check 'decimal' and 'thousands', or set "
-                    "'invalid: missing'.",
-                    "invalid",
-                )
-            context.warn(f"{found} Such a cell is now missing.")
             texts = texts.mask(invalid)
         valid = pa.array(texts.to_numpy(), pa.string(), from_pandas=True)
         numbers = style.parse(valid)
@@ -139,5 +130,28 @@ class StringToNumber(RowWiseNode):
         return series.set_axis(cells.index)
 
 
-def _retyped(schema: Schema, names: Sequence[str], kind: ColumnType) -> list[Column]:
+def retyped(schema: Schema, names: Sequence[str], kind: ColumnType) -> list[Column]:
     return [computed_column(schema, name, kind, [name]) for name in names if name in schema]
+
+
+def present_texts(cells: Cells) -> Cells:
+    """Trimmed, and missing for a blank or a mark such as NA."""
+    texts = cells.astype("str").str.strip()
+    return texts.mask(texts.isin(["", *MISSING_MARKS]))
+
+
+def report_invalid(
+    context: Context, strays: Cells, what: str, settings: str, action: Literal["fail", "missing"]
+) -> None:
+    """Stop at the cells that could not be converted, or warn of them, if there are any."""
+    if strays.empty:
+        return
+    found = (
+        f"Column '{strays.name}' has no {what} in {counted(len(strays), 'row')} "
+        f"({some_rows(strays.index.to_numpy())}): {listing(strays.unique())}."
+    )
+    if action == "fail":
+        raise NodeError(
+            f"{found} Correct such cells, check {settings}, or set 'invalid: missing'.", "invalid"
+        )
+    context.warn(f"{found} Such a cell is now missing.")

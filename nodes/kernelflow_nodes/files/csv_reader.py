@@ -17,6 +17,7 @@ from kernelflow_nodes.files.reading.settings import (
     ColumnTypes,
     Encoding,
     FooterRows,
+    FormatOfDates,
     Header,
     HeaderRows,
     MissingMarks,
@@ -77,6 +78,7 @@ class CsvReader(TableReader):
     missing: MissingMarks = None
     column_types: ColumnTypes = {}
     date_order: OrderOfDates = None
+    date_format: FormatOfDates = None
     quote: Annotated[str, Advanced()] = Field(
         default='"', max_length=1, description="The character around text that holds a delimiter."
     )

@@ -15,6 +15,7 @@ from kernelflow_nodes.files.reading.settings import (
     Choices,
     ColumnTypes,
     FooterRows,
+    FormatOfDates,
     Header,
     HeaderRows,
     MissingMarks,
@@ -65,6 +66,7 @@ class ExcelReader(TableReader):
     missing: MissingMarks = None
     column_types: ColumnTypes = {}
     date_order: OrderOfDates = None
+    date_format: FormatOfDates = None
     decimal: Annotated[Literal[".", ","] | None, DETECTED, Advanced()] = Field(
         default=None,
         title="Decimal mark",

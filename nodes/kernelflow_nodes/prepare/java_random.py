@@ -12,14 +12,17 @@ class JavaRandom:
     def next_int(self, bound: int) -> int:
         """A uniform draw from 0 to `bound` - 1."""
         while True:
-            self._state = (self._state * _MULTIPLIER + _INCREMENT) & _STATE_MASK
-            bits = self._state >> 17
+            bits = self._next(31)
             if bound & (bound - 1) == 0:
                 return (bound * bits) >> 31
             draw = bits % bound
             # The last, incomplete run of `bound` values would favour small draws.
             if bits - draw + bound <= 2**31:
                 return draw
+
+    def next_double(self) -> float:
+        """A uniform draw from 0 to below 1."""
+        return ((self._next(26) << 27) + self._next(27)) / 2**53
 
     def shuffled(self, items: list[int]) -> list[int]:
         """The order that `Collections.shuffle` gives."""
@@ -28,3 +31,7 @@ class JavaRandom:
             other = self.next_int(last + 1)
             items[last], items[other] = items[other], items[last]
         return items
+
+    def _next(self, bits: int) -> int:
+        self._state = (self._state * _MULTIPLIER + _INCREMENT) & _STATE_MASK
+        return self._state >> (48 - bits)

@@ -17,6 +17,7 @@ from kernelflow.extend import (
     ShowWhen,
     Table,
     counted,
+    listing,
 )
 from kernelflow.extend.provisional import last_text_column, some_rows
 from kernelflow_ml.arrays import Indices
@@ -45,7 +46,7 @@ def check_column(table: Schema, column: str | None, sampling: str) -> None:
     if sampling == "time" and kind in (ColumnType.TEXT, ColumnType.BOOLEAN):
         raise NodeError(
             f"'{column}' is of type {kind}, which has no order in time. Read it as dates, with "
-            "the reader's 'date_format', or choose another column.",
+            "the reader's 'date_format' or a String to Date, or choose another column.",
             "column",
         )
 
@@ -60,6 +61,12 @@ def review_sampling(
     """`ids` are columns that will be marked as such only later."""
     if column is not None and sampling not in _BY_COLUMN:
         context.warn("'column' has no effect unless 'sampling' is stratified, grouped or time.")
+    lagged = [one.name for one in table.schema if one.lagged and not one.role]
+    if lagged and sampling in ("random", "stratified"):
+        context.warn(
+            f"With values of earlier rows in {listing(lagged)}, rows drawn at random let a model "
+            "learn from the future, which flatters it. Set 'sampling' to time."
+        )
     marked = (one.name for one in table.schema if one.role == "id" or one.name in ids)
     for name in marked if sampling not in ("grouped", "time") else ():
         if table.column(name).dropna().duplicated().any():

@@ -22,7 +22,7 @@ _WORDS = ("AND", "OR", "XOR", "NOT", "MISSING", "IN", "LIKE", "MATCHES", "TRUE",
 _CURES = {
     **{"==": "Write =.", "&&": "Write AND.", "||": "Write OR.", "->": "Write =>."},
     **dict.fromkeys(("!=", "<>"), "Write NOT $a$ = 1."),
-    **dict.fromkeys("'“”„‘’", 'Write text in straight double quotes: "text".'),
+    **dict.fromkeys("'“”„\u2018\u2019", 'Write text in straight double quotes: "text".'),
     **dict.fromkeys("+-*^%", "Rules cannot compute: use a Math Formula before them."),
     "/": "Rules cannot compute, and text that begins with / must end with one.",
 }

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from kernelflow.extend import ColumnType, Context, FileError
-from kernelflow_nodes.cells_by_type import CONVERTERS, EXAMPLES, Cells
+from kernelflow_nodes.cells_by_type import EXAMPLES, Cells, as_booleans
+from kernelflow_nodes.date_formats import dates_in_format, example_in
 from kernelflow_nodes.files.reading.dates import with_year_first
 from kernelflow_nodes.files.reading.doubts import Doubts, first_swallowing, first_true, spread
 from kernelflow_nodes.files.reading.footer import FOOTER_CURE
@@ -77,12 +78,16 @@ class ColumnConverter:
 
     def _dates_or_booleans(self, values: Texts, kind: ColumnType) -> Cells:
         texts = values.to_pandas().astype("str")
-        if kind is ColumnType.DATE:
-            texts = with_year_first(texts, self.layout.choices.date_order, self.column.name)
-        cells = CONVERTERS[kind](texts)
+        choices, example, cure = self.layout.choices, EXAMPLES[kind], "add it to 'missing'"
+        if kind is ColumnType.BOOLEAN:
+            cells = as_booleans(texts)
+        else:
+            if choices.date_format is None:
+                texts = with_year_first(texts, choices.date_order, self.column.name)
+            cells = dates_in_format(texts, choices.date_format)
+            example, cure = example_in(choices.date_format), f"{cure}, check 'date_format'"
         if (strays := cells.isna() & texts.notna()).any():
-            what = f"{kind}s like {EXAMPLES[kind]}"
-            self._refuse(what, values, int(strays.argmax()), "add it to 'missing'")
+            self._refuse(f"{kind}s like {example}", values, int(strays.argmax()), cure)
         return cells
 
     def _review_quotes(self, texts: Texts) -> None:

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import pandas as pd
+
 from kernelflow.extend import (
     Column,
     ColumnType,
@@ -15,6 +17,7 @@ from kernelflow.extend import (
     suggest,
     unique_name,
 )
+from kernelflow_nodes.date_formats import dates_in_format, example_in, is_spelt_in
 from kernelflow_nodes.files.reading.footer import find_footer
 from kernelflow_nodes.files.reading.number_styles import (
     CLEAR_MARKS,
@@ -158,6 +161,14 @@ def _columns(
     chosen = dict(choices.column_types)
     for name in chosen.keys() - names:
         raise NodeError(f"The file has no column '{name}'. {suggest(name, names)}", "column_types")
+    if choices.date_format:
+        unsettled = (pair for pair in zip(names, values, strict=True) if pair[0] not in chosen)
+        chosen |= {name: "date" for name, own in unsettled if _are_dates(own, choices.date_format)}
+        if "date" not in chosen.values() and any(values):
+            notes.append(
+                f"No column has dates like {example_in(choices.date_format)}. Check 'date_format', "
+                "or give a column the type date in 'column_types' to see which cell does not fit."
+            )
     columns = [
         SourceColumn(
             position,
@@ -177,6 +188,13 @@ def _columns(
             "left out. Set 'row_numbers' to true to confirm, or to false to keep it."
         )
     return tuple(one for one in columns if not numbered or one.position != first), notes
+
+
+def _are_dates(values: Sequence[str], date_format: str) -> bool:
+    if not any(is_spelt_in(value, date_format) for value in values):
+        return False
+    dates = dates_in_format(pd.Series(values, dtype="str"), date_format)
+    return dates.count() >= NUMERIC_SHARE * len(values)
 
 
 def _numbers_rows(shape: Shape, position: int, values: Sequence[str]) -> bool:

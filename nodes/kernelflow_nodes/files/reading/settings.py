@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field
 
-from kernelflow.extend import Advanced, Automatic, NodeError
+from kernelflow.extend import Advanced, Automatic, InsteadOf, NodeError
+from kernelflow_nodes.date_formats import checked_format
 from kernelflow_nodes.files.reading.dates import DateOrder
 
 DETECTED = Automatic("detected")
@@ -69,6 +70,14 @@ OrderOfDates = Annotated[
     Advanced(),
     Field(description="Whether 01/02/2024, in a column of type date, is in February or January."),
 ]
+FormatOfDates = Annotated[
+    str | None,
+    Automatic("none"),
+    Advanced(),
+    InsteadOf("date_order"),
+    AfterValidator(checked_format),
+    Field(description="Read each column that is spelt like this as dates, such as %d.%m.%Y %H:%M."),
+]
 Trim = Annotated[
     bool, Advanced(), Field(description="Remove the spaces around each text, as KNIME does.")
 ]
@@ -91,6 +100,7 @@ class Choices:
     missing: tuple[str, ...] | None
     column_types: tuple[tuple[str, str], ...]
     date_order: DateOrder | None
+    date_format: str | None
     trim: bool
     skip_empty_rows: bool
 

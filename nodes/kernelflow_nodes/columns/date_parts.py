@@ -1,0 +1,110 @@
+"""The Date Parts node."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, Field
+
+from kernelflow.extend import (
+    TABLE,
+    Advanced,
+    Automatic,
+    Column,
+    ColumnOf,
+    ColumnType,
+    Context,
+    NodeInfo,
+    Outputs,
+    Port,
+    RowWiseNode,
+    Schema,
+    Specs,
+    Table,
+)
+from kernelflow.extend.provisional import SomeOf, Sources
+from kernelflow_nodes.cells_by_type import Cells
+from kernelflow_nodes.computed_columns import as_integers, computed_column, require_new
+
+# Each is given a column's `dt`.
+_PARTS: dict[str, Callable[[Any], Cells]] = {
+    "year": lambda dates: dates.year,
+    "quarter": lambda dates: dates.quarter,
+    "month": lambda dates: dates.month,
+    "week": lambda dates: dates.isocalendar().week,
+    "day": lambda dates: dates.day,
+    "day_of_year": lambda dates: dates.day_of_year,
+    "weekday": lambda dates: dates.day_of_week + 1,
+    "hour": lambda dates: dates.hour,
+    "minute": lambda dates: dates.minute,
+    "second": lambda dates: dates.second,
+}
+
+
+def _known_zone(name: str | None) -> str | None:
+    try:
+        return name and ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"Unknown time zone '{name}'. Write it like Europe/Oslo or UTC.") from None
+
+
+class DateParts(RowWiseNode):
+    """Appends the year, month, weekday or other parts of dates as numbers, which learners can use.
+
+    The new columns are named like `ordered_month`. Weekdays and weeks are those of ISO 8601: Monday
+    is 1, and week 1 is the one with the year's first Thursday. A missing date gives missing parts.
+    """
+
+    info = NodeInfo(
+        "Date Parts",
+        "Columns",
+        "calendar-month-outline",
+        ("extract", "time", "fields", "year", "month", "weekday", "hour", "season", "datetime"),
+    )
+    inputs = {"table": Port(TABLE, "Rows with dates.")}
+    outputs = {"table": Port(TABLE, "The rows with a column for each part.")}
+
+    columns: Annotated[tuple[str, ...], ColumnOf(types=(ColumnType.DATE,))] = Field(
+        min_length=1, description="The dates to take apart."
+    )
+    parts: Annotated[tuple[str, ...], SomeOf(tuple(_PARTS))] = Field(
+        default=("year", "month", "day", "weekday"),
+        min_length=1,
+        description=f"Any of {', '.join(_PARTS)}.",
+    )
+    time_zone: Annotated[
+        str | None, Automatic("the column's own"), Advanced(), AfterValidator(_known_zone)
+    ] = Field(
+        default=None, description="For dates with a zone: whose clock to go by, like Europe/Oslo."
+    )
+
+    def sources(self, table: Schema) -> Sources:
+        return {f"{name}_{part}": [name] for name in self.columns for part in self.parts}
+
+    def configure(self, table: Schema) -> Specs:
+        require_new(table, list(self.sources(table)), "Rename it, or leave that part out.", "parts")
+        return {"table": table.with_columns(self._columns(table))}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        values = {}
+        for name in self.columns:
+            dates = self._local(context, table.column(name)).dt
+            values |= {f"{name}_{part}": as_integers(_PARTS[part](dates)) for part in self.parts}
+        return {"table": table.with_columns(values, self._columns(table.schema))}
+
+    def _local(self, context: Context, dates: Cells) -> Cells:
+        if dates.dt.tz is None:
+            return dates
+        if self.time_zone:
+            return dates.dt.tz_convert(self.time_zone)
+        context.warn(
+            f"The parts of '{dates.name}' are those in the time zone {dates.dt.tz}. Set "
+            "'time_zone' to confirm it, or to go by another clock."
+        )
+        return dates
+
+    def _columns(self, schema: Schema) -> list[Column]:
+        return [
+            computed_column(schema, name, ColumnType.NUMBER, read)
+            for name, read in self.sources(schema).items()
+        ]

@@ -1,0 +1,189 @@
+"""The SMOTE node."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from kernelflow.extend import (
+    TABLE,
+    Advanced,
+    Automatic,
+    ColumnOf,
+    ColumnType,
+    Context,
+    NodeError,
+    NodeInfo,
+    Outputs,
+    Port,
+    ResamplingNode,
+    Schema,
+    Specs,
+    Table,
+    counted,
+    listing,
+)
+from kernelflow.extend.provisional import (
+    computable_numbers,
+    distinct_labels,
+    last_text_column,
+    require_rows,
+    too_many_for_classes,
+    warn_of_lookalikes,
+)
+from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.methods.row_neighbours import row_neighbours
+from kernelflow_nodes.cells_by_type import Cells
+from kernelflow_nodes.formula.long_numbers import floats_would_round
+from kernelflow_nodes.prepare.java_random import JavaRandom
+from kernelflow_nodes.prepare.sampling import rows_by_class
+from kernelflow_nodes.whole_numbers import rounding_warning
+
+_MOST_ROWS, _MOST_CELLS = 10_000_000, 200_000_000
+
+
+class Smote(ResamplingNode):
+    """Adds rows to the smaller classes, each somewhere between two near rows of its class.
+
+    Normalize first, since nearness goes by all numeric columns. Other columns, ids and ignored ones
+    are copied from the first of the two rows. The new rows come last.
+
+    Use it on training rows only. In a Pipeline, Test & Score or the Tuner that happens by itself.
+    """
+
+    info = NodeInfo(
+        "SMOTE",
+        "Rows",
+        "scatter-plot-outline",
+        ("balance", "oversample", "upsample", "imbalanced", "synthetic", "minority", "rare class"),
+    )
+    inputs = {"table": Port(TABLE, "Rows with classes of different sizes.")}
+    outputs = {"table": Port(TABLE, "Those rows, and then the new ones.")}
+    metrics = {"rows": "The number of rows in all.", "added": "The number of new rows."}
+
+    column: Annotated[str | None, ColumnOf(), Automatic("the last text column")] = Field(
+        default=None, title="Class column", description="The classes to add rows to."
+    )
+    neighbours: int = Field(
+        default=5, ge=1, description="Among how many nearest rows the second row is drawn."
+    )
+    rate: Annotated[float | None, Automatic("until the classes are equal")] = Field(
+        default=None, gt=0, le=1000, description="Add this many rows for each row, in every class."
+    )
+    seed: int = Field(default=42, description="The same seed gives the same rows every time.")
+    knime_neighbours: Annotated[bool, Advanced()] = Field(
+        default=False,
+        title="KNIME's neighbours",
+        description="Count a class's first row among every row's neighbours, however far it is. "
+        "KNIME does, so this gives its rows for the same seed.",
+    )
+
+    def configure(self, table: Schema) -> Specs:
+        if table.complete:
+            self._features(table)
+        return {"table": table}
+
+    def execute(self, context: Context, table: Table) -> Outputs:
+        require_rows(table)
+        features = self._features(table.schema)
+        x = computable_numbers(table, features)
+        self._review(context, table, features)
+        classes = self._classes(context, table)
+        total = sum(count for _, count in classes)
+        if total > _MOST_ROWS or total * len(table.schema.columns) > _MOST_CELLS:
+            raise NodeError(
+                f"That would add {total:,} rows, and the limits are {_MOST_ROWS:,} rows and "
+                f"{_MOST_CELLS:,} cells. Lower 'rate', or use a learner's class weights instead.",
+                "rate",
+            )
+        firsts, seconds, shares = (
+            np.empty(total, np.intp),
+            np.empty(total, np.intp),
+            np.empty(total),
+        )
+        for place, draw in enumerate(self._draws(x, classes)):
+            context.progress(place / total)
+            firsts[place], seconds[place], shares[place] = draw
+        between = x[firsts] + shares[:, None] * (x[seconds] - x[firsts])
+
+        # A new row keeps the origin of its first row, so that scoring one of the two is leakage.
+        grown = table.take(np.concatenate([np.arange(len(table)), firsts]))
+        ids = np.concatenate([table.row_ids, table.row_ids.max() + 1 + np.arange(total)])
+        grown = grown.with_frame(grown.to_pandas().set_axis(ids))
+        context.record(rows=len(grown), added=total)
+        numbers = np.concatenate([x, between]).T
+        return {"table": grown.with_columns(dict(zip(features, numbers, strict=True)))}
+
+    def _class_column(self, schema: Schema) -> str:
+        return self.column or last_text_column(schema, "column")
+
+    def _features(self, schema: Schema) -> list[str]:
+        classes = self._class_column(schema)
+        if names := [name for name in schema.in_use(ColumnType.NUMBER) if name != classes]:
+            return names
+        raise NodeError(
+            "There is no numeric column to draw new values in. Put a One to Many before this "
+            "node, or use Equal Size Sampling."
+        )
+
+    def _review(self, context: Context, table: Table, features: list[str]) -> None:
+        if gappy := [name for name in features if table.column(name).hasnans]:
+            context.warn(
+                f"Cells of {listing(gappy)} are missing. Such a row seems nearer to others than it "
+                "is, and passes its gaps on to new rows. Put a Missing Value before this node."
+            )
+        for name in features:
+            if floats_would_round(table.column(name)):
+                context.warn(rounding_warning(name))
+
+    def _classes(self, context: Context, table: Table) -> list[tuple[Indices, int]]:
+        """Each class's rows, and how many to add."""
+        labels = table.column(self._class_column(table.schema))
+        _review_classes(context, labels)
+        known = np.flatnonzero(labels.notna())
+        classes = [known[rows] for rows in rows_by_class(labels.iloc[known])]
+        largest, rate = max(map(len, classes)), self.rate
+        counts = [int(len(rows) * rate) if rate else largest - len(rows) for rows in classes]
+        pairs = list(zip(classes, counts, strict=True))
+        if alone := [labels.iloc[rows[0]] for rows, count in pairs if count and len(rows) == 1]:
+            context.warn(
+                f"There is only one row of {listing(alone)}, so the new ones are copies of it. "
+                "Merge such a class with another, or filter it out."
+            )
+        return pairs
+
+    def _draws(
+        self, x: Floats, classes: list[tuple[Indices, int]]
+    ) -> Iterator[tuple[int, int, float]]:
+        """For each new row, two rows and how far from the first to go. The order is KNIME's."""
+        generator = JavaRandom(self.seed)
+        for rows, count in classes:
+            # Each row starts equally many, and some, drawn at random, one more.
+            each, rest = divmod(count, len(rows))
+            uses = np.full(len(rows), each)
+            uses[generator.shuffled(list(range(len(rows))))[:rest]] += 1
+            generator.next_int(1)  # KNIME's shuffle also swaps the first row with itself.
+            used = np.flatnonzero(uses)
+            found = row_neighbours(x[rows], used, self.neighbours, self.knime_neighbours)
+            for first, near in zip(used, found, strict=True):
+                for _ in range(uses[first]):
+                    share = generator.next_double()
+                    second = near[generator.next_int(len(near))] if len(near) else first
+                    yield rows[first], rows[second], share
+
+
+def _review_classes(context: Context, labels: Cells) -> None:
+    distinct = distinct_labels(labels, "first_appearance")
+    if not distinct or too_many_for_classes(distinct):
+        raise NodeError(
+            f"'{labels.name}' has {len(distinct):,} distinct values, and so holds no classes. "
+            "Choose another column.",
+            "column",
+        )
+    warn_of_lookalikes(context, distinct)
+    if labels.hasnans:
+        context.warn(
+            f"'{labels.name}' is missing in {counted(int(labels.isna().sum()), 'row')}. Such rows "
+            "are kept, and no new ones are made from them."
+        )
