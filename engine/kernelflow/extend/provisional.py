@@ -66,7 +66,7 @@ from kernelflow.node.saved import (
     saved_numbers,
     saved_value,
 )
-from kernelflow.settings.hints import OfPart, RowsUnder, ValuesToTry
+from kernelflow.settings.hints import Code, OfPart, RowsUnder, SomeOf, ValuesToTry
 from kernelflow.settings.tunables import suggested_ranges
 from kernelflow.tables.arrow import arrow_cells
 from kernelflow.tables.delimited import write_delimited
@@ -95,6 +95,7 @@ __all__ = [
     "ClassOrder",
     "ClassOrderSetting",
     "Classes",
+    "Code",
     "Floats",
     "Iteration",
     "Label",
@@ -113,6 +114,7 @@ __all__ = [
     "Round",
     "RowsUnder",
     "SavedState",
+    "SomeOf",
     "Sources",
     "StepNode",
     "StepSpec",
