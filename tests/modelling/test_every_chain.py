@@ -3,9 +3,12 @@
 Each is held against the same node, run by itself on each fold's rows.
 """
 
+import warnings
+
 import pandas as pd
 import pytest
 
+import kernelflow
 from kernelflow.extend import FilteringNode, Learner, ResamplingNode, Table
 from kernelflow.model_file import read_model
 from kernelflow.modelling.steps import ApplyingNode, StepNode
@@ -90,6 +93,10 @@ def assert_conforms(folder, step, learner, **options):
         assert len(found) == len(TABLE) >= len(expected)
         assert len(expected) == len(TABLE) or issubclass(node_class(step[0]), FilteringNode)
         pd.testing.assert_frame_equal(found.loc[expected.index, expected.columns], expected)
+    # A few rows from Python take a shorter way through the steps.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        served = kernelflow.load_model(saved).predict(raw, **options)
+    pd.testing.assert_frame_equal(served, found)
     if is_supervised:
         parts = [
             by_hand(step, learner, TABLE[k != FOLDS], TABLE[k == FOLDS], **options) for k in (0, 1)
