@@ -1,5 +1,6 @@
 """The look that the plots share."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,10 +19,12 @@ from kernelflow.extend.provisional import (
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # One more than there are colours, so that the pairs take long to repeat.
 _MARKERS = "os^DvPX<"
 _LONGEST_NAME = 36
+_SMALLEST_TYPE = 5
 # The share of the figure's width that a legend may take, and the least inches for each column.
 _LEGEND_SHARE, _LEGEND_COLUMN = 0.42, 0.85
 _LEGEND_SPACING: Any = {
@@ -110,6 +113,12 @@ def short(name: str) -> str:
     return fitted(name, _LONGEST_NAME)
 
 
+def rounded(value: float) -> str:
+    """A figure for a label: four digits, but a whole number in full."""
+    is_long = 1e4 <= abs(value) < 1e9
+    return (f"{value:,.0f}" if is_long else f"{value:z.4g}").replace("-", "−")
+
+
 def add_title(axes: "Axes", title: str, notes: Sequence[str] = ()) -> None:
     """A title, and in smaller type below it what the reader must know."""
     if notes:
@@ -126,6 +135,16 @@ def retitle(axes: "Axes", title: str) -> None:
     lines = sum(note.get_text().count("\n") + 1 for note in axes.texts)
     text = fitted(title, letters_in(_inches(axes)[0] - 0.7, 10), 2)
     axes.set_title(text, y=1, pad=6 + 10 * lines, size=10)
+
+
+def add_heading(figure: "Figure", title: str, notes: Sequence[str] = ()) -> None:
+    """A title and notes for the whole figure, where names or panels leave the axes too narrow."""
+    width, height = figure.get_size_inches()
+    note = fitted(" ".join(notes), letters_in(width - 0.2, 8), 5)
+    room = "\n" * len(note.splitlines())
+    title = fitted(title, letters_in(width - 0.2, 10))
+    figure.suptitle(title + room, x=0.06 / width, ha="left", size=10, linespacing=1.1)
+    figure.text(0.06 / width, 1 - 0.21 / height, note, va="top", size=8, alpha=0.75)
 
 
 def add_legend(
@@ -162,6 +181,23 @@ def add_legend(
     for handle in box.legend_handles:
         if isinstance(handle, PathCollection):  # However small the points, these must be read.
             handle.set_sizes(np.maximum(handle.get_sizes(), point_size(1)))
+
+
+def name_ticks(axis: Any, names: Sequence[str], along: float, across: float) -> None:
+    """Name the places 0, 1, …, on an axis `along` inches long, with `across` inches for a name.
+
+    Many names are set smaller. Where even that is too tight, only some are shown.
+    """
+    from matplotlib.ticker import MultipleLocator
+
+    points_each = along * 72 / max(len(names), 1)
+    size = float(np.clip(points_each / 1.15, _SMALLEST_TYPE, 9))
+    labels = {place: fitted(name, letters_in(across, size)) for place, name in enumerate(names)}
+    # Not fixed ticks, so that the window can name a place that has none.
+    axis.set_major_locator(MultipleLocator(math.ceil(_SMALLEST_TYPE / points_each)))
+    axis.set_major_formatter(lambda place, _: labels.get(round(place), ""))
+    axis.set_tick_params(length=0, labelsize=size)
+    axis.get_majorticklabels()  # Which writes them, in time to be given their fonts.
 
 
 def _legend_rows(height: float, font_size: float) -> int:

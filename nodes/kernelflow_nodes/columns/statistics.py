@@ -45,7 +45,7 @@ def _schema(texts: tuple[str, ...], numbers: tuple[str, ...]) -> Schema:
     return Schema(tuple(Column(name, kind) for names, kind in named for name in names))
 
 
-_STATISTICS = _schema(("Column", "Type"), (*_COUNTS, *_OF_NUMBERS))
+STATISTICS = _schema(("Column", "Type"), (*_COUNTS, *_OF_NUMBERS))
 _CATEGORIES = _schema(("Column", "Value"), ("Count", "Share"))
 
 
@@ -78,13 +78,12 @@ class Statistics(Node):
     )
 
     def configure(self, table: Schema) -> Specs:
-        return {"statistics": _STATISTICS, "categories": _CATEGORIES}
+        return {"statistics": STATISTICS, "categories": _CATEGORIES}
 
     def execute(self, context: Context, table: Table) -> Outputs:
-        figures = [_figures(context, table.column(one.name), one) for one in table.schema]
-        statistics = _table(figures, _STATISTICS, _COUNTS)
+        statistics = statistics_of(context, table)
         missing = int(statistics.column("Missing").sum())
-        context.record(rows=len(table), columns=len(figures), missing=missing)
+        context.record(rows=len(table), columns=len(statistics), missing=missing)
         return {"statistics": statistics, "categories": self._categories(context, table)}
 
     @classmethod
@@ -115,6 +114,14 @@ class Statistics(Node):
                 "Raise 'max_categories' for more."
             )
         return _table(rows, _CATEGORIES, ("Count",))
+
+
+def statistics_of(context: Context, table: Table) -> Table:
+    figures = []
+    for place, column in enumerate(table.schema):
+        context.progress(place / len(table.schema.columns))
+        figures.append(_figures(context, table.column(column.name), column))
+    return _table(figures, STATISTICS, _COUNTS)
 
 
 def _figures(context: Context, cells: Cells, column: Column) -> dict[str, object]:

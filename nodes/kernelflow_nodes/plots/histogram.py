@@ -1,11 +1,9 @@
 """The Histogram node."""
 
-import math
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pydantic import Field
 
 from kernelflow.extend import (
@@ -36,7 +34,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _EDGES = (Column("From", ColumnType.NUMBER), Column("To", ColumnType.NUMBER))
-_MOST_AUTOMATIC_BINS = 60
 _MOST_OVERLAID = 4
 
 
@@ -115,7 +112,7 @@ class Histogram(Node):
         if color:
             points.require_few_classes(table, color, "color")
         values = points.floats(table, column)
-        edges = self._edges(values)
+        edges = points.bin_edges(values, self.bins)
         counts: dict[str, Any] = {_EDGES[0].name: edges[:-1], _EDGES[1].name: edges[1:]}
         for group in drawing.groups_of(table, color):
             name = unique_name(group.name or "Rows", counts)
@@ -124,15 +121,6 @@ class Histogram(Node):
         return {"bins": Table(pd.DataFrame(counts))}
 
     def _column(self, schema: Schema) -> str:
-        numeric = (n for n in schema.in_use(ColumnType.NUMBER) if not schema[n].empty)
-        if column := self.column or next(numeric, None):
+        if column := self.column or next(iter(points.usual_numbers(schema)), None):
             return column
         raise NodeError("The table has no numeric column to count. Check the column types.")
-
-    def _edges(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
-        # Rice's rule; but whole numbers in a short range get a bar each.
-        count = self.bins or min(math.ceil(2 * len(values) ** (1 / 3)), _MOST_AUTOMATIC_BINS)
-        is_whole = (values == values.round()).all() and np.abs(values).max() < 2**50
-        if not self.bins and is_whole and np.ptp(values) <= 2 * count:
-            return np.arange(values.min() - 0.5, values.max() + 1)
-        return np.linspace(*points.extent(values), count + 1)

@@ -1,5 +1,6 @@
 """Which rows a plot draws, and what it says of the others."""
 
+import math
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -15,11 +16,12 @@ from kernelflow.extend import (
     Context,
     Metrics,
     NodeError,
+    Schema,
     Table,
     counted,
     listing,
 )
-from kernelflow.extend.provisional import require_rows, some_rows
+from kernelflow.extend.provisional import COLORS, require_rows, some_rows
 
 MOST_CLASSES = 30
 # A text column with more values than this holds names, not classes.
@@ -41,6 +43,7 @@ METRICS = {
     "drawn": "How many of them are drawn.",
     "missing": "The number of rows left out for a missing or infinite value.",
 }
+OTHER_COLUMNS = {"other_columns": "How many numeric columns found no room."}
 
 
 def drawable(context: Context, table: Table, names: Sequence[str]) -> Table:
@@ -89,12 +92,43 @@ def row_notes(metrics: Metrics) -> list[str]:
     return notes
 
 
+def warn_of_infinite(context: Context, table: Table, names: Sequence[str]) -> None:
+    if infinite := [name for name in names if has_infinite(table, name)]:
+        context.warn(f"Infinite values of {listing(infinite)} are left out. Correct them.")
+
+
+def column_notes(metrics: Metrics) -> list[str]:
+    """What a plot must admit if it chose some of the columns by itself."""
+    figures: Any = metrics
+    if not figures["other_columns"]:
+        return []
+    return [f"Not drawn: {counted(figures['other_columns'], 'more column')}; see 'columns'."]
+
+
+def usual_numbers(schema: Schema) -> list[str]:
+    """The columns that a plot may choose by itself."""
+    return [name for name in schema.in_use(ColumnType.NUMBER) if not schema[name].empty]
+
+
+def is_measure(table: Table, name: str) -> bool:
+    """A few distinct numbers are classes."""
+    is_number = table.schema[name].type is ColumnType.NUMBER
+    return is_number and table.column(name).nunique() > len(COLORS)
+
+
 def usual_classes(table: Table) -> str | None:
     """The last column that looks like classes. True classes go before predicted ones."""
     names = table.schema.in_use(ColumnType.TEXT, ColumnType.BOOLEAN)
     names.sort(key=lambda name: not table.schema[name].predicts)
     fitting = (n for n in names[::-1] if 0 < table.column(n).nunique() <= _MOST_AUTOMATIC_CLASSES)
     return next(fitting, None)
+
+
+def main_classes(table: Table) -> str | None:
+    """The same, passing over a column that is constant or mostly missing, as remarks are."""
+    cells = map(table.column, table.schema.in_use(ColumnType.TEXT, ColumnType.BOOLEAN))
+    names = [str(one.name) for one in cells if 2 * one.count() > len(one) and one.nunique() > 1]
+    return usual_classes(table.with_frame(table.columns(names)))
 
 
 def require_few_classes(table: Table, name: str, setting: str | None = None) -> None:
@@ -122,6 +156,17 @@ def extent(values: NDArray[np.float64], padding: float = 0) -> tuple[float, floa
     least = 1e-12 * max(-low, high)
     beyond = padding * (high - low) if high - low > least else max(1e3 * least, 0.5)
     return low - beyond, high + beyond
+
+
+def bin_edges(
+    values: NDArray[np.float64], bins: int | None = None, most: int = 60
+) -> NDArray[np.float64]:
+    """Without `bins`, by Rice's rule; but whole numbers in a short range get a bar each."""
+    count = bins or min(math.ceil(2 * len(values) ** (1 / 3)), most)
+    is_whole = (values == values.round()).all() and np.abs(values).max() < 2**50
+    if not bins and is_whole and np.ptp(values) <= 2 * count:
+        return np.arange(values.min() - 0.5, values.max() + 1)
+    return np.linspace(*extent(values), count + 1)
 
 
 def _absent(table: Table, name: str) -> NDArray[np.bool_]:

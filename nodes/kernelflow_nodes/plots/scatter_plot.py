@@ -9,7 +9,6 @@ from kernelflow.extend import (
     TABLE,
     Automatic,
     ColumnOf,
-    ColumnType,
     Context,
     Node,
     NodeError,
@@ -38,10 +37,8 @@ def _draw(figure: "Figure", scene: Scene) -> None:
     x, y, color = (scene.metrics[name] for name in ("x", "y", "color"))
     places = floats(table, x), floats(table, y)
     notes = points.row_notes(scene.metrics)
-    if color and _is_measure(table, color):
-        _draw_shaded(axes, table, places, color)
-        if np.isnan(floats(table, color)).any():
-            notes.append(f"Grey: {drawing.short(color)} is missing or infinite.")
+    if color and points.is_measure(table, color):
+        notes += explain_shades(axes, draw_shaded(axes, table, places, color), table, color)
     else:
         legend = drawing.draw_points(axes, table, *places, list(drawing.groups_of(table, color)))
         drawing.add_legend(axes, legend, color)
@@ -49,20 +46,21 @@ def _draw(figure: "Figure", scene: Scene) -> None:
     drawing.add_title(axes, f"{drawing.short(y)} against {drawing.short(x)}", notes)
 
 
-def _draw_shaded(axes: "Axes", table: Table, places: tuple[Any, Any], color: str) -> None:
+def draw_shaded(axes: "Axes", table: Table, places: tuple[Any, Any], color: str) -> Any:
     import matplotlib
 
     shades = matplotlib.colormaps["viridis"].with_extremes(bad=COLORS[-1])
     style: Any = {"cmap": shades, "plotnonfinite": True, "linewidths": 0}
     shaded = axes.scatter(*places, drawing.point_size(len(table)), floats(table, color), **style)
     link_rows(shaded, table)
-    axes.figure.colorbar(shaded, label=color).outline.set_visible(False)
+    return shaded
 
 
-def _is_measure(table: Table, name: str) -> bool:
-    """A few distinct numbers are classes."""
-    is_number = table.schema[name].type is ColumnType.NUMBER
-    return is_number and table.column(name).nunique() > len(COLORS)
+def explain_shades(axes: "Axes", shaded: Any, table: Table, color: str) -> list[str]:
+    """Add the colour bar, and give the notes that go with it."""
+    axes.figure.colorbar(shaded, ax=axes, label=color).outline.set_visible(False)
+    has_gaps = np.isnan(floats(table, color)).any()
+    return [f"Grey: {drawing.short(color)} is missing or infinite."] if has_gaps else []
 
 
 class ScatterPlot(Node):
@@ -104,7 +102,7 @@ class ScatterPlot(Node):
         x, y = self._axes(table.schema)
         table = points.drawable(context, table, [x, y])
         color = self.color or points.usual_classes(table)
-        classes = None if color is None or _is_measure(table, color) else color
+        classes = None if color is None or points.is_measure(table, color) else color
         if classes:
             points.require_few_classes(table, classes, "color")
         context.record(x=x, y=y, color=color)
@@ -112,8 +110,7 @@ class ScatterPlot(Node):
 
     def _axes(self, schema: Schema) -> tuple[str, str]:
         taken = (self.x, self.y, self.color)
-        numeric = [name for name in schema.in_use(ColumnType.NUMBER) if not schema[name].empty]
-        free = iter(sorted(numeric, key=lambda name: name in taken))
+        free = iter(sorted(points.usual_numbers(schema), key=lambda name: name in taken))
         x, y = self.x or next(free, None), self.y or next(free, None)
         if x is None or y is None or (x == y and not (self.x and self.y)):
             raise NodeError("A scatter plot needs two numeric columns. For one, use a Histogram.")

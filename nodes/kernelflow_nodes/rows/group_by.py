@@ -44,6 +44,25 @@ Aggregations = Annotated[
     tuple[Aggregation, ...],
     BeforeValidator(lambda given: [given] if isinstance(given, str) else given),
 ]
+Groups = Annotated[
+    tuple[str, ...], ColumnOf(), Field(description="The columns whose values make a group.")
+]
+UsualAggregation = Annotated[
+    Aggregation,
+    Field(description="What to compute of each column. The sd and variance are a sample's."),
+]
+AggregatedColumns = Annotated[
+    tuple[str, ...] | None,
+    ColumnOf(),
+    Automatic("all numeric, unless per column"),
+    Field(description="The columns to compute it of."),
+]
+AggregationsByColumn = Annotated[
+    dict[str, Aggregations],
+    ColumnOf(),
+    Advanced(),
+    Field(description="Aggregations by column, like {mass: [mean, sd], city: first}."),
+]
 _OF_NUMBERS = ("mean", "median", "sum", "sd", "variance")
 _OF_SAME_TYPE = ("min", "max", "first", "last")
 _IN_PANDAS = {"sd": "std", "variance": "var", "unique_count": "nunique"}
@@ -63,19 +82,10 @@ class GroupBy(Node):
     inputs = {"table": Port(TABLE, "The rows to group.")}
     outputs = {"table": Port(TABLE, "A row for each group.")}
 
-    groups: Annotated[tuple[str, ...], ColumnOf()] = Field(
-        default=(), description="The columns whose values make a group."
-    )
-    aggregation: Aggregation = Field(
-        default="mean",
-        description="What to compute of each column. The sd and variance are a sample's.",
-    )
-    columns: Annotated[
-        tuple[str, ...] | None, ColumnOf(), Automatic("all numeric, unless per column")
-    ] = Field(default=None, description="The columns to compute it of.")
-    per_column: Annotated[dict[str, Aggregations], ColumnOf(), Advanced()] = Field(
-        default={}, description="Aggregations by column, like {mass: [mean, sd], city: first}."
-    )
+    groups: Groups = ()
+    aggregation: UsualAggregation = "mean"
+    columns: AggregatedColumns = None
+    per_column: AggregationsByColumn = {}
     count_rows: bool = Field(default=True, description="Add the column Rows, each group's size.")
 
     @property
