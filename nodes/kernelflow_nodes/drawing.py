@@ -186,7 +186,7 @@ def add_legend(
 def name_ticks(axis: Any, names: Sequence[str], along: float, across: float) -> None:
     """Name the places 0, 1, …, on an axis `along` inches long, with `across` inches for a name.
 
-    Many names are set smaller. Where even that is too tight, only some are shown.
+    Many names are set smaller. Where even that is too tight, only some are shown, each at a tick.
     """
     from matplotlib.ticker import MultipleLocator
 
@@ -194,9 +194,9 @@ def name_ticks(axis: Any, names: Sequence[str], along: float, across: float) -> 
     size = float(np.clip(points_each / 1.15, _SMALLEST_TYPE, 9))
     labels = {place: fitted(name, letters_in(across, size)) for place, name in enumerate(names)}
     # Not fixed ticks, so that the window can name a place that has none.
-    axis.set_major_locator(MultipleLocator(math.ceil(_SMALLEST_TYPE / points_each)))
+    axis.set_major_locator(MultipleLocator(step := math.ceil(_SMALLEST_TYPE / points_each)))
     axis.set_major_formatter(lambda place, _: labels.get(round(place), ""))
-    axis.set_tick_params(length=0, labelsize=size)
+    axis.set_tick_params(length=2 * (step > 1), labelsize=size)
     axis.get_majorticklabels()  # Which writes them, in time to be given their fonts.
 
 

@@ -83,3 +83,10 @@ def test_what_cannot_be_measured_is_missing_and_named(method):
 def test_one_column_of_each_type_is_refused():
     with pytest.raises(NodeError, match="Box Plot"):
         run_node("correlation", table=PENGUINS[["species", "year"]])
+
+
+def test_ranked_text_is_compared_with_numbers():
+    rows = data("penguins")[["island", "sex", "body_mass_g"]]
+    result = run_node("correlation", {"method": "spearman", "rank_text": True}, table=rows)
+    codes = rows.apply(lambda cells: cells.factorize(sort=True)[0]).where(rows.notna())
+    np.testing.assert_allclose(result.matrix.iloc[:, 1:], codes.corr("spearman"))

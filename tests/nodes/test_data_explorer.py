@@ -70,6 +70,12 @@ def test_a_date_that_only_one_class_has_gives_it_away():
     assert findings(CLEAN.assign(left_on=days))["Finding"].tolist() == [GIVES_AWAY, "Missing cells"]
 
 
+@pytest.mark.parametrize(("only", "words"), [(False, "is missing"), (True, "has a value")])
+def test_gaps_give_one_class_of_three_away(only, words):
+    rows = CLEAN.assign(overdue=NOISE.where((CLEAN["city"] == "Rome") == only))
+    assert f"'overdue' {words} just where 'city' is 'Rome'" in findings(rows, "city")["Advice"][0]
+
+
 def test_a_curve_of_a_numeric_target_gives_it_away():
     rows = CLEAN.assign(log=np.log(CLEAN["size"]), near=CLEAN["size"] + 1.5 * NOISE)
     assert findings(rows, "size")[["Column", "Finding"]].values.tolist() == [["log", GIVES_AWAY]]
@@ -83,6 +89,7 @@ def test_an_encoding_of_the_target_gives_it_away():
 def test_duplicate_rows_are_found_under_other_ids_and_a_marked_id_is_no_finding():
     rows = pd.concat([CLEAN, CLEAN[:3]], ignore_index=True).assign(id=RANDOM.permutation(ROWS + 3))
     assert findings(rows)["Finding"].tolist() == ["Like an id", "Duplicate rows"]
+    assert "mark the ids and remove them" in findings(rows)["Advice"][1]
     marked = run_node("column_roles", {"ids": ["id"]}, table=rows).outputs["table"]
     (advice,) = findings(marked)["Advice"]
     assert "apart from 'id': 3 rows (rows 400, 401, 402)" in advice

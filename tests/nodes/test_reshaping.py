@@ -97,6 +97,15 @@ def test_duplicates_go_to_the_second_output(keep):
     assert result.metrics == {"rows": len(kept), "removed": 344 - len(kept)}
 
 
+@pytest.mark.parametrize(("keep", "kept"), [("min", [2, 3, 4]), ("max", [1, 3, 4])])
+def test_the_duplicate_with_the_least_or_greatest_value_is_kept(keep, kept):
+    rows = pd.DataFrame({"who": [*"aaabcaab"], "paid": [None, 9, 2, None, 5, 9, 2, None]})
+    result = run_node("duplicate_row_filter", {"keep": keep, "by": "paid"}, table=rows)
+    assert result.table.index.tolist() == kept
+    with pytest.raises(NodeError, match="set 'by'"):
+        run_node("duplicate_row_filter", {"keep": keep}, table=rows)
+
+
 def test_rows_that_differ_only_in_their_id_are_removed_with_a_warning():
     rows = pd.DataFrame({"id": [1, 1, 2, 3], "x": [5, 5, 5, 6]})
     marked = run_node("column_roles", {"ids": ["id"]}, table=rows).outputs["table"]

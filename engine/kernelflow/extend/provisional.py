@@ -18,6 +18,7 @@ from kernelflow.modelling.checks import (
     warn_if_filled,
     warn_of_stray_words,
 )
+from kernelflow.modelling.ids import likely_ids
 from kernelflow.modelling.labels import (
     MAX_CLASSES,
     Classes,
@@ -135,6 +136,7 @@ __all__ = [
     "label_type",
     "last_text_column",
     "letters_in",
+    "likely_ids",
     "limit_note",
     "open_text",
     "read_model",

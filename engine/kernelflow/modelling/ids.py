@@ -24,7 +24,15 @@ _TELLING_REPEATS = 7
 def warn_of_ids(
     context: Context, table: Table, features: Sequence[str], categories: bool = False
 ) -> None:
-    """Warn of numbers that are named like an id or count the rows, and of unique `categories`."""
+    if ids := likely_ids(table, features, categories):
+        context.warn(
+            f"Used as a feature, but looks like a row id: {listing(ids)}. A model learns nothing "
+            "real from that. Mark it in Column Roles, or set 'features' to confirm it."
+        )
+
+
+def likely_ids(table: Table, features: Sequence[str], categories: bool) -> list[str]:
+    """Numbers that are named like an id or count the rows, and unique `categories`."""
     numeric = [name for name in features if table.schema[name].type is ColumnType.NUMBER]
     texts = [name for name in features if table.schema[name].type is ColumnType.TEXT]
     # Enough rows for repeats to be expected, even in a small part of the file.
@@ -36,11 +44,7 @@ def warn_of_ids(
     ]
     if categories and len(table) >= _FEWEST_NUMBERED:
         ids += (name for name in texts if _is_mostly_distinct(sample, name))
-    if ids:
-        context.warn(
-            f"Used as a feature, but looks like a row id: {listing(ids)}. A model learns nothing "
-            "real from that. Mark it in Column Roles, or set 'features' to confirm it."
-        )
+    return ids
 
 
 def _is_mostly_distinct(table: Table, name: str) -> bool:

@@ -126,6 +126,11 @@ class BarChart(Node):
         default=None, description="A column of classes that splits each bar."
     )
 
+    @property
+    def learns_from_rows(self) -> bool:
+        """Its bars are a GroupBy's."""
+        return True
+
     def configure(self, table: Schema) -> Specs:
         if self.color and self.color == self.category:
             raise NodeError(f"'{self.color}' is the category. Choose another column.", "color")

@@ -85,6 +85,7 @@ def _draw(figure: "Figure", scene: Scene) -> None:
         axes.set_xlabel(fitted(name, letters_in(inches, size)), size=size, labelpad=2)
         axes.locator_params("x", nbins=max(int(inches * 2.2), 2))
         axes.tick_params("x", labelsize=size - 1, length=2, pad=2)
+        axes.xaxis.offsetText.set_size(size - 1)
         axes.spines["left"].set_visible(False)
         if color and place % across == 0:
             drawing.name_ticks(

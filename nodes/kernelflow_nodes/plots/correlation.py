@@ -1,9 +1,11 @@
 """The Correlation node."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pydantic import Field
 
 from kernelflow.extend import (
@@ -21,6 +23,7 @@ from kernelflow.extend import (
     Outputs,
     Port,
     Schema,
+    ShowWhen,
     Specs,
     Summary,
     Table,
@@ -87,6 +90,11 @@ class Correlation(Node):
         description="Each pair uses the rows that have both its cells; or all use the rows that "
         "have every cell; or, pairwise, a missing text is a category of its own.",
     )
+    rank_text: Annotated[bool, Advanced(), ShowWhen("method", ("spearman", "kendall"))] = Field(
+        default=False,
+        description="Rank text in sorted order, as suits grades A to F, and so compare it with "
+        "numbers too.",
+    )
     max_categories: Annotated[int, Advanced()] = Field(
         default=50, ge=2, description="A text column with more values than this is not compared."
     )
@@ -102,7 +110,7 @@ class Correlation(Node):
     def execute(self, context: Context, table: Table) -> Outputs:
         require_rows(table)
         names = self._columns(table.schema)
-        is_text = np.array([table.schema[name].type is ColumnType.TEXT for name in names])
+        is_text = self.categorical(table.schema, names)
         x = self._cells(context, table, names)
         figures = np.full((len(_FIGURES), len(names), len(names)), np.nan)
         for some, measure in ((~is_text, _METHODS[self.method]), (is_text, correlation.cramers_v)):
@@ -135,10 +143,15 @@ class Correlation(Node):
             tables={"The strongest": Table(strongest.round({"Correlation": 4}))},
         )
 
+    def categorical(self, schema: Schema, names: Sequence[str]) -> NDArray[np.bool_]:
+        """Which of these columns have no order."""
+        is_ranked = self.rank_text and self.method != "pearson"
+        return np.array([schema[n].type is ColumnType.TEXT and not is_ranked for n in names], bool)
+
     def _columns(self, schema: Schema) -> list[str]:
         usual = [name for name in schema.in_use(*MIXED_TYPES) if not schema[name].empty]
         names = list(dict.fromkeys(usual if self.columns is None else self.columns))
-        texts = sum(schema[name].type is ColumnType.TEXT for name in names)
+        texts = self.categorical(schema, names).sum()
         if max(texts, len(names) - texts) < 2:
             raise NodeError(
                 "A correlation needs two numeric columns, or two of text. For one of each, use a "
@@ -156,14 +169,16 @@ class Correlation(Node):
     def _cells(self, context: Context, table: Table, names: list[str]) -> Floats:
         """Numbers as they are and categories by number, with NaN for what is not compared."""
         x = np.empty((len(table), len(names)), order="F")
-        crowded = []
+        crowded, unordered = [], self.categorical(table.schema, names)
         for place, name in enumerate(names):
             context.progress(0)
-            if table.schema[name].type is ColumnType.TEXT:
+            if unordered[place]:
                 cells = table.column(name)
                 codes, values = cells.factorize(use_na_sentinel=self.missing != "as_category")
                 x[:, place] = np.where(codes < 0, np.nan, codes)
                 crowded += [name] * (len(values) > self.max_categories)
+            elif table.schema[name].type is ColumnType.TEXT:
+                x[:, place] = table.column(name).rank().to_numpy(np.float64, na_value=np.nan)
             else:
                 x[:, place] = points.floats(table, name)
         points.warn_of_infinite(

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kernelflow.extend import ColumnType, Scene, counted
+from kernelflow.extend import Scene, counted
 from kernelflow_nodes import drawing
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def draw_correlations(figure: "Figure", scene: Scene) -> None:
     matrix, schema = scene.outputs["matrix"], scene.inputs["table"].schema
     names = np.array(matrix.schema.names()[1:])
     values = matrix.numbers(matrix.schema.names()[1:])
-    is_text = np.array([schema[name].type is ColumnType.TEXT for name in names])
+    is_text = scene.node.categorical(schema, names)
     # Numbers first and then text, so that each makes a block.
     order = np.argsort(is_text, kind="stable")
     compared = (~np.isnan(values)).sum(axis=0) > 1
@@ -32,7 +32,7 @@ def draw_correlations(figure: "Figure", scene: Scene) -> None:
     notes = _row_notes(scene)
     if len(order) < len(names):
         notes.append(
-            f"Not drawn: {counted(len(names) - len(order), 'column')} with no correlation."
+            f"Not drawn: {counted(len(names) - len(order), 'column')} that cannot be compared."
         )
     drawing.add_heading(figure, ", and for text ".join(dict.fromkeys(measures)), notes)
     shades = matplotlib.colormaps["RdBu_r"]

@@ -1,6 +1,5 @@
 """The Duplicate Row Filter node."""
 
-from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import numpy as np
@@ -19,6 +18,7 @@ from kernelflow.extend import (
     Outputs,
     Port,
     Schema,
+    ShowWhen,
     Specs,
     Summary,
     Table,
@@ -27,7 +27,7 @@ from kernelflow.extend import (
 )
 from kernelflow.extend.provisional import title_of
 
-Keep = Literal["first", "last"]
+_BY_VALUE = ("min", "max")
 
 
 class DuplicateRowFilter(Node):
@@ -56,10 +56,21 @@ class DuplicateRowFilter(Node):
     columns: Annotated[
         tuple[str, ...] | None, ColumnOf(), Automatic("all but ids and ignored columns")
     ] = Field(default=None, min_length=1, description="The columns in which rows must be alike.")
-    keep: Keep = Field(default="first", description="Which row of each set to keep.")
+    keep: Literal["first", "last", "min", "max"] = Field(
+        default="first",
+        description="Which row of each set to keep: by its place, or by its value in a column.",
+    )
+    by: Annotated[str | None, ColumnOf(), ShowWhen("keep", _BY_VALUE)] = Field(
+        default=None,
+        description="That column. Of rows that tie the first is kept, and a missing cell loses.",
+    )
 
     def configure(self, table: Schema) -> Specs:
-        if table.complete and not (self.columns or table.in_use()):
+        if self.keep in _BY_VALUE and self.by in (None, *(self.columns or ())):
+            raise NodeError(
+                f"To keep the {self.keep}, set 'by' to a column that is not among 'columns'.", "by"
+            )
+        if table.complete and not self._compared(table):
             raise NodeError(
                 "There is no column to compare but ids and ignored ones. Set 'columns'.", "columns"
             )
@@ -67,7 +78,7 @@ class DuplicateRowFilter(Node):
 
     def execute(self, context: Context, table: Table) -> Outputs:
         schema = table.schema
-        removed = repeated_rows(table, self.columns or schema.in_use(), self.keep)
+        removed = self._repeated(table, self._compared(schema))
         context.record(rows=int((~removed).sum()), removed=int(removed.sum()))
         if self.columns is None and removed.any():
             self._warn_of_other_ids(context, table, removed)
@@ -86,19 +97,30 @@ class DuplicateRowFilter(Node):
             f"Removed {counted(removed, 'duplicate')} of {counted(kept + removed, 'row')}"
         )
 
+    def _compared(self, schema: Schema) -> list[str]:
+        by = self.by if self.keep in _BY_VALUE else None
+        return [name for name in dict.fromkeys(self.columns or schema.in_use()) if name != by]
+
+    def _repeated(self, table: Table, names: list[str]) -> NDArray[np.bool_]:
+        rows = table.columns(names)
+        if self.by and self.keep in _BY_VALUE:
+            cells = table.column(self.by).sort_values(ascending=self.keep == "min", kind="stable")
+            return rows.loc[cells.index].duplicated().loc[rows.index].to_numpy()
+        return rows.duplicated(keep="last" if self.keep == "last" else "first").to_numpy()
+
     def _warn_of_other_ids(
         self, context: Context, table: Table, removed: NDArray[np.bool_]
     ) -> None:
         """Two customers may be alike in all that is known of them, and still be two."""
-        if not (marked := [column.name for column in table.schema if column.role]):
+        if not (
+            marked := [
+                column.name for column in table.schema if column.role and column.name != self.by
+            ]
+        ):
             return
-        exact = repeated_rows(table, table.schema.names(), self.keep)
+        exact = self._repeated(table, self._compared(table.schema) + marked)
         if count := int((removed & ~exact).sum()):
             context.warn(
                 f"Removed {counted(count, 'row')} that differed only in ids or ignored columns "
                 f"({listing(marked)}). Set 'columns' to compare those too, or to confirm."
             )
-
-
-def repeated_rows(table: Table, names: Sequence[str], keep: Keep = "first") -> NDArray[np.bool_]:
-    return table.columns(list(dict.fromkeys(names))).duplicated(keep=keep).to_numpy()

@@ -10,9 +10,7 @@ from kernelflow.extend import ColumnType, Context, Table, counted
 from kernelflow.extend.provisional import (
     LARGEST,
     Floats,
-    Roles,
     some_rows,
-    usable_rows,
     warn_of_lookalikes,
     warn_of_stray_words,
 )
@@ -21,6 +19,11 @@ EMPTY, CONSTANT, ID = "Empty", "Constant", "Like an id"
 PLACEHOLDER, MISSING = "Code for missing", "Missing cells"
 IGNORE = "Mark it as ignored in Column Roles."
 
+_LIKE_AN_ID = {
+    ColumnType.NUMBER: "seems to number the rows. Mark it as an id in Column Roles.",
+    ColumnType.TEXT: "is different in nearly every row. Mark it as an id in Column Roles, unless "
+    "it is text to learn from.",
+}
 _MANY_CATEGORIES = 50
 # More values than this are not labels, and would take long to compare.
 _MOST_LABELS = 10_000
@@ -35,7 +38,9 @@ class Finding(NamedTuple):
     advice: str
 
 
-def check_column(table: Table, name: str, distinct: int, is_target: bool) -> Iterator[Finding]:
+def check_column(
+    table: Table, name: str, distinct: int, is_target: bool, is_id: bool
+) -> Iterator[Finding]:
     cells, kind = table.column(name), table.schema[name].type
     missing = int(cells.isna().sum())
     cure = "Choose another target." if is_target else IGNORE
@@ -46,10 +51,18 @@ def check_column(table: Table, name: str, distinct: int, is_target: bool) -> Ite
     if distinct == 1 and not missing:
         yield Finding(name, CONSTANT, f"'{name}' is the same in every row. {cure}")
         return
-    if kind is ColumnType.TEXT:
+    stray = Context()
+    if kind is ColumnType.TEXT and warn_of_stray_words(
+        stray, table, name, "no number to a learner"
+    ):
+        yield Finding(name, "Numbers as text", stray.warnings[0])
+    elif is_id and not is_target:
+        yield Finding(name, ID, f"'{name}' {_LIKE_AN_ID[kind]}")
+        return
+    elif kind is ColumnType.TEXT:
         yield from _check_text(table, name, distinct)
     elif kind is ColumnType.NUMBER:
-        yield from _check_numbers(table, name, is_target)
+        yield from _check_numbers(table, name)
     if missing:
         cure = "Fill them in with Missing Value, or some learners leave out those rows."
         if is_target:
@@ -61,15 +74,8 @@ def check_column(table: Table, name: str, distinct: int, is_target: bool) -> Ite
 
 
 def _check_text(table: Table, name: str, distinct: int) -> Iterator[Finding]:
-    stray, alike = Context(), Context()
-    if warn_of_stray_words(stray, table, name, "no number to a learner"):
-        yield Finding(name, "Numbers as text", stray.warnings[0])
-        return
-    if _looks_like_id(table, name):
-        cure = "Mark it as an id in Column Roles, unless it is text to learn from."
-        yield Finding(name, ID, f"'{name}' is different in nearly every row. {cure}")
-        return
     if distinct <= _MOST_LABELS:
+        alike = Context()
         warn_of_lookalikes(alike, table.column(name).dropna().unique())
         yield from (
             Finding(name, "Labels alike", f"In '{name}', {text}") for text in alike.warnings
@@ -83,13 +89,8 @@ def _check_text(table: Table, name: str, distinct: int) -> Iterator[Finding]:
         )
 
 
-def _check_numbers(table: Table, name: str, is_target: bool) -> Iterator[Finding]:
+def _check_numbers(table: Table, name: str) -> Iterator[Finding]:
     values = table.numbers([name])[:, 0]
-    if not is_target and _looks_like_id(table, name):
-        yield Finding(
-            name, ID, f"'{name}' seems to number the rows. Mark it as an id in Column Roles."
-        )
-        return
     if (beyond := np.abs(values) > LARGEST).any():
         yield Finding(
             name,
@@ -106,14 +107,6 @@ def _check_numbers(table: Table, name: str, is_target: bool) -> Iterator[Finding
             f"'{name}' is {' or '.join(f'{code:.15g}' for code in codes)} in {rows}, unlike its "
             "other values. If that means unknown, add it to the reader's missing marks.",
         )
-
-
-def _looks_like_id(table: Table, name: str) -> bool:
-    """Whether a learner would warn of it. Named twice, since a lone feature may be an axis."""
-    listener, alone = Context(), table.with_frame(table.columns([name]))
-    roles = Roles((name, name), None, None, None, automatic=True, reads_categories=True)
-    usable_rows(listener, alone, roles, takes_missing=True)
-    return any(text.startswith("Used as a feature, but") for text in listener.warnings)
 
 
 def _codes_for_missing(values: Floats) -> list[float]:

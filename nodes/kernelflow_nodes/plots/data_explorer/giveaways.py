@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from kernelflow.extend import ColumnType, Context, Table
 from kernelflow.extend.provisional import Floats
-from kernelflow_nodes.cells_by_type import Cells
+from kernelflow_nodes.cells_by_type import Cells, as_texts
 from kernelflow_nodes.plots.data_explorer.column_checks import Finding
 
 _ROWS_SAMPLED = 50_000
@@ -46,11 +46,25 @@ def giveaways(context: Context, table: Table, names: list[str], target: str) -> 
             cause = (
                 f"alone tells '{target}' almost without fail. Unless it is known beforehand, mark"
             )
+        elif classes and (pattern := _telling_gaps(rows.column(name), answers)):
+            cause = f"{pattern}. Unless that is known beforehand, mark"
         else:
             continue
         yield Finding(
             name, "Gives the target away", f"'{name}' {cause} it as ignored in Column Roles."
         )
+
+
+def _telling_gaps(cells: Cells, answers: Cells) -> str | None:
+    """Gaps may give one class of several away, as the days overdue do the loans that were paid."""
+    gaps = cells.isna()
+    if (fewer := min(gaps.sum(), (~gaps).sum())) < _FEWEST_ROWS:
+        return None
+    for state, marked in (("is missing", gaps), ("has a value", ~gaps)):
+        label = answers[marked].mode()
+        if (marked != (answers == label[0])).sum() <= _TELLING * fewer:
+            return f"{state} just where '{answers.name}' is '{as_texts(label)[0]}'"
+    return None
 
 
 def _order(cells: Cells, ranks: Floats) -> NDArray[np.intp]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kernelflow.extend import Context, Table, counted, listing
-from kernelflow.extend.provisional import some_rows
+from kernelflow.extend.provisional import likely_ids, some_rows
 from kernelflow_nodes.cells_by_type import Cells, as_texts
 from kernelflow_nodes.plots import points
 from kernelflow_nodes.plots.data_explorer.column_checks import (
@@ -20,7 +20,6 @@ from kernelflow_nodes.plots.data_explorer.column_checks import (
     check_column,
 )
 from kernelflow_nodes.plots.data_explorer.giveaways import giveaways, holds_classes
-from kernelflow_nodes.rows.duplicate_row_filter import repeated_rows
 
 # A column that varies this many times more than the typical one leaves the others no say.
 _DOMINANT = 50
@@ -36,9 +35,11 @@ def findings_of(
     """A leak comes first, and missing cells, the most ordinary trouble, last."""
     figures = statistics.to_pandas().set_index("Column")
     names, found = table.schema.in_use(), list[Finding]()
+    ids = set(likely_ids(table, names, categories=True))
     for place, name in enumerate(names):
         context.part(0, 3).progress(place / len(names))
-        found += check_column(table, name, int(figures["Distinct"][name]), name == target)
+        distinct = int(figures["Distinct"][name])
+        found += check_column(table, name, distinct, name == target, name in ids)
 
     def without(*kinds: str) -> list[str]:
         flagged = {one.column for one in found if one.kind in kinds}
@@ -47,9 +48,7 @@ def findings_of(
     varying = without(EMPTY, CONSTANT)
     found += _copied_columns(context.part(1, 3), table, without(EMPTY, CONSTANT, ID))
     found += _large_scales(figures["SD"][[n for n in without(ID, PLACEHOLDER) if n != target]])
-    found += _repeated_rows(
-        table, without(ID), [n for n in table.schema.names() if n not in without(ID)]
-    )
+    found += _repeated_rows(table, without(ID))
     classes = target or points.main_classes(table)
     if classes and holds_classes(table, classes):
         found += _rare_classes(table.column(classes), is_target=bool(target))
@@ -87,15 +86,19 @@ def _large_scales(deviations: "pd.Series[float]") -> Iterator[Finding]:
         )
 
 
-def _repeated_rows(table: Table, names: list[str], others: list[str]) -> Iterator[Finding]:
-    if names and (repeated := repeated_rows(table, names)).any():
+def _repeated_rows(table: Table, names: list[str]) -> Iterator[Finding]:
+    if names and (repeated := table.columns(names).duplicated().to_numpy()).any():
+        others = sorted(set(table.schema.names()) - set(names))
+        # The filter would compare an id that is not marked, and find no copies.
+        unmarked = any(table.schema[name].role is None for name in others)
         apart = f", apart from {listing(others)}" if others else ""
         yield Finding(
             None,
             "Duplicate rows",
             f"The same as an earlier row{apart}: {counted(int(repeated.sum()), 'row')} "
             f"({some_rows(table.row_ids[repeated])}). Copies on both sides of a split flatter the "
-            "score. Unless they are alike by chance, put a Duplicate Row Filter first.",
+            f"score. Unless they are alike by chance, {'mark the ids and ' * unmarked}remove them "
+            "with a Duplicate Row Filter.",
         )
 
 

@@ -58,14 +58,14 @@ def draw_tiles(figure: "Figure", scene: Scene) -> None:
 
     columns = scene.outputs["statistics"].to_pandas()
     findings = scene.outputs["findings"].to_pandas()
-    troubles = findings[findings["Finding"] != MISSING].groupby("Column")["Finding"].agg(", ".join)
+    troubles = findings[findings["Finding"] != MISSING].groupby("Column")["Finding"].agg(_first)
     columns["Trouble"] = [troubles.get(name, "") for name in columns["Column"]]
     grid, axes = _Grid.of(figure, len(columns)), figure.subplots()
     notes = ["Grey: missing cells."] * bool(scene.metrics["missing"])
-    notes += ["Red: see the findings."] * bool(len(troubles))
+    notes += ["Orange: see the findings."] * bool(len(troubles))
     notes += ["Some rows are duplicates."] * bool(findings["Column"].hasnans)
     if len(columns) > (room := grid.across * grid.down):
-        notes.append(f"Drawn: {room} columns{', the red first' * bool(len(troubles))}.")
+        notes.append(f"Drawn: {room} columns{', the orange first' * bool(len(troubles))}.")
         columns = columns.sort_values("Trouble", key=lambda texts: texts == "", kind="stable")[
             :room
         ]
@@ -83,6 +83,10 @@ def draw_tiles(figure: "Figure", scene: Scene) -> None:
     axes.set_axis_off()
 
 
+def _first(kinds: "pd.Series[str]") -> str:
+    return f"{kinds.iloc[0]}{f' +{len(kinds) - 1}' * (len(kinds) > 1)}"
+
+
 def _write_texts(
     axes: "Axes", grid: _Grid, corner: tuple[int, int], column: Any, bars: pd.DataFrame
 ) -> tuple[float, float]:
@@ -95,8 +99,10 @@ def _write_texts(
     if column["Trouble"] and lines > 1:
         above.append((column["Trouble"], {"size": small, "color": _TROUBLE}))
     letters = letters_in(grid.width * 0.94, small)
-    facts = [_extent(column, bars, letters), _facts(column, letters)]
-    below = [(text, {"size": small, "alpha": 0.75}) for text in facts if text][: lines - len(above)]
+    # With room for one line only, the counts matter more than the range.
+    facts = [text for text in (_extent(column, bars, letters), _facts(column, letters)) if text]
+    facts = facts[max(len(facts) + len(above) - lines, 0) :]
+    below = [(text, {"size": small, "alpha": 0.75}) for text in facts]
     floor = top + 0.9 - len(below) * grid.line * 0.9
     places = [top + number * grid.line for number in range(len(above))]
     places += [floor + (number * 0.9 + 0.2) * grid.line for number in range(len(below))]
