@@ -53,7 +53,7 @@ def kendall(x: Floats, progress: Progress) -> Correlations:
 
     def measure(first: Floats, second: Floats) -> tuple[float, float, float]:
         found = kendalltau(first, second)
-        return found.statistic, found.pvalue, np.nan
+        return float(found.statistic), float(found.pvalue), np.nan
 
     return _pair_by_pair(x, measure, progress)
 

@@ -26,6 +26,8 @@ from kernelflow_gui.inspectors.waiting_page import WaitingPage
 # The last tab, under a name that no port can have.
 DETAILS = ""
 _NARROWEST_TOOLS = 200
+# In letters. Longer facts would leave a picture no room, and are only named.
+_LONGEST_SUMMARY = 400
 
 
 class OutputsPanel(QWidget):
@@ -160,8 +162,12 @@ class OutputsPanel(QWidget):
 
     def _show_summary(self) -> None:
         summary = self._executed.summary() if self._executed else None
-        facts = (f"{name}: {value}" for name, value in summary.facts.items()) if summary else ()
-        self.summary.setText("   ·   ".join([summary.headline, *facts]) if summary else "")
+        known = summary.facts if summary else {}
+        facts = [f"{name}: {value}" for name, value in known.items()]
+        is_long = sum(map(len, facts)) > _LONGEST_SUMMARY
+        shown = known if is_long else facts
+        self.summary.setText("   ·   ".join([summary.headline, *shown]) if summary else "")
+        self.summary.setToolTip(tooltip("\n\n".join(facts)) if is_long else "")
 
     def _show_details(self) -> None:
         self.show_port(DETAILS)

@@ -72,7 +72,7 @@ def _draw(figure: "Figure", scene: Scene) -> None:
     drawing.name_ticks(
         axes.yaxis, names.tolist(), height - 1, width * (0.3 if len(series) == 1 else 0.2)
     )
-    axes.margins(x=0.1)
+    axes.margins(x=0.17 if len(series) == 1 else 0.04)
     drawing.add_heading(figure, f"{what} by {drawing.short(category)}", notes)
     if len(series) == 1:
         texts = [drawing.rounded(value) for value in lengths]

@@ -82,10 +82,12 @@ def _draw(figure: "Figure", scene: Scene) -> None:
         inches = width * (0.75 if color else 0.9) / across
         size = 9 if inches > 1.5 and down < 4 else 7
         axes.set(ylim=(len(classes) - 0.4, -0.6), yticks=[])
-        axes.set_xlabel(fitted(name, letters_in(inches, size)), size=size, labelpad=2)
+        # At the left, since a power of ten may stand at the right.
+        label = fitted(name, letters_in(inches - 0.35, size))
+        axes.set_xlabel(label, size=size, labelpad=2, loc="left")
         axes.locator_params("x", nbins=max(int(inches * 2.2), 2))
         axes.tick_params("x", labelsize=size - 1, length=2, pad=2)
-        axes.xaxis.offsetText.set_size(size - 1)
+        axes.xaxis.offsetText.set_fontsize(size - 1)
         axes.spines["left"].set_visible(False)
         if color and place % across == 0:
             drawing.name_ticks(

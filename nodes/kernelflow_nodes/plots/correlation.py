@@ -114,7 +114,8 @@ class Correlation(Node):
         x = self._cells(context, table, names)
         figures = np.full((len(_FIGURES), len(names), len(names)), np.nan)
         for some, measure in ((~is_text, _METHODS[self.method]), (is_text, correlation.cramers_v)):
-            figures[:, *np.ix_(some, some)] = measure(x.T[some].T, context.progress)
+            down, across = np.ix_(some, some)
+            figures[:, down, across] = measure(x.T[some].T, context.progress)
         first, second = np.nonzero(np.triu(np.equal.outer(is_text, is_text), 1))
         cells = (
             np.take(names, first),
@@ -125,7 +126,7 @@ class Correlation(Node):
         pairs = pd.DataFrame(dict(zip(_PAIRS.names(), cells, strict=True)))
         pairs = pairs.astype({"Degrees of freedom": "Int64", "Rows": "int64"})
         found = pairs["Correlation"].dropna()
-        context.record(strongest=float(found[found.abs().idxmax()]) if len(found) else None)
+        context.record(strongest=max(found.tolist(), key=abs, default=None))
         matrix = np.where(np.tri(len(names), dtype=bool), figures[0].T, figures[0])
         np.fill_diagonal(matrix, 1)
         frame = pd.DataFrame(matrix, columns=names)

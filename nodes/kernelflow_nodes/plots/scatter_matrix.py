@@ -44,7 +44,7 @@ def _draw(figure: "Figure", scene: Scene) -> None:
     # Unseen axes around the panels, beside which the legend goes.
     whole = figure.add_subplot(grid[:, :], navigate=False)
     whole.set_axis_off()
-    for row, column in zip(*np.tril_indices(len(names)), strict=True):
+    for row, column in np.transpose(np.tril_indices(len(names))).tolist():
         axes, x, y = figure.add_subplot(grid[row, column]), values[column], values[row]
         if row == column:
             _draw_histogram(axes, x, groups)
@@ -94,7 +94,7 @@ def _label(figure: "Figure", axes: "Axes", names: list[str], row: int, column: i
     axes.tick_params(labelbottom=row == len(names) - 1, labelleft=column == 0)
     if row == column:
         # It may reach over the empty panels to its right.
-        text = fitted(names[row], letters_in(inches * min(len(names) - row, 2), size))
+        text = fitted(names[row], letters_in(0.85 * inches * min(len(names) - row, 2), size))
         place: Any = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "top"}
         axes.annotate(text, (0, 1), (0, 0), size=size, in_layout=False, **place)
         axes.set_ylim(0, axes.get_ylim()[1] * 1.5)

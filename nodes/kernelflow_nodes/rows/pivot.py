@@ -142,5 +142,5 @@ def _distinct(table: Table, names: tuple[str, ...]) -> tuple[NDArray[np.intp], p
     keys = table.columns(list(dict.fromkeys(names)))
     codes = np.zeros(len(table), np.intp)
     if names:
-        codes = keys.groupby(list(keys), dropna=False).ngroup().to_numpy(np.intp)
+        codes = np.asarray(keys.groupby(list(keys), dropna=False).ngroup(), np.intp)
     return codes, keys.iloc[np.unique(codes, return_index=True)[1]].reset_index(drop=True)

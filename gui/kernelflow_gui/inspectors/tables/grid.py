@@ -96,4 +96,6 @@ class TableGrid(SafeCopyView):
         for number, column in enumerate(self.cells.table.schema.columns[:_MEASURED_COLUMNS]):
             widths = [width_of(self.cells.text(row, number)) + _AROUND_CELL for row in rows]
             width = max([width_of(column.name) + _AROUND_HEADING, *widths])
-            self.setColumnWidth(number, min(width, _WIDEST_COLUMN))
+            # The last column pushes no other out of sight, and may hold sentences.
+            is_last = number == self.cells.columnCount() - 1
+            self.setColumnWidth(number, min(width, _WIDEST_COLUMN * (4 if is_last else 1)))

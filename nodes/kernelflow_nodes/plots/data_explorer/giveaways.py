@@ -35,7 +35,7 @@ def giveaways(context: Context, table: Table, names: list[str], target: str) -> 
     rows = table.take(np.random.default_rng(0).permutation(known)[:_ROWS_SAMPLED])
     answers, classes = rows.column(target), holds_classes(table, target)
     can_tell = len(rows) - answers.value_counts().max() >= _FEWEST_ROWS
-    ranks = answers.rank().to_numpy(np.float64)
+    ranks = np.asarray(answers.rank(), np.float64)
     for place, name in enumerate(names):
         context.progress(place / len(names))
         if name == target:

@@ -1,5 +1,6 @@
 """The Data Explorer node."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
@@ -117,7 +118,7 @@ class DataExplorer(Node):
         return Summary(f"{rows}, {columns}, {counted(len(findings), 'finding')}", facts, tables)
 
 
-def _histogram(table: Table, name: str) -> list[tuple[str | None, str | None, int]]:
+def _histogram(table: Table, name: str) -> Sequence[tuple[str | None, str | None, int]]:
     """Each bar's ends and count. A single value has no upper end, and all other values no ends."""
     cells, kind = table.column(name).dropna(), table.schema[name].type
     if kind in (ColumnType.TEXT, ColumnType.BOOLEAN):

@@ -68,7 +68,7 @@ def _copied_columns(context: Context, table: Table, names: list[str]) -> Iterato
         usual = np.bincount(codes + 1).max()
         if min(len(table) / len(values), len(table) - usual) < _ROWS_FOR_EACH_VALUE:
             exact = values.astype("float64") if values.dtype.kind in "iuf" else values
-            digest.update(pd.util.hash_pandas_object(exact).to_numpy().tobytes())
+            digest.update(pd.util.hash_pandas_object(pd.Index(exact)).to_numpy().tobytes())
         if (first := firsts.setdefault(digest.digest(), name)) != name:
             advice = f"'{name}' matches '{first}' one to one. Mark one as ignored in Column Roles."
             yield Finding(name, "Duplicate column", advice)
@@ -76,7 +76,7 @@ def _copied_columns(context: Context, table: Table, names: list[str]) -> Iterato
 
 def _large_scales(deviations: "pd.Series[float]") -> Iterator[Finding]:
     varying = deviations[(deviations > 0) & np.isfinite(deviations)]
-    typical = varying.quantile(0.5, interpolation="lower")
+    typical = float(varying.quantile(0.5, interpolation="lower"))
     for name, deviation in varying[varying / _DOMINANT > max(typical, 0.04)].items():
         yield Finding(
             str(name),
