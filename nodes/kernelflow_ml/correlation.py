@@ -72,7 +72,7 @@ def cramers_v(codes: Floats, progress: Progress) -> Correlations:
         sides = np.count_nonzero(heights) - 1, np.count_nonzero(widths) - 1
         freedom = float(sides[0] * sides[1])
         strength = min(np.sqrt(chi_squared / (len(down) * min(sides))), 1)
-        return strength, chdtrc(freedom, chi_squared), freedom
+        return strength, float(chdtrc(freedom, chi_squared)), freedom
 
     return _pair_by_pair(codes, measure, progress)
 
