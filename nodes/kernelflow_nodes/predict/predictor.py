@@ -22,18 +22,20 @@ from kernelflow.extend import (
     Schema,
     Specs,
     Table,
-    listing,
     unique_name,
 )
 from kernelflow.extend.provisional import (
     DEFAULT_MEMORY_MB,
-    PREDICTIVE_MODEL,
     PredictiveSpec,
     require_rows,
 )
 from kernelflow_nodes.evaluation.class_scores import score_columns
 from kernelflow_nodes.modelling.resources import MemoryMb
-from kernelflow_nodes.predict.preparation_checks import compare_preparation
+from kernelflow_nodes.predict.preparation_checks import (
+    MODEL_TO_APPLY,
+    compare_preparation,
+    require_features,
+)
 
 
 class Predictor(Node):
@@ -52,11 +54,7 @@ class Predictor(Node):
         ("apply", "classify", "predict", "inference", "test"),
     )
     inputs = {
-        "model": Port(
-            PREDICTIVE_MODEL,
-            "From a learner, a Pipeline, a Tuner or a Test & Score.",
-            wants_pipeline=True,
-        ),
+        "model": MODEL_TO_APPLY,
         "table": Port(TABLE, "The rows to predict: raw for a pipeline, or else prepared."),
     }
     outputs = {"table": Port(TABLE, "The rows with their predictions.")}
@@ -77,19 +75,7 @@ class Predictor(Node):
 
     def configure(self, model: PredictiveSpec, table: Schema) -> Specs:
         model = model.for_table(table)
-        absent = [name for name in model.features if name not in table]
-        was_prepared = any(column.prepared_by for column in model.columns if column.name in absent)
-        if table.complete and (len(absent) > 1 or was_prepared):
-            cure = table.sparse_hint(absent[0]) or (
-                "Some are made by steps before its learner: take the model through a Pipeline."
-                if was_prepared
-                else "Connect a table with the columns that the model was trained on."
-            )
-            raise NodeError(f"The table lacks the model's features {listing(absent)}. {cure}")
-        for column in model.columns:
-            # A column without any value has no type of its own.
-            if not (model.takes_missing and column.name in table and table[column.name].empty):
-                table.require(column.name, column.type)
+        require_features(model, table)
         for setting in ("decision_values", "probabilities"):
             if getattr(self, setting) and not getattr(model, f"has_{setting}"):
                 what = setting.replace("_", " ")
@@ -125,12 +111,18 @@ class Predictor(Node):
             raise NodeError(message, "prediction_column")
         target = model.target
         name = self.prediction_column or unique_name(f"Prediction ({target.name})", table)
-        return replace(target, name=name, predicts=target.name)
+        return replace(target, name=name, predicts=target.name, mixes=_mixes(model, table))
 
     def _appended(self, model: PredictiveSpec, table: Schema) -> list[Column]:
         backs = self._column(model, table).name if model.predicts else None
         names = (unique_name(name, table) for name in model.appends)
-        return [Column(name, ColumnType.NUMBER, backs=backs) for name in names]
+        mixes = _mixes(model, table)
+        return [Column(name, ColumnType.NUMBER, backs=backs, mixes=mixes) for name in names]
+
+
+def _mixes(model: PredictiveSpec, table: Schema) -> tuple[str, ...]:
+    """Clusters and components become features, and a later learner's target may be in them."""
+    return () if model.supervised else table.ingredients(n for n in model.features if n in table)
 
 
 def _works_out_target(model: PredictiveSpec, table: Schema) -> bool:

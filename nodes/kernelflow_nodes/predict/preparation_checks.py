@@ -3,9 +3,29 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from kernelflow.extend import Column, Context, Schema, listing
-from kernelflow.extend.provisional import PredictiveSpec, title_of
+from kernelflow.extend import Column, Context, NodeError, Port, Schema, listing
+from kernelflow.extend.provisional import PREDICTIVE_MODEL, PredictiveSpec, title_of
 from kernelflow_nodes.prepare.normalization import Normalization
+
+MODEL_TO_APPLY = Port(
+    PREDICTIVE_MODEL, "From a learner, a Pipeline, a Tuner or a Test & Score.", wants_pipeline=True
+)
+
+
+def require_features(model: PredictiveSpec, table: Schema) -> None:
+    absent = [name for name in model.features if name not in table]
+    was_prepared = any(column.prepared_by for column in model.columns if column.name in absent)
+    if table.complete and (len(absent) > 1 or was_prepared):
+        cure = table.sparse_hint(absent[0]) or (
+            "Some are made by steps before its learner: take the model through a Pipeline."
+            if was_prepared
+            else "Connect a table with the columns that the model was trained on."
+        )
+        raise NodeError(f"The table lacks the model's features {listing(absent)}. {cure}")
+    for column in model.columns:
+        # A column without any value has no type of its own.
+        if not (model.takes_missing and column.name in table and table[column.name].empty):
+            table.require(column.name, column.type)
 
 
 def compare_preparation(context: Context, model: PredictiveSpec, table: Schema) -> None:

@@ -28,17 +28,15 @@ from kernelflow.extend.provisional import (
     PREDICTIVE_MODEL,
     PredictiveSpec,
     SavedState,
-    label_array,
     require_consistent,
 )
 from kernelflow_ml.methods.medoids import fit_medoids
 from kernelflow_ml.methods.neighbours import neighbour_votes
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
+from kernelflow_nodes.modelling.clusters import CLUSTER, cluster_names
 from kernelflow_nodes.modelling.kernel_learner import KernelLearner
 from kernelflow_nodes.modelling.kernel_model import KernelModel, Query
-
-_CLUSTER = Column("Cluster", ColumnType.TEXT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +44,7 @@ class MedoidsModel(KernelModel):
     title: ClassVar[str] = "Kernel k-medoids"
     row_noun: ClassVar[str] = "cluster"
     classifies: ClassVar[bool] = True
-    own_target: ClassVar[Column] = _CLUSTER
+    own_target: ClassVar[Column] = CLUSTER
 
     @classmethod
     def restored(cls, state: SavedState, **given: Any) -> Self:
@@ -56,7 +54,7 @@ class MedoidsModel(KernelModel):
 
     @property
     def names(self) -> "pd.api.extensions.ExtensionArray":
-        return label_array([f"cluster_{number}" for number in range(len(self.row_ids))])
+        return cluster_names(len(self.row_ids))
 
     def answer(self, query: Query) -> Predictions:
         kernel, medoids, new = self.basis.bind(query.rows, query.resources)
@@ -65,7 +63,7 @@ class MedoidsModel(KernelModel):
 
     def describe(self) -> Summary:
         medoids = self.basis.rows.to_pandas()
-        medoids.insert(0, unique_name(_CLUSTER.name, medoids.columns), list(self.names))
+        medoids.insert(0, unique_name(CLUSTER.name, medoids.columns), list(self.names))
         return replace(super().describe(), tables={"Medoids": Table(medoids)})
 
 
@@ -97,7 +95,7 @@ class KernelKMedoids(KernelLearner):
     clusters: int = Field(default=3, ge=1, le=1000, description="k: how many clusters to find.")
 
     def other_specs(self, table: Schema, model: PredictiveSpec) -> Specs:
-        rows = table.with_columns([replace(_CLUSTER, name=unique_name(_CLUSTER.name, table))])
+        rows = table.with_columns([replace(CLUSTER, name=unique_name(CLUSTER.name, table))])
         size = Column(unique_name("Size", table), ColumnType.NUMBER)
         return {"clusters": rows, "medoids": rows.with_columns([size])}
 
@@ -108,7 +106,7 @@ class KernelKMedoids(KernelLearner):
         kernel.warn_if_narrow(context)
         context.record(total_distance=float(found.distances.sum()))
         model = MedoidsModel(training.spec, kernel.basis.keeping(found.medoids))
-        names = {unique_name(_CLUSTER.name, schema): model.names.take(found.codes)}
+        names = {unique_name(CLUSTER.name, schema): model.names.take(found.codes)}
         rows = training.table.with_columns(names)
         sizes = {unique_name("Size", schema): np.bincount(found.codes, minlength=self.clusters)}
         medoids = rows.take(found.medoids).with_columns(sizes)

@@ -16,7 +16,6 @@ from kernelflow.extend import (
     Context,
     Features,
     FittedStep,
-    NodeError,
     NodeInfo,
     Outputs,
     Port,
@@ -44,6 +43,7 @@ from kernelflow_ml.methods.pca import fit_components
 from kernelflow_ml.methods.whole_gram import sparse_rows
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
+from kernelflow_nodes.modelling.components import component_columns, component_names, require_free
 from kernelflow_nodes.modelling.kernel_learner import KernelLearner
 from kernelflow_nodes.modelling.kernel_model import MachineModel, Query
 
@@ -59,11 +59,8 @@ class ComponentsSpec(PredictiveSpec, StepSpec):
     def applied_to(self, table: Schema) -> Schema:
         for column in self.columns:
             table.require(column.name, column.type)
-        if taken := [name for name in self.appends if name in table]:
-            raise NodeError(
-                f"The table has {listing(taken)} already. Rename or remove such a column first."
-            )
-        return table.with_columns(_component_columns(table, self))
+        require_free(table, self.appends)
+        return table.with_columns(component_columns(table, self.features, self.appends))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +70,7 @@ class ComponentsModel(MachineModel, FittedStep):
 
     @property
     def machine_names(self) -> list[str]:
-        return _names(len(self.biases))
+        return component_names(len(self.biases))
 
     @classmethod
     def restored(cls, state: SavedState, **given: Any) -> Self:
@@ -137,11 +134,11 @@ class KernelPca(KernelLearner):
     )
 
     def model_spec(self, table: Schema, roles: Roles) -> PredictiveSpec:
-        names = [unique_name(name, table) for name in _names(self.components)]
+        names = [unique_name(name, table) for name in component_names(self.components)]
         return _appending(super().model_spec(table, roles), names)
 
     def other_specs(self, table: Schema, model: PredictiveSpec) -> Specs:
-        components = table.with_columns(_component_columns(table, model))
+        components = table.with_columns(component_columns(table, model.features, model.appends))
         return {"components": components, "eigenvalues": _EIGENVALUES}
 
     def fit(self, context: Context, training: Training) -> Outputs:
@@ -183,21 +180,12 @@ class KernelPca(KernelLearner):
         }
 
 
-def _names(count: int) -> list[str]:
-    return [f"PC{number + 1}" for number in range(count)]
-
-
 def _appending(spec: PredictiveSpec, names: list[str]) -> PredictiveSpec:
     return ComponentsSpec(
         spec.columns, spec.target, False, supervised=False, appends=tuple(names), predicts=False
     )
 
 
-def _component_columns(schema: Schema, spec: PredictiveSpec) -> list[Column]:
-    mixes = schema.ingredients(name for name in spec.features if name in schema)
-    return [Column(name, ColumnType.NUMBER, mixes=mixes) for name in spec.appends]
-
-
 def _with_scores(table: Table, spec: PredictiveSpec, scores: Iterable[Floats]) -> Table:
     values = dict(zip(spec.appends, scores, strict=True))
-    return table.with_columns(values, _component_columns(table.schema, spec))
+    return table.with_columns(values, component_columns(table.schema, spec.features, spec.appends))

@@ -1,0 +1,1 @@
+"""What any model does with each of its raw columns."""

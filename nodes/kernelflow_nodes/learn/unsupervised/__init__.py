@@ -1,0 +1,1 @@
+"""Clusters and components, which are found without a target."""
