@@ -21,6 +21,7 @@ CATEGORIES = (
     "Learn",
     "Predict",
     "Score",
+    "Explain",
     "Plots",
     "Loops",
     "Components",

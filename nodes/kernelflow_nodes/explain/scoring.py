@@ -81,7 +81,7 @@ class Judge:
         if self.disrupting:
             context.warn(
                 f"With {listing(dict.fromkeys(self.disrupting))} shuffled, some rows got no "
-                "prediction, so its importance comes from the others. Check the pipeline's formulas."
+                "prediction, so it is judged on the others. Check the pipeline's formulas."
             )
 
     def _score(self, found: Predictions, rows: Mask) -> float:

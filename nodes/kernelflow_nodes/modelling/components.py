@@ -1,4 +1,4 @@
-"""What PCA and Kernel PCA share: the columns that they append."""
+"""The columns that PCA, Kernel PCA and k-Means append."""
 
 from collections.abc import Iterable, Sequence
 

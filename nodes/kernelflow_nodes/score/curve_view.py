@@ -1,4 +1,4 @@
-"""The picture of a curve node: a line for each model or class, or with both a panel for each class."""
+"""A curve node's picture: a line for each model or class; with both, a panel for each class."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -42,6 +42,9 @@ from kernelflow_nodes.score.predictions import MODEL, PredictedColumns, model_na
 CLASS = Column("Class", ColumnType.TEXT)
 # A model's column of scores for each class.
 ByClass = dict[str, str]
+# What a table may lack, and what to turn on for it.
+_NO_SCORES = "scores to rank the rows by", "'decision_values' or 'probabilities' in the Predictor"
+_NO_PROBABILITIES = "probabilities", "'probabilities' in the Predictor, and in an SVM Learner"
 
 
 class Traced(NamedTuple):
@@ -76,19 +79,14 @@ class CurveNode(Node):
     def trace(self, positive: Mask, scores: Floats) -> Traced:
         """There are positive rows and others. A score is NaN if its fold never met the class."""
 
-    @property
-    def compares(self) -> bool:
-        """Whether it takes several models, and so names each in its outputs."""
+    def compares(self, schema: Schema) -> bool:
+        """Whether it takes several models from such a table, and so names each in its outputs."""
         return True
-
-    def second_of(self, scored: list[str], classes: list[str]) -> str:
-        """The positive one of two classes."""
-        return max(scored, key=classes.index)
 
     def configure(self, table: Schema) -> Specs:
         if table.complete:
             self._models(Context(), table)
-        keys = (MODEL, CLASS) if self.compares else (CLASS,)
+        keys = (MODEL, CLASS) if self.compares(table) else (CLASS,)
         schemas = (
             Schema((*keys, *(Column(name, ColumnType.NUMBER) for name in names)))
             for names in (self.coordinates, self.figures.values())
@@ -97,6 +95,7 @@ class CurveNode(Node):
 
     def execute(self, context: Context, table: Table) -> Outputs:
         actual, models = self._models(context, table.schema)
+        compares = self.compares(table.schema)
         columns = ([self.score] if self.score else own.values() for own in models.values())
         table = scorable_by_all(context, table, actual, columns)
         labels = distinct_labels(table.column(actual), "sorted")
@@ -104,23 +103,23 @@ class CurveNode(Node):
         classes, codes = list(map(str, labels)), codes_of(table.column(actual), labels)
         curves, figures = [], []
         for place, (model, by_class) in enumerate(models.items()):
+            # Models are compared on the same class, whatever order each has them in.
+            ordered = [name for name in classes if name in by_class and compares]
+            by_class = {name: by_class[name] for name in (*ordered, *by_class)}
             for name in self._positives(context, table.schema[actual], classes, by_class):
                 context.progress(place / len(models))
                 scores = table.numbers([self.score or by_class[name]])[:, 0]
                 traced = self.trace(codes == classes.index(name), scores)
                 keys = {MODEL.name: model, CLASS.name: name}
-                curves.append(
-                    pd.DataFrame(
-                        keys | dict(zip(self.coordinates, traced.coordinates, strict=True))
-                    )
-                )
+                points = dict(zip(self.coordinates, traced.coordinates, strict=True))
+                curves.append(pd.DataFrame(keys | points))
                 figures.append(keys | dict(zip(self.figures.values(), traced.figures, strict=True)))
         frames = pd.concat(curves, ignore_index=True), pd.DataFrame(figures)
         last = frames[1][frames[1][MODEL.name] == model]
         context.record(
             **{name: float(np.mean(last[title].to_numpy())) for name, title in self.figures.items()}
         )
-        tables = (Table(one if self.compares else one.drop(columns=MODEL.name)) for one in frames)
+        tables = (Table(one if compares else one.drop(columns=MODEL.name)) for one in frames)
         return dict(zip(self.outputs, tables, strict=True))
 
     @classmethod
@@ -159,18 +158,13 @@ class CurveNode(Node):
         usable = {name: own for name, own in found.items() if own}
         if not usable and (unmarked := self._scores(schema, actual, None)):
             return actual, {"Scores": unmarked}
-        what, cure = (
-            "scores to rank the rows by",
-            "'decision_values' or 'probabilities' in the Predictor",
-        )
-        if self.needs_probabilities:
-            what, cure = "probabilities", "'probabilities' in the Predictor, and in an SVM Learner"
+        what, cure = _NO_PROBABILITIES if self.needs_probabilities else _NO_SCORES
         if not usable:
             raise NodeError(f"The table has no {what}. Turn on {cure}, or set 'score'.", "score")
-        if self.compares and (lacking := [name for name in names if name not in usable]):
+        if self.compares(schema) and (lacking := [name for name in names if name not in usable]):
             context.warn(f"No curve for {listing(lacking)}, for lack of {what}. Turn on {cure}.")
         models = list(zip(model_names(list(usable)), usable.values(), strict=True))
-        return actual, dict(models if self.compares else models[-1:])
+        return actual, dict(models if self.compares(schema) else models[-1:])
 
     def _predictions(self, schema: Schema) -> list[Column]:
         if not self.predicted:
@@ -185,11 +179,9 @@ class CurveNode(Node):
 
     def _scores(self, schema: Schema, actual: str, predicted: str | None) -> ByClass:
         found = probability_columns(schema, actual, predicted)
-        return (
-            found
-            if found or self.needs_probabilities
-            else decision_columns(schema, actual, predicted)
-        )
+        if found or self.needs_probabilities:
+            return found
+        return decision_columns(schema, actual, predicted)
 
     def _positives(
         self, context: Context, actual: Column, classes: list[str], by_class: ByClass
@@ -215,7 +207,7 @@ class CurveNode(Node):
                 "score",
             )
         if len(by_class) <= 2 and len(classes) == 2:
-            return [self.second_of(scored, classes)]
+            return scored[-1:]
         if not self.score and (lacking := sorted(set(classes) ^ set(by_class))):
             context.warn(
                 f"No curve for {listing(lacking)}: such a class has no rows here, or no scores."

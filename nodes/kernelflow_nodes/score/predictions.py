@@ -24,6 +24,11 @@ MODEL = Column("Model", ColumnType.TEXT)
 _OF_MODEL = re.compile(r"Prediction \(.*\) \[(.+)\]", re.DOTALL)
 
 
+def is_compared(column: Column) -> bool:
+    """Whether it holds the predictions of one of Test & Score's models."""
+    return bool(column.predicts and _OF_MODEL.fullmatch(column.name))
+
+
 def model_names(columns: Sequence[str]) -> list[str]:
     """The ids that Test & Score has put into these columns' names, or else the names themselves."""
     names = [found[1] if (found := _OF_MODEL.fullmatch(one)) else one for one in columns]

@@ -1,15 +1,26 @@
 """The ROC Curve node."""
 
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Any
 
 from pydantic import Field
 
-from kernelflow.extend import TABLE, Automatic, ColumnOf, InsteadOf, NodeInfo, Port, View
+from kernelflow.extend import (
+    TABLE,
+    Automatic,
+    ColumnOf,
+    InsteadOf,
+    NodeInfo,
+    Port,
+    Schema,
+    Specs,
+    View,
+)
 from kernelflow.extend.provisional import Floats, Mask
 from kernelflow_nodes.evaluation.metrics import meanings, roc_curve
 from kernelflow_nodes.score.curve_view import Chart, draw_diagonal
 from kernelflow_nodes.score.curves import CurveNode, Traced
-from kernelflow_nodes.score.predictions import ROW_COUNTS
+from kernelflow_nodes.score.predictions import ROW_COUNTS, is_compared
 
 _CHART = Chart("ROC curve", "False positive rate", "True positive rate", "AUC", draw_diagonal)
 
@@ -20,8 +31,8 @@ class RocCurve(CurveNode):
     Turn on `decision_values` or `probabilities` in the Predictor; this node finds their columns,
     and prefers the probabilities. The area under the curve (AUC) is the chance that a positive row
     scores above a negative one. Of two classes the second is the positive one. With more, each
-    gets a curve against the rest, and `auc` is the plain mean of their areas. It shows the last
-    model in the table, or all that are named in `predicted`; the outputs then have a column `Model`.
+    gets a curve against the rest, and `auc` is the plain mean of their areas. It shows each model
+    of Test & Score's `predictions`, and of several Predictors the last, or those in `predicted`.
     """
 
     info = NodeInfo(
@@ -42,16 +53,20 @@ class RocCurve(CurveNode):
     figures = {"auc": "AUC"}
 
     predicted: Annotated[
-        tuple[str, ...] | None, ColumnOf(), InsteadOf("score"), Automatic("the last model's")
+        tuple[str, ...] | None,
+        ColumnOf(),
+        InsteadOf("score"),
+        Automatic("Test & Score's, or the last"),
     ] = Field(default=None, description="The columns of predictions whose models to show.")
 
-    @property
-    def compares(self) -> bool:
-        return bool(self.predicted)
+    def compares(self, schema: Schema) -> bool:
+        return bool(self.predicted) or (not self.score and sum(map(is_compared, schema)) > 1)
 
-    def second_of(self, scored: list[str], classes: list[str]) -> str:
-        """In the model's own order of the classes."""
-        return scored[-1]
+    def configure(self, table: Schema) -> Specs:
+        specs: Any = super().configure(table)
+        # Further models may turn up in the run, and with them the column `Model`.
+        is_known = table.complete or bool(self.score) or self.compares(table)
+        return {port: replace(schema, complete=is_known) for port, schema in specs.items()}
 
     def trace(self, positive: Mask, scores: Floats) -> Traced:
         curve = roc_curve(positive, scores)

@@ -108,7 +108,7 @@ class MlpRegressor(MlpModel):
 
 @dataclass(frozen=True, eq=False)
 class MlpClassifier(MlpModel):
-    """It has an output for each class, whose share of their sum is the probability."""
+    """Its outputs are the probabilities of the classes."""
 
     classifies: ClassVar[bool] = True
     has_probabilities: ClassVar[bool] = True
@@ -116,15 +116,13 @@ class MlpClassifier(MlpModel):
     classes: Labels
 
     def _has_right_outputs(self) -> bool:
-        is_positive = self.activations[-1] in ("softmax", "logistic")
-        return is_positive and self.neurons[-1] == len(self.classes)
+        return self.activations[-1] == "softmax" and self.neurons[-1] == len(self.classes)
 
     def predict(self, context: Context, table: Table, request: Request) -> Predictions:
         outputs = self.outputs(context, table, request)
-        shares = outputs / outputs.sum(axis=1, keepdims=True)
         return Predictions(
             label_array(self.classes).take(outputs.argmax(axis=1)),
-            probabilities=dict(zip(map(str, self.classes), shares.T, strict=True)),
+            probabilities=dict(zip(map(str, self.classes), outputs.T, strict=True)),
         )
 
     def describe(self) -> Summary:

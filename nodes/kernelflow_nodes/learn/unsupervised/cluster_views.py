@@ -23,7 +23,7 @@ _INCHES_PER_ROW, _INCHES_PER_COLUMN = 0.2, 0.42
 
 def draw_clusters(figure: "Figure", scene: Scene) -> None:
     model, axes = scene.outputs["model"], figure.add_subplot()
-    rows, column = _clustered(scene), scene.outputs["table"].schema.names()[-1]
+    rows, column = _clustered(scene), model.column
     notes = []
     if len(rows) > _MOST_POINTS:
         notes.append(f"A sample of {_MOST_POINTS:,} of the {len(rows):,} rows.")
@@ -93,7 +93,7 @@ def _largest(values: Floats, room: float) -> Any:
 
 def _clustered(scene: Scene) -> Table:
     table: Table = scene.outputs["table"]
-    return table.take(~table.gaps(table.schema.names()[-1:]))
+    return table.take(~table.gaps([scene.outputs["model"].column]))
 
 
 def _on_plane(x: Floats, centres: Floats) -> tuple[Floats, Floats, list[str]]:

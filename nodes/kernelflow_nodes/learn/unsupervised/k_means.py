@@ -1,17 +1,14 @@
-"""The k-Means node and its model."""
+"""The k-Means node."""
 
-from dataclasses import dataclass, replace
-from typing import Annotated, Any, ClassVar, Literal, Self
+from dataclasses import replace
+from typing import Annotated, Any, Literal
 
 import numpy as np
-import pandas as pd
 from pydantic import Field
 
 from kernelflow.extend import (
     TABLE,
     Advanced,
-    Column,
-    ColumnType,
     Context,
     Features,
     Learner,
@@ -20,9 +17,6 @@ from kernelflow.extend import (
     NodeInfo,
     Outputs,
     Port,
-    Predictions,
-    PredictiveModel,
-    Request,
     Schema,
     ShowWhen,
     Specs,
@@ -36,68 +30,31 @@ from kernelflow.extend import (
 )
 from kernelflow.extend.provisional import (
     DEFAULT_MEMORY_MB,
-    LARGEST,
     PREDICTIVE_MODEL,
     Floats,
-    PredictiveSpec,
     Roles,
-    SavedState,
-    computable_numbers,
-    require_consistent,
-    saved_numbers,
 )
 from kernelflow_ml.arrays import Indices
 from kernelflow_ml.methods.k_means import Clustering, Points, best_of_starts, lloyd
 from kernelflow_ml.team import assemble
 from kernelflow_nodes.learn.unsupervised.cluster_views import draw_centres, draw_clusters
+from kernelflow_nodes.learn.unsupervised.features import Excluded, unsupervised_roles
+from kernelflow_nodes.learn.unsupervised.k_means_model import ClustersSpec, KMeansModel
 from kernelflow_nodes.modelling.clusters import CLUSTER, cluster_names
 from kernelflow_nodes.modelling.resources import resources_of
 from kernelflow_nodes.modelling.scales import warn_of_dominant
 
+_MOST_SIZES = 10
 _DRAWN = ShowWhen("start", ("spread_out",))
-
-
-@dataclass(frozen=True, eq=False)
-class KMeansModel(PredictiveModel):
-    title: ClassVar[str] = "k-means"
-    classifies: ClassVar[bool] = True
-    own_target: ClassVar[Column] = CLUSTER
-
-    centres: Floats
-    # How many of the training rows each has.
-    sizes: tuple[int, ...]
-
-    @classmethod
-    def restored(cls, state: SavedState, **given: Any) -> Self:
-        model = super().restored(state, centres=saved_numbers(state, "centres", None, None))
-        shape = len(model.sizes), len(model.spec.features)
-        require_consistent("centres", model.centres.size and model.centres.shape == shape)
-        require_consistent("centres", np.abs(model.centres).max() <= 2 * LARGEST)
-        return model
-
-    def predict(self, context: Context, table: Table, request: Request) -> Predictions:
-        x = computable_numbers(table, self.spec.features)
-        with assemble(resources_of(context, request.memory_mb)) as team:
-            codes, _ = Points(x, team).nearest(self.centres)
-        return Predictions(cluster_names(len(self.centres)).take(codes))
-
-    def centres_table(self) -> Table:
-        names = [column.name for column in _centre_columns(self.spec)]
-        cells = (cluster_names(len(self.sizes)), self.sizes, *self.centres.T)
-        return Table(pd.DataFrame(dict(zip(names, cells, strict=True))))
-
-    def describe(self) -> Summary:
-        own = super().describe()
-        facts = {**own.facts, "Clusters": f"{len(self.sizes):,}"}
-        return Summary(own.headline, facts, {"Centres": self.centres_table()})
 
 
 class KMeans(Learner):
     """Groups the rows into clusters, each around the mean of its rows.
 
     It lowers the sum of the rows' squared distances from their centres, so put a Normalizer before
-    it if the columns have different units. A Predictor gives new rows the cluster of their nearest
-    centre. A row with a missing feature gets none.
+    it if the columns have different units. An Apply node or a Predictor gives new rows the cluster
+    of their nearest centre. A row with a missing feature gets none. For a learner behind it, put a
+    numeric target in `exclude`.
     """
 
     info = NodeInfo(
@@ -108,7 +65,9 @@ class KMeans(Learner):
     )
     makes = KMeansModel
     outputs = {
-        "model": Port(PREDICTIVE_MODEL, "For a Predictor, which appends `Prediction (Cluster)`."),
+        "model": Port(
+            replace(PREDICTIVE_MODEL, spec=ClustersSpec), "For an Apply node or a Predictor."
+        ),
         "table": Port(TABLE, "The rows with their `Cluster`."),
         "centres": Port(TABLE, "Each cluster's `Size`, and its mean of every feature."),
     }
@@ -123,6 +82,7 @@ class KMeans(Learner):
     }
 
     features: Features = None
+    exclude: Excluded = ()
     clusters: int = Field(default=3, ge=1, le=1000, description="k: how many clusters to find.")
     start: Literal["spread_out", "first_rows"] = Field(
         default="spread_out",
@@ -139,23 +99,21 @@ class KMeans(Learner):
     )
 
     def roles(self, table: Schema) -> Roles:
-        return replace(super().roles(table), carries_labels=True)
+        return unsupervised_roles(table, self.features, self.exclude)
 
-    def other_specs(self, table: Schema, model: PredictiveSpec) -> Specs:
-        rows = table.with_columns([_cluster_column(table, model)])
-        return {"table": rows, "centres": Schema(_centre_columns(model))}
+    def model_spec(self, table: Schema, roles: Roles) -> ClustersSpec:
+        return ClustersSpec.of(super().model_spec(table, roles), unique_name(CLUSTER.name, table))
+
+    def other_specs(self, table: Schema, model: Any) -> Specs:
+        return {"table": model.applied_to(table), "centres": model.centres}
 
     def execute(self, context: Context, table: Table) -> Outputs:
-        outputs: Any = super().execute(context, table)
-        if len(outputs["table"]) == len(table):
-            return dict(outputs)
-        *_, column = outputs["table"].schema
-        gaps = table.gaps(outputs["model"].spec.features)
-        places = np.where(gaps, -1, np.cumsum(~gaps) - 1)
-        cells = outputs["table"].column(column.name).array.take(places, allow_fill=True)
-        return {**outputs, "table": table.with_columns({column.name: cells}, [column])}
+        model: Any = super().execute(context, table)["model"]
+        # The rows with gaps have been warned of.
+        rows = model.apply(table, context.at(1))
+        return {"model": model, "table": rows, "centres": model.centres_table()}
 
-    def fit(self, context: Context, training: Training) -> Outputs:
+    def fit(self, context: Context, training: Training) -> KMeansModel:
         x, spec = training.x, training.spec
         if len(x) < self.clusters:
             message = f"{counted(len(x), 'row')} cannot make {self.clusters:,} clusters."
@@ -164,11 +122,8 @@ class KMeans(Learner):
         found = self._cluster(context, x)
         sizes = np.bincount(found.codes, minlength=self.clusters)
         self._review(context, found, sizes)
-        model = KMeansModel(spec, found.centres, tuple(sizes.tolist()))
-        column = _cluster_column(training.table.schema, spec)
-        cells = {column.name: cluster_names(self.clusters).take(found.codes)}
-        table = training.table.with_columns(cells, [column])
-        return {"model": model, "table": table, "centres": model.centres_table()}
+        assert isinstance(spec, ClustersSpec)
+        return KMeansModel(spec, spec.writes, found.centres, tuple(sizes.tolist()))
 
     def _cluster(self, context: Context, x: Floats) -> Clustering:
         with assemble(resources_of(context, DEFAULT_MEMORY_MB)) as team:
@@ -199,18 +154,6 @@ class KMeans(Learner):
         headline = counted(len(model.sizes), "cluster")
         if not np.isnan(figures["explained"]):
             headline += f", with {figures['explained']:.1%} of the variance between them"
-        sizes = ", ".join(f"{size:,}" for size in model.sizes[:10]) + ", …" * (
-            len(model.sizes) > 10
-        )
+        sizes = ", ".join(f"{size:,}" for size in model.sizes[:_MOST_SIZES])
+        sizes += ", …" * (len(model.sizes) > _MOST_SIZES)
         return Summary(headline, {"Features": listing(model.spec.features), "Sizes": sizes})
-
-
-def _cluster_column(table: Schema, model: PredictiveSpec) -> Column:
-    name = unique_name(CLUSTER.name, table)
-    return replace(CLUSTER, name=name, mixes=table.ingredients(model.features))
-
-
-def _centre_columns(model: PredictiveSpec) -> tuple[Column, ...]:
-    numbers = (unique_name("Size", model.features), *model.features)
-    cluster = replace(CLUSTER, name=unique_name(CLUSTER.name, model.features))
-    return (cluster, *(Column(name, ColumnType.NUMBER) for name in numbers))

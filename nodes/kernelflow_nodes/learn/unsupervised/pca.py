@@ -12,7 +12,6 @@ from kernelflow.extend import (
     TABLE,
     Advanced,
     Column,
-    ColumnOf,
     ColumnType,
     Context,
     Features,
@@ -35,12 +34,12 @@ from kernelflow.extend import (
 from kernelflow.extend.provisional import (
     DEFAULT_MEMORY_MB,
     Floats,
-    Roles,
     computable_numbers,
     usable_rows,
 )
 from kernelflow_ml.methods.principal_axes import PrincipalAxes, principal_axes
 from kernelflow_ml.team import assemble
+from kernelflow_nodes.learn.unsupervised.features import Excluded, unsupervised_roles
 from kernelflow_nodes.learn.unsupervised.pca_step import Projection, ProjectionSpec
 from kernelflow_nodes.learn.unsupervised.scree_view import draw_scree
 from kernelflow_nodes.modelling.components import component_names
@@ -80,9 +79,7 @@ class Pca(FittingNode):
     }
 
     features: Features = None
-    exclude: Annotated[tuple[str, ...], ColumnOf()] = Field(
-        default=(), description="Columns to leave out, such as a numeric target."
-    )
+    exclude: Excluded = ()
     components: int = Field(default=2, ge=1, description="How many to keep.")
     variance: Annotated[float | None, InsteadOf("components")] = Field(
         default=None,
@@ -98,7 +95,7 @@ class Pca(FittingNode):
     def configure(self, table: Schema) -> Specs:
         if not table.complete:
             return {"variances": _VARIANCES}
-        features = self._roles(table).features
+        features = unsupervised_roles(table, self.features, self.exclude).features
         if self.variance is None and self.components > len(features):
             raise NodeError(
                 f"{counted(len(features), 'feature')} cannot give {self.components:,} components. "
@@ -138,24 +135,13 @@ class Pca(FittingNode):
         headline = f"{kept}, with {figures['explained']:.1%} of the variance"
         return Summary(headline, {"Features": listing(step.features)})
 
-    def _roles(self, table: Schema) -> Roles:
-        roles = Roles.assign(table, self.features, spared=self.exclude)
-        features = tuple(name for name in roles.features if name not in self.exclude)
-        if not features:
-            raise NodeError(
-                "There is no numeric column to find components of. Check 'features', and the "
-                "column types where the table is read.",
-                "features",
-            )
-        return replace(roles, features=features, carries_labels=True)
-
     def _spec(self, table: Schema, features: tuple[str, ...], count: int) -> ProjectionSpec:
         taken = set(table.names()) - set(features if self.remove_originals else ())
         names = tuple(unique_name(name, taken) for name in component_names(count))
         return ProjectionSpec(features, names, self.remove_originals)
 
     def _fit(self, context: Context, table: Table) -> tuple[Projection, Floats]:
-        roles = self._roles(table.schema)
+        roles = unsupervised_roles(table.schema, self.features, self.exclude)
         x = computable_numbers(usable_rows(context, table, roles), roles.features)
         warn_of_dominant(context, x, roles.features, "components")
         found = None

@@ -1,0 +1,30 @@
+"""Which columns k-Means and PCA work on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import Field
+
+from kernelflow.extend import ColumnOf, NodeError, Schema
+from kernelflow.extend.provisional import Roles
+
+Excluded = Annotated[
+    tuple[str, ...],
+    ColumnOf(),
+    Field(description="Columns to leave out, such as a numeric target."),
+]
+
+
+def unsupervised_roles(
+    table: Schema, chosen: Sequence[str] | None, excluded: Sequence[str]
+) -> Roles:
+    roles = Roles.assign(table, chosen, spared=excluded)
+    features = tuple(name for name in roles.features if name not in excluded)
+    if not features:
+        raise NodeError(
+            "There is no numeric column to work on. Check 'features' and 'exclude', and the "
+            "column types where the table is read.",
+            "features",
+        )
+    return replace(roles, features=features, carries_labels=True)
