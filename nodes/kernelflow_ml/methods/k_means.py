@@ -12,6 +12,8 @@ from kernelflow_ml.team import Team
 _BLOCK = 2**17
 # Inner products give a squared distance to within this share of the squared lengths.
 _ROUNDING = 1e-12
+# Up to so many, the rows are summed afresh in every iteration, as KNIME sums them.
+_FEW_ROWS = 10_000
 # Starts are compared once their centres' squared moves are this share of a column's variance.
 _NEARLY_STILL = 1e-4
 
@@ -63,15 +65,6 @@ class Points:
             codes[span] = own
         return codes, leads
 
-    def means(self, codes: Indices, before: Floats) -> Floats:
-        """A cluster without rows keeps the centre that it had `before`."""
-        from scipy.sparse import csc_array
-
-        count = len(codes)
-        members = csc_array((np.ones(count), codes, np.arange(count + 1)), (len(before), count))
-        sizes = np.bincount(codes, minlength=len(before))[:, None]
-        return np.where(sizes > 0, members @ self.x / np.maximum(sizes, 1), before)
-
     def squared_errors(self, found: Clustering) -> Floats:
         """Each row's squared distance from its centre."""
         errors = np.empty(len(self.x))
@@ -79,6 +72,15 @@ class Points:
             offsets = self.x[span] - found.centres.take(found.codes[span], axis=0)
             errors[span] = np.einsum("ij,ij->i", offsets, offsets)
         return errors
+
+
+def _sums(x: Floats, codes: Indices, count: int) -> Floats:
+    """Of each cluster's rows, added in their order."""
+    from scipy.sparse import csc_array
+
+    members = csc_array((np.ones(len(x)), codes, np.arange(len(x) + 1)), (count, len(x)))
+    sums: Floats = members @ x
+    return sums
 
 
 def _exact_squares(x: Floats, centres: Floats) -> Floats:
@@ -91,19 +93,29 @@ def _exact_squares(x: Floats, centres: Floats) -> Floats:
 def lloyd(points: Points, centres: Floats, max_iterations: int, still: float = 0) -> Clustering:
     """Move each centre to the mean of its rows, until no row changes its cluster.
 
-    It gives up early once the centres' squared moves sum to less than `still`.
+    It gives up early once the centres' squared moves sum to less than `still`. A cluster without
+    rows keeps its centre.
     """
-    codes, leads = points.nearest(centres)
+    (codes, leads), x, count = points.nearest(centres), points.x, len(centres)
+    sums, is_exact = _sums(x, codes, count), True
     for iteration in range(1, max_iterations + 1):
-        before, centres = centres, points.means(codes, centres)
+        sizes = np.bincount(codes, minlength=count)[:, None]
+        before, centres = centres, np.where(sizes > 0, sums / np.maximum(sizes, 1), centres)
         moves = np.linalg.norm(centres - before, axis=1)
         # Only a row whose lead the moves may have used up is measured again (Hamerly, 2010).
         leads -= (moves + moves.max()).take(codes)
         rows = np.flatnonzero(leads <= 0)
         old = codes[rows]
         codes[rows], leads[rows] = points.nearest(centres, rows)
-        if (converged := bool((codes[rows] == old).all())) or moves @ moves < still:
+        has_moved = codes[rows] != old
+        if (converged := is_exact and not has_moved.any()) or moves @ moves < still:
             return Clustering(centres, codes, iteration, converged)
+        # Correcting the sums is quicker but rounds otherwise, so the last ones are taken afresh.
+        rows, old = rows[has_moved], old[has_moved]
+        if is_exact := len(x) <= _FEW_ROWS or not len(rows):
+            sums = _sums(x, codes, count)
+        else:
+            sums += _sums(x[rows], codes[rows], count) - _sums(x[rows], old, count)
     return Clustering(centres, codes, max_iterations, False)
 
 

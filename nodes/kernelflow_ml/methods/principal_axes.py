@@ -11,6 +11,7 @@ from kernelflow_ml.team import Team
 _BLOCK = 2**16
 # Loadings or variances that differ by a smaller share count as equal.
 _ALIKE = 1e-9
+_ROWS_SAMPLED = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,26 +31,41 @@ class PrincipalAxes:
 
 
 def principal_axes(x: Floats, team: Team) -> PrincipalAxes:
-    """As many as `x` has columns or, if fewer, rows. It needs two rows."""
-    means = x.mean(axis=0)
-    # The mean of a constant may be off by rounding, which would pass for variance.
-    for column in np.flatnonzero(x[0] == x[-1]):
-        means[column] = np.clip(means[column], x[:, column].min(), x[:, column].max())
-    if len(x) < x.shape[1]:
-        _, lengths, directions = np.linalg.svd(x - means, full_matrices=False)
+    """As many as `x` has columns or, if fewer, rows. It needs two rows.
+
+    Raises `OverflowError` if the values are infinite, or too large to square.
+    """
+    with np.errstate(all="ignore"):
+        # Near the mean, so that no digits are lost, and exact for a constant column.
+        middle = np.median(x[:: max(len(x) // _ROWS_SAMPLED, 1)], axis=0)
+        if is_wide := len(x) < x.shape[1]:
+            offsets = (x - middle).mean(axis=0)
+            matrix = x - middle - offsets
+        else:
+            offsets, matrix = _offsets_and_scatter(x, middle, team)
+        if not np.isfinite(np.vdot(matrix, matrix) if is_wide else matrix.trace()):
+            raise OverflowError
+    if is_wide:
+        _, lengths, directions = np.linalg.svd(matrix, full_matrices=False)
         squares = lengths**2
     else:
-        scatter = np.zeros((x.shape[1], x.shape[1]))
-        for span in _blocks(x):
-            centred = x[span] - means
-            scatter += centred.T @ centred
-            team.advance(len(centred) / len(x) / 2)
-        values, vectors = np.linalg.eigh(scatter)
+        values, vectors = np.linalg.eigh(matrix)
         squares, directions = np.maximum(values[::-1], 0), vectors.T[::-1]
     sizes = np.abs(directions)
     largest = (sizes >= (1 - _ALIKE) * sizes.max(axis=1, keepdims=True)).argmax(axis=1)
     signs = np.sign(directions[np.arange(len(directions)), largest])
-    return PrincipalAxes(means, directions * signs[:, None], squares / (len(x) - 1))
+    return PrincipalAxes(middle + offsets, directions * signs[:, None], squares / (len(x) - 1))
+
+
+def _offsets_and_scatter(x: Floats, middle: Floats, team: Team) -> tuple[Floats, Floats]:
+    """The means less `middle`, and the sums of products about the means, in one pass."""
+    sums, products = np.zeros(x.shape[1]), np.zeros((x.shape[1], x.shape[1]))
+    for span in _blocks(x):
+        moved = x[span] - middle
+        sums += np.ones(len(moved)) @ moved
+        products += moved.T @ moved
+        team.advance(len(moved) / len(x))
+    return sums / len(x), products - np.outer(sums, sums / len(x))
 
 
 def project(x: Floats, means: Floats, directions: Floats, team: Team) -> Floats:

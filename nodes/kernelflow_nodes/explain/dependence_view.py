@@ -29,9 +29,7 @@ def draw_dependence(figure: "Figure", scene: Scene) -> None:
         )
     if len(features) > (room := room_for_panels(figure)):
         notes.append(f"The first {room} of {len(features):,} features.")
-    if model.spec.has_probabilities and not model.is_calibrated:
-        notes.append("The probabilities are not calibrated.")
-    title = _title(model.spec, classes)
+    title = _title(model, classes)
     if len(classes) > _MOST_CLASSES:
         notes.append(f"The {_MOST_CLASSES} of {len(classes):,} classes that vary most.")
         spreads = curves.groupby("class", sort=False)["prediction"].std().fillna(0)
@@ -46,22 +44,20 @@ def draw_dependence(figure: "Figure", scene: Scene) -> None:
         panels.add_legend([(line, label or '""') for label, line in lines.items()])
 
 
-def _title(spec: Any, classes: Any) -> str:
-    target = short(spec.target.name)
-    if not spec.classifies:
+def _title(model: Any, classes: Any) -> str:
+    target = short(model.spec.target.name)
+    if not model.spec.classifies:
         return f"Mean predicted '{target}'"
     which = f"{target} = {short(classes[0])}" if len(classes) == 1 else f"each class of '{target}'"
-    return (
-        f"Mean probability of {which}"
-        if spec.has_probabilities
-        else f"Share of rows predicted as {which}"
-    )
+    what = "Mean probability of" if model.is_calibrated else "Share of rows predicted as"
+    return f"{what} {which}"
 
 
 def _draw_curve(axes: "Axes", curve: pd.DataFrame, place: int, inches: float) -> Any:
     style: Any = {"color": color_of(place), "marker": marker_of(place)}
     if curve["value"].notna().any():
-        axes.locator_params(axis="x", nbins=max(int(inches * 2), 2))
+        is_whole = bool((curve["value"] % 1 == 0).all())
+        axes.locator_params(axis="x", nbins=max(int(inches * 2), 2), integer=is_whole)
         return axes.plot(curve["value"], curve["prediction"], ms=2.5, lw=1.4, **style)[0]
     count = len(curve)
     letters = letters_in(inches / count, 7)

@@ -34,7 +34,7 @@ from kernelflow.extend import (
 from kernelflow.extend.provisional import DTYPES, PredictiveSpec
 from kernelflow_nodes.evaluation.answers import named_class
 from kernelflow_nodes.explain.dependence_view import draw_dependence
-from kernelflow_nodes.explain.probe import Probe, explained_features, shuffles, studied_rows
+from kernelflow_nodes.explain.probe import Change, Probe, explained_features, shuffles, studied_rows
 from kernelflow_nodes.predict.preparation_checks import MODEL_TO_APPLY
 
 _CURVES = Schema(
@@ -53,7 +53,7 @@ class PartialDependence(Node):
     """Shows how any model's mean prediction changes with one feature, the others left as they are.
 
     It gives every row the same value of the feature, predicts them, and takes the mean: of the
-    number, or of a class's probability or, if the model has none, of the rows that get the class.
+    number, or of a class's probability or, if the model fits none, of the rows that get the class.
     Through a pipeline the features are the raw columns. The rows need no target.
     """
 
@@ -100,19 +100,24 @@ class PartialDependence(Node):
         rows = sample = studied_rows(context, model, table)
         if len(rows) > self.max_rows:
             sample = rows.take(np.sort(next(shuffles(len(rows), 1, self.seed))[: self.max_rows]))
-        probe = Probe.of(
-            context, model, sample, Request(probabilities=model.spec.has_probabilities)
-        )
+        # Probabilities that only squash an SVM's decision values would flatten every curve. The
+        # decision values tell which classes there are.
+        chances = model.is_calibrated
+        request = Request(model.spec.has_decision_values and not chances, chances)
+        probe = Probe.of(context, model, sample, request)
         context.record(rows=len(probe.rows))
         features = explained_features(model.spec, table.schema, self.features)
         if self.features is None and len(features) > _USUAL_COUNT:
-            features = self._most_moving(context.part(0, 4), probe, features)
+            features = self._most_moving(context.part(0, 2), probe, features)
         grids = {name: self._grid(context, rows, name) for name in features}
         tries = [(name, place) for name, grid in grids.items() for place in range(len(grid))]
+        changes = (
+            Change(name, grids[name].array.take(np.full(len(probe.rows), place)))
+            for name, place in tries
+        )
         means, disrupting = [], []
-        for step, (name, place) in enumerate(tries):
-            part = context.part(len(tries) + 3 * step, 4 * len(tries))
-            found = probe.with_cells(part, name, np.full(len(probe.rows), place), grids[name].array)
+        answers = probe.predict(context.part(1, 2), changes, len(tries))
+        for (name, _), found in zip(tries, answers, strict=True):
             disrupting += [name] * bool(pd.isna(found.values).any())
             means.append(_responses(model.spec, found).mean())
         if disrupting:
@@ -137,8 +142,9 @@ class PartialDependence(Node):
         """By how far the predictions move when each is shuffled, which needs no target."""
         spec, (order,) = probe.model.spec, shuffles(len(probe.rows), 1, self.seed)
         before, moves = _responses(spec, probe.predictions), {}
-        for place, name in enumerate(features):
-            found = probe.with_cells(context.part(place, len(features)), name, order)
+        changes = (probe.shuffled(name, order) for name in features)
+        answers = probe.predict(context, changes, len(features))
+        for name, found in zip(features, answers, strict=True):
             moves[name] = _responses(spec, found).sub(before, fill_value=0).abs().sum().sum()
         return sorted(features, key=lambda name: -moves[name])[:_USUAL_COUNT]
 
@@ -160,9 +166,8 @@ class PartialDependence(Node):
         shares = (np.arange(self.points) + 0.5) / self.points
         grid = cells.sort_values().iloc[(shares * len(cells)).astype(int)].drop_duplicates()
         if len(grid) < self.points / 4 + 1:
-            grid = pd.concat(
-                [grid, distinct.iloc[(shares * len(distinct)).astype(int)[len(grid) :]]]
-            )
+            others = distinct.iloc[(shares * len(distinct)).astype(int)]
+            grid = pd.concat([grid, others.iloc[len(grid) :]])
         return grid.drop_duplicates().sort_values()
 
     def _curves(self, probe: Probe, grids: dict[str, Any], means: pd.DataFrame) -> Table:
@@ -172,7 +177,7 @@ class PartialDependence(Node):
             cells = {"value": grid.astype(float)} if is_number else {"category": grid.astype("str")}
             parts.append(pd.DataFrame({"feature": name, **cells}))
         tried = pd.concat(parts, ignore_index=True)
-        if spec.classifies and not spec.has_probabilities:
+        if spec.classifies and not probe.request.probabilities:
             means = means.fillna(0)
         curves = pd.concat(
             tried.assign(**{"class": label if spec.classifies else None}, prediction=means[label])
@@ -185,10 +190,8 @@ class PartialDependence(Node):
     def _followed(self, model: PredictiveSpec, labels: list[Any]) -> list[Any]:
         if self.positive_class is not None:
             return [named_class(self.positive_class, model.target, labels)]
-        labels = sorted(
-            labels,
-            key=float if model.target.type is ColumnType.NUMBER and model.classifies else str,
-        )
+        is_numeric = model.classifies and model.target.type is ColumnType.NUMBER
+        labels = sorted(labels, key=float if is_numeric else str)
         return labels[1:] if len(labels) == 2 else labels
 
 
@@ -199,4 +202,5 @@ def _responses(model: PredictiveSpec, found: Predictions) -> pd.DataFrame:
     if found.probabilities:
         return pd.DataFrame(dict(found.probabilities))
     values = pd.Series(found.values).dropna()
-    return pd.get_dummies(values, dtype=float).rename(columns=str)
+    shares = pd.get_dummies(values, dtype=float).rename(columns=str)
+    return shares.reindex(columns=list({**found.decision_values, **shares}), fill_value=0.0)

@@ -1,6 +1,7 @@
 """The Permutation Importance node."""
 
 import math
+from itertools import cycle
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -117,20 +118,17 @@ class PermutationImportance(Node):
         return {"table": _IMPORTANCES}
 
     def execute(self, context: Context, model: PredictiveModel, table: Table) -> Outputs:
-        features, name = (
-            explained_features(model.spec, table.schema, self.features),
-            self._metric_name(model.spec),
-        )
+        features = explained_features(model.spec, table.schema, self.features)
+        name = self._metric_name(model.spec)
         # As in Test & Score, probabilities that only squash the decision values are a last resort.
         chances = model.is_calibrated or (model.spec.has_probabilities and name == "log_loss")
         request = Request(model.spec.has_decision_values and not chances, chances)
         probe = Probe.of(context, model, studied_rows(context, model, table), request)
         judge = Judge.of(context, probe, name, self.positive_class)
-        losses = np.empty((len(features), self.repeats))
-        for repeat, order in enumerate(shuffles(len(probe.rows), self.repeats, self.seed)):
-            for place, feature in enumerate(features):
-                part = context.part(repeat * len(features) + place, losses.size)
-                losses[place, repeat] = judge.loss(feature, probe.with_cells(part, feature, order))
+        orders = shuffles(len(probe.rows), self.repeats, self.seed)
+        changes = (probe.shuffled(feature, order) for order in orders for feature in features)
+        found = probe.predict(context, changes, self.repeats * len(features))
+        losses = np.reshape(list(map(judge.loss, cycle(features), found)), (self.repeats, -1)).T
         judge.report(context)
         spreads = losses.std(axis=1, ddof=1) if self.repeats > 1 else math.nan
         cells = (features, losses.mean(axis=1), spreads)
@@ -142,11 +140,8 @@ class PermutationImportance(Node):
     def summarize(cls, outputs: Outputs, metrics: Metrics) -> Summary:
         table: Any = outputs["table"]
         first = table.take(np.arange(min(len(table), _MOST_SUMMARIZED)))
-        name = (
-            "Importances"
-            if len(first) == len(table)
-            else f"The first {len(first)} of {len(table):,}"
-        )
+        name = f"The first {len(first)} of {len(table):,}"
+        name = name if len(first) < len(table) else "Importances"
         leader, importance, _ = table.to_pandas().iloc[0]
         headline = f"'{leader}' matters most" if importance > 0 else "No feature matters"
         return Summary(f"{headline} for the {metrics['metric']}", tables={name: first})

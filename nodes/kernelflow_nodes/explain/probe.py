@@ -1,8 +1,10 @@
 """Asking a model what it would predict if one column of some rows were different."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from itertools import islice
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -21,6 +23,8 @@ from kernelflow.extend.provisional import Pipeline, PredictiveSpec, require_rows
 from kernelflow_ml.arrays import Indices
 from kernelflow_nodes.predict.preparation_checks import compare_preparation, require_features
 
+_CELLS_AT_ONCE = 2_000_000
+
 
 def explained_features(
     model: PredictiveSpec, table: Schema, chosen: Sequence[str] | None
@@ -37,6 +41,13 @@ def explained_features(
             hint = suggest(name, model.features)
             raise NodeError(f"The model does not read '{name}'. {hint}", "features")
     return list(dict.fromkeys(chosen or model.features))
+
+
+class Change(NamedTuple):
+    """Other cells for a column."""
+
+    name: str
+    cells: Any
 
 
 @dataclass(frozen=True)
@@ -61,13 +72,41 @@ class Probe:
             found = model.predict_rows(context.part(0, 100), rows, request)
         return cls(model, request, rows, found)
 
-    def with_cells(
-        self, context: Context, name: str, places: Indices, source: Any = None
-    ) -> Predictions:
-        """The predictions if the column had the cells at these `places` of `source`, or its own."""
-        context.progress(0)
-        cells = (self.rows.column(name).array if source is None else source).take(places)
-        return self.model.predict_rows(context, self.rows.with_columns({name: cells}), self.request)
+    def predict(
+        self, context: Context, changes: Iterable[Change], count: int
+    ) -> Iterator[Predictions]:
+        """The predictions with each of `count` changes, one at a time."""
+        size = len(self.rows)
+        # A pipeline takes about as long for a few rows as for thousands, so copies go together.
+        together = max(_CELLS_AT_ONCE // (size * len(self.rows.schema.columns)), 1)
+        waiting, batches = iter(changes), math.ceil(count / together)
+        for batch in range(batches):
+            own, part = list(islice(waiting, together)), context.part(batch, batches)
+            part.progress(0)
+            found = self.model.predict_rows(part, self._copies(own), self.request)
+            for start in range(0, size * len(own), size):
+                yield _of_rows(found, slice(start, start + size))
+
+    def shuffled(self, name: str, order: Indices) -> Change:
+        return Change(name, self.rows.column(name).array.take(order))
+
+    def _copies(self, changes: list[Change]) -> Table:
+        """A copy of the rows for each change, one below the other."""
+        rows = self.rows
+        if len(changes) == 1:
+            return rows.with_columns(dict(changes))
+        frame = pd.concat([rows.to_pandas()] * len(changes), ignore_index=True)
+        columns = {name: frame[name].array.copy() for name, _ in changes}
+        for place, (name, cells) in enumerate(changes):
+            columns[name][place * len(rows) : (place + 1) * len(rows)] = cells
+        return Table(frame, rows.schema).with_columns(columns)
+
+
+def _of_rows(found: Predictions, rows: slice) -> Predictions:
+    scores = (found.decision_values, found.probabilities)
+    return Predictions(
+        found.values[rows], *({name: one[rows] for name, one in own.items()} for own in scores)
+    )
 
 
 def studied_rows(context: Context, model: PredictiveModel, table: Table) -> Table:

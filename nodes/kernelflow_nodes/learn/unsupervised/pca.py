@@ -142,17 +142,20 @@ class Pca(FittingNode):
 
     def _fit(self, context: Context, table: Table) -> tuple[Projection, Floats]:
         roles = unsupervised_roles(table.schema, self.features, self.exclude)
-        x = computable_numbers(usable_rows(context, table, roles), roles.features)
-        warn_of_dominant(context, x, roles.features, "components")
-        found = None
-        if len(x) > 1:
+        rows, found = usable_rows(context, table, roles), None
+        x = rows.numbers(roles.features)
+        try:
             with assemble(resources_of(context.part(0, 2), DEFAULT_MEMORY_MB)) as team:
-                found = principal_axes(x, team)
+                found = principal_axes(x, team) if len(x) > 1 else None
+        except OverflowError:
+            computable_numbers(rows, roles.features)  # Which names the cell.
+            raise
         if found is None or not found.variances.any():
             raise NodeError(
                 f"The values of {listing(roles.features)} do not vary, so there are no components. "
                 "Check 'features', and how the rows were filtered."
             )
+        warn_of_dominant(context, x, roles.features, "components")
         spec = self._spec(table.schema, roles.features, self._count(found))
         if arbitrary := list(compress(spec.names, found.is_arbitrary)):
             context.warn(

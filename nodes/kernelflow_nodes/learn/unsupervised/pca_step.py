@@ -9,7 +9,9 @@ import pandas as pd
 from kernelflow.extend import ColumnType, Context, FittedStep, Schema, Summary, Table, counted
 from kernelflow.extend.provisional import (
     DEFAULT_MEMORY_MB,
+    LARGEST,
     Floats,
+    Mask,
     SavedState,
     Sources,
     StepSpec,
@@ -69,20 +71,25 @@ class Projection(FittedStep):
 
     def transform(self, context: Context, table: Table) -> Table:
         schema = self.spec.applied_to(table.schema)
-        x = computable_numbers(table, self.features)
-        with assemble(resources_of(context, DEFAULT_MEMORY_MB)) as team:
-            places = project(x, self.means, self.directions, team)
-        # A BLAS may skip a loading of 0, and the missing cell with it.
-        if (gaps := np.isnan(x).any(axis=1)).any():
-            places[:, gaps] = np.nan
-            context.warn(
-                f"{counted(int(gaps.sum()), 'row')} with a missing feature got no components "
-                f"({some_rows(table.row_ids[gaps])}). Fill in the missing cells first."
-            )
+        with assemble(resources_of(context, DEFAULT_MEMORY_MB)) as team, np.errstate(all="ignore"):
+            places = project(table.numbers(self.features), self.means, self.directions, team)
+        # A bad cell shows in the first component, unless a BLAS has skipped it for a loading of 0.
+        if not (self.directions[0].all() and (np.abs(places[0]) <= LARGEST).all()):
+            places[:, self._gaps(context, table)] = np.nan
         frame = table.to_pandas()
         new = pd.DataFrame(places.T, frame.index, list(self.names), copy=False)
         kept = frame.drop(columns=list(self.features)) if self.remove_originals else frame
         return table.with_frame(pd.concat([kept, new], axis=1), schema)
+
+    def _gaps(self, context: Context, table: Table) -> Mask:
+        """The rows with a missing feature. An infinite one is an error."""
+        gaps: Mask = np.isnan(computable_numbers(table, self.features)).any(axis=1)
+        if gaps.any():
+            context.warn(
+                f"{counted(int(gaps.sum()), 'row')} with a missing feature got no components "
+                f"({some_rows(table.row_ids[gaps])}). Fill in the missing cells first."
+            )
+        return gaps
 
     def loadings(self) -> Table:
         columns = dict(zip(self.names, self.directions, strict=True))
