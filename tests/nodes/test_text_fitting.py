@@ -120,9 +120,9 @@ def test_the_report_and_every_view_in_it_show_text_literally(odd_run, tmp_path):
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     for name, (_, _, _, *expected) in NODES.items():
         for card in findall(rf"(?s)<small>{name}</small></h3>.*?</section>", page)[: len(expected)]:
-            (drawing,) = findall(r'base64,([^"]*)', card)
-            words = " ".join(ElementTree.fromstring(b64decode(drawing)).itertext())
-            assert [text for text in expected if text not in words] == []
+            for drawing in findall(r'base64,([^"]*)', card):
+                words = " ".join(ElementTree.fromstring(b64decode(drawing)).itertext())
+                assert [text for text in expected if text not in words] == []
     assert page.count("base64,") == len(list(views_of(*odd_run)))
     picture = ElementTree.fromstring(findall("(?s)<svg.*</svg>", page)[0])
     assert {Y, *ODD_TEXTS} <= {one.text for one in picture.iter("text")}

@@ -53,7 +53,7 @@ def draw_importances(figure: "Figure", scene: Scene) -> None:
     table, metric = scene.outputs["table"].to_pandas(), METRICS[scene.metrics["metric"]]
     repeats = scene.node.repeats
     notes = [
-        f"Unshuffled: {scene.metrics['score']:.4g} on {counted(scene.metrics['rows'], 'row')}."
+        f"Unshuffled: {scene.metrics['score']:.3g} on {counted(scene.metrics['rows'], 'row')}."
     ]
     if "positive_class" in scene.metrics:
         notes.append(f"The positive class is '{short(scene.metrics['positive_class'])}'.")

@@ -76,7 +76,8 @@ class Encoding(FittedStep):
                 )
             for code, new in enumerate(self.columns[name].values()):
                 values[new] = (codes == code).astype(np.int64)
-                like.append(Column(new, ColumnType.NUMBER, encodes=name))
+                mixes = table.schema[name].mixes
+                like.append(Column(new, ColumnType.NUMBER, encodes=name, mixes=mixes))
         if clashes := [new for new in values if new in table.schema]:
             raise NodeError(
                 f"The table has {listing(clashes)} already. Connect rows not yet encoded."

@@ -42,9 +42,9 @@ def draw_clusters(figure: "Figure", scene: Scene) -> None:
     points = draw_points(axes, rows, *x.T, groups)
     style: Any = {"marker": "X", "color": ink(), "edgecolors": axes.get_facecolor(), "zorder": 4}
     crosses = axes.scatter(*centres.T, 110 if len(centres) < 20 else 30, **style)
-    legend = [(one, f"{name}: {n:,}") for (one, name), n in zip(points, model.sizes, strict=True)]
+    legend = [(one, f"{n}: {model.sizes[n]:,}") for n, (one, _) in enumerate(points)]
     axes.set(xlabel=labels[0], ylabel=labels[1])
-    add_legend(axes, legend, "Rows", [(crosses, "Centre")])
+    add_legend(axes, legend, "Cluster: rows", [(crosses, "Centre")])
     add_title(
         axes, f"{counted(len(centres), 'cluster')} of {counted(sum(model.sizes), 'row')}", notes
     )
