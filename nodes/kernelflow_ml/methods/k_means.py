@@ -79,8 +79,7 @@ def _sums(x: Floats, codes: Indices, count: int) -> Floats:
     from scipy.sparse import csc_array
 
     members = csc_array((np.ones(len(x)), codes, np.arange(len(x) + 1)), (count, len(x)))
-    sums: Floats = members @ x
-    return sums
+    return np.asarray(members @ x)
 
 
 def _exact_squares(x: Floats, centres: Floats) -> Floats:

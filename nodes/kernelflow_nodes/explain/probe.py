@@ -103,9 +103,10 @@ class Probe:
 
 
 def _of_rows(found: Predictions, rows: slice) -> Predictions:
-    scores = (found.decision_values, found.probabilities)
     return Predictions(
-        found.values[rows], *({name: one[rows] for name, one in own.items()} for own in scores)
+        found.values[rows],
+        {label: cells[rows] for label, cells in found.decision_values.items()},
+        {label: cells[rows] for label, cells in found.probabilities.items()},
     )
 
 

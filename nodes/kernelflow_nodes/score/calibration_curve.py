@@ -87,5 +87,6 @@ class CalibrationCurve(CurveNode):
         sizes = np.bincount(places)
         expected, found = (np.bincount(places, one)[sizes > 0] for one in (chances, positive))
         sizes = sizes[sizes > 0]
-        figures = np.mean((chances - positive) ** 2), np.abs(found - expected).sum() / len(chances)
+        brier, error = np.mean((chances - positive) ** 2), np.abs(found - expected).sum()
+        figures = float(brier), float(error / len(chances))
         return Traced((expected / sizes, found / sizes, sizes), figures)

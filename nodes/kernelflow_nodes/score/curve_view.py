@@ -78,7 +78,8 @@ class Chart:
             ]
         notes = [f"{self.figure} in the legend: the mean of all classes.", *notes]
         title = f"{self.title}: each class against the rest"
-        panels, legend = add_panels(figure, min(len(by_class), room), title, notes), {}
+        panels = add_panels(figure, min(len(by_class), room), title, notes)
+        legend: dict[str, Any] = {}
         for axes, (name, own) in zip(panels.axes, by_class, strict=False):
             legend |= {text: line for line, text in self._draw_curves(axes, own, "Model", means)}
             axes.set_title(fitted(str(name), letters_in(panels.width, 9)), size=9, pad=3)
@@ -97,7 +98,7 @@ class Chart:
                 place = named.index(name)
                 style = {"color": color_of(place), "linestyle": _DASHES[place // len(COLORS)]}
             line = self.line(axes, curve, self.x, self.y, **style)
-            legend += [(line, f"{name}: {means[name]:.3f}")] * (name in named)
+            legend += [(line, f"{name!s}: {means[name]:.3f}")] * (name in named)
         axes.set_xlim(-0.02, 1.02)
         if self.is_bounded:
             axes.set_ylim(-0.02, 1.02)

@@ -141,8 +141,8 @@ class CurveNode(Node):
         """The column of true classes, and each model's scores, by the name of the model."""
         marked = self._predictions(schema)
         backed = {one.backs for one in schema if self.score in (None, one.name)}
-        last = ([one for one in marked if one.name in backed] or marked or [None])[-1]
-        actual = self.actual or (last.predicts if last else None)
+        scored = [one for one in marked if one.name in backed] or marked
+        actual = self.actual or (scored[-1].predicts if scored else None)
         if actual is None or actual not in schema:
             raise NodeError("Set 'actual' to the column of true classes.", "actual")
         if self.score:

@@ -39,9 +39,9 @@ def draw_clusters(figure: "Figure", scene: Scene) -> None:
     elif len(labels) > 2:
         notes.append(f"Seen along the first principal components of the {len(labels):,} features.")
         x, centres, labels = _on_plane(x, centres)
-    points = draw_points(axes, rows, *x.T, groups)
+    points = draw_points(axes, rows, x[:, 0], x[:, 1], groups)
     style: Any = {"marker": "X", "color": ink(), "edgecolors": axes.get_facecolor(), "zorder": 4}
-    crosses = axes.scatter(*centres.T, 110 if len(centres) < 20 else 30, **style)
+    crosses = axes.scatter(centres[:, 0], centres[:, 1], 110 if len(centres) < 20 else 30, **style)
     legend = [(one, f"{n}: {model.sizes[n]:,}") for n, (one, _) in enumerate(points)]
     axes.set(xlabel=labels[0], ylabel=labels[1])
     add_legend(axes, legend, "Cluster: rows", [(crosses, "Centre")])

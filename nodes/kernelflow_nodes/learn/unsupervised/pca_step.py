@@ -83,7 +83,7 @@ class Projection(FittedStep):
 
     def _gaps(self, context: Context, table: Table) -> Mask:
         """The rows with a missing feature. An infinite one is an error."""
-        gaps: Mask = np.isnan(computable_numbers(table, self.features)).any(axis=1)
+        gaps = np.asarray(np.isnan(computable_numbers(table, self.features)).any(axis=1))
         if gaps.any():
             context.warn(
                 f"{counted(int(gaps.sum()), 'row')} with a missing feature got no components "
