@@ -12,7 +12,7 @@ CATEGORY_COLORS = {
     "Learn": "#6d55e0",
     "Predict": "#2b7de0",
     "Score": "#cf4487",
-    "Explain": "#c9483b",
+    "Explain": "#a8324a",
     "Plots": "#a346c2",
     "Loops": "#b08400",
     "Components": "#52708f",

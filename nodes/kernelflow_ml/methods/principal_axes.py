@@ -27,7 +27,7 @@ class PrincipalAxes:
         """Which have the variance of another, so that any rotation of those would do as well."""
         rounding = len(self.means) * np.finfo(np.float64).eps * self.variances[0]
         as_next = -np.diff(self.variances) <= _ALIKE * self.variances[1:] + rounding
-        return np.logical_or(np.append(as_next, False), np.append(False, as_next))
+        return np.asarray(np.append(as_next, False) | np.append(False, as_next))
 
 
 def principal_axes(x: Floats, team: Team) -> PrincipalAxes:
