@@ -1,5 +1,7 @@
 """Permutation importance and partial dependence, against scikit-learn's on the same pipeline."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
 
-from kernelflow.extend import NodeError
+from kernelflow.extend import NodeError, Table
 from kernelflow_nodes.explain import probe
 from tests.modelling.studies import blobs, frame_of, ran, warnings_of
 from tests.support import run_node
@@ -153,6 +155,11 @@ def test_only_rows_that_pass_the_filters_count_and_a_made_target_is_not_shuffled
     run = ran(tmp_path, nodes, read=TRAIN, new=TEST)
     assert run["matter"].metrics["rows"] == (TEST["shop"] == "north").sum()
     assert frame_of(run, "matter")["importance"][0] > 1
+
+
+def test_a_model_without_features_has_nothing_to_explain(models):
+    with pytest.raises(NodeError, match="reads no column"):
+        probe.explained_features(replace(models["svm"].spec, columns=()), Table(TEST).schema, None)
 
 
 def test_rows_with_gaps_are_left_out_with_a_warning(models):

@@ -33,6 +33,11 @@ def explained_features(
     model = model.for_table(table)
     if not model.predicts:
         raise NodeError("This model makes no predictions to explain. Connect a learner's.")
+    if not model.features:
+        raise NodeError(
+            "This model reads no column, as a baseline does, so there is nothing to explain. "
+            "Connect another."
+        )
     require_features(model, table)
     if chosen is not None and not chosen:
         raise NodeError("'features' is empty. Name some, or leave it out.", "features")
