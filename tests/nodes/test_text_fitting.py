@@ -54,6 +54,17 @@ NODES = {
     "gram": ("gram_matrix", {"table": "two"}, {}),
     "predict": ("predictor", MODEL, {"decision_values": True}),
     "roc": ("roc_curve", {"table": "predict"}, {}, *ODD_TEXTS),
+    "precision": ("precision_recall_curve", {"table": "predict"}, {}, *ODD_TEXTS),
+    "lift": ("lift_chart", {"table": "predict"}, {}, *ODD_TEXTS),
+    "network": ("mlp_learner", ROWS, {"neurons": 2, "max_epochs": 1}),
+    "chances": ("predictor", MODEL | {"model": "network"}, {"probabilities": True}),
+    "calibration": ("calibration_curve", {"table": "chances"}, {}, *ODD_TEXTS),
+    "estimates": ("predictor", MODEL | {"model": "regress"}, {}),
+    "residuals": ("residual_plot", {"table": "estimates"}, {}, Y),
+    "importance": ("permutation_importance", MODEL, {"repeats": 1}, X, Y),
+    "dependence": ("partial_dependence", MODEL, {"points": 2}, X, Y, KIND),
+    "clusters": ("k_means", ROWS, {"attempts": 1}, X, Y),
+    "scree": ("pca", ROWS, {}),
     "grid": ("parameter_search_start", ROWS, {}),
     "near": ("kernel_nearest_neighbours", {"table": "grid"}, {}),
     "guess": ("predictor", {"model": "near", "table": "grid"}, {}),
@@ -115,9 +126,9 @@ def test_the_report_and_every_view_in_it_show_text_literally(odd_run, tmp_path):
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     for name, (_, _, _, *expected) in NODES.items():
         for card in findall(rf"(?s)<small>{name}</small></h3>.*?</section>", page)[: len(expected)]:
-            (drawing,) = findall(r'base64,([^"]*)', card)
-            words = " ".join(ElementTree.fromstring(b64decode(drawing)).itertext())
-            assert [text for text in expected if text not in words] == []
+            for drawing in findall(r'base64,([^"]*)', card):
+                words = " ".join(ElementTree.fromstring(b64decode(drawing)).itertext())
+                assert [text for text in expected if text not in words] == []
     assert page.count("base64,") == len(list(views_of(*odd_run)))
     picture = ElementTree.fromstring(findall("(?s)<svg.*</svg>", page)[0])
     assert {Y, *ODD_TEXTS} <= {one.text for one in picture.iter("text")}
