@@ -9,6 +9,7 @@ from matplotlib.text import Text
 from kernelflow.extend import Scene, Table
 from kernelflow.registry import node_class
 from kernelflow.views.view import draw_view, linked_rows, plot_style
+from tests.modelling.studies import ran, warnings_of
 from tests.support import data, run_node
 
 PENGUINS = data("penguins")
@@ -124,3 +125,10 @@ def test_sixty_columns_get_a_tile_each_and_of_more_the_troubled_ones_do(count):
     assert "flat" in words
     assert {f"x{number}" for number in range(59)} <= set(words.split())
     assert ("Drawn:" in words) == (count > 60)
+
+
+@pytest.mark.parametrize(("most", "warned"), [(100, True), (150, False)])
+def test_a_learner_behind_a_plot_is_told_of_the_sample(tmp_path, most, warned):
+    nodes = {"plot": ("scatter_plot", "read", {"max_points": most}), "svm": ("svm_learner", "plot")}
+    run = ran(tmp_path, nodes, read=data("iris"))
+    assert ("of 150 rows that it draws" in warnings_of(run, "svm")) == warned

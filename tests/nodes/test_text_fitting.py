@@ -131,7 +131,7 @@ def test_the_report_and_every_view_in_it_show_text_literally(odd_run, tmp_path):
                 assert [text for text in expected if text not in words] == []
     assert page.count("base64,") == len(list(views_of(*odd_run)))
     picture = ElementTree.fromstring(findall("(?s)<svg.*</svg>", page)[0])
-    assert {Y, *ODD_TEXTS} <= {one.text for one in picture.iter("text")}
+    assert {Y, *ODD_TEXTS} <= {one.text for one in picture.findall(".//{*}text")}
     (heading, lead), *_ = findall(r'<h1>([^<]*)</h1>\s*<p class="lead typed">([^<]*)<', page)
     assert (html.unescape(heading), html.unescape(lead)) == (KIND, X)
     assert set(ODD_TEXTS) <= set(map(html.unescape, findall("<th [^>]*>([^<]*)<", page)))

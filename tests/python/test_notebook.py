@@ -65,5 +65,5 @@ def test_a_view_is_saved_by_its_suffix(tmp_path):
     )
     picture.save(tmp_path / "plot.PDF")
     assert (tmp_path / "plot.PDF").read_bytes().startswith(b"%PDF")
-    with pytest.raises(kernelflow.NodeError, match="cannot be saved as plot.txt"):
+    with pytest.raises(kernelflow.NodeError, match=r"cannot be saved as plot\.txt"):
         picture.save(tmp_path / "plot.txt")

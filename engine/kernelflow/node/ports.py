@@ -1,7 +1,7 @@
 """What flows along a link: a light spec before the run, and a table or model after it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from itertools import islice
 from typing import Any, ClassVar, Self
@@ -120,3 +120,5 @@ class Port:
     many: bool = False
     # An input whose model is to take raw rows, so that the window puts a Pipeline before it.
     wants_pipeline: bool = False
+    # For an output: from its node's metrics, what any node that takes it is to be warned of.
+    caveat: Callable[[Mapping[str, Any]], str | None] | None = None

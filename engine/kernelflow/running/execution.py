@@ -1,7 +1,7 @@
 """Executing one step."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -84,6 +84,7 @@ def execute_step(
         if node.scores_rows and isinstance(table, Table):
             context.warnings += leakage_warnings(plan, step, table, results)
         context.warnings += _branch_warnings(plan, step)
+        context.warnings += _caveats(plan, step, results)
         return outputs
 
     assert step.node is not None
@@ -172,3 +173,11 @@ def _branch_warnings(plan: Plan, step: Step) -> list[str]:
                 f"the iteration that is shown. For all of them, connect it to '{loop.end}'."
             ]
     return []
+
+
+def _caveats(plan: Plan, step: Step, results: Results) -> Iterator[str]:
+    for name, port in step.inputs.values():
+        source = plan.steps[name].node
+        caveat = source and source.outputs[port].caveat
+        if caveat and (words := caveat(results[name].metrics)):
+            yield f"'{name}' {words}"

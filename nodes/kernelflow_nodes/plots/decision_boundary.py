@@ -52,7 +52,7 @@ class DecisionBoundary(Node):
         "table": Port(TABLE, "The rows to draw, prepared as the training rows were."),
     }
     outputs = {
-        "table": Port(TABLE, "The rows that are drawn, with their predictions."),
+        "table": points.drawn_rows("The rows that are drawn, with their predictions."),
         "grid": Port(TABLE, "The points of the plane, each with its prediction and scores."),
     }
     metrics = {

@@ -92,7 +92,9 @@ class LinePlot(Node):
         "Line Plot", "Plots", "chart-line", ("curve", "chart", "graph", "time series", "view")
     )
     inputs = {"table": Port(TABLE, "The rows to draw.")}
-    outputs = {"table": Port(TABLE, "The rows that are drawn, in their order along the axis.")}
+    outputs = {
+        "table": points.drawn_rows("The rows that are drawn, in their order along the axis.")
+    }
     metrics = points.METRICS
     views = {"plot": View("The columns as lines.", _draw, primary=True)}
 

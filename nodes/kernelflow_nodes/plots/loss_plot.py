@@ -83,7 +83,9 @@ class LossPlot(Node):
         "model": Port(PREDICTIVE_MODEL, "A model of two classes that has decision values."),
         "table": Port(TABLE, "Rows with their true classes."),
     }
-    outputs = {"table": Port(TABLE, "The rows that are drawn, with their margins and losses.")}
+    outputs = {
+        "table": points.drawn_rows("The rows that are drawn, with their margins and losses.")
+    }
     metrics = points.METRICS | {
         name: f"The mean {loss.title.lower()} loss." for name, loss in _LOSSES.items()
     }

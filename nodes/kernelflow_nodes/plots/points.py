@@ -1,7 +1,7 @@
 """Which rows a plot draws, and what it says of the others."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from kernelflow.extend import (
+    TABLE,
     Advanced,
     ColumnOf,
     ColumnType,
     Context,
     Metrics,
     NodeError,
+    Port,
     Schema,
     Table,
     counted,
@@ -44,6 +46,21 @@ METRICS = {
     "missing": "The number of rows left out for a missing or infinite value.",
 }
 OTHER_COLUMNS = {"other_columns": "How many numeric columns found no room."}
+
+
+def drawn_rows(description: str = "The rows that are drawn.") -> Port:
+    return Port(TABLE, description, caveat=_left_out)
+
+
+def _left_out(metrics: Mapping[str, Any]) -> str | None:
+    """The plot itself has warned of rows that cannot be drawn."""
+    drawn, rows = metrics["drawn"], metrics["rows"]
+    if drawn == rows:
+        return None
+    return (
+        f"passes on only the {drawn:,} of {rows:,} rows that it draws. For all of them, connect "
+        "this node to the one before the plot."
+    )
 
 
 def drawable(context: Context, table: Table, names: Sequence[str]) -> Table:

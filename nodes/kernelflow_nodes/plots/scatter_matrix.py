@@ -124,7 +124,7 @@ class ScatterMatrix(Node):
         "Scatter Matrix", "Plots", "view-grid-outline", ("pair plot", "pairs", "splom", "view")
     )
     inputs = {"table": Port(TABLE, "The rows to draw.")}
-    outputs = {"table": Port(TABLE, "The rows that are drawn.")}
+    outputs = {"table": points.drawn_rows()}
     metrics = {
         **points.METRICS,
         "missing": "The number of rows that some panel lacks, for a missing or infinite value.",

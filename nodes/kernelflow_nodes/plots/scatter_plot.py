@@ -73,7 +73,7 @@ class ScatterPlot(Node):
         "Scatter Plot", "Plots", "chart-scatter-plot", ("points", "chart", "graph", "xy", "view")
     )
     inputs = {"table": Port(TABLE, "The rows to draw.")}
-    outputs = {"table": Port(TABLE, "The rows that are drawn.")}
+    outputs = {"table": points.drawn_rows()}
     metrics = {
         **points.METRICS,
         "x": "The column along the horizontal axis.",

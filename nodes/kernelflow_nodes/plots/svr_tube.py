@@ -75,7 +75,7 @@ class SvrTube(Node):
         "table": Port(TABLE, "The rows to draw, usually the training rows."),
     }
     outputs = {
-        "table": Port(TABLE, "The rows that are drawn, with their predictions."),
+        "table": points.drawn_rows("The rows that are drawn, with their predictions."),
         "curve": Port(TABLE, "The points of the curve."),
     }
     metrics = {
