@@ -22,7 +22,7 @@ TEXTS = ["island", "sex"]
 penguins = pd.read_csv(WORKFLOWS / "data" / "penguins.csv")
 rows = penguins.drop(columns="species")
 # With the others this weak, the SVM is the model that Test & Score gives.
-weak = {"logistic.regularization": 1e9, "neighbours.k": 300}
+weak = {"logistic.regularization": 1e9, "neighbours.neighbours": 300}
 run = kernelflow.load(WORKFLOWS / "penguins.yaml").run(weak, only=["compare"])
 assert run["compare"].metrics["best"] == "svm"
 ours = kernelflow.load_model(run["compare"].outputs["model"])
