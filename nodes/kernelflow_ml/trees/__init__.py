@@ -1,0 +1,1 @@
+"""Trees as arrays: growing one, boosting many, and sending rows down them."""

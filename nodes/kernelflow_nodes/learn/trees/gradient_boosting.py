@@ -1,0 +1,131 @@
+"""The Gradient Boosting Learner and its models."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import Field
+
+from kernelflow.extend import (
+    Advanced,
+    Automatic,
+    Context,
+    NodeInfo,
+    Predictions,
+    Request,
+    Table,
+    Tunable,
+    WeightColumn,
+)
+from kernelflow.extend.provisional import (
+    ClassOrderSetting,
+    SavedState,
+    require_consistent,
+    saved_numbers,
+)
+from kernelflow_ml.arrays import Floats
+from kernelflow_ml.resources import Resources
+from kernelflow_ml.trees.boosting import Boosting, boost, probabilities_of, score_count
+from kernelflow_nodes.learn.trees.tree_learner import (
+    MaxDepth,
+    RowClassWeights,
+    Rows,
+    Seed,
+    TreeLearner,
+)
+from kernelflow_nodes.learn.trees.tree_model import TreeModel
+
+_USUAL_MIN_ROWS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class BoostedRegressor(TreeModel):
+    title: ClassVar[str] = "Gradient boosting"
+
+    # The scores before the first tree.
+    baseline: Floats
+
+    @property
+    def value_count(self) -> int:
+        return 1
+
+    def predict(self, context: Context, table: Table, request: Request) -> Predictions:
+        found = self.descend(context, self.cells(context, table), len(self.baseline))
+        scores = self.baseline + found.sums
+        return self.predictions(probabilities_of(scores.T).T if self.classes else scores, request)
+
+    @classmethod
+    def restored(cls, state: SavedState, **given: Any) -> Self:
+        model = super().restored(state, baseline=saved_numbers(state, "baseline", None))
+        scores = score_count(len(model.classes or ()))
+        require_consistent("baseline", len(model.baseline) == scores)
+        require_consistent("tree_roots", len(model.trees.roots) % scores == 0)
+        return model
+
+
+class BoostedClassifier(BoostedRegressor):
+    classifies: ClassVar[bool] = True
+    has_probabilities: ClassVar[bool] = True
+
+
+class GradientBoostingLearner(TreeLearner):
+    """Adds up small trees, each fitted to what those before it got wrong.
+
+    It predicts classes or numbers, by the target's type, and takes text and missing cells as they
+    are. On tables it is often the most accurate learner, and it gains more from tuning than a
+    forest does. It lowers the log loss or the squared error, with numbers cut into about 255 bins.
+    """
+
+    info = NodeInfo(
+        "Gradient Boosting Learner",
+        "Learn",
+        "stairs-up",
+        ("boosted trees", "GBM", "XGBoost", "LightGBM", "ensemble", "classification", "regression"),
+    )
+    makes = BoostedClassifier
+    makes_for_numbers = BoostedRegressor
+
+    rounds: int = Field(
+        default=100,
+        ge=1,
+        le=100_000,
+        description="Each adds a tree or, for more than two classes, a tree per class.",
+    )
+    learning_rate: Annotated[float, Tunable(0.025, 0.4, steps=3, log=True)] = Field(
+        default=0.1, gt=0, le=1, description="How much each tree counts. Less needs more rounds."
+    )
+    max_leaves: Annotated[int, Tunable(4, 64, steps=3, log=True)] = Field(
+        default=31, ge=2, le=4096, description="The most leaves of a tree."
+    )
+    max_depth: MaxDepth = None
+    min_rows: Annotated[int | None, Automatic("20, or a twentieth of the rows if fewer")] = Field(
+        default=None, ge=1, description="The fewest training rows in a leaf."
+    )
+    class_weights: RowClassWeights = None
+    regularization: Annotated[float, Advanced()] = Field(
+        default=1, ge=0, description="The penalty on the squares of the leaves' values."
+    )
+    row_share: Annotated[float, Advanced()] = Field(
+        default=1, gt=0, le=1, description="The chance that a row is drawn for a round."
+    )
+    seed: Seed = 42
+    weight_column: WeightColumn = None
+    class_order: ClassOrderSetting = "sorted"
+
+    def grow(self, context: Context, rows: Rows) -> TreeModel:
+        few = max(round(rows.weights.sum()) // _USUAL_MIN_ROWS, 1)
+        options = Boosting(
+            self.rounds,
+            self.learning_rate,
+            self.max_leaves,
+            self.max_depth,
+            self.min_rows or min(_USUAL_MIN_ROWS, few),
+            self.regularization,
+            self.row_share,
+            self.seed,
+        )
+        resources = Resources(context.threads, progress=context.progress)
+        found = boost(
+            rows.x, rows.sizes, rows.y, rows.class_count, rows.weights, options, resources
+        )
+        model = BoostedClassifier if rows.classes else BoostedRegressor
+        return model(*rows.model_fields(found.trees, found.gains), found.baseline)

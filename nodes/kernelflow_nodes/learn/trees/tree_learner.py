@@ -1,0 +1,112 @@
+"""What the learners of trees share: their settings, their rows as arrays, and a picture."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from kernelflow.extend import Advanced, Automatic, Context, Scene, Training, View
+from kernelflow.extend.provisional import Labels, MixedFeatures
+from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.trees.trees import Trees
+from kernelflow_nodes.bars import draw_ranked_bars
+from kernelflow_nodes.drawing import short
+from kernelflow_nodes.learn.trees.tree_model import TreeModel, category_counts
+from kernelflow_nodes.modelling.categories import Categories, categories_of, coded_matrix
+from kernelflow_nodes.modelling.classes import ClassWeights, class_factors
+from kernelflow_nodes.modelling.either_target import ClassOrNumberLearner
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MaxDepth = Annotated[
+    int | None,
+    Automatic("no limit"),
+    Field(ge=1, le=2**31, description="The most splits on the way from the root to a leaf."),
+]
+RowClassWeights = Annotated[
+    ClassWeights,
+    Automatic("all classes count alike"),
+    Field(
+        description="Multiplies the rows' weights by class: balanced, or numbers like {spam: 5}."
+    ),
+]
+Seed = Annotated[
+    int, Advanced(), Field(ge=0, description="The same seed gives the same model every time.")
+]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The training rows as arrays."""
+
+    training: Training
+    categories: Categories
+    # A row per feature, and its number of categories, or 0.
+    x: Floats
+    sizes: Indices
+    # Numbers or, if there are classes, their codes.
+    y: Any
+    classes: Labels | None
+    weights: Floats
+
+    @property
+    def class_count(self) -> int:
+        return len(self.classes or ())
+
+    def model_fields(self, trees: Trees, gains: Floats) -> tuple[Any, ...]:
+        """The first fields of a `TreeModel`."""
+        importances = gains / (gains.sum() or 1)
+        return self.training.spec, self.classes, self.categories, trees, importances
+
+
+def _draw_importances(figure: "Figure", scene: Scene) -> None:
+    model = scene.outputs["model"]
+    draw_ranked_bars(
+        figure.add_subplot(),
+        model.spec.features,
+        model.importances,
+        title=f"What predicts {short(model.spec.target.name)}",
+        label="Share of the splits' gain",
+        notes=["Measured on the training rows."],
+    )
+
+
+class TreeLearner(ClassOrNumberLearner):
+    """A subclass declares `min_rows`, `class_weights`, `weight_column` and `class_order`."""
+
+    views = {"importances": View("How much each feature's splits gained.", _draw_importances)}
+
+    features: MixedFeatures = None
+
+    @abstractmethod
+    def grow(self, context: Context, rows: Rows) -> TreeModel: ...
+
+    def fit(self, context: Context, training: Training) -> TreeModel:
+        model = self.grow(context, self._rows(context, training))
+        if not model.trees.child_counts.any():
+            context.warn(
+                "No split was worth making, so every row gets the same prediction. Learn from "
+                "more rows or other features, or lower 'min_rows'."
+            )
+        return model
+
+    def _rows(self, context: Context, training: Training) -> Rows:
+        table, spec = training.table, training.spec
+        categories = categories_of(context, table, spec.features)
+        x = np.ascontiguousarray(coded_matrix(context, table, spec.features, categories).T)
+        weights = np.ones(len(table)) if training.weights is None else training.weights
+        setting, classes = getattr(self, "class_weights", None), training.found_classes
+        if classes and (factors := class_factors(classes, training.weights, setting)) is not None:
+            weights = weights * factors[classes.codes]
+        elif setting:
+            context.warn(
+                f"'class_weights' has no effect, since '{spec.target.name}' is predicted as a "
+                "quantity. Remove it, or set 'task' to classes."
+            )
+        # Shares that add up to 1 would otherwise be less than a single leaf's rows.
+        weights = weights / min(weights.mean(), 1)
+        y, labels = (classes.codes, classes.labels) if classes else (training.y, None)
+        return Rows(training, categories, x, category_counts(spec, categories), y, labels, weights)
