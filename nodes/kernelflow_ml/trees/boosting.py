@@ -1,4 +1,8 @@
-"""Gradient boosting by Newton's steps: on the squared error for numbers, the log loss for classes."""
+"""Gradient boosting by Newton's steps: on the squared error for numbers, the log loss for classes.
+
+It is our own because scikit-learn keeps its boosted trees private, so that they cannot be saved,
+and LightGBM needs an OpenMP library that pip does not install and macOS does not have.
+"""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,7 +13,7 @@ from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
 from kernelflow_ml.team import assemble
 from kernelflow_ml.trees.binning import Binned, binned
-from kernelflow_ml.trees.trees import ABOVE_ALL, Tree, Trees
+from kernelflow_ml.trees.trees import ABOVE_ALL, Tree, Trees, require_small_tables
 
 if TYPE_CHECKING:
     from kernelflow_ml.trees.histograms_compiled import Growth
@@ -80,6 +84,7 @@ def boost(
     scores = np.repeat(baseline[:, None] - offset, len(y), axis=1)
     truth = y == np.arange(class_count)[-len(scores) :, None] if class_count else y[None] - offset
     random, trees, gains = np.random.default_rng(options.seed), [], np.zeros(len(x))
+    entries = 0
     with assemble(resources) as team:
         data = binned(x, sizes, weights, category_rows, team)
         by_row, is_categorical = np.ascontiguousarray(data.bins.T), sizes > 0
@@ -110,6 +115,8 @@ def boost(
             for tree, own_gains in team.map(add_tree, range(len(scores)), at_once):
                 trees.append(tree)
                 gains += own_gains
+                entries += len(tree.tables)
+                require_small_tables(entries)
     return Boosted(Trees.of(trees), baseline, gains)
 
 

@@ -11,7 +11,7 @@ from kernelflow_ml.team import Team
 from kernelflow_ml.trees import splits_compiled as splits
 from kernelflow_ml.trees.branching import Node, Split
 from kernelflow_ml.trees.orders_compiled import kept_orders, knime_orders
-from kernelflow_ml.trees.trees import Places
+from kernelflow_ml.trees.trees import Places, require_small_tables
 
 _MEASURES = {"gini": splits.GINI, "gain_ratio": splits.GAIN_RATIO, "variance": splits.VARIANCE}
 
@@ -65,7 +65,9 @@ class Grower:
         self._sorts_as_knime = as_knime and bool(self._has_gaps.any())
         # The weight that has reached a leaf since the last report.
         self._settled = 0.0
-        self._zeros = np.zeros(max(self.x.shape), np.intp)
+        self._table_entries = 0
+        self._y = self.y.astype(np.float64)
+        self._zeros = np.zeros(len(self.x), np.intp)
 
     def grow(self, team: Team) -> list[Node]:
         """The nodes, each before its children."""
@@ -86,32 +88,23 @@ class Grower:
 
     def _visit(self, node: Node, rows: _Rows) -> Iterator[tuple[Node, _Rows]]:
         self.nodes.append(node)
-        targets, is_pure = self._tally(node, rows)
+        columns, amounts, sums, node.sums, node.weight, is_pure = splits.add_up(
+            self._y, self.class_count, rows.places, rows.weights
+        )
         is_small = node.weight < 2 * self.rules.min_rows
         if not (is_pure or is_small or rows.depth == self.rules.max_depth):
+            targets = splits.Targets(columns, amounts, rows.weights, sums, node.weight)
             split, rows = self._best_split(rows, targets)
             if split and (parts := self._parts(split, rows)):
                 node.split = split
+                if split.branches is not None:
+                    self._table_entries += len(split.branches)
+                    require_small_tables(self._table_entries)
                 for branch, members in parts:
                     node.children[branch] = Node()
                     yield node.children[branch], self._child(split, rows, branch, members)
                 return
         self._settled += node.weight
-
-    def _tally(self, node: Node, rows: _Rows) -> tuple[splits.Targets, bool]:
-        """`bincount` adds in the rows' order, as KNIME does."""
-        y, weights, zeros = self.y[rows.places], rows.weights, self._zeros[: len(rows.places)]
-        node.weight = weight = float(np.bincount(zeros, weights)[0])
-        if self.class_count:
-            codes = y.astype(np.intp, copy=False)
-            node.sums = np.bincount(codes, weights, self.class_count).astype(np.float64, copy=False)
-            targets = splits.Targets(codes, weights, weights, node.sums, weight)
-            return targets, node.sums[node.sums.argmax()] == weight
-        node.sums = np.bincount(zeros, weights * y).astype(np.float64, copy=False)
-        # About one of the numbers, so that a large mean drowns no digits.
-        amounts = weights * (y - y[0])
-        sums = np.bincount(zeros, amounts).astype(np.float64, copy=False)
-        return splits.Targets(zeros, amounts, weights, sums, weight), not np.count_nonzero(amounts)
 
     def _best_split(self, rows: _Rows, targets: splits.Targets) -> tuple[Split | None, _Rows]:
         """Of equal splits the last wins. The rows may come back in another order."""
@@ -185,7 +178,7 @@ class Grower:
         categorical = rows.categorical
         if split.branches is not None and not self.rules.binary:
             categorical = tuple(one for one in categorical if one != split.feature)
-        # A small part of many rows is sooner sorted anew.
-        inherits = rows.orders is not None and 16 * len(members) + 100 > len(rows.places)
+        # A small part of many rows is sooner sorted anew, and the smallest will be leaves.
+        inherits = max(3, (len(rows.places) - 100) / 16) < len(members)
         orders = kept_orders(rows.orders, members) if inherits and rows.orders is not None else None
         return _Rows(rows.places[members], weights, orders, categorical, rows.depth + 1)

@@ -81,13 +81,10 @@ def _walk(
                 cell, threshold = x[one, np.uintp(features[node])], thresholds[node]
                 branch = np.intp(cell > threshold)
                 if cell != cell or table_starts[node]:
-                    if cell != cell:
-                        branch = missing_branches[node]
-                    elif cell != STOP:
+                    branch = np.intp(missing_branches[node] if cell != cell else STOP)
+                    if cell >= 0:
                         rank = tables[table_starts[node] + int(cell)]
                         branch = np.intp(rank > threshold) if threshold == threshold else rank
-                    else:
-                        continue
                     if not 0 <= branch < child_counts[node]:
                         continue
                 ends[one] = child = first_children[node] + branch

@@ -39,6 +39,27 @@ class Targets(NamedTuple):
     weight: float
 
 
+@compiled
+def add_up(
+    y: Floats, class_count: int, rows: Indices, weights: Floats
+) -> tuple[Indices, Floats, Floats, Floats, float, bool]:
+    """The columns, amounts and sums of `Targets`; the node's own sums and weight; if it is pure."""
+    columns, amounts = np.zeros(len(rows), np.intp), np.zeros(len(rows))
+    sums, own, weight = np.zeros(max(class_count, 1)), np.zeros(max(class_count, 1)), 0.0
+    varies = False
+    for place, row in enumerate(rows):
+        column = columns[place] = int(y[row]) if class_count else 0
+        # Numbers count from the first, so that a large mean drowns no digits.
+        amounts[place] = weights[place] * (1.0 if class_count else y[row] - y[rows[0]])
+        sums[column] += amounts[place]
+        own[column] += weights[place] * (1.0 if class_count else y[row])
+        weight += weights[place]
+        varies |= y[row] != y[rows[0]]
+    for column in range(class_count):  # Rounding may have swallowed the other classes.
+        varies &= sums[column] != weight
+    return columns, amounts, sums, own, weight, not varies
+
+
 @helper
 def _log2(number: float) -> float:
     return 0.0 if number < 1e-6 else float(np.log(number)) / _LOG_2
@@ -127,7 +148,10 @@ def best_threshold(
             counts[0] += weights[row]
             counts[1] -= weights[row]
             if high != low and counts[0] >= min_rows:
-                after = _impurity(measure, sums, counts, known)
+                if measure == VARIANCE:  # Spelt out, since the call would take most of the time.
+                    after = -(sums[0, 0] ** 2 / counts[0] + sums[1, 0] ** 2 / counts[1])
+                else:
+                    after = _impurity(measure, sums, counts, known)
                 quality = _gain(measure, before, after, known, unknown)
                 if measure == GAIN_RATIO:
                     quality /= _split_bits(counts, known, unknown)

@@ -8,12 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.errors import FitError
 
 Places: TypeAlias = NDArray[np.int32]
 # In place of a branch: the row goes no further.
 STOP = -1
 # The threshold that all numbers are under, to part them from the missing cells.
 ABOVE_ALL = float(np.finfo(np.float64).max)
+MOST_TABLE_ENTRIES = 50_000_000
+
+
+class TooManyCategories(FitError):
+    """Each split of a feature has a table as long as its categories, and those add up."""
+
+
+def require_small_tables(entries: int) -> None:
+    if entries > MOST_TABLE_ENTRIES:
+        raise TooManyCategories
 
 
 class Tree(NamedTuple):

@@ -77,8 +77,8 @@ class Bagging:
         grown = self._fitted(x, draws, int(random.integers(2**31)))
         tree, places = self._as_tree(grown.tree_, tables)
         left_out = np.flatnonzero(draws == 0)
-        leaves = places[grown.tree_.apply(x[left_out])]
-        return Bagged(tree, grown.tree_.compute_feature_importances(), left_out, leaves)
+        leaves = places[grown.apply(x[left_out], check_input=False)]
+        return Bagged(tree, grown.feature_importances_, left_out, leaves)
 
     def _with_ordered_categories(
         self, drawn: NDArray[np.bool_], random: np.random.Generator

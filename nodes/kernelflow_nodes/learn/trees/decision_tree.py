@@ -25,7 +25,13 @@ from kernelflow_ml.team import assemble
 from kernelflow_ml.trees import branching
 from kernelflow_ml.trees.trees import Trees
 from kernelflow_nodes.learn.trees.single_tree import ClassificationTree, Fallback, RegressionTree
-from kernelflow_nodes.learn.trees.tree_learner import MaxDepth, RowClassWeights, Rows, TreeLearner
+from kernelflow_nodes.learn.trees.tree_learner import (
+    MOST_ROWS,
+    MaxDepth,
+    RowClassWeights,
+    Rows,
+    TreeLearner,
+)
 from kernelflow_nodes.learn.trees.tree_model import TreeModel
 from kernelflow_nodes.learn.trees.tree_view import draw_tree
 
@@ -34,7 +40,7 @@ class DecisionTreeLearner(TreeLearner):
     """Splits the rows by one column after another, into rules that can be read.
 
     It predicts classes or numbers, by the target's type, and takes text and missing cells as they
-    are. For classes it grows the tree that KNIME does, and has its defaults. For numbers, each
+    are. For classes it grows the tree that KNIME does. For numbers, each
     split lowers the squared error most. Set `max_depth` for a tree that fits on a page.
     """
 
@@ -50,7 +56,10 @@ class DecisionTreeLearner(TreeLearner):
 
     max_depth: MaxDepth = None
     min_rows: Annotated[int, Tunable(2, 64, steps=6, log=True)] = Field(
-        default=2, ge=1, description="A split needs two branches with this many training rows."
+        default=2,
+        ge=1,
+        le=MOST_ROWS,
+        description="A split needs two branches with this many training rows.",
     )
     quality_measure: Literal["gini", "gain_ratio"] = Field(
         default="gini",
@@ -66,14 +75,12 @@ class DecisionTreeLearner(TreeLearner):
     text_splits: Annotated[
         Literal["multiway", "binary"] | None, Automatic("multiway for classes, binary for numbers")
     ] = Field(default=None, description="A branch for each value of a text, or two sets of values.")
-    if_no_branch: Annotated[
-        Fallback | None, Automatic("no prediction for classes, as in KNIME; else the last")
-    ] = Field(
-        default=None,
-        description="What a row gets at a split that has no branch for its text: the prediction "
-        "of the node that it has reached, or none.",
-    )
     class_weights: RowClassWeights = None
+    if_no_branch: Annotated[Fallback, Advanced()] = Field(
+        default="last_prediction",
+        description="What a row gets at a split that has no branch for its text: the prediction "
+        "of the node that it has reached or, as by default in KNIME, none.",
+    )
     if_missing: Annotated[Fallback, Advanced()] = Field(
         default="last_prediction", description="What a row gets at a split whose cell it lacks."
     )
@@ -118,10 +125,9 @@ class DecisionTreeLearner(TreeLearner):
         winners = np.argsort(class_codes)[tree.values.argmax(axis=1)]
         tree = tree._replace(values=np.ascontiguousarray(tree.values[:, class_codes]))
         gains = branching.impurity_drops(tree, weights, len(x))
-        fields = (*rows.model_fields(Trees.of([tree]), gains), weights, winners, self.if_missing)
-        if rows.classes:
-            return ClassificationTree(*fields, self.if_no_branch or "no_prediction")
-        return RegressionTree(*fields, self.if_no_branch or "last_prediction")
+        fields = rows.model_fields(Trees.of([tree]), gains)
+        model = ClassificationTree if rows.classes else RegressionTree
+        return model(*fields, weights, winners, self.if_missing, self.if_no_branch)
 
     def _nodes(self, context: Context, rows: Rows, x: Floats, y: Floats) -> list[branching.Node]:
         from kernelflow_ml.trees.growing import Grower, Rules

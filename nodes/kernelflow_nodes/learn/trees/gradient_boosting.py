@@ -26,6 +26,7 @@ from kernelflow_ml.arrays import Floats
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.trees.boosting import Boosting, boost, probabilities_of, score_count
 from kernelflow_nodes.learn.trees.tree_learner import (
+    MOST_ROWS,
     MaxDepth,
     RowClassWeights,
     Rows,
@@ -98,7 +99,7 @@ class GradientBoostingLearner(TreeLearner):
     )
     max_depth: MaxDepth = None
     min_rows: Annotated[int | None, Automatic("20, or a twentieth of the rows if fewer")] = Field(
-        default=None, ge=1, description="The fewest training rows in a leaf."
+        default=None, ge=1, le=MOST_ROWS, description="The fewest training rows in a leaf."
     )
     class_weights: RowClassWeights = None
     regularization: Annotated[float, Advanced()] = Field(

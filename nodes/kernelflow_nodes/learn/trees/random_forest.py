@@ -22,6 +22,7 @@ from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_ml.trees.trees import Trees
 from kernelflow_nodes.learn.trees.bagging import Bagging
 from kernelflow_nodes.learn.trees.tree_learner import (
+    MOST_ROWS,
     MaxDepth,
     RowClassWeights,
     Rows,
@@ -96,7 +97,7 @@ class RandomForestLearner(TreeLearner):
     )
     max_depth: MaxDepth = None
     min_rows: Annotated[int, Tunable(1, 16, steps=3, log=True)] = Field(
-        default=1, ge=1, le=2**30, description="The fewest training rows in a leaf."
+        default=1, ge=1, le=MOST_ROWS, description="The fewest training rows in a leaf."
     )
     class_weights: RowClassWeights = None
     seed: Seed = 42

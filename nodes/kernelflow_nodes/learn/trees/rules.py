@@ -28,7 +28,7 @@ class Condition(NamedTuple):
             values = tuple(filter(set(other.values).__contains__, values))
         return Condition(max(self.low, other.low), min(self.high, other.high), values)
 
-    def about(self, name: str, digits: int = 12) -> str:
+    def about(self, name: str, digits: int = 15) -> str:
         if self.values is not None:
             listed = ", ".join(self.values)
             return f"{name} = {listed}" if len(self.values) == 1 else f"{name} in {{{listed}}}"

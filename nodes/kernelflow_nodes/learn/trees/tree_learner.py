@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from kernelflow.extend import Advanced, Automatic, Context, Scene, Training, View
+from kernelflow.extend import Advanced, Automatic, Context, NodeError, Scene, Training, View
 from kernelflow.extend.provisional import Labels, MixedFeatures
 from kernelflow_ml.arrays import Floats, Indices
-from kernelflow_ml.trees.trees import Trees
+from kernelflow_ml.trees.trees import TooManyCategories, Trees
 from kernelflow_nodes.bars import draw_ranked_bars
 from kernelflow_nodes.drawing import short
 from kernelflow_nodes.learn.trees.tree_model import TreeModel, category_counts
@@ -21,6 +21,7 @@ from kernelflow_nodes.modelling.either_target import ClassOrNumberLearner
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+MOST_ROWS = 2**30
 MaxDepth = Annotated[
     int | None,
     Automatic("no limit"),
@@ -85,7 +86,16 @@ class TreeLearner(ClassOrNumberLearner):
     def grow(self, context: Context, rows: Rows) -> TreeModel: ...
 
     def fit(self, context: Context, training: Training) -> TreeModel:
-        model = self.grow(context, self._rows(context, training))
+        rows = self._rows(context, training)
+        try:
+            model = self.grow(context, rows)
+        except TooManyCategories as error:
+            raise NodeError(
+                f"'{training.spec.features[rows.sizes.argmax()]}' has {rows.sizes.max():,} "
+                "different values, and the splits on it would take too much memory. Leave it out "
+                "of 'features', or set a small 'max_depth'.",
+                "features",
+            ) from error
         if not model.trees.child_counts.any():
             context.warn(
                 "No split was worth making, so every row gets the same prediction. Learn from "

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kernelflow.extend import Scene, counted
+from kernelflow.extend import Scene
 from kernelflow.extend.provisional import fitted, letters_in
 from kernelflow_nodes.drawing import add_title, color_of, ink, short
 from kernelflow_nodes.learn.trees.rules import Wording
@@ -45,7 +45,7 @@ def draw_tree(figure: "Figure", scene: Scene) -> None:
 
     axes = figure.add_subplot()
     total = tree.leaf_counts[0]
-    note = f"{counted(total, 'leaf').replace('leafs', 'leaves')}."
+    note = f"{total:,} leaves." if total > 1 else "No split."
     if len(shown) < total:
         note = f"Only the top of a tree with {total:,} leaves. Dashed boxes go on."
     add_title(axes, f"Decision tree for {short(tree.model.spec.target.name)}", [note])
@@ -165,7 +165,12 @@ class _Painter:
             if child.node is not None:
                 condition = self.tree.condition(node, child.node)
                 text = ", ".join(condition.values or ()) or condition.about("", 7).strip()
-                self._write(end, y + 0.74 * gap, text, bbox=paper)
+                # As far as the nearest branch allows, but within its own part of the picture.
+                apart = (
+                    min(abs(end - other) for other in [*ends, np.inf] if other != end) / self.slot
+                )
+                room = min(apart, 2 if child.children else 1) - 0.08
+                self._write(end, y + 0.74 * gap, text, room, bbox=paper)
 
     def _write(self, x: float, y: float, text: str, room: float = 0.92, **style: Any) -> None:
         """`room` is counted in the widths of a box's place."""
