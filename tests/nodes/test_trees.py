@@ -45,7 +45,7 @@ def rules(rows, **settings):
 
 
 def noisy(classes, count=400, seed=0, gaps=0.0):
-    """Features, and a table of them with a target. They have fewer values than boosting has bins."""
+    """Features with fewer values than boosting has bins, and a table of them with a target."""
     random = np.random.default_rng(seed)
     x = random.integers(0, 200, (count, 4)) / 64
     y = x[:, 0] * x[:, 1] - 2 * x[:, 2] + random.normal(size=count)

@@ -104,7 +104,8 @@ def boost(
             histograms.add_values(scores[score], growth, values)
             team.advance(1 / (options.rounds * len(scores)))
             made = growth.gains * (growth.first_children > 0)
-            return _as_tree(growth, values, data, sizes), np.bincount(growth.features, made, len(x))
+            by_feature = np.bincount(growth.features, made, len(x)).astype(np.float64)
+            return _as_tree(growth, values, data, sizes), by_feature
 
         for _ in range(options.rounds):
             drawn = weights

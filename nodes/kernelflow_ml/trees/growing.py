@@ -61,7 +61,7 @@ class Grower:
         measure = _MEASURES[rules.measure]
         self._criteria = splits.Criteria(measure, float(rules.min_rows), as_knime)
         self._numeric = np.flatnonzero(self.sizes == 0)
-        self._has_gaps = np.isnan(self.x).any(axis=1)
+        self._has_gaps = np.array([np.isnan(cells).any() for cells in self.x])
         self._sorts_as_knime = as_knime and bool(self._has_gaps.any())
         # The weight that has reached a leaf since the last report.
         self._settled = 0.0

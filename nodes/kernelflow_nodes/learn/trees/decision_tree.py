@@ -125,9 +125,16 @@ class DecisionTreeLearner(TreeLearner):
         winners = np.argsort(class_codes)[tree.values.argmax(axis=1)]
         tree = tree._replace(values=np.ascontiguousarray(tree.values[:, class_codes]))
         gains = branching.impurity_drops(tree, weights, len(x))
-        fields = rows.model_fields(Trees.of([tree]), gains)
-        model = ClassificationTree if rows.classes else RegressionTree
-        return model(*fields, weights, winners, self.if_missing, self.if_no_branch)
+        kind = ClassificationTree if rows.classes else RegressionTree
+        return rows.model(
+            kind,
+            Trees.of([tree]),
+            gains,
+            node_rows=weights,
+            node_classes=winners,
+            if_missing=self.if_missing,
+            if_no_branch=self.if_no_branch,
+        )
 
     def _nodes(self, context: Context, rows: Rows, x: Floats, y: Floats) -> list[branching.Node]:
         from kernelflow_ml.trees.growing import Grower, Rules

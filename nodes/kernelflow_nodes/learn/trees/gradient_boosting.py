@@ -128,5 +128,5 @@ class GradientBoostingLearner(TreeLearner):
         found = boost(
             rows.x, rows.sizes, rows.y, rows.class_count, rows.weights, options, resources
         )
-        model = BoostedClassifier if rows.classes else BoostedRegressor
-        return model(*rows.model_fields(found.trees, found.gains), found.baseline)
+        kind = BoostedClassifier if rows.classes else BoostedRegressor
+        return rows.model(kind, found.trees, found.gains, baseline=found.baseline)

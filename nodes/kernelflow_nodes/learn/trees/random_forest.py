@@ -121,8 +121,8 @@ class RandomForestLearner(TreeLearner):
             votes[one.left_out] += 1
         if (score := _out_of_bag(rows, sums, votes)) is not None:
             context.record(**{f"out_of_bag_{'accuracy' if rows.classes else 'rmse'}": score})
-        model = ForestClassifier if rows.classes else ForestRegressor
-        return model(*rows.model_fields(Trees.of(trees), gains), score)
+        kind = ForestClassifier if rows.classes else ForestRegressor
+        return rows.model(kind, Trees.of(trees), gains, out_of_bag=score)
 
 
 def _out_of_bag(rows: Rows, sums: Floats, votes: Indices) -> float | None:

@@ -51,7 +51,7 @@ class Wording:
         return [child for child in self.model.trees.children(node) if self.rows[child]]
 
     def feature(self, node: int) -> str:
-        return self.model.spec.features[self.model.trees.features[node]]
+        return self.model.spec.features[int(self.model.trees.features[node])]
 
     def condition(self, node: int, child: int) -> Condition:
         trees = self.model.trees

@@ -57,10 +57,9 @@ class Rows:
     def class_count(self) -> int:
         return len(self.classes or ())
 
-    def model_fields(self, trees: Trees, gains: Floats) -> tuple[Any, ...]:
-        """The first fields of a `TreeModel`."""
+    def model(self, kind: type[TreeModel], trees: Trees, gains: Floats, **own: Any) -> TreeModel:
         importances = gains / (gains.sum() or 1)
-        return self.training.spec, self.classes, self.categories, trees, importances
+        return kind(self.training.spec, self.classes, self.categories, trees, importances, **own)
 
 
 def _draw_importances(figure: "Figure", scene: Scene) -> None:

@@ -143,13 +143,15 @@ class _Painter:
 
         edge: Any = {"edgecolor": ink(), "linewidth": 0.6, "linestyle": "--" if is_cut else "-"}
         corner = (x - 0.46 * self.slot, y)
-        self.axes.add_patch(Rectangle(corner, 0.92 * self.slot, _BOX, facecolor=color, **edge))
+        # The tint goes under the bar of classes, and the edge over it.
+        for style in ({"facecolor": color, "zorder": 0.5}, {"fill": False, "zorder": 2, **edge}):
+            self.axes.add_patch(Rectangle(corner, 0.92 * self.slot, _BOX, **style))
 
     def _bar(self, x: float, y: float, shares: Any) -> None:
         codes = np.flatnonzero(shares >= 0.005)
         widths = 0.92 * self.slot * shares[codes]
         starts = x - 0.46 * self.slot + np.cumsum(widths) - widths
-        colors = [color_of(code) for code in codes]
+        colors = [color_of(code) for code in codes.tolist()]
         self.axes.broken_barh(list(zip(starts, widths, strict=True)), (y, _BAR), facecolors=colors)
 
     def _fork(self, node: int, box: _Box, x: float, y: float) -> None:
