@@ -3,11 +3,28 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.kernels import Kernel
+
+
+class Bound(NamedTuple):
+    """What the mathematics takes: a kernel, and the training rows and new rows in its terms."""
+
+    kernel: Kernel
+    known: Floats
+    new: Floats
+
+
+def combine(operation: np.ufunc, bound: Iterable[Bound]) -> Bound:
+    """The sum or product of kernels, with their rows side by side."""
+    kernels, known_parts, new_parts = zip(*bound, strict=True)
+    edges = np.cumsum([0, *(x.shape[1] for x in known_parts)])
+    parts = tuple(zip(kernels, map(slice, edges, edges[1:]), strict=True))
+    return Bound(Combination(operation, parts), np.hstack(known_parts), np.hstack(new_parts))
 
 
 @dataclass(frozen=True)

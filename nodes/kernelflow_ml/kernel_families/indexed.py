@@ -47,11 +47,11 @@ class SharedCounts(Kernel):
         )
 
     def __call__(self, x: Floats, z: Floats) -> Floats:
-        products: Floats = (self._counts[_numbers(x)] @ self._counts[_numbers(z)].T).toarray()
+        products: Floats = (self._counts[numbers_of(x)] @ self._counts[numbers_of(z)].T).toarray()
         return products
 
     def diagonal(self, x: Floats) -> Floats:
-        return self._squares[_numbers(x)]
+        return self._squares[numbers_of(x)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +64,13 @@ class Lookup(Kernel):
     surely_mercer: bool = False
 
     def __call__(self, x: Floats, z: Floats) -> Floats:
-        left, right = _numbers(x), _numbers(z)
+        left, right = numbers_of(x), numbers_of(z)
         if right.max(initial=-1) < self.values.shape[1]:
             return self.values[np.ix_(left, right)]
         return self.values[np.ix_(right, left)].T
 
     def diagonal(self, x: Floats) -> Floats:
-        return self.own_values[_numbers(x)]
+        return self.own_values[numbers_of(x)]
 
     @property
     def is_positive_semidefinite(self) -> bool:
@@ -89,5 +89,6 @@ class Lookup(Kernel):
         return True
 
 
-def _numbers(rows: Floats) -> Indices:
+def numbers_of(rows: Floats) -> Indices:
+    """Which thing each row of data stands for."""
     return rows[:, 0].astype(np.intp)

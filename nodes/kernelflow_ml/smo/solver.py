@@ -20,10 +20,11 @@ _FRUITLESS_ATTEMPTS = 2
 
 @dataclass(frozen=True)
 class Allowance:
-    """The memory that one machine may spend on speed."""
+    """The memory that one machine may spend on speed, and the steps that it may take."""
 
     cache_bytes: int
     newton_rows: int
+    steps: float = math.inf  # Of SMO, where a whole turn of Newton's method counts as one.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,7 @@ class Solver:
     ) -> None:
         self._problem, self._source, self._allowance = problem, source, allowance
         self._tolerance = tolerance
+        self.steps = 0
         bounds = problem.lower, problem.upper
         self._state = SolverState(
             problem.start.copy(), problem.target.copy(), *bounds, problem.edges
@@ -76,7 +78,12 @@ class Solver:
         return Solution(state, Survey(state).levels(), gap)
 
     def _is_settled(self, survey: Survey) -> bool:
-        return survey.gap <= self._tolerance or self._objective() > self._problem.ceiling
+        if survey.gap <= self._tolerance or self.steps >= self._allowance.steps:
+            return True
+        return self._objective() > self._problem.ceiling
+
+    def _allowed(self, steps: int) -> int:
+        return int(max(min(steps, self._allowance.steps - self.steps), 0))
 
     def _objective(self) -> float:
         return self._state.objective(self._problem.target)
@@ -124,23 +131,26 @@ class Solver:
         state, everything = self._state, np.arange(len(self._state))
         self._aim.report(Survey(state).gap)
         part, block = state.subset(everything), self._gram.block(everything)
-        steps = 600 + 3 * len(state)
-        finished = pairs_plain.optimise_pairs(part, block, self._aim.goal, steps) < steps
+        steps = self._allowed(600 + 3 * len(state))
+        taken = pairs_plain.optimise_pairs(part, block, self._aim.goal, steps)
+        self.steps += taken
         state.move(everything, part.beta, DenseGram(block))
-        return finished
+        return taken < steps
 
     def _two_level_smo(self) -> bool:
         from kernelflow_ml.smo.descent import Descent
 
         size = len(self._state)
-        steps = 10_000 + 5 * size if self._rank() < math.inf else 50_000 + 100 * size
+        steps = self._allowed(10_000 + 5 * size if self._rank() < math.inf else 50_000 + 100 * size)
         descent = Descent(self._aim, steps, self._allowance.cache_bytes)
         descent.run(self._state, self._gram, np.empty(0, np.intp))
+        self.steps += steps - descent.steps_left
         return descent.steps_left > 0
 
     def _newton(self) -> bool:
         from kernelflow_ml.smo import newton, takeover
 
+        self.steps += 1
         diagonal = self._source.diagonal[self._problem.rows]
         arguments = self._state, self._gram, diagonal, self._aim
         if self._rank() < math.inf:

@@ -35,6 +35,7 @@ class Fit(Generic[Model]):
     at_bound: Mask  # For each of `coefficients.data`.
     decisions: Floats  # Likewise: its machine's value at its vector, to the tolerance plus 0.1%.
     weight_norms: Floats  # Each machine's ‖w‖; NaN if an indefinite kernel makes ‖w‖² negative.
+    steps: Indices  # How many the solver took for each machine.
     sigmoids: tuple[Sigmoid, ...] = ()  # Each machine's, if probabilities were asked for.
 
 
@@ -48,9 +49,11 @@ def fit_classifier(
     multiclass: Multiclass = "one_vs_one",
     weights: Floats | None = None,
     class_factors: Floats | None = None,
+    penalty_factors: Floats | None = None,
     probabilities: bool = False,
     ranks: Indices | None = None,
     tolerance: float = 1e-3,
+    max_steps: float = math.inf,
     resources: Resources = DEFAULT_RESOURCES,
 ) -> Fit[Classifier]:
     """C-SVC, or ν-SVC if `nu` is given, for classes coded 0, 1, 2, ….
@@ -58,6 +61,10 @@ def fit_classifier(
     An infinite `penalty` asks for a hard margin. A row counts as `weights` copies of itself, and
     `class_factors` multiply each class's penalty. `probabilities` adds Platt scaling, at the price
     of five more fits, whose folds go by `ranks`: by default the `row_ranks` of x.
+
+    `class_factors` count as weights, also for ν and for the probabilities. `penalty_factors`, above
+    0, multiply each class's penalty and nothing else: with ν, the penalty that ν amounts to.
+    A machine that has taken `max_steps` stops where it is.
     """
     x, codes = checks.checked_rows(x), np.asarray(codes)
     weights = checks.checked_weights(weights, len(x))
@@ -72,16 +79,17 @@ def fit_classifier(
     if nu is not None:
         checks.check_nu(nu, totals, sides)
     members = [np.flatnonzero((codes == code) & (weights > 0)) for code in range(len(totals))]
+    factors = None if penalty_factors is None else penalty_factors[codes]
 
     def fit_sides(classes: Sides, trainer: Trainer) -> tuple[Machine, Sigmoid | None]:
         rows = np.sort(np.concatenate(_parts(members, classes)), kind="stable")
         y = np.where(codes[rows] == classes[0], 1.0, -1.0)
         task = TwoClasses(classes, rows, y, weights[rows])
-        return _fit_two_classes(trainer, task, penalty, nu, repeats, tolerance)
+        return _fit_two_classes(trainer, task, penalty, factors, nu, repeats, tolerance)
 
     sizes = [sum(map(len, _parts(members, classes))) for classes in sides]
     jobs = [partial(fit_sides, classes) for classes in sides]
-    results, origin = train(jobs, sizes, x, kernel, resources)
+    results, origin = train(jobs, sizes, x, kernel, resources, max_steps=max_steps)
     fit = _gather([machine for machine, _ in results], x, kernel, origin, tolerance)
     sigmoids = tuple(sigmoid for _, sigmoid in results if sigmoid)
     platt = np.array([(one.a, one.b) for one in sigmoids]) if probabilities else None
@@ -99,6 +107,7 @@ def fit_regressor(
     nu: float | None = None,
     weights: Floats | None = None,
     tolerance: float = 1e-3,
+    max_steps: float = math.inf,
     resources: Resources = DEFAULT_RESOURCES,
 ) -> Fit[Machines]:
     """ε-SVR, or ν-SVR if `nu` is given. If y lies within one tube, there are no vectors."""
@@ -113,9 +122,10 @@ def fit_regressor(
     limits = penalty * checks.checked_weights(weights, len(x))
 
     def job(trainer: Trainer) -> Machine:
-        return formulations.svr(trainer, y, limits, epsilon, nu, tolerance)
+        machine = formulations.svr(trainer, y, limits, epsilon, nu, tolerance)
+        return replace(machine, steps=trainer.steps)
 
-    machines, origin = train([job], [2 * len(x)], x, kernel, resources)
+    machines, origin = train([job], [2 * len(x)], x, kernel, resources, max_steps=max_steps)
     return _gather(machines, x, kernel, origin, tolerance)
 
 
@@ -126,6 +136,7 @@ def fit_one_class(
     nu: float = 0.5,
     weights: Floats | None = None,
     tolerance: float = 1e-3,
+    max_steps: float = math.inf,
     resources: Resources = DEFAULT_RESOURCES,
 ) -> Fit[Machines]:
     """A function that is negative for outliers, which are at most a share `nu` of the rows."""
@@ -134,9 +145,12 @@ def fit_one_class(
     limits = checks.checked_weights(weights, len(x))
 
     def job(trainer: Trainer) -> Machine:
-        return formulations.one_class(trainer, limits, nu, tolerance)
+        machine = formulations.one_class(trainer, limits, nu, tolerance)
+        return replace(machine, steps=trainer.steps)
 
-    machines, origin = train([job], [len(x)], x, kernel, resources, balanced=False)
+    machines, origin = train(
+        [job], [len(x)], x, kernel, resources, balanced=False, max_steps=max_steps
+    )
     return _gather(machines, x, kernel, origin, tolerance)
 
 
@@ -149,6 +163,7 @@ def _fit_two_classes(
     trainer: Trainer,
     task: TwoClasses,
     penalty: float,
+    factors: Floats | None,
     nu: float | None,
     repeats: Repeats | None,
     tolerance: float,
@@ -156,6 +171,8 @@ def _fit_two_classes(
     def with_penalty(trainer: Trainer, task: TwoClasses) -> Machine:
         if math.isinf(penalty):
             return formulations.hard_margin(trainer, task, tolerance)
+        if factors is not None:
+            task = replace(task, weights=task.weights * factors[task.rows])
         return formulations.c_svc(trainer, task, penalty, tolerance)
 
     first, *folds = trainer.split(1 + calibration.FOLDS) if repeats else [trainer]
@@ -163,6 +180,9 @@ def _fit_two_classes(
         machine = with_penalty(first, task)
     else:  # The folds use the equivalent penalty, which unlike ν is feasible on any rows.
         machine, penalty = formulations.nu_svc(first, task, nu, tolerance)
+        if factors is not None:
+            machine = with_penalty(first, task)
+    machine = replace(machine, steps=first.steps)
     first.reach(1.0)
     if repeats is None:
         return machine, None
@@ -182,6 +202,8 @@ def _gather(
         unbiased = replace(model, biases=np.zeros(len(found)))
         model = replace(model, biases=biases - unbiased.decide(origin[None], Resources(1))[0])
     squares = np.array([m.squared_norm for m in found])
+    if (squares < 0).any():  # Only then, since a precomputed kernel takes long to answer.
+        squares[squares < 0] = 0.0 if kernel.is_positive_semidefinite else np.nan
     gap = max(m.gap for m in found)
     return Fit(
         model=model,
@@ -191,7 +213,6 @@ def _gather(
         gap=gap,
         at_bound=np.concatenate([m.at_bound for m in found]),
         decisions=np.concatenate([m.decisions for m in found]),
-        weight_norms=np.sqrt(
-            np.where(squares >= 0, squares, 0.0 if kernel.is_positive_semidefinite else np.nan)
-        ),
+        weight_norms=np.sqrt(squares),
+        steps=np.array([m.steps for m in found]),
     )

@@ -28,6 +28,7 @@ class Machine:
     squared_norm: float
     objective: float
     gap: float
+    steps: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,8 @@ def hard_margin(trainer: Trainer, task: TwoClasses, tolerance: float) -> Machine
     problem = replace(_margin_problem(task, np.full(len(task.y), 2 * ceiling)), ceiling=ceiling)
     found = trainer.solve(problem, tolerance)
     machine = _machine(problem, found)
-    if machine.objective < ceiling and machine.gap < 1 and not machine.at_bound.any():
+    may_separate = machine.gap < 1 or trainer.is_out_of_steps
+    if machine.objective < ceiling and may_separate and not machine.at_bound.any():
         return machine
     if not trainer.source.kernel.is_positive_semidefinite:
         raise FitError(
@@ -85,6 +87,8 @@ def nu_svc(
         lambda levels: (levels[0] - levels[1]) / 2,
         _SMALLEST_RHO * min(size or 1.0, 1.0),
     )
+    if rho <= 0 and trainer.is_out_of_steps:
+        rho = found.gap  # Too early to tell the margin's width from the error in it.
     if rho <= 0:
         convex = trainer.source.kernel.is_positive_semidefinite
         cause = "" if convex else ", or the kernel is too far from positive semi-definite"

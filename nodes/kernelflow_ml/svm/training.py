@@ -31,11 +31,21 @@ class Trainer:
     allowance: Allowance
     team: Team
     share: float
+    steps: int = 0  # Taken so far, over all its problems.
     _reached: float = 0.0
 
     def solve(self, problem: Problem, tolerance: float) -> Solution:
         """The solution, or the best that could be found: look at its gap."""
-        return Solver(problem, self.source, self.allowance, tolerance, self.reach).solve()
+        allowance = replace(self.allowance, steps=self.allowance.steps - self.steps)
+        solver = Solver(problem, self.source, allowance, tolerance, self.reach)
+        solution = solver.solve()
+        self.steps += solver.steps
+        return solution
+
+    @property
+    def is_out_of_steps(self) -> bool:
+        """Whether the caller's limit has stopped it, so that a wide gap proves nothing."""
+        return self.steps >= self.allowance.steps
 
     def split(self, parts: int) -> list["Trainer"]:
         """Trainers that divide this one's share among them."""
@@ -57,14 +67,15 @@ def train(
     resources: Resources,
     *,
     balanced: bool = True,
+    max_steps: float = math.inf,
 ) -> tuple[list[Result], Floats | None]:
     """Run jobs that have these numbers of variables. Also return the source's `origin`."""
     total, largest, budget = sum(sizes), max(sizes), resources.memory_bytes
     small = total <= SMALL
     row_bytes = 8 * (x.shape[1] + 2)
     store = max(len(x), largest) * row_bytes <= budget // 5
-    newton_rows = math.isqrt(budget // 4 // _BYTES_PER_NEWTON_VALUE)
-    allowance = Allowance(budget // 3, min(max(newton_rows, 256), _LARGEST_NEWTON_BLOCK))
+    newton_rows = max(math.isqrt(budget // 4 // _BYTES_PER_NEWTON_VALUE), 256)
+    allowance = Allowance(budget // 3, min(newton_rows, _LARGEST_NEWTON_BLOCK), max_steps)
     each = largest * (_BYTES_PER_VARIABLE + 2 * store * row_bytes) + max(
         min(8 * min(largest, LARGEST_CACHED) ** 2, allowance.cache_bytes),
         _BYTES_PER_NEWTON_VALUE * min(largest, allowance.newton_rows) ** 2,

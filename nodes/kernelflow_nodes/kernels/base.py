@@ -3,26 +3,17 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from kernelflow.extend import ColumnType, NodeError, Schema, Variant, listing
 from kernelflow.extend.provisional import SavedState
-from kernelflow_ml.arrays import Floats
-from kernelflow_ml.kernels import Kernel
+from kernelflow_ml.kernel_families.composed import Bound as Bound
 from kernelflow_ml.resources import Resources
 from kernelflow_nodes.kernels.rows import FeatureRows
 
 # Whatever a kernel learns from the training rows that is too large to be a setting. A model
 # file keeps it under these names, so each value is an array or fit for JSON.
 Learnt = Mapping[str, Any]
-
-
-class Bound(NamedTuple):
-    """What the mathematics takes: a kernel, and the training rows and new rows in its terms."""
-
-    kernel: Kernel
-    known: Floats
-    new: Floats
 
 
 @dataclass(frozen=True)

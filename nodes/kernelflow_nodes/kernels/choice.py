@@ -58,11 +58,7 @@ class Combination(KernelSettings):
             part.bind(under(f"parts.{n}", learnt), known, new, resources)
             for n, part in enumerate(self.parts)
         ]
-        kernels, known_parts, new_parts = zip(*bound, strict=True)
-        edges = np.cumsum([0, *(x.shape[1] for x in known_parts)])
-        parts = tuple(zip(kernels, map(slice, edges, edges[1:]), strict=True))
-        kernel = composed.Combination(self.operation, parts)
-        return Bound(kernel, np.hstack(known_parts), np.hstack(new_parts))
+        return composed.combine(self.operation, bound)
 
     def leaves(self) -> Iterator[KernelSettings]:
         for part in self.parts:
