@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import assert_all_finite, check_array, column_or_1d
@@ -21,6 +21,7 @@ from kernelflow_ml.kernels import Hypertangent, Kernel, Linear, Polynomial, Rbf,
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Fit, Machines, SparseRows
 from kernelflow_sklearn import columns, expansions, kernels, rules
+from kernelflow_sklearn.columns import is_sparse
 from kernelflow_sklearn.limits import resources_now
 
 KernelParameter = str | Callable[[Any, Any], Any]
@@ -85,7 +86,7 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _take_parameters(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's arguments just as they came, which `clone` relies on."""
-        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+        self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -99,7 +100,7 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit to the rows of X. A row with the weight w counts as w copies of itself."""
         # A fit that fails must not leave the last one's machines with this one's classes.
-        vars(self).pop("_expansion", None)
+        self.__dict__.pop("_expansion", None)
         rules.check_parameters(self, _RULES)
         x = self._checked_rows(X, reset=True)
         count = expansions.row_count(x)
@@ -137,8 +138,8 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
         vectors = self.support_vectors_
         weights = self._expansion.coefficient_matrix(vectors.shape[0]) @ vectors
         # Changing them would change no prediction.
-        (weights.data if issparse(weights) else weights).flags.writeable = False
-        return expansions.as_configured(weights) if issparse(weights) else weights
+        (weights.data if is_sparse(weights) else weights).flags.writeable = False
+        return expansions.as_configured(weights) if is_sparse(weights) else weights
 
     @abstractmethod
     def _target(self, y: Any, weights: Floats) -> Any:
@@ -159,7 +160,7 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
         x = self._checked_rows(X, reset=False)
         if isinstance(self._expansion, expansions.OfSparseRows):
             x = csr_array(x)
-        elif issparse(x) and not callable(self.kernel):
+        elif is_sparse(x) and not callable(self.kernel):
             raise ValueError(
                 f"You cannot use sparse input in {type(self).__name__!r} trained on dense data. "
                 "Pass X.toarray(), or fit on a sparse matrix."
@@ -175,15 +176,15 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
             if not len(table):
                 raise ValueError("X has no rows. Supply at least one.")
             # The name of a Series is no reason to warn of a list of texts later.
-            named = table if getattr(X, "ndim", 1) == 2 and not issparse(X) else np.asarray(table)
+            named = table if getattr(X, "ndim", 1) == 2 and not is_sparse(X) else np.asarray(table)
             validate_data(self, named, reset=reset, skip_check_array=True)
             return table
         if callable(self.kernel):
             return X
-        if self.kernel == "precomputed" and issparse(X):
+        if self.kernel == "precomputed" and is_sparse(X):
             raise TypeError("Sparse precomputed kernels are not supported. Pass X.toarray().")
         x = validate_data(self, X, reset=reset, dtype=np.float64, order="C", accept_sparse="csr")
-        if not issparse(x):
+        if not is_sparse(x):
             return x
         x = csr_array(x, copy=True)  # SciPy sorts indices in place, and X may be read-only.
         x.sum_duplicates()
@@ -199,12 +200,12 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
             return expansions.OfFunction(self.kernel)
         if self.kernel == "precomputed":
             return expansions.OfMatrix()
-        is_sparse = issparse(x)
-        if is_sparse and is_better_dense(x, resources.memory_bytes):
+        came_sparse = is_sparse(x)
+        if came_sparse and is_better_dense(x, resources.memory_bytes):
             x = x.toarray()  # So that gamma is a dense fit's, to the last bit.
         if self.gamma == "scale":
             with np.errstate(all="ignore"):  # The solver says so if x is too large.
-                self._gamma = (sparse_default_gamma if issparse(x) else default_gamma)(x, weights)
+                self._gamma = (sparse_default_gamma if is_sparse(x) else default_gamma)(x, weights)
         else:
             self._gamma = 1 / x.shape[1] if self.gamma == "auto" else float(self.gamma)
         formulas: dict[str, expansions.Formula] = {
@@ -213,7 +214,7 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
             "rbf": Rbf(self._gamma),
             "sigmoid": Hypertangent(self._gamma, float(self.coef0)),
         }
-        kind = expansions.OfSparseRows if is_sparse else expansions.OfDenseRows
+        kind = expansions.OfSparseRows if came_sparse else expansions.OfDenseRows
         return kind(formulas[self.kernel])
 
     def _publish(self, layout: Layout) -> None:
@@ -222,7 +223,7 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
         self.n_support_ = layout.counts.astype(np.int32)
         self.intercept_ = layout.biases.copy()
         self.dual_coef_: Any = layout.dual
-        if issparse(self.support_vectors_):
+        if is_sparse(self.support_vectors_):
             # With its zeros stored, as code that reads `dual_coef_.data` expects.
             matrix = csr_array(np.ones_like(layout.dual))
             matrix.data = layout.dual.ravel()

@@ -24,6 +24,7 @@ from kernelflow_sklearn.base import BaseSvm, KernelParameter, Layout, Options, c
 class BaseClassifier(ClassifierMixin, BaseSvm):  # type: ignore[misc]
     """A machine is positive for the first of its classes; but with only two, for the second."""
 
+    classes_: NDArray[Any]
     probability: bool | str
     class_weight: str | dict[Any, float] | None
     decision_function_shape: str
@@ -43,8 +44,8 @@ class BaseClassifier(ClassifierMixin, BaseSvm):  # type: ignore[misc]
         check_is_fitted(self)
         if self.break_ties and self.decision_function_shape == "ovo":
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
-        classes: NDArray[Any] = self.classes_
-        return classes[np.concatenate([self._winners(values.T) for values in self._decisions(X)])]
+        codes: Indices = np.concatenate([self._winners(values.T) for values in self._decisions(X)])
+        return self.classes_[codes]
 
     def _offers_probabilities(self) -> bool:
         if not self.probability or self.probability == "deprecated":
@@ -135,7 +136,7 @@ class BaseClassifier(ClassifierMixin, BaseSvm):  # type: ignore[misc]
             ) from None
 
     def _named(self, codes: tuple[int, int | None]) -> str:
-        return "the classes {!r} and {!r}".format(*self.classes_[list(codes)].tolist())
+        return "the classes {!r} and {!r}".format(*self.classes_[np.array(codes)].tolist())
 
     def _layout(self, fit: Fit[Classifier], target: Indices) -> Layout:
         """The vectors go by class. Each has a coefficient against every other class, in order."""

@@ -15,11 +15,16 @@ Table: TypeAlias = Any  # A pandas DataFrame, or an array with two dimensions.
 Column: TypeAlias = str | int
 
 
+def is_sparse(x: object) -> bool:
+    """SciPy's `issparse` narrows the type to a base class that has no methods."""
+    return issparse(x)
+
+
 def as_table(x: Any) -> Table:
     """x with rows and columns, where a plain list of texts is one column."""
     if hasattr(x, "iloc"):
         return x.to_frame() if x.ndim == 1 else x
-    if issparse(x):
+    if is_sparse(x):
         if not is_better_dense(csr_array(x), DEFAULT_RESOURCES.memory_bytes):
             raise ValueError(
                 f"This kernel needs dense rows, and X is a sparse matrix of {x.shape[0]:,} by "

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array, csr_matrix, issparse, vstack
+from scipy.sparse import csr_array, csr_matrix, vstack
 from sklearn import get_config
 from sklearn.utils import check_array
 
@@ -21,6 +21,7 @@ from kernelflow_ml.kernels import Hypertangent, Kernel, Linear, Polynomial, Rbf
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Machines, SparseRows
 from kernelflow_sklearn import columns, kernels
+from kernelflow_sklearn.columns import is_sparse
 
 Formula: TypeAlias = Linear | Polynomial | Rbf | Hypertangent
 
@@ -177,7 +178,7 @@ class OfFunction(OfMatrix):
 
     def _matrix(self, x: Any) -> Floats:
         values = self._function(x, self._known)
-        values = values.toarray() if issparse(values) else values
+        values = values.toarray() if is_sparse(values) else values
         matrix: Floats = check_array(values, dtype=np.float64, input_name="kernel(X, Z)")
         if matrix.shape != (wanted := (row_count(x), row_count(self._known))):
             raise ValueError(

@@ -23,7 +23,9 @@ def number(wanted: str, allows: Callable[[Any], bool]) -> Rule:
 
 
 def whole(least: int) -> Rule:
-    return Rule(f"a whole number from {least} on", lambda v: isinstance(v, Integral) and v >= least)
+    return Rule(
+        f"a whole number from {least} on", lambda v: isinstance(v, Integral) and int(v) >= least
+    )
 
 
 def one_of(*words: str) -> Rule:

@@ -36,7 +36,7 @@ class SparseKernel(Kernel):
             (matrix.data, columns.astype(matrix.indptr.dtype), matrix.indptr),
             shape=(matrix.shape[0], max(len(used), 1)),
         )
-        self._squares: Floats = (self._matrix * self._matrix).sum(axis=1)
+        self._squares = (self._matrix * self._matrix).sum(axis=1).astype(np.float64)
 
     def __call__(self, x: Floats, z: Floats) -> Floats:
         left, right = numbers_of(x), numbers_of(z)

@@ -180,8 +180,10 @@ def _fit_two_classes(
         machine = with_penalty(first, task)
     else:  # The folds use the equivalent penalty, which unlike ν is feasible on any rows.
         machine, penalty = formulations.nu_svc(first, task, nu, tolerance)
-        if factors is not None:
+        if factors is not None:  # A second fit, with steps of its own.
+            steps, first.steps = first.steps, 0
             machine = with_penalty(first, task)
+            first.steps = max(first.steps, steps)
     machine = replace(machine, steps=first.steps)
     first.reach(1.0)
     if repeats is None:
