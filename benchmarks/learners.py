@@ -35,7 +35,7 @@ RACES: dict[str, tuple[str, dict[str, Any], Any]] = {
     "gradient boosting": (
         "gradient_boosting_learner",
         CLASSES,
-        ensemble.HistGradientBoostingClassifier(early_stopping=False),
+        ensemble.HistGradientBoostingClassifier(early_stopping=False, l2_regularization=1),
     ),
     "naive Bayes": ("naive_bayes_learner", CLASSES, naive_bayes.GaussianNB()),
     "logistic regression": (

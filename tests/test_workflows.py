@@ -9,6 +9,7 @@ from sklearn.svm import SVR
 import kernelflow
 from tests.support import IRIS_WORKFLOW, WORKFLOWS
 
+CHURN = WORKFLOWS / "churn.yaml"
 SEARCHES = [WORKFLOWS / "spam_tuning.yaml", WORKFLOWS / "spam_loops.yaml"]
 
 
@@ -20,7 +21,7 @@ def run_without_a_warning(path):
 
 
 @pytest.mark.parametrize(
-    "path", sorted({*WORKFLOWS.rglob("*.yaml")} - {*SEARCHES}), ids=lambda path: path.name
+    "path", sorted({*WORKFLOWS.rglob("*.yaml")} - {*SEARCHES, CHURN}), ids=lambda path: path.name
 )
 def test_every_example_runs_without_a_warning(path, examples):
     run_without_a_warning(examples / path.relative_to(WORKFLOWS))
@@ -67,3 +68,22 @@ def test_penguins_are_all_scored_by_cross_validation(examples):
     metrics = kernelflow.load(examples / "penguins.yaml").run()["score"].metrics
     assert (metrics["rows"], metrics["missing"]) == (344, 0)
     assert metrics["accuracy"] > 0.97
+
+
+def test_the_churn_study_finds_the_rule_that_made_its_data(examples):
+    result = run_without_a_warning(examples / CHURN.name)
+    assert len(result) <= 16
+    scores = result["compare"].outputs["scores"].to_pandas().set_index("Model")["auc"]
+    assert scores["baseline"] == 0.5
+    # The rule is not linear.
+    assert min(scores[["tuned_svm", "forest", "boosting"]]) > scores["logistic"] > 0.8
+    importances = result["explain"].outputs["table"].to_pandas()["feature"].tolist()
+    assert {*importances[:4]} == {"support_calls", "contract", "months", "age"}
+
+    customers = pd.read_csv(examples / "data" / "churn.csv")
+    unseen = customers.loc[result["split"].outputs["test"].to_pandas().index]
+    model = kernelflow.load_model(examples / "output" / "churn.kfmodel")
+    said = model.predict(unseen.drop(columns="churned").iloc[:, ::-1])["Prediction (churned)"]
+    leaves, warned = unseen["churned"] == "yes", said == "yes"
+    cost = 5 * (leaves & ~warned).sum() + (warned & ~leaves).sum()
+    assert cost < 0.7 * 5 * leaves.sum()  # Which is what doing nothing costs.

@@ -21,7 +21,7 @@ from kernelflow.settings.description import describe_settings
 from tests.support import ROOT, WORKFLOWS
 
 # What is slow to run must only open and be valid.
-SLOW = ("lessons", "spam_svm.yaml", "spam_tuning.yaml")
+SLOW = ("lessons", "churn.yaml", "spam_svm.yaml", "spam_tuning.yaml")
 
 
 def documented_names():

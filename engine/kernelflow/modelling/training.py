@@ -170,8 +170,9 @@ def _review_choice(context: Context, table: Table, roles: Roles) -> None:
     if roles.target:  # As the last text column, it may have become the target unasked.
         warn_of_stray_words(context, table, roles.target, "taken for classes")
     if ignored and not roles.carries_labels:
+        what = "Neither numbers nor text" if roles.reads_categories else "Not numeric"
         context.warn(
-            f"Not numeric, and so not used as features: {listing(ignored)}. Convert such a column "
+            f"{what}, and so not used as features: {listing(ignored)}. Convert such a column "
             "to use it, or set 'features' to confirm."
         )
     for name in roles.features if roles.reads_categories else ():
