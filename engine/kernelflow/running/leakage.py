@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kernelflow.errors import counted
+from kernelflow.modelling.steps import ResamplingNode
 from kernelflow.node.loops import LoopStart
 from kernelflow.node.ports import TABLE
 from kernelflow.planning.loops import Loop
@@ -96,5 +97,7 @@ def _cure(plan: Plan, learner: str, cross_validations: Iterable[Loop]) -> str:
         )
     folded = any(learner not in loop.members for loop in cross_validations)
     splitter = "X-Partitioner" if folded else "Partitioner"
+    if isinstance(plan.steps[learner].node, ResamplingNode):
+        return f"Move '{learner}' behind the {splitter}'s train output."
     reuse = "join its result" if all(_gives_tables(plan, learner)) else "apply its model"
     return f"Move '{learner}' behind the {splitter}'s train output, and {reuse} to the test output."

@@ -1,15 +1,17 @@
 """The nearest rows within one table, between which SMOTE draws new ones."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 
 from kernelflow_ml.arrays import Floats, Indices, spans
 
+Search = Literal["nearest", "knime", "knime_with_self"]
 _VALUES_AT_ONCE = 2**15
 
 
-def row_neighbours(x: Floats, rows: Indices, count: int, as_knime: bool) -> Iterator[Indices]:
+def row_neighbours(x: Floats, rows: Indices, count: int, search: Search) -> Iterator[Indices]:
     """For each of `rows`, the `count` nearest others and any as near as the last, nearest first.
 
     Two rows do not differ in a column where one of them has NaN.
@@ -23,8 +25,8 @@ def row_neighbours(x: Floats, rows: Indices, count: int, as_knime: bool) -> Iter
             steps *= steps
             squares += np.fmax(steps, 0) if gappy else steps
         for row, distances in zip(rows[span], np.sqrt(squares), strict=True):
-            others = np.delete(np.arange(len(x)), row)
-            yield (_as_knime if as_knime else _nearest)(others, distances[others], count)
+            others = np.delete(np.arange(len(x)), [] if search == "knime_with_self" else [row])
+            yield (_nearest if search == "nearest" else _as_knime)(others, distances[others], count)
 
 
 def _nearest(rows: Indices, distances: Floats, count: int) -> Indices:

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from kernelflow.extend import (
     TABLE,
+    Advanced,
     Automatic,
     ColumnOf,
     ColumnType,
@@ -34,6 +35,7 @@ from kernelflow_nodes.cells_by_type import Cells, as_texts
 from kernelflow_nodes.computed_columns import as_integers
 from kernelflow_nodes.prepare.recoding import Recoding, RecodingSpec
 
+_LIMIT = 2**31
 _TYPES = (ColumnType.TEXT, ColumnType.BOOLEAN)
 
 
@@ -46,15 +48,16 @@ def _spec(columns: tuple[str, ...], replace: bool) -> RecodingSpec:
 class Numbering(Recoding):
     title: ClassVar[str] = "Category to Number"
 
-    # Each column's categories, whose numbers are their places.
+    # Each column's categories, in the order of their numbers.
     columns: dict[str, tuple[str, ...]]
     replace: bool
+    start: int
     unseen: int | None
 
     def __post_init__(self) -> None:
         distinct = (len(set(own)) == len(own) for own in self.columns.values())
         require_consistent("columns", self.columns and all(distinct))
-        require_consistent("unseen", abs(self.unseen or 0) < 2**31)
+        require_consistent("start", max(abs(self.start), abs(self.unseen or 0)) < _LIMIT)
 
     @property
     def spec(self) -> RecodingSpec:
@@ -73,13 +76,13 @@ class Numbering(Recoding):
                 f"{counted(int(is_new.sum()), 'row')}, which the fitted rows did not have. Such a "
                 f"row gets {outcome}."
             )
-        return as_integers(numbers.mask(numbers < 0).mask(is_new, self.unseen))
+        return as_integers((numbers + self.start).mask(numbers < 0).mask(is_new, self.unseen))
 
     def describe(self) -> Summary:
         rows = [
             (name, category, number)
             for name, own in self.columns.items()
-            for number, category in enumerate(own)
+            for number, category in enumerate(own, self.start)
         ]
         frame = pd.DataFrame(rows, columns=["Column", "Category", "Number"])
         headline = f"Numbers for the categories of {counted(len(self.columns), 'column')}"
@@ -113,10 +116,13 @@ class CategoryToNumber(FittingNode):
     categories: Annotated[tuple[str, ...], ShowWhen("order", ("given",))] = Field(
         default=(), description="Every category, the lowest first, like small, medium, large."
     )
+    start: Annotated[int, Advanced()] = Field(
+        default=0, gt=-_LIMIT, lt=_LIMIT, description="The first category's number."
+    )
     unseen: Annotated[int | None, Automatic("a missing cell")] = Field(
         default=None,
-        gt=-(2**31),
-        lt=2**31,
+        gt=-_LIMIT,
+        lt=_LIMIT,
         description="The number for a category that only new rows have, such as -1.",
     )
     replace: bool = Field(default=False, description="Put the numbers in place of the categories.")
@@ -131,14 +137,14 @@ class CategoryToNumber(FittingNode):
 
     def fit(self, context: Context, table: Table) -> Numbering:
         found = {name: self._categories(context, table, name) for name in self.columns}
-        return Numbering(found, self.replace, self.unseen)
+        return Numbering(found, self.replace, self.start, self.unseen)
 
     def _categories(self, context: Context, table: Table, name: str) -> tuple[str, ...]:
         found = _texts(table.column(name)).dropna().unique().tolist()
         if self.categories:
             if others := [one for one in found if one not in self.categories]:
                 raise NodeError(
-                    f"'{name}' also has {listing(others)}. List every category, or correct the data.",
+                    f"'{name}' also has {listing(others)}. List every category, or correct it.",
                     "categories",
                 )
             return self.categories

@@ -33,7 +33,7 @@ from kernelflow.extend.provisional import (
     warn_of_lookalikes,
 )
 from kernelflow_ml.arrays import Floats, Indices
-from kernelflow_ml.methods.row_neighbours import row_neighbours
+from kernelflow_ml.methods.row_neighbours import Search, row_neighbours
 from kernelflow_nodes.cells_by_type import Cells
 from kernelflow_nodes.formula.long_numbers import floats_would_round
 from kernelflow_nodes.prepare.java_random import JavaRandom
@@ -72,12 +72,17 @@ class Smote(ResamplingNode):
         default=None, gt=0, le=1000, description="Add this many rows for each row, in every class."
     )
     seed: int = Field(default=42, description="The same seed gives the same rows every time.")
-    knime_neighbours: Annotated[bool, Advanced()] = Field(
-        default=False,
-        title="KNIME's neighbours",
-        description="Count a class's first row among every row's neighbours, however far it is. "
-        "KNIME does, so this gives its rows for the same seed.",
+    search: Annotated[Search, Advanced()] = Field(
+        default="nearest",
+        title="Neighbour search",
+        description="To get KNIME's rows: it always counts a class's first row as a neighbour and, "
+        "unless it holds the table in memory, also the row itself.",
     )
+
+    @property
+    def learns_from_rows(self) -> bool:
+        """A new row tells of its neighbours, so rows that are scored must not come through here."""
+        return True
 
     def configure(self, table: Schema) -> Specs:
         if table.complete:
@@ -165,7 +170,7 @@ class Smote(ResamplingNode):
             uses[generator.shuffled(list(range(len(rows))))[:rest]] += 1
             generator.next_int(1)  # KNIME's shuffle also swaps the first row with itself.
             used = np.flatnonzero(uses)
-            found = row_neighbours(x[rows], used, self.neighbours, self.knime_neighbours)
+            found = row_neighbours(x[rows], used, self.neighbours, self.search)
             for first, near in zip(used, found, strict=True):
                 for _ in range(uses[first]):
                     share = generator.next_double()
