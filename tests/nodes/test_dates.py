@@ -233,3 +233,18 @@ def test_a_chain_starts_after_a_lag_so_that_every_fold_has_its_history(tmp_path)
     assert "future" not in warnings_of(run, "in_time")
     saved = read_model(tmp_path / "m.kfmodel").spec
     assert (saved.features, saved.target.name) == (("day", "sales(-1)"), "sales")
+
+
+def test_a_saved_model_predicts_one_row_from_the_text_of_its_date(tmp_path):
+    nodes = {
+        "dates": ("string_to_date", "read", {"columns": ["day"], "date_format": "%d/%m/%Y"}),
+        "since": ("date_difference", "dates", {"end": "day", "fixed_date": "2024-01-01"}),
+        "learn": ("kernel_ridge_regression", "since", {"target": "sales"}),
+        "whole": ("pipeline", {"model": "learn"}),
+        "save": ("model_writer", {"model": "whole"}, {"path": "m.kfmodel"}),
+    }
+    ran(tmp_path, nodes, read=SALES.assign(day=SALES["day"].dt.strftime("%d/%m/%Y")))
+    saved, new = read_model(tmp_path / "m.kfmodel"), pd.DataFrame({"day": ["02/01/2024"]})
+    found = run_node("predictor", model=saved, table=new).table
+    expected = run_node("predictor", model=saved.model, table=pd.DataFrame({"difference": [1]}))
+    assert found["Prediction (sales)"].equals(expected.table["Prediction (sales)"])

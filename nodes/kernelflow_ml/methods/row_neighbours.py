@@ -16,7 +16,7 @@ def row_neighbours(x: Floats, rows: Indices, count: int, search: Search) -> Iter
 
     Two rows do not differ in a column where one of them has NaN.
     """
-    columns, has_gaps = np.ascontiguousarray(x.T), np.isnan(x).any(axis=0)
+    columns, has_gaps = np.ascontiguousarray(x.T), [np.isnan(one).any() for one in x.T]
     for span in spans(len(rows), _VALUES_AT_ONCE // len(x) + 1):
         # Column by column, so that equal distances come out equal.
         squares = np.zeros((span.stop - span.start, len(x)))

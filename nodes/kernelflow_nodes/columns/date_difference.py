@@ -78,7 +78,7 @@ class DateDifference(RowWiseNode):
     def execute(self, context: Context, table: Table) -> Outputs:
         start, end = self._ends(table)
         if self.unit in _SECONDS:
-            counts = (end - start) / pd.Timedelta(seconds=_SECONDS[self.unit])
+            counts: Cells = (end - start).dt.total_seconds() / _SECONDS[self.unit]
         else:
             counts = as_integers(np.trunc(_whole_months(start, end) / _MONTHS[self.unit]))
         return {"table": table.with_columns({self.column: counts}, [self._column(table.schema)])}

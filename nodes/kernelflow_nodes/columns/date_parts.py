@@ -86,7 +86,7 @@ class DateParts(RowWiseNode):
         return {"table": table.with_columns(self._columns(table))}
 
     def execute(self, context: Context, table: Table) -> Outputs:
-        values = {}
+        values: dict[str, Cells] = {}
         for name in self.columns:
             dates = self._local(context, table.column(name)).dt
             values |= {f"{name}_{part}": as_integers(_PARTS[part](dates)) for part in self.parts}

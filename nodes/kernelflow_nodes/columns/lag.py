@@ -103,7 +103,8 @@ class Lag(Node):
                 "earlier values."
             )
         rows = table.take(~lost)
-        series, times = np.zeros(len(rows), np.intp), np.arange(len(rows))
+        series: Indices = np.zeros(len(rows), np.intp)
+        times: Indices = np.arange(len(rows))
         if self.groups:
             series = rows.to_pandas().groupby(list(self.groups), sort=False).ngroup().to_numpy()
         if self.time_column:

@@ -123,7 +123,7 @@ class Evaluator:
         found = np.zeros(len(texts), bool)
         for pattern, rows in patterns.groupby(patterns).indices.items():
             self.context.progress(0)
-            found[rows] = _match(sign, texts.take(rows), str(pattern))
+            found[rows] = _match(sign, texts.iloc[rows], str(pattern))
         return found
 
 

@@ -47,8 +47,10 @@ class CodeInput(TextInput):
 
     def __init__(self, code: Code) -> None:
         super().__init__(code.example, _LINES)
-        family = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
-        self.setStyleSheet(f"QPlainTextEdit {{ font-family: '{family}', monospace; }}")
+        # Not by a style sheet: while that is applied anew, lines would wrap in another font.
+        font = self.font()
+        font.setFamily(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family())
+        self.setFont(font)
         self._numbers = _LineNumbers(self)
         self._comments = _Comments(self.document(), _COMMENT_MARKS.get(code.language))
         self.blockCountChanged.connect(self._make_room)
