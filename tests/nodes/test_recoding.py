@@ -39,6 +39,11 @@ def test_given_edges_cut_as_pandas_does(closed):
     assert found["x (binned)"].equals(expected.astype("str"))
 
 
+def test_a_decimal_on_an_edge_is_not_missed_by_rounding():
+    found = binned(np.arange(11) / 10, bins=10, naming="numbers")
+    assert found.table["x (binned)"].tolist() == [*range(10), 9]
+
+
 def test_what_bins_are_called():
     found = binned([-np.inf, 1, np.inf], method="edges", edges=[1, 1.0000001], naming="ranges")
     assert found.table["x (binned)"].tolist() == ["(-inf, 1)", "[1, 1.0000001)", "[1.0000001, inf)"]

@@ -72,7 +72,7 @@ def test_ids_and_classes_are_copied_and_doubts_are_told():
     found = run_node("smote", {"column": "y"}, table=marked)
     assert (found.table["id"][8:] - 2**60).tolist() == [4, 5, 6, 6, 6]
     assert found.table["y"][8:].tolist() == [2, 2, 3, 3, 3]
-    for doubt in ("'x' are missing", "only one row of '3.0'", "'y' is missing in 1 row"):
+    for doubt in ("missing cells in 'x'", "only one row of '3.0'", "'y' is missing in 1 row"):
         assert doubt in found.warnings
     assert "were rounded" in run_node("smote", {"column": "y"}, table=rows).warnings
     with pytest.raises(NodeError, match="holds no classes"):

@@ -1,5 +1,6 @@
 """The Binner node."""
 
+import math
 from itertools import pairwise
 from typing import Annotated, Literal
 
@@ -107,13 +108,17 @@ class Binner(FittingNode):
         if not len(values):
             raise NodeError(f"'{name}' has no value to find edges in. Leave it out.", "columns")
         if self.method == "equal_width":
-            edges = np.linspace(values[0], values[-1], self.bins + 1)[1:-1]
+            steps = np.linspace(values[0], values[-1], self.bins + 1)
+            # Three tenths of 1 come out as 0.30000000000000004, and 0.3 would fall short of that.
+            digits = 14 - math.floor(math.log10(np.abs(steps).max() or 1))
+            edges = np.array([round(edge, digits) for edge in steps[1:-1].tolist()])
         else:
             # In whole numbers first, or an edge that is due on a value would just miss it.
             places = np.arange(1, self.bins) * (len(values) - 1) / self.bins
             edges = np.interp(places, np.arange(len(values)), values)
-        # An edge on this value would leave the outermost bin empty.
-        edges = np.unique(edges[edges != values[0 if self.closed == "left" else -1]])
+        # No outer bin is to be empty.
+        below = np.searchsorted(values, edges, self.closed)
+        edges = np.unique(edges[(below > 0) & (below < len(values))])
         if len(edges) + 1 < self.bins:
             found = (
                 f"So many values of '{name}' are equal that it has {counted(len(edges) + 1, 'bin')}"

@@ -65,8 +65,8 @@ def binning_spec(columns: list[str], are_texts: bool, replace: bool) -> Recoding
 
 
 def ranges(edges: tuple[float, ...], closed: Closed) -> tuple[str, ...]:
-    """Such as [18, 65), with as many digits as tell the edges apart, and at least six."""
-    for digits in range(6, 18):
+    """Such as [18, 65), with as many digits as tell the edges apart, and at least ten."""
+    for digits in range(10, 18):
         shown = [as_text(float(f"{edge:.{digits}g}")).removesuffix(".0") for edge in edges]
         if len(set(shown)) == len(shown):
             break

@@ -135,7 +135,7 @@ class Smote(ResamplingNode):
     def _review(self, context: Context, table: Table, features: list[str]) -> None:
         if gappy := [name for name in features if table.column(name).hasnans]:
             context.warn(
-                f"Cells of {listing(gappy)} are missing. Such a row seems nearer to others than it "
+                f"There are missing cells in {listing(gappy)}. Such a row seems nearer than it "
                 "is, and passes its gaps on to new rows. Put a Missing Value before this node."
             )
         for name in features:
