@@ -106,7 +106,9 @@ class Lag(Node):
         series: Indices = np.zeros(len(rows), np.intp)
         times: Indices = np.arange(len(rows))
         if self.groups:
-            series = rows.to_pandas().groupby(list(self.groups), sort=False).ngroup().to_numpy()
+            series = (
+                rows.to_pandas().groupby(list(self.groups), sort=False).ngroup().to_numpy(np.intp)
+            )
         if self.time_column:
             times = pd.factorize(rows.column(self.time_column), sort=True)[0]
         order = np.lexsort((times, series))

@@ -76,7 +76,7 @@ class Smote(ResamplingNode):
         default="nearest",
         title="Neighbour search",
         description="To get KNIME's rows: it always counts a class's first row as a neighbour and, "
-        "unless it holds the table in memory, also the row itself.",
+        "for some inputs, also the row itself.",
     )
 
     @property
