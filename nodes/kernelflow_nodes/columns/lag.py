@@ -103,12 +103,10 @@ class Lag(Node):
                 "earlier values."
             )
         rows = table.take(~lost)
-        series: Indices = np.zeros(len(rows), np.intp)
+        series = np.zeros(len(rows), np.intp)
         times: Indices = np.arange(len(rows))
         if self.groups:
-            series = (
-                rows.to_pandas().groupby(list(self.groups), sort=False).ngroup().to_numpy(np.intp)
-            )
+            series[:] = rows.to_pandas().groupby(list(self.groups), sort=False).ngroup()
         if self.time_column:
             times = pd.factorize(rows.column(self.time_column), sort=True)[0]
         order = np.lexsort((times, series))
