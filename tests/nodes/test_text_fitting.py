@@ -67,7 +67,7 @@ NODES = {
     "scree": ("pca", ROWS, {}),
     "tree": ("decision_tree_learner", ROWS, {}),
     "forest": ("random_forest_learner", ROWS, {"trees": 2}, X, Y),
-    "boosting": ("gradient_boosting_learner", ROWS, {"trees": 2}),
+    "boosting": ("gradient_boosting_learner", ROWS, {"rounds": 2}),
     "bayes": ("naive_bayes_learner", {"table": "two"}, {}, X, Y, *TWO),
     "logistic": ("logistic_regression_learner", {"table": "two"}, {}, X, Y),
     "straight": ("linear_regression_learner", ROWS, {}, X),
