@@ -41,18 +41,20 @@ class LoadedWorkflow:
         tables: Mapping[str, Any] | None = None,
         only: Iterable[str] | None = None,
         scheduler: str | None = None,
+        allow_scripts: bool = False,
     ) -> RunResult:
         """Execute all nodes, or `only` these and what they need.
 
         `overrides` sets variables (`"penalty"`) and settings (`"learn.kernel.sigma"`) for this run.
         `tables` has DataFrames to take the place of nodes' outputs, by `"NODE"` or `"NODE.PORT"`.
         With the address of a Dask `scheduler`, the iterations of loops run on its cluster.
+        Scripts run only with `allow_scripts`, which is for a workflow whose code you trust.
         An invalid workflow raises `WorkflowError`. A node that fails does not: see `RunResult.ok`.
         """
         plan = make_plan(self._workflow, overrides, tables=tables)
         named = [only] if isinstance(only, str) else only
         targets = None if named is None else [plan.step(node_id).id for node_id in named]
-        plan.require_valid(targets)
+        plan = plan.runnable(targets, allow_scripts=allow_scripts)
         with spreader_for(scheduler) as spread:
             result = run_plan(plan, targets, cache=self._cache, spread=spread)
         if (disk := self._cache.disk) and disk.complaint:

@@ -61,6 +61,14 @@ class FileError(NodeError):
     """A file that a node reads is missing or unreadable."""
 
 
+class CodeError(NodeError):
+    """A fault in a setting that holds code. Its editor marks the `line`, which counts from 1."""
+
+    def __init__(self, message: str, setting: str | None = None, line: int | None = None) -> None:
+        super().__init__(f"Line {line}: {message}" if line else message, setting)
+        self.line = line
+
+
 class Cancelled(BaseException):
     """The user stopped the run. Not an `Exception`, so that no node swallows it by accident."""
 

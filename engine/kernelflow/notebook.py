@@ -42,5 +42,9 @@ def grid(frame: pd.DataFrame, *, row_ids: bool = True) -> str:
     )
 
 
+def printed(title: str, text: str) -> str:
+    return folded(title, f"<pre>{escape(text)}</pre>", is_open=True) if text else ""
+
+
 def folded(title: str, content: str, *, is_open: bool = False) -> str:
     return f"<details{' open' * is_open}><summary>{escape(title)}</summary>{content}</details>"

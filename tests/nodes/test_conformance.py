@@ -14,6 +14,7 @@ from kernelflow.extend import Context, Model, Schema, Table
 from kernelflow.model_file import read_model, write_model
 from kernelflow.node.loops import LoopStart
 from kernelflow.node.reference import help_text, summary_line
+from kernelflow.node.script import Script
 from kernelflow.planning.planner import make_plan
 from kernelflow.registry import node_class, node_types
 from kernelflow.running.execution import inputs_of
@@ -39,6 +40,7 @@ def whole_runs(tmp_path_factory):
     runs = []
     for path in sorted(Path(__file__).parent.glob("every_*.yaml")):
         plan = make_plan(read_workflow(Path(shutil.copy(path, folder))))
+        plan = plan.runnable(allow_scripts=True)
         runs.append((plan, run_plan(plan), run_plan(plan)))
         assert runs[-1][1].ok, runs[-1][1]
     return runs
@@ -102,7 +104,8 @@ def test_inputs_are_untouched(uses, whole_runs):
         of_loops = {"metrics": {"accuracy": 1}} if getattr(step.node, "judges", None) else {}
         if isinstance(step.node, LoopStart):
             of_loops["iteration"] = step.node.iterations(Context(), **inputs)[0]
-        step.node.execute(Context(), **inputs, **of_loops)
+        of_scripts = {"folder": Path.cwd()} if isinstance(step.node, Script) else {}
+        step.node.execute(Context(), **inputs, **of_loops, **of_scripts)
         assert_same(inputs, before)
 
 

@@ -106,6 +106,8 @@ def _write(archive: zipfile.ZipFile, product: Product) -> None:
             schemas[port] = None
         archive.writestr(f"output{number}", content.getbuffer())
     write_array("rows_seen", product.rows_seen)
+    if product.printed:
+        archive.writestr("printed.txt", product.printed)
     notes = [schemas, dict(product.metrics), product.warnings, product.seconds]
     archive.writestr("product.json", json.dumps(notes))
 
@@ -128,4 +130,5 @@ def _read(archive: zipfile.ZipFile) -> Product:
         else:
             like = saved_value({port: columns}, port, list[Column])
             outputs[port] = Table(pd.read_parquet(content), like, array(f"origins{number}"))
-    return Product(outputs, metrics, tuple(warnings), seconds, array("rows_seen"))
+    printed = archive.read("printed.txt").decode() if "printed.txt" in archive.namelist() else ""
+    return Product(outputs, metrics, tuple(warnings), seconds, array("rows_seen"), printed)

@@ -17,6 +17,7 @@ class Product:
     seconds: float
     # For a node that learns from rows or scores them, their origins.
     rows_seen: NDArray[np.int64] | None = None
+    printed: str = ""
 
     @property
     def specs(self) -> Specs:

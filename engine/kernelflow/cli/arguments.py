@@ -35,6 +35,12 @@ Scheduler = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Send the iterations of loops to this Dask scheduler."),
 ]
+AllowScripts = Annotated[
+    bool,
+    typer.Option(
+        "--allow-scripts", help="Run the workflow's scripts. They can do all that you can."
+    ),
+]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
 Debug = Annotated[bool, typer.Option("--debug", help="Show tracebacks.")]
 

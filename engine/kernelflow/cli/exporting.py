@@ -8,7 +8,9 @@ from kernelflow.cli.terminal import complain, not_written
 from kernelflow.errors import NodeError
 from kernelflow.files import file_identity
 from kernelflow.model_file import MODEL_SUFFIX, write_model
+from kernelflow.modelling.predictive import PredictiveModel
 from kernelflow.node.ports import ANY_MODEL, TABLE
+from kernelflow.node.script import unsaved_script_warning
 from kernelflow.planning.cross_checks import files_read, files_written, matched_by
 from kernelflow.planning.outputs import OutputId
 from kernelflow.planning.plan import Plan
@@ -68,6 +70,9 @@ def write_export(plan: Plan, export: Export, result: RunResult) -> bool:
                 complain("warning", f"{export.path}: {warning}")
         else:
             write_model(payload, export.path)
+            features = payload.spec.columns if isinstance(payload, PredictiveModel) else ()
+            if lacking := unsaved_script_warning(features):
+                complain("warning", f"{export.path}: {lacking}")
     except (NodeError, OSError) as error:
         not_written(export.path, error)
         return False

@@ -13,7 +13,7 @@ from kernelflow.caching.disk_cache import DiskCache
 from kernelflow.cli.terminal import complain, visible, write_line
 from kernelflow.planning.plan import Plan
 from kernelflow.running.cluster import spreader_for
-from kernelflow.running.events import Event, Finished, Listener, Progressed, Started
+from kernelflow.running.events import Event, Finished, Listener, Printed, Progressed, Started
 from kernelflow.running.results import RunResult
 from kernelflow.running.runner import run_plan
 
@@ -42,7 +42,7 @@ def run_in_terminal(
                 targets,
                 cache=Cache(disk=disk),
                 cancel=cancel,
-                listener=listener,
+                listener=_with_prints(listener),
                 spread=spread,
             )
         finally:
@@ -50,6 +50,33 @@ def run_in_terminal(
     if disk and disk.complaint:
         complain("warning", disk.complaint)
     return result
+
+
+def _with_prints(display: Listener) -> Listener:
+    """A script's prints go to standard error, each line once it is whole, and with its node."""
+    shown: dict[str, int] = {}
+
+    def show(name: str, text: str) -> None:
+        new, shown[name] = text[shown.get(name, 0) :], len(text)
+        for line in new.removesuffix("\n").split("\n") if new else ():
+            _write_above_bars(visible(f"{name} | {line.expandtabs()}"))
+
+    def listener(event: Event) -> None:
+        if isinstance(event, Printed):
+            show(event.step.id, event.text[: event.text.rfind("\n") + 1])
+            return
+        if isinstance(event, Finished):
+            show(event.step.id, event.result.printed)
+        display(event)
+
+    return listener
+
+
+def _write_above_bars(line: str) -> None:
+    if sys.stderr.isatty():
+        print(line, file=sys.stderr)  # While bars show, rich stands in for this stream.
+    else:
+        write_line(line, err=True)
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import typer
 
 from kernelflow.cli import Status
 from kernelflow.cli.arguments import (
+    AllowScripts,
     Assignments,
     CacheFolder,
     Debug,
@@ -51,6 +52,7 @@ def run(
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
+    allow_scripts: AllowScripts = False,
     cache: CacheFolder = None,
     scheduler: Scheduler = None,
     quiet: Quiet = False,
@@ -58,8 +60,7 @@ def run(
 ) -> None:
     """Execute a workflow, and print its scores and warnings."""
     try:
-        plan = plan_for(workflow, assignments)
-        plan.require_valid()
+        plan = plan_for(workflow, assignments).runnable(allow_scripts=allow_scripts)
         planned = plan_exports(plan, exports or [])
         result = run_in_terminal(plan, quiet=quiet, cache_folder=cache, scheduler=scheduler)
     except WorkflowError as error:
@@ -84,13 +85,14 @@ def inspect(
     output: Annotated[str, typer.Argument(metavar="NODE[.PORT]", help="The output to show.")],
     assignments: Assignments = None,
     rows: Annotated[int, typer.Option(min=0, help="How many rows to show; 0 is all.")] = 10,
+    allow_scripts: AllowScripts = False,
     cache: CacheFolder = None,
     debug: Debug = False,
 ) -> None:
     """Run just what one output needs, and show it."""
     plan = plan_for(workflow, assignments)
     source = plan.output(Link.parse(output))
-    plan.require_valid([source.node])
+    plan = plan.runnable([source.node], allow_scripts=allow_scripts)
     if source.port in plan.flat.classes[source.node].views:
         raise invalid_call(
             f"'{output}' is a picture. Save it with `run --export {output}=FILE.png`."
@@ -122,6 +124,7 @@ def report(
         Path, typer.Option("--output", "-o", metavar="FILE.html", help="The page to write.")
     ],
     assignments: Assignments = None,
+    allow_scripts: AllowScripts = False,
     cache: CacheFolder = None,
     scheduler: Scheduler = None,
     quiet: Quiet = False,
@@ -132,8 +135,7 @@ def report(
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise invalid_call(f"A report is a web page. End the name {output} in .html.")
-    plan = plan_for(workflow, assignments)
-    plan.require_valid()
+    plan = plan_for(workflow, assignments).runnable(allow_scripts=allow_scripts)
     if reason := files_read(plan).get(file_identity(output)) or matched_by(plan, output):
         raise invalid_call(f"{output.name} {reason}. Choose another file.")
     result = run_in_terminal(plan, quiet=quiet, cache_folder=cache, scheduler=scheduler)
@@ -153,6 +155,8 @@ def validate(workflow: WorkflowPath, assignments: Assignments = None, debug: Deb
     if plan.problems:
         raise WorkflowError(plan.problems)
     say(f"{workflow}: {counted(len(plan.steps), 'node')}, no problems.")
+    if scripts := plan.scripts():
+        say(f"A run needs --allow-scripts, for the code of {listing(scripts)}.")
     _show_placeholders(plan, plan.steps)
 
 

@@ -14,6 +14,7 @@ CATEGORY_COLORS = {
     "Score": "#cf4487",
     "Plots": "#a346c2",
     "Loops": "#b08400",
+    "Scripts": "#3572a5",
     "Components": "#52708f",
     "Imported": "#7d8797",
 }

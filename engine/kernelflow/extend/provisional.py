@@ -66,7 +66,9 @@ from kernelflow.node.saved import (
     saved_numbers,
     saved_value,
 )
-from kernelflow.settings.hints import Code, OfPart, RowsUnder, SomeOf, ValuesToTry
+from kernelflow.node.script import SCRIPT_STAMP, Script, is_scripted, unsaved_script_warning
+from kernelflow.scripting.python import check_python, run_python
+from kernelflow.settings.hints import Code, OfPart, RowsUnder, SomeOf, ValuesToTry, Verbatim
 from kernelflow.settings.tunables import suggested_ranges
 from kernelflow.tables.arrow import arrow_cells
 from kernelflow.tables.delimited import write_delimited
@@ -90,6 +92,7 @@ __all__ = [
     "NUMERIC_COLUMN",
     "PREDICTIVE_MODEL",
     "SAVED_APART",
+    "SCRIPT_STAMP",
     "ApplyingNode",
     "Choice",
     "ClassOrder",
@@ -114,16 +117,19 @@ __all__ = [
     "Round",
     "RowsUnder",
     "SavedState",
+    "Script",
     "SomeOf",
     "Sources",
     "StepNode",
     "StepSpec",
     "Study",
     "ValuesToTry",
+    "Verbatim",
     "all_missing",
     "arrow_cells",
     "as_text",
     "cause_and_cure",
+    "check_python",
     "codes_of",
     "computable_numbers",
     "decoded",
@@ -135,6 +141,7 @@ __all__ = [
     "fitted",
     "formula_warning",
     "is_pattern",
+    "is_scripted",
     "label_array",
     "label_type",
     "last_text_column",
@@ -147,6 +154,7 @@ __all__ = [
     "require_in_use",
     "require_rows",
     "required_files",
+    "run_python",
     "saved_fields",
     "saved_integers",
     "saved_names",
@@ -158,6 +166,7 @@ __all__ = [
     "suggested_ranges",
     "title_of",
     "too_many_for_classes",
+    "unsaved_script_warning",
     "usable_features",
     "usable_rows",
     "warn_if_filled",

@@ -40,6 +40,8 @@ class Context:
     on_progress: Callable[[float], None] = lambda _: None
     warnings: list[str] = field(default_factory=list)
     metrics: dict[str, MetricValue] = field(default_factory=dict)
+    # What a script has printed, piece by piece. The user sees it as the progress is reported.
+    printed: list[str] = field(default_factory=list)
 
     def fresh(self) -> "Context":
         """A context for other work on the same threads, reporting to the same place."""

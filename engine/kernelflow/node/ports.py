@@ -120,3 +120,5 @@ class Port:
     many: bool = False
     # An input whose model is to take raw rows, so that the window puts a Pipeline before it.
     wants_pipeline: bool = False
+    # An optional input that is mostly connected, so that the window links it as it does any other.
+    usual: bool = False

@@ -23,6 +23,7 @@ CATEGORIES = (
     "Score",
     "Plots",
     "Loops",
+    "Scripts",
     "Components",
 )
 

@@ -8,6 +8,7 @@ from kernelflow.modelling.replaying import Replayer
 from kernelflow.modelling.steps import StepNode, StepSpec
 from kernelflow.node.base import Node
 from kernelflow.node.ports import TABLE
+from kernelflow.node.script import Script
 from kernelflow.planning.flattening import scope_of
 from kernelflow.planning.outputs import OutputId
 from kernelflow.planning.plan import Chain, Plan, Step
@@ -143,6 +144,13 @@ class _Walker:
 
     def _check_start(self, name: str, start: OutputId) -> None:
         node, here = self._node(start.node), _named(start, self._steps)
+        # A script without inputs is a source of rows, as a reader is.
+        if isinstance(node, Script) and self._inputs(start.node) and self._wanted_start != start:
+            raise NodeError(
+                f"The rows of '{name}' go through the script '{start.node}'. A model never holds "
+                "a script, because opening a model file must run no code. To start the chain "
+                f"after it, connect {here} to the input 'table'; or do its work with other nodes."
+            )
         if self._wanted_start not in (None, start):
             raise NodeError(
                 f"The chain of '{name}' starts at {here}, a {node.info.title}, and so cannot be "

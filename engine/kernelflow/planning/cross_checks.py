@@ -10,6 +10,7 @@ from kernelflow.files import file_identity
 from kernelflow.modelling.replaying import Replayer
 from kernelflow.node.base import Node, Writer
 from kernelflow.node.loops import LoopStart
+from kernelflow.node.script import Script
 from kernelflow.planning.chains import planned_learners, replayed
 from kernelflow.planning.configuring import input_files, input_patterns
 from kernelflow.planning.flattening import flat_id, scope_of
@@ -168,6 +169,11 @@ def _cannot_vary(
     if not any(f"{member}/".startswith(f"{target}/") for member in body):
         return f"'{target}' {outside}"
     varied = tuple(name.split(".")[1:])
+    if isinstance(plan.steps[target].node, Script) and varied[0] == "code":
+        return (
+            "A search cannot vary a script's code, since only the code that is in the node can be "
+            "allowed. Vary one of its 'variables', and let the code choose by that."
+        )
     if any(path[: len(varied)] == varied for path in plan.overrides.settings.get(target, {})):
         return f"'{name}' cannot be set for this run, since this search varies it. Set 'ranges'."
     refusals = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import networkx as nx
 
@@ -9,7 +10,8 @@ from kernelflow.errors import Problem, WorkflowError, listing, suggest
 from kernelflow.node.base import Node, Specs
 from kernelflow.node.loops import Iteration
 from kernelflow.node.placeholder import Placeholder
-from kernelflow.planning.flattening import TOP, FlatWorkflow
+from kernelflow.node.script import NOT_ALLOWED, Script
+from kernelflow.planning.flattening import TOP, FlatWorkflow, scope_of
 from kernelflow.planning.loops import Loop
 from kernelflow.planning.outputs import OutputId, missing_output, resolve_output
 from kernelflow.planning.overrides import Overrides
@@ -88,6 +90,8 @@ class Plan:
     # In running order. Those inside components are here too.
     steps: Mapping[str, Step]
     problems: tuple[Problem, ...] = ()
+    # The code that the user lets run. A script with any other fails, wherever the plan travels.
+    allowed_code: frozenset[str] = frozenset()
 
     @property
     def workflow(self) -> Workflow:
@@ -124,6 +128,27 @@ class Plan:
         problems = [problem for problem in self.problems if problem.node in needed]
         if any(problem.fatal for problem in problems):
             raise WorkflowError(problems)
+
+    def scripts(self, targets: Iterable[str] | None = None) -> dict[str, str]:
+        """The code of each script that can run for `targets`, by its node."""
+        names = self.steps if targets is None else self.needed_for(targets)
+        steps = (self.steps[name] for name in names)
+        return {s.id: s.node.code for s in steps if s.key and isinstance(s.node, Script)}
+
+    def allowing(self, code: Iterable[str]) -> "Plan":
+        return replace(self, allowed_code=frozenset(code))
+
+    def runnable(self, targets: Iterable[str] | None = None, *, allow_scripts: bool) -> "Plan":
+        """The plan to run. Raises `WorkflowError` if it is invalid, or has scripts not allowed."""
+        self.require_valid(targets)
+        scripts = self.scripts(targets)
+        if scripts and not allow_scripts:
+            raise WorkflowError([self.flat.problem(NOT_ALLOWED, name) for name in scripts])
+        return self.allowing(scripts.values())
+
+    def folder_of(self, node_id: str) -> Path:
+        """That of the file which the node is written in."""
+        return self.flat.scopes[scope_of(node_id)].folder.resolve()
 
     def why_held(self, step: Step) -> str:
         """Why a step that a placeholder holds up does not run."""

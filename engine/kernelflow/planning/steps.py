@@ -12,6 +12,7 @@ from kernelflow.modelling.replaying import Replayer
 from kernelflow.node.base import Node, Specs
 from kernelflow.node.loops import LoopEnd, LoopStart
 from kernelflow.node.placeholder import Placeholder
+from kernelflow.node.script import Script
 from kernelflow.planning.chains import FaultUpstreamError, find_chains, planned_learners, replayed
 from kernelflow.planning.configuring import as_problem, configure, input_digests
 from kernelflow.planning.loops import Loop
@@ -173,6 +174,8 @@ class StepMaker:
                 for name in sorted(replayed(step, self._steps))
             ],
             [chain.name for chain in step.chains],
+            # Its relative paths start there.
+            self.plan.folder_of(step.id) if isinstance(node, Script) else None,
         )
 
     def _last_learners(self, step: Step) -> frozenset[str]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from kernelflow.caching.cache import Cache
-from kernelflow.errors import NodeError, Problem, WorkflowError
+from kernelflow.errors import Cancelled, NodeError, Problem, WorkflowError
 from kernelflow.node.base import Context
 from kernelflow.running.threads import Job, Outcome, Spreader, on_threads
 
@@ -145,4 +145,21 @@ def _iteration(job: Job, position: int, wanted_version: str) -> Outcome:
             f"A worker has Kernelflow {version('kernelflow')}, but this machine has "
             f"{wanted_version}. Install the same version on all."
         )
-    return job.outcome(position, Context(threads=1), _worker_cache())
+    try:
+        return job.outcome(position, Context(1, _stop_if_released()), _worker_cache())
+    except Cancelled:
+        return "The run was cancelled."
+
+
+def _stop_if_released() -> Callable[[float], None]:
+    """Dask only marks a task that nobody waits for any more. A script might run on for ever."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+
+    def on_progress(_: float) -> None:
+        if task.state == "cancelled":
+            raise Cancelled
+
+    return on_progress

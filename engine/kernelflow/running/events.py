@@ -19,6 +19,14 @@ class Progressed:
 
 
 @dataclass(frozen=True)
+class Printed:
+    """All that a running script has printed so far. Its result has the whole."""
+
+    step: Step
+    text: str
+
+
+@dataclass(frozen=True)
 class Finished:
     """Sent once for every node of the run, also if it was cached, skipped or cancelled."""
 
@@ -26,5 +34,5 @@ class Finished:
     result: NodeResult
 
 
-Event = Started | Progressed | Finished
+Event = Started | Progressed | Printed | Finished
 Listener = Callable[[Event], None]

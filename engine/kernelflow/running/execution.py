@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from kernelflow.caching.product import Product
 from kernelflow.components.nodes import Component
-from kernelflow.errors import FileError, WorkflowError
+from kernelflow.errors import FileError, NodeError, WorkflowError
 from kernelflow.modelling.replaying import Study
 from kernelflow.node.base import Context, Metrics, Node, Outputs
 from kernelflow.node.loops import LoopEnd, LoopStart
 from kernelflow.node.ports import Payload
+from kernelflow.node.script import NOT_ALLOWED, Script
 from kernelflow.planning.chains import replayed
 from kernelflow.planning.configuring import as_problem, configure, input_digests
 from kernelflow.planning.flattening import scope_of
@@ -76,6 +77,10 @@ def execute_step(
         node = final_node(plan, step, results)
         if study:
             outputs = run_replayer(node, context, study)
+        elif isinstance(node, Script):
+            if node.code not in plan.allowed_code:
+                raise NodeError(NOT_ALLOWED)
+            outputs = run_node(node, context, inputs, folder=plan.folder_of(step.id))
         else:
             outputs = run_node(node, context, inputs, **_loop_arguments(plan, step, results))
         if input_digests(node) != step.digests:
@@ -130,7 +135,8 @@ def attempt(
         name: figure.item() if isinstance(figure, np.generic) else figure
         for name, figure in context.metrics.items()
     }
-    product = Product(outputs, metrics, tuple(context.warnings), seconds, rows_seen)
+    printed = "".join(context.printed)
+    product = Product(outputs, metrics, tuple(context.warnings), seconds, rows_seen, printed)
     return NodeResult(step.type, State.EXECUTED, seconds, product)
 
 
@@ -141,7 +147,8 @@ def failure(
         problems = error.problems
     else:
         problems = (as_problem(plan.flat, step.id, error),)
-    return NodeResult(step.type, State.FAILED, seconds, None, problems, tuple(context.warnings))
+    warnings, printed = tuple(context.warnings), "".join(context.printed)
+    return NodeResult(step.type, State.FAILED, seconds, None, problems, warnings, None, printed)
 
 
 def _checked(step: Step, outputs: Outputs) -> Outputs:

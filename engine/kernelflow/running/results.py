@@ -34,10 +34,17 @@ class NodeResult:
     early_warnings: tuple[str, ...] = ()
     # What its views draw from. Only a result that is handed to a script has it.
     scene: Scene | None = None
+    # Likewise what it printed before it failed.
+    early_prints: str = ""
 
     @property
     def warnings(self) -> list[str]:
         return list(self.product.warnings if self.product else self.early_warnings)
+
+    @property
+    def printed(self) -> str:
+        """What a script wrote to standard output and standard error."""
+        return self.product.printed if self.product else self.early_prints
 
     @property
     def error(self) -> str | None:
@@ -68,7 +75,8 @@ class NodeResult:
 
     def _messages(self, prefix: str = "") -> str:
         errors = notebook.notices(map(str, self.problems), are_errors=True)
-        return errors + notebook.notices(prefix + warning for warning in self.warnings)
+        warnings = notebook.notices(prefix + warning for warning in self.warnings)
+        return notebook.printed(prefix + "printed", self.printed) + errors + warnings
 
     def _repr_html_(self) -> str:
         parts = [notebook.heading(self.type, self.state), self._messages()]
@@ -89,6 +97,7 @@ class NodeResult:
             "seconds": round(self.seconds, 6),
             "warnings": self.warnings,
             "error": self.error,
+            **({"printed": self.printed} if self.printed else {}),
             # Strict JSON has no NaN and no infinity.
             "metrics": json.loads(
                 json.dumps(self.metrics, default=str), parse_constant=lambda _: None

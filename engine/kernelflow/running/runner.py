@@ -10,7 +10,7 @@ from kernelflow.caching.cache import Cache
 from kernelflow.errors import Cancelled
 from kernelflow.node.base import Context
 from kernelflow.planning.plan import Plan
-from kernelflow.running.events import Finished, Listener, Progressed, Started
+from kernelflow.running.events import Finished, Listener, Printed, Progressed, Started
 from kernelflow.running.execution import Results
 from kernelflow.running.looping import run_loop
 from kernelflow.running.results import NodeResult, RunResult, State
@@ -113,15 +113,18 @@ class _Run:
     def _execute(self, unit: Unit) -> Results:
         """Runs on a worker thread."""
         plan, step = self._plan, self._plan.steps[unit.id]
-        last_report = time.monotonic()
+        last_report, prints_told = time.monotonic(), 0
 
         def on_progress(fraction: float) -> None:
-            nonlocal last_report
+            nonlocal last_report, prints_told
             if self._cancel.is_set():
                 raise Cancelled
             if time.monotonic() - last_report >= POLL_SECONDS:
                 last_report = time.monotonic()
                 self._listener(Progressed(step, min(max(float(fraction), 0.0), 1.0)))
+                if len(context.printed) > prints_told:
+                    prints_told = len(context.printed)
+                    self._listener(Printed(step, "".join(context.printed)))
 
         context = Context(self._cores, on_progress)
         try:

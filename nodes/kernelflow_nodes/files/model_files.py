@@ -23,10 +23,12 @@ from kernelflow.extend import (
 from kernelflow.extend.provisional import (
     ANY_MODEL,
     MODEL_SUFFIX,
+    SCRIPT_STAMP,
     PredictiveSpec,
     file_digest,
     read_model,
     title_of,
+    unsaved_script_warning,
     write_model,
 )
 from kernelflow_nodes.files.writing import writing_to
@@ -59,6 +61,9 @@ class ModelWriter(Writer):
 
 def _warn_if_unprepared(context: Context, model: PredictiveSpec) -> None:
     kinds = dict.fromkeys(title_of(one) for column in model.columns for one in column.prepared_by)
+    if lacking := unsaved_script_warning(model.columns):
+        context.warn(lacking)
+        del kinds[SCRIPT_STAMP]
     if kinds:
         cure = (
             "Start the chain before them" if model.prepares else "Put a Pipeline before this node"

@@ -29,6 +29,7 @@ from kernelflow.extend.provisional import (
     DEFAULT_MEMORY_MB,
     PREDICTIVE_MODEL,
     PredictiveSpec,
+    is_scripted,
     require_rows,
 )
 from kernelflow_nodes.evaluation.class_scores import score_columns
@@ -81,7 +82,9 @@ class Predictor(Node):
         was_prepared = any(column.prepared_by for column in model.columns if column.name in absent)
         if table.complete and (len(absent) > 1 or was_prepared):
             cure = table.sparse_hint(absent[0]) or (
-                "Some are made by steps before its learner: take the model through a Pipeline."
+                "Some are made by a script: send these rows through it too."
+                if any(is_scripted(column) for column in model.columns if column.name in absent)
+                else "Some are made by steps before its learner: take the model through a Pipeline."
                 if was_prepared
                 else "Connect a table with the columns that the model was trained on."
             )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kernelflow.extend import Column, Context, Schema, listing
-from kernelflow.extend.provisional import PredictiveSpec, title_of
+from kernelflow.extend.provisional import SCRIPT_STAMP, PredictiveSpec, title_of
 from kernelflow_nodes.prepare.normalization import Normalization
 
 
@@ -41,7 +41,12 @@ def _faults(model: PredictiveSpec, trained: Column, given: Column) -> Iterator[t
             ", but the model was trained on raw ones. Prepare both tables in the same way.",
         )
     for stamp, kind in zip(wanted, wanted_kinds, strict=True):
-        if kind not in found_kinds:
+        if kind == SCRIPT_STAMP and stamp not in found:
+            yield (
+                "A script made the training rows' values of",
+                ", but not these. Send them through the same script, unless that was done before.",
+            )
+        elif kind not in found_kinds:
             if kind != Normalization.title or given.normalized:
                 yield (
                     f"The training rows went through a {kind}, which these rows have skipped for",

@@ -23,7 +23,13 @@ from kernelflow.extend import (
     WritesFile,
     listing,
 )
-from kernelflow.extend.provisional import PREDICTIVE_MODEL, PredictiveSpec, file_digest, replacing
+from kernelflow.extend.provisional import (
+    PREDICTIVE_MODEL,
+    PredictiveSpec,
+    file_digest,
+    replacing,
+    unsaved_script_warning,
+)
 from kernelflow_nodes.exchange.foreign_models import ScaledSvm, WrappedSvm
 from kernelflow_nodes.exchange.pmml.fields import PmmlError
 from kernelflow_nodes.exchange.pmml.reading import read_svm
@@ -98,6 +104,8 @@ def _scalings(model: PredictiveModel, normalizer: Normalization | None) -> dict[
 
 
 def _review(context: Context, spec: PredictiveSpec, scalings: dict[str, Scaling]) -> None:
+    if scripted := unsaved_script_warning(spec.columns):
+        context.warn(scripted)
     if lacking := [name for name in spec.normalized_features if name not in scalings]:
         context.warn(
             f"The file will need normalized values of {listing(lacking)}. For it to take raw "

@@ -1,0 +1,1 @@
+"""Running a user's Python code on tables, in a process of its own."""
