@@ -91,7 +91,7 @@ def take_screenshot(workflow: Path | None, picture: Path) -> bool:
     window.set_size(*SCREENSHOT_SIZE)
     lights = set()
     if editor := window.editor:
-        editor.execution.execute(editor.node_ids)
+        editor.execution.execute_unasked(editor.node_ids)
         settle(editor)
         editor.scene.select(Selection.of(*list(editor.execution.planner.plan.steps)[-1:]))
         lights = {editor.execution.status(name).light for name in editor.node_ids}

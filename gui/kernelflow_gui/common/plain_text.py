@@ -3,7 +3,8 @@
 from html import escape
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QLabel
+from PyQt6.QtGui import QFontDatabase
+from PyQt6.QtWidgets import QLabel, QPlainTextEdit
 
 
 def tooltip(*paragraphs: str, heading: str = "") -> str:
@@ -22,6 +23,11 @@ def label(text: str = "", role: str = "") -> QLabel:
     made.setText(text)
     made.setProperty("role", role)
     return made
+
+
+def use_fixed_font(text: QPlainTextEdit, more_style: str = "") -> None:
+    family = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+    text.setStyleSheet(f"QPlainTextEdit {{ font-family: '{family}', monospace; {more_style} }}")
 
 
 def without_mnemonic(text: str) -> str:

@@ -7,17 +7,18 @@ from PyQt6.QtCore import QObject, QTimer, pyqtSignal
 
 from kernelflow.caching.cache import Cache
 from kernelflow.caching.product import Product
-from kernelflow.errors import counted
+from kernelflow.errors import CodeError, Problem, counted, listing
 from kernelflow.node.base import Writer
 from kernelflow.node.ports import Payload
-from kernelflow.planning.plan import Step
-from kernelflow.running.events import Event, Finished, Progressed
+from kernelflow.planning.plan import Plan, Step
+from kernelflow.running.events import Event, Finished, Printed, Progressed
 from kernelflow.running.results import State
 from kernelflow_gui.document import status
 from kernelflow_gui.document.caching import FreshCache, PausableDisk, cache_folder
 from kernelflow_gui.document.document import Document
 from kernelflow_gui.document.planning import Planner
 from kernelflow_gui.document.run import Run
+from kernelflow_gui.document.scripts import ScriptPermissions
 from kernelflow_gui.document.status import NodeStatus
 
 REFRESH_MILLISECONDS = 30
@@ -34,6 +35,8 @@ class Execution(QObject):
     # A run has ended, and some of its nodes were cancelled.
     stopped = pyqtSignal()
     cache_failed = pyqtSignal(str)  # reason
+    # The run waits for `answer`.
+    permission_needed = pyqtSignal(list)  # each script's step and code
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -44,10 +47,16 @@ class Execution(QObject):
         self._reset_loops: set[str] = set()
         self._run: Run | None = None
         self._requested: set[str] = set()
+        # Those that nobody asked for, and that wait while they need a script to run.
+        self._unasked: set[str] = set()
+        self._permissions = ScriptPermissions()
         self._keys: set[str | None] = set()
         self._faulty: list[Step] = []
         # How the last execution of each key ended.
         self._outcomes: dict[str | None, NodeStatus] = {}
+        # What it printed, and what it found wrong in code, for as long as it has no product.
+        self._prints: dict[str | None, str] = {}
+        self._code_faults: dict[str | None, list[Problem]] = {}
         self._soon = QTimer(self)
         self._soon.setSingleShot(True)
         self._soon.timeout.connect(self.changed)
@@ -75,6 +84,14 @@ class Execution(QObject):
             for port, source in step.inputs.items()
             if (product := self.product(source.node))
         }
+
+    def printed(self, step: Step) -> str:
+        product = self._cache.get(step.key)
+        return product.printed if product else self._prints.get(step.key, "")
+
+    def faults_in_code(self, step: Step) -> list[Problem]:
+        """Those that only its last execution could find."""
+        return self._code_faults.get(step.key, [])
 
     def is_harmless(self, node_id: str) -> bool:
         """Files are written only when the user asks. A component runs all that is in it."""
@@ -108,6 +125,8 @@ class Execution(QObject):
         outcome = self._outcomes.get(step.key, status.READY)
         if product and outcome is status.READY:
             outcome = self._outcomes[step.key] = status.done(step, product)
+        if outcome is status.READY and node_id in self._permissions.lacking:
+            return status.NOT_ALLOWED
         return status.ready(step) if outcome is status.READY else outcome
 
     def execute(self, node_ids: Iterable[str]) -> None:
@@ -116,10 +135,24 @@ class Execution(QObject):
         self.planner.refresh()  # A data file may have changed a moment ago.
         self.changed.emit()
 
+    def execute_unasked(self, node_ids: Iterable[str]) -> None:
+        """Execute those of these nodes that need no script to run, allowed or not."""
+        self._unasked.update(node_ids)
+        self.planner.refresh()
+
+    def answer(self, *, allowed: bool) -> None:
+        """After `permission_needed`. Without permission, what needs no such script still runs."""
+        asked = self._permissions.answer(allowed=allowed)
+        if not allowed:
+            self._requested -= self.planner.with_descendants(set(asked))
+            self.said.emit(f"Not allowed, and so not executed: {listing(asked)}.")
+        self.execute([])
+
     def cancel(self, node_ids: Iterable[str]) -> None:
         """Stop these nodes, and so those after them."""
         affected = self.planner.with_descendants(set(node_ids))
         self._requested -= affected
+        self._unasked -= affected
         if self._run:
             self._run.abandon(self._keys_of(affected))
         self.changed.emit()
@@ -132,7 +165,7 @@ class Execution(QObject):
         replayers = (name for name, step in plan.steps.items() if step.chains)
         self._reset_loops |= affected & {*plan.loops, *replayers}
         self.planner.forget(keys)
-        self._outcomes = {key: kept for key, kept in self._outcomes.items() if key not in keys}
+        self._forget_outcomes(keys)
         self.cancel(affected)
 
     def set_dragging(self, dragging: bool) -> None:
@@ -144,7 +177,7 @@ class Execution(QObject):
 
     def toggle_live(self) -> None:
         self.live = not self.live
-        self._keys = set()
+        self._keys, self._unasked = set(), set()
         self.planner.refresh()
 
     def close(self) -> None:
@@ -157,26 +190,43 @@ class Execution(QObject):
     def _keys_of(self, node_ids: set[str]) -> set[str | None]:
         return {step.key for name, step in self.planner.plan.steps.items() if name in node_ids}
 
+    def _forget_outcomes(self, keys: set[str | None]) -> None:
+        for key in keys:
+            for kept in (self._outcomes, self._prints, self._code_faults):
+                kept.pop(key, None)
+
     def _on_planned(self) -> None:
+        self._permissions.follow(self.planner.plan)
         steps = self.planner.plan.steps.values()
         if self.live:
             new = [s for s in steps if s.key and s.key not in self._keys]
-            self._requested.update(s.id for s in new if self.is_harmless(s.id))
+            self._unasked.update(s.id for s in new if self.is_harmless(s.id))
         self._keys = {step.key for step in steps}
-        self._outcomes = {key: kept for key, kept in self._outcomes.items() if key in self._keys}
+        self._forget_outcomes({*self._outcomes, *self._prints} - self._keys)
         if self._run:
             self._run.abandon(self._run.pending - self._keys)
-        elif self._requested:
-            self._start()
+        elif (self._requested or self._unasked) and not self._permissions.is_asking:
+            self._start_what_may_run()
 
-    def _start(self) -> None:
+    def _start_what_may_run(self) -> None:
         plan = self.planner.plan
-        needed = plan.needed_for(self._requested & plan.steps.keys())
-        self._requested = set()
+        asked = self._requested & plan.steps.keys()
+        scripts = plan.scripts(asked)
+        if question := self._permissions.ask_about(scripts):
+            self.permission_needed.emit(question)
+            return
+        idle = {name for name in plan.scripts() if name not in scripts and not self.product(name)}
+        waiting = self._unasked & self.planner.with_descendants(idle)
+        wanted = (self._requested | self._unasked) - (waiting - self._requested)
+        self._requested, self._unasked = set(), waiting
+        if wanted:
+            self._start(plan.allowing(scripts.values()), wanted & plan.steps.keys())
+
+    def _start(self, plan: Plan, wanted: set[str]) -> None:
+        needed = plan.needed_for(wanted)
         self._faulty = [plan.steps[name] for name in needed if plan.steps[name].problems]
         targets = [name for name in needed if plan.steps[name].key]
-        for key in self._keys_of(set(targets)):
-            self._outcomes.pop(key, None)
+        self._forget_outcomes(self._keys_of(set(targets)))
         afresh = self._reset_loops.intersection(targets)
         cache = FreshCache(self._cache, self._keys) if afresh else self._cache
         self._run = Run(plan, targets, cache)
@@ -196,6 +246,11 @@ class Execution(QObject):
                 run.failures += 1
                 messages = [problem.message for problem in event.result.problems]
                 self._outcomes[key] = status.failed("\n".join(messages + event.result.warnings))
+                self._prints[key] = event.result.printed
+                problems = event.result.problems
+                self._code_faults[key] = [p for p in problems if isinstance(p.cause, CodeError)]
+        elif isinstance(event, Printed):
+            self._prints[key] = event.text
         else:
             fraction = event.fraction if isinstance(event, Progressed) else 0.0
             loop = self.planner.plan.loops.get(event.step.id)

@@ -52,6 +52,12 @@ class NodeStatus:
 CHECKING = NodeStatus(Light.NOT_CONFIGURED, detail="Checking the settings…")
 WAITING = NodeStatus(Light.NOT_CONFIGURED, detail="A node before this one is not configured yet.")
 READY = NodeStatus(Light.READY, detail="Not executed yet.")
+NOT_ALLOWED = NodeStatus(
+    Light.READY,
+    "Needs your permission",
+    "This script has not been allowed to run. Execute it to see its code and decide.",
+    Tone.WARNING,
+)
 QUEUED = NodeStatus(Light.QUEUED, "Queued", "Waiting for the nodes before it…")
 
 

@@ -77,7 +77,9 @@ def insert(workflow: Workflow, node_id: str, wire: Wire) -> Workflow:
 
 def _fits(output: Port | None, wanted: Port | None) -> bool:
     """An optional table, such as another start for a chain, is for the user to link."""
-    if output is None or wanted is None or (wanted.optional and wanted.type == TABLE):
+    if output is None or wanted is None:
+        return False
+    if wanted.optional and wanted.type == TABLE and not wanted.usual:
         return False
     return wanted.type.accepts(output.type)
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from kernelflow.errors import NodeError
+from kernelflow.errors import CodeError, NodeError
 from kernelflow.planning.plan import Step
 from kernelflow.planning.tuned import TunedSetting
 from kernelflow.settings.description import Kind, Setting, fold
 from kernelflow.settings.editing import by_place
-from kernelflow.settings.hints import Automatic, ColumnOf, OfPart, ShowWhen
+from kernelflow.settings.hints import Automatic, ColumnOf, OfPart, ShowWhen, Verbatim
 from kernelflow.tables.table import Column, Schema
 from kernelflow.workflow.definition import Workflow
 from kernelflow.workflow.variables import bound_variable, escaped, substitute
@@ -72,8 +72,12 @@ class Field:
     @property
     def variable(self) -> str | None:
         """The workflow's variable that this is bound to. Any other `${…}` shows as written."""
-        name = bound_variable(self.written)
+        name = None if self.setting.hint(Verbatim) else bound_variable(self.written)
         return name if name in self.group.workflow.variables else None
+
+    @property
+    def can_be_bound(self) -> bool:
+        return not (self.group.within_variable or self.setting.hint(Verbatim))
 
     @property
     def value(self) -> Any:
@@ -131,6 +135,12 @@ class Field:
             )
         )
         return "\n".join(own)
+
+    @property
+    def faulty_line(self) -> int | None:
+        """Of code, the line that its problem is in."""
+        causes = (one.cause for one in self.group.step.problems if one.setting == self.path)
+        return next((one.line for one in causes if isinstance(one, CodeError)), None)
 
     @property
     def applies(self) -> bool:

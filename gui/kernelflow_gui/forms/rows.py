@@ -64,7 +64,7 @@ class SettingRow(QWidget):
             entry.setAccessibleDescription(field.setting.description)
             set_style_property(entry, "invalid", bool(field.problem))
         self.reset_button.setVisible(field.written is not None and not field.setting.required)
-        self.variable_button.setVisible(not field.group.within_variable)
+        self.variable_button.setVisible(field.can_be_bound)
         name = self.fontMetrics().elidedText(
             field.variable or "", Qt.TextElideMode.ElideRight, _WIDEST_VARIABLE
         )
@@ -95,7 +95,7 @@ class SettingRow(QWidget):
         commit_inputs(self)
         button = self.variable_button
         button.setChecked(self._field.variable is not None)
-        if not self._field.group.within_variable:
+        if self._field.can_be_bound:
             menu = binding_menu(self._field, self._submit, self)
             menu.popup(
                 button.mapToGlobal(

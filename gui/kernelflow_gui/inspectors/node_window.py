@@ -21,6 +21,7 @@ def show_step(panel: OutputsPanel, execution: Execution, step: Step) -> None:
     renewing = under_way and not step.problems and status.light is not Light.FAILED
     if product and step.awaits:
         step = _as_executed(execution, step)
+    panel.prints.show_text(execution.printed(step))
     panel.show_node(step, product, execution.inputs(step), status.detail, renewing=renewing)
 
 

@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 from kernelflow.caching.product import Product
 from kernelflow.errors import counted
 from kernelflow.node.ports import Payload
+from kernelflow.node.script import Script
 from kernelflow.planning.plan import Step
 from kernelflow.tables.table import Table
 from kernelflow_gui.common.layouts import as_widget, column, row
@@ -19,12 +20,15 @@ from kernelflow_gui.inspectors.message_strip import MessageStrip
 from kernelflow_gui.inspectors.model_page import ModelPage
 from kernelflow_gui.inspectors.page import NO_ROWS, ExecutedNode, Origins, OutputPage
 from kernelflow_gui.inspectors.plot_page import PlotPage
+from kernelflow_gui.inspectors.prints_page import PrintsPage
 from kernelflow_gui.inspectors.table_page import TablePage
 from kernelflow_gui.inspectors.tables.exporting import Exporter
 from kernelflow_gui.inspectors.waiting_page import WaitingPage
 
 # The last tab, under a name that no port can have.
 DETAILS = ""
+# A script's tab, likewise.
+PRINTS = "printed "
 _NARROWEST_TOOLS = 200
 
 
@@ -123,6 +127,8 @@ class OutputsPanel(QWidget):
         self._waiting.execute_button.clicked.connect(self.execute_requested)
         self._pages = QStackedWidget()
         self._pages.addWidget(self._waiting)
+        self.prints = PrintsPage()
+        self._pages.addWidget(self.prints)
         self.warning = MessageStrip(IconButton("chevron-right", "Read all warnings"))
         self.warning.button.clicked.connect(self._show_details)
         self.news = MessageStrip(IconButton("close", "Dismiss"))
@@ -170,7 +176,7 @@ class OutputsPanel(QWidget):
         port = self._last_port[_identity(self._step)] = self._ports[self.tabs.currentIndex()]
         front = self._front_page(port)
         self._pages.setCurrentWidget(front)
-        if self._executed is None and front is not self._waiting:
+        if self._executed is None and isinstance(front, PlotPage):
             return  # Nothing around an outdated plot may move, or it would be drawn again.
         # A confusion matrix has the summary beside it.
         self.summary.setVisible(bool(self.summary.text()) and not isinstance(front, MatrixPage))
@@ -184,6 +190,8 @@ class OutputsPanel(QWidget):
         self.warning.say(count + "\n".join(warnings), "warning")
 
     def _front_page(self, port: str) -> QWidget:
+        if port == PRINTS:
+            return self.prints
         if self._executed:
             return self._page_of(port, self._executed)
         plot = self._built.get(port)
@@ -228,7 +236,10 @@ def _tabs_of(step: Step | None) -> dict[str, str]:
         return {}
     views, outputs = step.node_class.views, step.node_class.outputs
     first = {name: view for name, view in views.items() if view.primary}
-    return {name: one.description for part in (first, outputs, views) for name, one in part.items()}
+    tabs = {name: one.description for part in (first, outputs, views) for name, one in part.items()}
+    return tabs | (
+        {PRINTS: "What the code printed."} if issubclass(step.node_class, Script) else {}
+    )
 
 
 def _identity(step: Step | None) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from PyQt6.QtGui import QDesktopServices, QGuiApplication
 from PyQt6.QtWidgets import QWidget
 
 from kernelflow.errors import WorkflowError
+from kernelflow.planning.plan import Step
 from kernelflow_gui.canvas.geometry import as_point
 from kernelflow_gui.canvas.scene import CanvasScene
 from kernelflow_gui.canvas.view import CanvasView
@@ -22,6 +23,7 @@ from kernelflow_gui.editing.selection import Selection
 from kernelflow_gui.window.breadcrumb import Breadcrumb
 from kernelflow_gui.window.components import ComponentCommands
 from kernelflow_gui.window.notices import Notices
+from kernelflow_gui.window.permission_dialog import PermissionDialog
 
 
 class Editor(QWidget):
@@ -57,6 +59,7 @@ class Editor(QWidget):
         self.execution.said.connect(self.said)
         self.execution.planner.planned.connect(self._show_problems)
         self.execution.cache_failed.connect(self._on_cache_failed)
+        self.execution.permission_needed.connect(self._ask_permission)
         self.commands.said.connect(self.said)
         self.view.component_opened.connect(self.components.open)
         document.objected.connect(partial(self.notices.post, "component"))
@@ -115,6 +118,11 @@ class Editor(QWidget):
         self.reporter.close()
         self.execution.close()
         self.autosave.close()
+
+    def _ask_permission(self, scripts: list[tuple[Step, str]]) -> None:
+        dialog = PermissionDialog(self, scripts)
+        dialog.finished.connect(lambda result: self.execution.answer(allowed=bool(result)))
+        dialog.open()
 
     def _offer_report(self, path: Path) -> None:
         show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(str(path)))

@@ -166,8 +166,10 @@ class Workbench(QSplitter):
 
     def _step_for_form(self) -> Step | None:
         """The form knows a node by its id in the component that is shown."""
-        step = self._selected_step()
-        return step and replace(step, id=step.id.rpartition("/")[2])
+        if not (self.editor and (step := self._selected_step())):
+            return None
+        problems = (*step.problems, *self.editor.execution.faults_in_code(step))
+        return replace(step, id=step.id.rpartition("/")[2], problems=problems)
 
     def _prepare_settings(self) -> None:
         if self.editor:

@@ -1,70 +1,134 @@
 """The editor for several lines of rules, a query or a script."""
 
+from pathlib import Path
+
 from PyQt6.QtCore import QEvent, QRectF, Qt
 from PyQt6.QtGui import (
     QColor,
-    QFontDatabase,
     QKeyEvent,
+    QKeySequence,
     QPainter,
     QPaintEvent,
     QResizeEvent,
-    QSyntaxHighlighter,
-    QTextDocument,
+    QTextCursor,
+    QTextFormat,
 )
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtWidgets import QTextEdit, QWidget
 
+from kernelflow.node.script import Script
 from kernelflow.settings.description import Kind
 from kernelflow.settings.hints import Code
+from kernelflow_gui import permissions
 from kernelflow_gui.common.layouts import column
+from kernelflow_gui.common.plain_text import use_fixed_font
+from kernelflow_gui.common.widgets import present
+from kernelflow_gui.forms.editors import indenting
 from kernelflow_gui.forms.editors.base import SettingEditor
+from kernelflow_gui.forms.editors.coloring import Coloring
 from kernelflow_gui.forms.field import Field
 from kernelflow_gui.forms.field_text import to_text
 from kernelflow_gui.forms.inputs import TextInput
 from kernelflow_gui.theme import current_theme
 
 _LINES = 14
-_COMMENT_MARKS = {"rules": "//", "sql": "--", "python": "#"}
 _GAP = 4
+_TINT = 0.18
+_MOVE = QTextCursor.MoveOperation
 
 
 class CodeEditor(SettingEditor):
     def __init__(self, code: Code) -> None:
         super().__init__()
+        self._script_folder: Path | None = None
         self.input = CodeInput(code)
         self.input.committed.connect(self._commit)
         self.setLayout(column(self.input))
         QWidget.setFocusProxy(self, self.input)
 
     def show_field(self, field: Field) -> None:
+        node = field.group.step.node_class
+        is_script = node is not None and issubclass(node, Script)
+        self._script_folder = field.group.workflow.folder if is_script else None
         self.input.show_text(to_text(field.value, Kind.TEXT))
+        self.input.mark_line(field.faulty_line)
 
     def _commit(self, text: str) -> None:
+        if self._script_folder:
+            permissions.note_typing(self._script_folder, self.input.typed_over, text)
         self.changed.emit(text if text.strip() else None)
 
 
 class CodeInput(TextInput):
-    """Its lines are numbered, as messages name them. Ctrl+Enter commits without leaving."""
+    """Its lines are numbered, as messages name them. Ctrl+Enter commits without leaving.
+
+    In Python, Tab indents, and so Escape is the key that leaves.
+    """
 
     def __init__(self, code: Code) -> None:
         super().__init__(code.example, _LINES)
-        family = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
-        self.setStyleSheet(f"QPlainTextEdit {{ font-family: '{family}', monospace; }}")
+        use_fixed_font(self)
+        self.marked_line: int | None = None
+        self._has_blocks = code.language == "python"
+        # The text before the user began to type, and whether they have replaced all of it.
+        self._given, self._is_replaced = "", False
+        self.setTabChangesFocus(not self._has_blocks)
         self._numbers = _LineNumbers(self)
-        self._comments = _Comments(self.document(), _COMMENT_MARKS.get(code.language))
+        self._coloring = Coloring(self.document(), code.language)
         self.blockCountChanged.connect(self._make_room)
         self.updateRequest.connect(self._redraw_numbers)
+        self.textChanged.connect(self._unmark_if_edited)
+        self.redoAvailable.connect(self._note_undo)
+
+    @property
+    def typed_over(self) -> str:
+        """The text that the present one was made from, which is none if all of it is new."""
+        return "" if self._is_replaced else self._given
+
+    def show_text(self, text: str) -> None:
+        before = self.toPlainText()
+        super().show_text(text)
+        if self.toPlainText() != before:
+            self._given, self._is_replaced = text, False
+
+    def commit(self) -> None:
+        was_pending = self.pending
+        super().commit()
+        if was_pending:
+            if self._is_replaced:  # From here on, only the window's Undo brings the old text back.
+                present(self.document()).clearUndoRedoStacks()
+            self._given, self._is_replaced = self.toPlainText(), False
+
+    def mark_line(self, line: int | None) -> None:
+        """Tint the line of an error, and bring it into view. Typing takes the mark away."""
+        document = present(self.document())
+        line = min(line, document.blockCount()) if line and not self.pending else None
+        marks = []
+        if line:
+            mark, tint = QTextEdit.ExtraSelection(), QColor(current_theme().error)
+            tint.setAlphaF(_TINT)
+            mark.cursor = QTextCursor(document.findBlockByNumber(line - 1))
+            if line != self.marked_line and not self.hasFocus():
+                self.setTextCursor(mark.cursor)
+            mark.format.setBackground(tint)
+            mark.format.setProperty(QTextFormat.Property.FullWidthSelection, True)
+            mark.cursor.movePosition(_MOVE.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+            mark.cursor.movePosition(_MOVE.NextCharacter, QTextCursor.MoveMode.KeepAnchor)
+            marks = [mark]
+        if line or self.marked_line:
+            self.marked_line = line
+            self.setExtraSelections(marks)
+            self._numbers.update()
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
-        is_enter = event and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if not (event and is_enter):
+        if event is None or self.isReadOnly():
             super().keyPressEvent(event)
-        elif event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.commit()
-        else:
+        elif not self._indents(event):
             cursor = self.textCursor()
-            before = cursor.block().text()[: cursor.positionInBlock()]
-            self.insertPlainText("\n" + before.removesuffix(before.lstrip()))
-            self.ensureCursorVisible()
+            size = cursor.selectionEnd() - cursor.selectionStart()
+            has_all = size == present(self.document()).characterCount() - 1
+            super().keyPressEvent(event)
+            if has_all and _replaces_selection(event) and not self.textCursor().hasSelection():
+                self._is_replaced = True
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -72,13 +136,47 @@ class CodeInput(TextInput):
 
     def changeEvent(self, event: QEvent | None) -> None:
         super().changeEvent(event)
-        if event and event.type() == QEvent.Type.PaletteChange and hasattr(self, "_comments"):
-            self._comments.rehighlight()
+        if event and event.type() == QEvent.Type.PaletteChange and hasattr(self, "_coloring"):
+            self._coloring.rehighlight()
+            self.mark_line(self.marked_line)
+
+    def _indents(self, event: QKeyEvent) -> bool:
+        """Act on a key that means more in code than in plain text, and say whether it was one."""
+        cursor, key = self.textCursor(), event.key()
+        with_control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and with_control:
+            self.commit()
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            indenting.break_line(cursor, has_blocks=self._has_blocks)
+        elif not self._has_blocks or with_control:
+            return False
+        elif key == Qt.Key.Key_Escape:
+            present(self.window()).focusNextChild()
+        elif key == Qt.Key.Key_Tab:
+            indenting.indent(cursor)
+        elif key == Qt.Key.Key_Backtab:
+            indenting.unindent(cursor)
+        elif key == Qt.Key.Key_Backspace and indenting.is_in_indentation(cursor):
+            indenting.erase_level(cursor)
+        else:
+            return False
+        self.ensureCursorVisible()
+        return True
+
+    def _note_undo(self, undone: bool) -> None:
+        if undone:  # That may have brought the old text back.
+            self._is_replaced = False
+
+    def _unmark_if_edited(self) -> None:
+        if self.marked_line and self.pending:
+            self.mark_line(None)
 
     def _make_room(self) -> None:
-        width = self.fontMetrics().horizontalAdvance(str(max(self.blockCount(), 10))) + _GAP
+        metrics = self.fontMetrics()
+        width = metrics.horizontalAdvance(str(max(self.blockCount(), 10))) + _GAP
         if width != self.viewportMargins().left():
             self.setViewportMargins(width, 0, 0, 0)
+            self.setTabStopDistance(metrics.horizontalAdvance(indenting.LEVEL))
         inside = self.contentsRect()
         self._numbers.setGeometry(inside.left(), inside.top(), width, inside.height())
 
@@ -86,30 +184,27 @@ class CodeInput(TextInput):
         self._numbers.update()
 
 
+def _replaces_selection(event: QKeyEvent) -> bool:
+    is_typed = bool(event.text()) and event.text().isprintable()
+    erases = event.key() in (Qt.Key.Key_Backspace, Qt.Key.Key_Delete)
+    return is_typed or erases or event.matches(QKeySequence.StandardKey.Paste)
+
+
 class _LineNumbers(QWidget):
     def paintEvent(self, event: QPaintEvent | None) -> None:
-        editor = self.parent()
+        editor, theme = self.parent(), current_theme()
         assert isinstance(editor, CodeInput)
         painter = QPainter(self)
         painter.setFont(editor.font())
-        painter.setPen(QColor(current_theme().muted))
         block = editor.firstVisibleBlock()
         while block.isValid():
             top = editor.blockBoundingGeometry(block).translated(editor.contentOffset()).top()
             if top > self.height():
                 break
-            place = QRectF(0, top, self.width() - _GAP, self.height())
-            painter.drawText(place, Qt.AlignmentFlag.AlignRight, str(block.blockNumber() + 1))
+            line, place = (
+                block.blockNumber() + 1,
+                QRectF(0, top, self.width() - _GAP, self.height()),
+            )
+            painter.setPen(QColor(theme.error if line == editor.marked_line else theme.muted))
+            painter.drawText(place, Qt.AlignmentFlag.AlignRight, str(line))
             block = block.next()
-
-
-class _Comments(QSyntaxHighlighter):
-    """Dims the lines that are comments."""
-
-    def __init__(self, document: QTextDocument | None, mark: str | None) -> None:
-        super().__init__(document)
-        self._mark = mark
-
-    def highlightBlock(self, text: str | None) -> None:
-        if text and self._mark and text.lstrip().startswith(self._mark):
-            self.setFormat(0, self.currentBlock().length(), QColor(current_theme().muted))
