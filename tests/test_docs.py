@@ -16,9 +16,9 @@ from tests.support import ROOT, blocks, command, data, run_yaml
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
-YAML = [text for page in PAGES for text in blocks(page, "yaml")]
-# These wait for a user or a cluster, and have tests of their own.
-RUN_ELSEWHERE = ("kernelflow edit", "--scheduler", "first.yaml")
+YAML = [text for page in PAGES if page.name != "scripts.md" for text in blocks(page, "yaml")]
+# These wait for a user, a cluster or permission, and have tests of their own.
+RUN_ELSEWHERE = ("kernelflow edit", "--scheduler", "first.yaml", "--allow-scripts")
 
 
 def text_of(page):
@@ -83,7 +83,7 @@ def test_just_the_real_commands_and_options_are_listed():
     tables = "\n".join(re.findall(r"^\|.*", text_of(DOCS / "command-line.md"), re.MULTILINE))
     assert set(re.findall(r"`kernelflow (\w+)", tables)) == set(real)
     options = {flag for flags in real.values() for flag in flags if flag.startswith("--")}
-    assert set(re.findall(r"--[a-z]+", tables)) == options
+    assert set(re.findall(r"--[a-z][a-z-]*", tables)) == options
 
 
 @over_pages(PAGES)

@@ -38,8 +38,8 @@ def unsaved_script_warning(features: Iterable[Column]) -> str | None:
     """What to say wherever a model with these features is written to a file."""
     if names := [column.name for column in features if is_scripted(column)]:
         return (
-            f"The model needs {listing(names)} as a script made them, but a model file never holds "
-            "a script, and so it cannot predict from raw rows. Send new rows through the same "
-            "script first, or do the script's work with nodes."
+            f"The model needs {listing(names)} as a script made {'them' if names[1:] else 'it'}. "
+            "A model file never holds a script, so it cannot predict from raw rows. Send new rows "
+            "through the same script first, or do the script's work with other nodes."
         )
     return None

@@ -60,14 +60,14 @@ def _run(order: Order, scratch: Path, answer: Answer) -> None:
     try:
         names = runpy.run_path(str(script), given, "__main__")
     except BaseException as error:
-        answer.error, answer.line = _explained(error, str(script))
+        answer.error, answer.line = explained(error, str(script))
         return
     answer.files_read = log.files_read()
-    frame, answer.source = plain_frame(_output(names), order.index_names, answer.warnings)
+    frame, answer.source = plain_frame(output_in(names), order.index_names, answer.warnings)
     write_frame(frame, scratch, OUTPUT)
 
 
-def _explained(error: BaseException, script: str) -> tuple[str, int | None]:
+def explained(error: BaseException, script: str) -> tuple[str, int | None]:
     """Print the traceback from the script on. Gives the message, and the script's last line."""
     trace = error.__traceback__
     while trace and trace.tb_frame.f_code.co_filename != script:
@@ -93,7 +93,7 @@ def _cure(error: BaseException) -> str:
     return ""
 
 
-def _output(names: Mapping[str, Any]) -> pd.DataFrame:
+def output_in(names: Mapping[str, Any]) -> pd.DataFrame:
     if OUTPUT not in names:
         raise NodeError(f"The script gave no result. Assign a DataFrame to '{OUTPUT}'.")
     if not isinstance(found := names[OUTPUT], pd.DataFrame):

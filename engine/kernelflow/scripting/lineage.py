@@ -27,14 +27,12 @@ def traced(
     places = np.full(len(table), -1)
     if source and (ids := pd.Index(main.row_ids)).is_unique:
         places = ids.get_indexer(frame.index)
-    is_old = places >= 0
-    before, after = (
-        (main.take(places[is_old]), table.take(is_old)) if is_old.any() else (main, table)
-    )
+    # Rows that cannot be traced may still be the same, one for one.
+    before = main.take(places) if (places >= 0).all() else main
     columns = []
     for column in table.schema:
         known = _with_history(column, [main, *inputs.values()])
-        if not _same_cells(before, after, column.name):
+        if not _same_cells(before, table, column.name):
             known = replace(known, prepared_by=(*known.prepared_by, stamp))
         columns.append(known)
     return Table(table.to_pandas(), columns, _origins(table, main, places))

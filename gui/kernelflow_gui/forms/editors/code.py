@@ -5,6 +5,7 @@ from pathlib import Path
 from PyQt6.QtCore import QEvent, QRectF, Qt
 from PyQt6.QtGui import (
     QColor,
+    QGuiApplication,
     QKeyEvent,
     QKeySequence,
     QPainter,
@@ -127,7 +128,7 @@ class CodeInput(TextInput):
             size = cursor.selectionEnd() - cursor.selectionStart()
             has_all = size == present(self.document()).characterCount() - 1
             super().keyPressEvent(event)
-            if has_all and _replaces_selection(event) and not self.textCursor().hasSelection():
+            if has_all and self.toPlainText() == _typed_by(event):
                 self._is_replaced = True
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
@@ -152,10 +153,9 @@ class CodeInput(TextInput):
             return False
         elif key == Qt.Key.Key_Escape:
             present(self.window()).focusNextChild()
-        elif key == Qt.Key.Key_Tab:
-            indenting.indent(cursor)
-        elif key == Qt.Key.Key_Backtab:
-            indenting.unindent(cursor)
+        elif key in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
+            with_shift = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            (indenting.unindent if with_shift else indenting.indent)(cursor)
         elif key == Qt.Key.Key_Backspace and indenting.is_in_indentation(cursor):
             indenting.erase_level(cursor)
         else:
@@ -184,10 +184,10 @@ class CodeInput(TextInput):
         self._numbers.update()
 
 
-def _replaces_selection(event: QKeyEvent) -> bool:
-    is_typed = bool(event.text()) and event.text().isprintable()
-    erases = event.key() in (Qt.Key.Key_Backspace, Qt.Key.Key_Delete)
-    return is_typed or erases or event.matches(QKeySequence.StandardKey.Paste)
+def _typed_by(event: QKeyEvent) -> str:
+    if event.matches(QKeySequence.StandardKey.Paste):
+        return present(QGuiApplication.clipboard()).text().replace("\r\n", "\n")
+    return event.text() if event.text().isprintable() else ""
 
 
 class _LineNumbers(QWidget):
