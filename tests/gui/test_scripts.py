@@ -152,11 +152,12 @@ def test_typed_code_runs_without_a_question_and_its_error_is_marked(user):
     assert field.marked_line == 4
     QTest.mouseClick(field.viewport(), LEFT)
     keys(user, field, ("Ctrl+End",), " 1")
+    typed = field.toPlainText()
     Path("elsewhere").mkdir()
     with user.answering(Path("elsewhere", "w.yaml").absolute()):
         user.press("Ctrl+Shift+S")
     assert not is_asked_for(user, "python_script")
-    assert permissions.is_allowed(Path("elsewhere"), field.toPlainText())
+    assert permissions.is_allowed(Path("elsewhere"), typed)
 
 
 @pytest.mark.parametrize(
@@ -201,5 +202,11 @@ def test_python_is_colored_and_indented(user):
     assert colored(0) == ["if", "# if"]
     assert colored(2) == ["if'''", "if", "'\\'#'", "else", "10"]
     keys(user, field, ("Ctrl+A",), "def f():", ("Return",), "return 1", ("Return",), "x")
+    width = field.width()
+    user.click_button("Enlarge")
+    user.qtbot.waitUntil(field.hasFocus)
+    assert field.width() > 2 * width
     keys(user, field, ("Ctrl+A", "Tab", "Tab", "Shift+Tab"))
-    assert field.toPlainText() == "    def f():\n        return 1\n    x"
+    press(field.window(), "Done")
+    assert field.window() is user.window
+    assert user.workflow.nodes["own"].settings["code"] == "    def f():\n        return 1\n    x"

@@ -1,7 +1,7 @@
 """The question before scripts run that the user has neither written nor allowed."""
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QDialog, QPushButton, QWidget
+from PyQt6.QtWidgets import QDialog, QPushButton, QWidget
 
 from kernelflow.errors import counted, listing
 from kernelflow.planning.plan import Step
@@ -13,8 +13,8 @@ from kernelflow_gui.forms.editors.code import CodeInput
 
 ABOUT = (
     "A script can do all that you can on this computer: read, change and send your files. Allow "
-    "only code that you understand, or that comes from someone you trust. You will be asked again "
-    "if anyone else changes it."
+    "only code that you understand, or that comes from someone you trust. If someone else changes "
+    "it, you will be asked again."
 )
 
 
@@ -52,8 +52,8 @@ def _listing(step: Step, code: str) -> CodeInput:
     view.setReadOnly(True)
     view.setTabChangesFocus(True)
     view.setAccessibleName(f"The code of {step.id}")
-    view.setMinimumHeight(120)
-    view.setMaximumHeight(QWIDGETSIZE_MAX)
+    view.fill_height()
+    view.setLineWrapMode(view.LineWrapMode.WidgetWidth)  # Nothing may hide far to the right.
     view.show_text("".join(map(_visible, code)))
     return view
 

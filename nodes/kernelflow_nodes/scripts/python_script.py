@@ -46,19 +46,19 @@ class PythonScript(Script):
         ("code", "pandas", "numpy", "dataframe", "snippet", "custom", "program"),
     )
     inputs = {
-        "table": Port(TABLE, "The DataFrame `table`.", optional=True, usual=True),
-        "table_2": Port(TABLE, "The DataFrame `table_2`.", optional=True),
-        "table_3": Port(TABLE, "The DataFrame `table_3`.", optional=True),
+        "table": Port(TABLE, "The DataFrame 'table'.", optional=True, usual=True),
+        "table_2": Port(TABLE, "The DataFrame 'table_2'.", optional=True),
+        "table_3": Port(TABLE, "The DataFrame 'table_3'.", optional=True),
     }
-    outputs = {"table": Port(TABLE, "The DataFrame `output`.")}
+    outputs = {"table": Port(TABLE, "The DataFrame 'output'.")}
     metrics = {"rows": "The number of rows.", "columns": "The number of columns."}
 
     code: Annotated[str, Code("python", _EXAMPLE), Verbatim()] = Field(
-        description="Python that reads `table` and assigns a DataFrame to `output`."
+        description="Python that reads 'table' and assigns a DataFrame to 'output'."
     )
     variables: dict[str, JsonValue] = Field(
         default={},
-        description="The dict `variables` of the code, such as {limit: 5, city: '${city}'}.",
+        description="The dict 'variables' of the code, such as {limit: 5, city: '${city}'}.",
     )
     reads: Annotated[Path | None, ReadsFiles(), Advanced()] = Field(
         default=None,
@@ -66,7 +66,7 @@ class PythonScript(Script):
         "when they change.",
     )
     seed: Annotated[int, Advanced()] = Field(
-        default=42, ge=0, lt=2**32, description="For `random` and `numpy.random`."
+        default=42, ge=0, lt=2**32, description="For Python's random and numpy.random."
     )
 
     def configure(self, **tables: Schema) -> Specs:

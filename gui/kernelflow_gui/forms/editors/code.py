@@ -14,15 +14,15 @@ from PyQt6.QtGui import (
     QTextCursor,
     QTextFormat,
 )
-from PyQt6.QtWidgets import QTextEdit, QWidget
+from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QDialog, QPushButton, QTextEdit, QWidget
 
 from kernelflow.node.script import Script
 from kernelflow.settings.description import Kind
 from kernelflow.settings.hints import Code
 from kernelflow_gui import permissions
-from kernelflow_gui.common.layouts import column
+from kernelflow_gui.common.layouts import column, row
 from kernelflow_gui.common.plain_text import use_fixed_font
-from kernelflow_gui.common.widgets import present
+from kernelflow_gui.common.widgets import IconButton, present
 from kernelflow_gui.forms.editors import indenting
 from kernelflow_gui.forms.editors.base import SettingEditor
 from kernelflow_gui.forms.editors.coloring import Coloring
@@ -43,7 +43,12 @@ class CodeEditor(SettingEditor):
         self._script_folder: Path | None = None
         self.input = CodeInput(code)
         self.input.committed.connect(self._commit)
-        self.setLayout(column(self.input))
+        self.enlarge_button = IconButton("arrow-expand", "Edit in a larger window", "link")
+        self.enlarge_button.set_caption("Enlarge")
+        self.enlarge_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Tab goes from field to field.
+        self.enlarge_button.clicked.connect(self._enlarge)
+        self._layout = column(self.input, row(None, self.enlarge_button), spacing=0)
+        self.setLayout(self._layout)
         QWidget.setFocusProxy(self, self.input)
 
     def show_field(self, field: Field) -> None:
@@ -52,6 +57,28 @@ class CodeEditor(SettingEditor):
         self._script_folder = field.group.workflow.folder if is_script else None
         self.input.show_text(to_text(field.value, Kind.TEXT))
         self.input.mark_line(field.faulty_line)
+
+    def _enlarge(self) -> None:
+        """The form is narrow, so it lends its input to a dialog."""
+        dialog, done, height = QDialog(self), QPushButton("Done"), self.input.height()
+        dialog.setWindowTitle(self.input.accessibleName())
+        dialog.resize(present(self.window()).size() * 0.75)
+        done.clicked.connect(dialog.accept)
+        layout = column(self.input, row(None, done), spacing=10)
+        layout.setContentsMargins(14, 14, 14, 14)
+        dialog.setLayout(layout)
+        self.input.fill_height()
+
+        def take_back() -> None:
+            self._layout.insertWidget(0, self.input)
+            self.input.setFixedHeight(height)
+            self.input.setFocus()
+            self.input.commit()
+            dialog.deleteLater()
+
+        dialog.finished.connect(take_back)
+        dialog.open()
+        self.input.setFocus()
 
     def _commit(self, text: str) -> None:
         if self._script_folder:
@@ -72,7 +99,9 @@ class CodeInput(TextInput):
         self._has_blocks = code.language == "python"
         # The text before the user began to type, and whether they have replaced all of it.
         self._given, self._is_replaced = "", False
-        self.setTabChangesFocus(not self._has_blocks)
+        if self._has_blocks:
+            self.setTabChangesFocus(False)
+            self.setLineWrapMode(self.LineWrapMode.NoWrap)  # That would look like indentation.
         self._numbers = _LineNumbers(self)
         self._coloring = Coloring(self.document(), code.language)
         self.blockCountChanged.connect(self._make_room)
@@ -98,6 +127,10 @@ class CodeInput(TextInput):
             if self._is_replaced:  # From here on, only the window's Undo brings the old text back.
                 present(self.document()).clearUndoRedoStacks()
             self._given, self._is_replaced = self.toPlainText(), False
+
+    def fill_height(self) -> None:
+        self.setMinimumHeight(120)
+        self.setMaximumHeight(QWIDGETSIZE_MAX)
 
     def mark_line(self, line: int | None) -> None:
         """Tint the line of an error, and bring it into view. Typing takes the mark away."""
