@@ -1,4 +1,4 @@
-"""What the tests of scripts share. Each script that runs costs a process, so they do much at once."""
+"""What the tests of scripts share. Each script that runs costs a process, so it does much."""
 
 import json
 import socket

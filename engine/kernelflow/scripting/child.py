@@ -132,7 +132,7 @@ def _with_named_labels(frame: pd.DataFrame) -> pd.DataFrame:
             and len(frame)
             and frame.index.get_level_values(place).dtype.kind not in "iu"
         ):
-            names[place] = unique_name("index", [*frame.columns, *names])
+            names[place] = unique_name("index", set(map(str, [*frame.columns, *names])))
     return frame.rename_axis(names)
 
 

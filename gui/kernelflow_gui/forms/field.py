@@ -77,7 +77,7 @@ class Field:
 
     @property
     def can_be_bound(self) -> bool:
-        return not (self.group.within_variable or self.setting.hint(Verbatim))
+        return self.setting.hint(Verbatim) is None and not self.group.within_variable
 
     @property
     def value(self) -> Any:
