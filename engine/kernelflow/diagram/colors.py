@@ -15,6 +15,7 @@ CATEGORY_COLORS = {
     "Explain": "#a8324a",
     "Plots": "#a346c2",
     "Loops": "#b08400",
+    "Scripts": "#3572a5",
     "Components": "#52708f",
     "Imported": "#7d8797",
 }

@@ -122,3 +122,5 @@ class Port:
     wants_pipeline: bool = False
     # For an output: from its node's metrics, what any node that takes it is to be warned of.
     caveat: Callable[[Mapping[str, Any]], str | None] | None = None
+    # An optional input that is mostly connected, so that the window links it as it does any other.
+    usual: bool = False

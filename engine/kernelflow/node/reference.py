@@ -24,6 +24,7 @@ CATEGORIES = (
     "Explain",
     "Plots",
     "Loops",
+    "Scripts",
     "Components",
 )
 

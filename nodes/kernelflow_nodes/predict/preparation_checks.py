@@ -4,7 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from kernelflow.extend import Column, Context, NodeError, Port, Schema, listing
-from kernelflow.extend.provisional import PREDICTIVE_MODEL, PredictiveSpec, title_of
+from kernelflow.extend.provisional import (
+    PREDICTIVE_MODEL,
+    SCRIPT_STAMP,
+    PredictiveSpec,
+    is_scripted,
+    title_of,
+)
 from kernelflow_nodes.prepare.normalization import Normalization
 
 MODEL_TO_APPLY = Port(
@@ -17,7 +23,9 @@ def require_features(model: PredictiveSpec, table: Schema) -> None:
     was_prepared = any(column.prepared_by for column in model.columns if column.name in absent)
     if table.complete and (len(absent) > 1 or was_prepared):
         cure = table.sparse_hint(absent[0]) or (
-            "Some are made by steps before its learner: take the model through a Pipeline."
+            "Some are made by a script: send these rows through it too."
+            if any(is_scripted(column) for column in model.columns if column.name in absent)
+            else "Some are made by steps before its learner: take the model through a Pipeline."
             if was_prepared
             else "Connect a table with the columns that the model was trained on."
         )
@@ -61,7 +69,12 @@ def _faults(model: PredictiveSpec, trained: Column, given: Column) -> Iterator[t
             ", but the model was trained on raw ones. Prepare both tables in the same way.",
         )
     for stamp, kind in zip(wanted, wanted_kinds, strict=True):
-        if kind not in found_kinds:
+        if kind == SCRIPT_STAMP and stamp not in found:
+            yield (
+                "A script made the training rows' values of",
+                ", but not these. Send them through the same script, unless that was done before.",
+            )
+        elif kind not in found_kinds:
             if kind != Normalization.title or given.normalized:
                 yield (
                     f"The training rows went through a {kind}, which these rows have skipped for",
