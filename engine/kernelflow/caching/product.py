@@ -17,6 +17,8 @@ class Product:
     seconds: float
     # For a node that learns from rows or scores them, their origins.
     rows_seen: NDArray[np.int64] | None = None
+    # For a volatile node, a hash of all that it gave.
+    digest: str | None = None
 
     @property
     def specs(self) -> Specs:

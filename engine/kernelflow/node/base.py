@@ -80,6 +80,9 @@ class Node(Settings):
     views: ClassVar[Mapping[str, View]] = {}
     # Whether it judges the predictions in its input `table`, and so must warn of leakage.
     scores_rows: ClassVar[bool] = False
+    # Whether it gives tables that can change unseen, as a database's do. It then executes in every
+    # run, and the results after it are keyed by what it gave.
+    volatile: ClassVar[bool] = False
 
     @property
     def learns_from_rows(self) -> bool:

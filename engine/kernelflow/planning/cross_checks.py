@@ -23,6 +23,7 @@ from kernelflow.workflow.variables import references
 def cross_check(plan: Plan) -> Iterator[Problem]:
     yield from _file_clashes(plan)
     yield from _unknown_metrics(plan)
+    yield from _volatile_in_loops(plan)
     for loop in plan.loops.values():
         if isinstance(start := plan.steps[loop.start].node, LoopStart):
             outside = f"is not inside the loop. Feed it from this node, towards '{loop.end}'."
@@ -82,6 +83,17 @@ def _file_clashes(plan: Plan) -> Iterator[Problem]:
             elif (first := written.setdefault(file, node_id)) != node_id:
                 message = f"{path.name} is written by '{first}' too. Choose another file."
                 yield plan.flat.problem(message, *at)
+
+
+def _volatile_in_loops(plan: Plan) -> Iterator[Problem]:
+    """An iteration is keyed before it runs, so that a rerun would take the old rows for the new."""
+    for name in plan.in_order({name for loop in plan.loops.values() for name in loop.members}):
+        if plan.flat.classes.get(name, Node).volatile:
+            message = (
+                "This node cannot be inside a loop. Let it read all rows before the loop, and "
+                "filter them inside."
+            )
+            yield plan.flat.problem(message, name)
 
 
 def metric_names(plan: Plan, node_id: str) -> list[str] | None:

@@ -34,6 +34,14 @@ class Chain:
 
 
 @dataclass(frozen=True)
+class Reading:
+    """What a volatile node gave: the `Product.digest` that answered its `Step.request`."""
+
+    request: str
+    digest: str
+
+
+@dataclass(frozen=True)
 class Step:
     """One node of a plan, as far as it could be worked out."""
 
@@ -49,6 +57,9 @@ class Step:
     output_specs: Specs = field(default_factory=dict)
     # Names the result by all that it depends on. None if this node or one before it has a problem.
     key: str | None = None
+    # Of a volatile node, the key without what it gave. Until it has a `Reading`, its key and those
+    # after it are provisional, and no result is ever kept under them.
+    request: str | None = None
     # The content hash of each file that it reads, by setting.
     digests: Mapping[str, str] = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
@@ -88,6 +99,8 @@ class Plan:
     # In running order. Those inside components are here too.
     steps: Mapping[str, Step]
     problems: tuple[Problem, ...] = ()
+    # By the id of a volatile node.
+    readings: Mapping[str, Reading] = field(default_factory=dict)
 
     @property
     def workflow(self) -> Workflow:
@@ -114,6 +127,11 @@ class Plan:
                 waiting += self.graph.predecessors(node_id)
                 waiting += [ends[node_id]] if node_id in ends else []
         return self.in_order(needed)
+
+    def resting_on(self, node_ids: Iterable[str]) -> set[str]:
+        """These nodes, and those whose results depend on theirs. Loops count whole."""
+        after = set[str]().union(*nx.bfs_layers(self.graph, list(node_ids)))
+        return after.union(*(loop.members for end, loop in self.loops.items() if end in after))
 
     def in_order(self, node_ids: Iterable[str]) -> list[str]:
         return sorted(node_ids, key=self.places.__getitem__)

@@ -8,6 +8,7 @@ from typing import Any
 import networkx as nx
 
 from kernelflow.caching.cache import Cache
+from kernelflow.caching.product import Product
 from kernelflow.errors import NodeError, Problem, WorkflowError
 from kernelflow.node.loops import Iteration
 from kernelflow.planning.cross_checks import cross_check
@@ -15,7 +16,7 @@ from kernelflow.planning.flattening import flatten, scope_of
 from kernelflow.planning.given_tables import put_in
 from kernelflow.planning.loops import Loop, find_loops
 from kernelflow.planning.overrides import Overrides
-from kernelflow.planning.plan import Plan
+from kernelflow.planning.plan import Plan, Reading
 from kernelflow.planning.resolving import Resolver
 from kernelflow.planning.steps import StepMaker, content_key
 from kernelflow.planning.wiring import wire
@@ -28,10 +29,13 @@ def make_plan(
     overrides: Mapping[str, Any] | None = None,
     cache: Cache | None = None,
     tables: Mapping[str, Any] | None = None,
+    *,
+    readings: Mapping[str, Reading] | None = None,
 ) -> Plan:
     """Plan a workflow, however faulty. Raises only for an override or a table that is wrong.
 
-    Results in `cache` supply the specs that are unknown until a node has run.
+    Results in `cache` supply the specs that are unknown until a node has run. A volatile node
+    is executed again, unless it is among the `readings` and the run's cache has that result.
     """
     flat = flatten(workflow)
     try:
@@ -49,7 +53,7 @@ def make_plan(
     written_order = {node_id: index for index, node_id in enumerate(flat.nodes)}
     order = list(nx.lexicographical_topological_sort(wiring.graph, written_order.__getitem__))
     places = {node_id: place for place, node_id in enumerate(order)}
-    plan = Plan(flat, resolver.overrides, wiring, loops, places, {})
+    plan = Plan(flat, resolver.overrides, wiring, loops, places, {}, readings=readings or {})
 
     problems: dict[str | None, list[Problem]] = defaultdict(list)
     for problem in [*flat.problems, *wiring.problems, *loop_problems]:
@@ -62,6 +66,17 @@ def make_plan(
 
     found = [*problems[None], *(one for step in plan.steps.values() for one in step.problems)]
     return replace(plan, problems=tuple(sorted(found, key=lambda problem: problem.line or 0)))
+
+
+def plan_after_reading(plan: Plan, node_id: str, product: Product) -> Plan:
+    """The plan with the keys and specs that follow from what a volatile node gave."""
+    reading = Reading(str(plan.steps[node_id].request), str(product.digest))
+    plan = replace(plan, readings={**plan.readings, node_id: reading})
+    key = content_key(reading.request, reading.digest)
+    step = replace(plan.steps[node_id], key=key, output_specs=product.specs)
+    plan = replace(plan, steps={**plan.steps, node_id: step})
+    after = [name for name in plan.resting_on([node_id]) - {node_id} if plan.steps[name].key]
+    return replace(plan, steps=StepMaker(plan).make(plan.in_order(after)))
 
 
 def plan_iteration(plan: Plan, loop: Loop, iteration: Iteration) -> Plan:

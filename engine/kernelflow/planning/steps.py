@@ -88,7 +88,15 @@ class StepMaker:
             [[value for path, value in written.items() if path[0] == name], sorted(metrics)]
             for name, metrics in awaited.items()
         ]
-        return replace(step, key=self._key(step, pending))
+        key = self._key(step, pending)
+        return (
+            self._as_read(step, key) if key and step.node_class.volatile else replace(step, key=key)
+        )
+
+    def _as_read(self, step: Step, request: str) -> Step:
+        reading = self.plan.readings.get(step.id)
+        answer = reading.digest if reading and reading.request == request else ["unread", step.id]
+        return replace(step, request=request, key=content_key(request, answer))
 
     def _holder(self, step: Step) -> str | None:
         if isinstance(step.node, Placeholder) and step.node.frozen is None:

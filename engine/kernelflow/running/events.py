@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kernelflow.planning.plan import Step
+from kernelflow.planning.plan import Plan, Step
 from kernelflow.running.results import NodeResult
 
 
@@ -24,6 +24,8 @@ class Finished:
 
     step: Step
     result: NodeResult
+    # After a volatile node, the plan by which the run goes on. It has other keys from here on.
+    plan: Plan | None = None
 
 
 Event = Started | Progressed | Finished

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from kernelflow.planning.resolving import Resolver
 from kernelflow.planning.steps import content_key
 from kernelflow.running.leakage import all_rows_seen, leakage_warnings, with_origins
 from kernelflow.running.results import NodeResult, State
+from kernelflow.tables.frames import digest_of
 from kernelflow.tables.table import Table
 
 Results = Mapping[str, NodeResult]
@@ -131,6 +133,9 @@ def attempt(
         for name, figure in context.metrics.items()
     }
     product = Product(outputs, metrics, tuple(context.warnings), seconds, rows_seen)
+    if step.request:
+        digests = {port: digest_of(one) for port, one in outputs.items() if isinstance(one, Table)}
+        product = replace(product, digest=content_key(digests, metrics, product.warnings))
     return NodeResult(step.type, State.EXECUTED, seconds, product)
 
 
@@ -153,7 +158,7 @@ def _checked(step: Step, outputs: Outputs) -> Outputs:
             raise TypeError(f"execute() must return a {port.type.title} under '{name}'")
         if isinstance(payload, Table):
             payload.require_plain_labels()
-            payload = with_origins(payload, content_key(step.key, name))
+            payload = with_origins(payload, content_key(step.request or step.key, name))
         checked[name] = payload
     return checked
 

@@ -10,6 +10,7 @@ from kernelflow.caching.cache import Cache
 from kernelflow.errors import Cancelled
 from kernelflow.node.base import Context
 from kernelflow.planning.plan import Plan
+from kernelflow.planning.planner import plan_after_reading
 from kernelflow.running.events import Finished, Listener, Progressed, Started
 from kernelflow.running.execution import Results
 from kernelflow.running.looping import run_loop
@@ -154,7 +155,10 @@ class _Run:
     def _finish(self, unit: Unit, results: Results) -> None:
         self._results |= results
         for node_id in unit.members:
-            self._listener(Finished(self._plan.steps[node_id], results[node_id]))
+            step, product, plan = self._plan.steps[node_id], results[node_id].product, None
+            if step.request and product:
+                self._plan = plan = plan_after_reading(self._plan, node_id, product)
+            self._listener(Finished(step, results[node_id], plan))
             if results[node_id].state is not State.CANCELLED:
                 for follower in self._followers[node_id]:
                     self._awaited[follower] -= 1

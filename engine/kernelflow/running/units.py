@@ -79,7 +79,7 @@ def run_step(
             return NodeResult(step.type, State.EXECUTED, 0.0, product)
         study = PlannedStudy(plan, step, results, cache, spread, lasting) if step.chains else None
         result = execute_step(plan, step, results, context, study)
-        if result.product:
+        if result.product and not step.request:
             cache.put(step.key, result.product, lasting=lasting)
         return result
 

@@ -10,7 +10,7 @@ from kernelflow.caching.product import Product
 from kernelflow.errors import counted
 from kernelflow.node.base import Writer
 from kernelflow.node.ports import Payload
-from kernelflow.planning.plan import Step
+from kernelflow.planning.plan import Plan, Step
 from kernelflow.running.events import Event, Finished, Progressed
 from kernelflow.running.results import State
 from kernelflow_gui.document import status
@@ -44,6 +44,8 @@ class Execution(QObject):
         self._reset_loops: set[str] = set()
         self._run: Run | None = None
         self._requested: set[str] = set()
+        # Those that the user asked for, unlike live mode. What they need is read anew.
+        self._asked: set[str] = set()
         self._keys: set[str | None] = set()
         self._faulty: list[Step] = []
         # How the last execution of each key ended.
@@ -112,7 +114,8 @@ class Execution(QObject):
 
     def execute(self, node_ids: Iterable[str]) -> None:
         """Execute these nodes and what they need, after any run that is under way."""
-        self._requested.update(node_ids)
+        self._asked.update(node_ids)
+        self._requested |= self._asked
         self.planner.refresh()  # A data file may have changed a moment ago.
         self.changed.emit()
 
@@ -120,6 +123,7 @@ class Execution(QObject):
         """Stop these nodes, and so those after them."""
         affected = self.planner.with_descendants(set(node_ids))
         self._requested -= affected
+        self._asked -= affected
         if self._run:
             self._run.abandon(self._keys_of(affected))
         self.changed.emit()
@@ -131,6 +135,7 @@ class Execution(QObject):
         plan = self.planner.plan
         replayers = (name for name, step in plan.steps.items() if step.chains)
         self._reset_loops |= affected & {*plan.loops, *replayers}
+        self.planner.forget_readings(affected)
         self.planner.forget(keys)
         self._outcomes = {key: kept for key, kept in self._outcomes.items() if key not in keys}
         self.cancel(affected)
@@ -160,7 +165,11 @@ class Execution(QObject):
     def _on_planned(self) -> None:
         steps = self.planner.plan.steps.values()
         if self.live:
-            new = [s for s in steps if s.key and s.key not in self._keys]
+            # An edit connects to nothing, so live mode works with the rows that were read last.
+            unread = [s.id for s in steps if s.request and not self._cache.get(s.key)]
+            waiting = self.planner.plan.resting_on(unread)
+            self._requested -= waiting - self._asked
+            new = [s for s in steps if s.key and s.key not in self._keys and s.id not in waiting]
             self._requested.update(s.id for s in new if self.is_harmless(s.id))
         self._keys = {step.key for step in steps}
         self._outcomes = {key: kept for key, kept in self._outcomes.items() if key in self._keys}
@@ -171,8 +180,11 @@ class Execution(QObject):
 
     def _start(self) -> None:
         plan = self.planner.plan
+        if self.planner.forget_readings(plan.needed_for(self._asked & plan.steps.keys())):
+            self.planner.refresh()  # Which leads here again.
+            return
         needed = plan.needed_for(self._requested & plan.steps.keys())
-        self._requested = set()
+        self._requested, self._asked = set(), set()
         self._faulty = [plan.steps[name] for name in needed if plan.steps[name].problems]
         targets = [name for name in needed if plan.steps[name].key]
         for key in self._keys_of(set(targets)):
@@ -190,8 +202,11 @@ class Execution(QObject):
             return
         if isinstance(event, Finished):
             run.pending.discard(key)
-            if event.result.product:
+            if product := event.result.product:
                 self._reset_loops.discard(event.step.id)
+                if event.plan:
+                    self._keep_reading(event.plan, event.step.id, product)
+                    run.follow(event.plan)
             if event.result.state is State.FAILED:
                 run.failures += 1
                 messages = [problem.message for problem in event.result.problems]
@@ -203,6 +218,13 @@ class Execution(QObject):
             run.progress |= dict.fromkeys(keys, fraction)
         if not self._soon.isActive():
             self._soon.start(REFRESH_MILLISECONDS)
+
+    def _keep_reading(self, plan: Plan, node_id: str, product: Product) -> None:
+        """In memory only: after a restart, nobody knows whether the rows are still there."""
+        self._cache.pin([*self._keys, *(step.key for step in plan.steps.values())])
+        self._cache.put(str(plan.steps[node_id].key), product, lasting=False)
+        self.planner.readings[node_id] = plan.readings[node_id]
+        self.planner.refresh()
 
     def _on_ended(self) -> None:
         if run := self._run:

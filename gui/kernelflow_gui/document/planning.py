@@ -1,15 +1,15 @@
 """Keeping a plan of the document up to date, without holding up the interface."""
 
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 
-import networkx as nx
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
 
 from kernelflow.caching.cache import Cache
 from kernelflow.file_patterns import searched_folders
 from kernelflow.planning.configuring import input_files, input_patterns
-from kernelflow.planning.plan import Plan, Step
+from kernelflow.planning.plan import Plan, Reading, Step
 from kernelflow.planning.planner import make_plan
 from kernelflow.workflow.definition import NodeEntry, Workflow
 from kernelflow_gui.document.document import Document
@@ -30,6 +30,8 @@ class Planner(QObject):
     def __init__(self, document: Document, cache: Cache) -> None:
         super().__init__()
         self.plan = make_plan(Workflow())
+        # What the volatile nodes gave last. Their results are on show until they execute again.
+        self.readings: dict[str, Reading] = {}
         self._document = document
         self._cache = cache
         self._asked_for = self.plan.workflow
@@ -58,10 +60,7 @@ class Planner(QObject):
         """A loop stands or falls as a whole, and so does a component that is named."""
         inside = tuple(f"{name}/" for name in node_ids & self.plan.flat.scopes.keys())
         node_ids = node_ids | {name for name in self.plan.steps if name.startswith(inside)}
-        known = node_ids & self.plan.steps.keys()
-        after = node_ids.union(*nx.bfs_layers(self.plan.graph, list(known)))
-        loops = (loop.members for end, loop in self.plan.loops.items() if end in after)
-        return after.union(*loops)
+        return node_ids | self.plan.resting_on(node_ids & self.plan.steps.keys())
 
     def follow_document(self) -> None:
         workflow = self._document.workflow
@@ -80,7 +79,9 @@ class Planner(QObject):
         if self._future:
             self._future.cancel()
         self._asked_for = self._document.workflow
-        self._future = self._thread.submit(make_plan, self._asked_for, cache=self._cache)
+        self._future = self._thread.submit(
+            make_plan, self._asked_for, cache=self._cache, readings=dict(self.readings)
+        )
         self._future.add_done_callback(lambda future: self._done.emit(future))
 
     def forget(self, keys: set[str | None]) -> None:
@@ -88,6 +89,13 @@ class Planner(QObject):
         self._cache.discard(keys, on_disk=False)
         self._thread.submit(self._cache.discard, keys)
         self.refresh()
+
+    def forget_readings(self, node_ids: Iterable[str]) -> bool:
+        """Have those of these nodes that are volatile read again. Gives whether any had read."""
+        known = self.readings.keys() & node_ids
+        for name in known:
+            del self.readings[name]
+        return bool(known)
 
     def close(self) -> None:
         if self._future:

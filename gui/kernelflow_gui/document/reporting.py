@@ -30,7 +30,8 @@ class Reporter(QObject):
     def write(self, path: Path) -> None:
         execution, nodes = self._execution, self._document.workflow.nodes
         if missing := [name for name in nodes if execution.product(name) is None]:
-            execution.execute(missing)
+            # With the others, which lose their results if a database's rows have changed.
+            execution.execute([*missing, *filter(execution.is_harmless, nodes)])
         self._wanted = path
         self._write_when_ready()
 

@@ -21,12 +21,13 @@ class Run(QObject):
 
     def __init__(self, plan: Plan, targets: list[str], cache: Cache) -> None:
         super().__init__()
-        self.pending = {plan.steps[name].key for name in plan.needed_for(targets)}
+        self._keys = {name: plan.steps[name].key for name in plan.needed_for(targets)}
+        self.pending = set(self._keys.values())
         self.progress: dict[str | None, float] = {}
         self.failures = 0
         self.stopped = False
         self._started = time.monotonic()
-        self._abandoned: frozenset[str | None] = frozenset()
+        self._abandoned: frozenset[str] = frozenset()
         self._cancel = threading.Event()
         self._thread = threading.Thread(target=self._work, args=(plan, targets, cache))
 
@@ -41,10 +42,16 @@ class Run(QObject):
         """Stop these steps, and let the others run on."""
         if dropped := self.pending.intersection(keys):
             self.stopped = True
-            self._abandoned |= dropped
+            self._abandoned |= {name for name, key in self._keys.items() if key in dropped}
             self.pending -= dropped
             if not self.pending:
                 self._cancel.set()
+
+    def follow(self, plan: Plan) -> None:
+        """Go by the keys that the steps have now that a volatile node has read."""
+        waiting = [name for name, key in self._keys.items() if key in self.pending]
+        self._keys = {name: plan.steps[name].key for name in self._keys}
+        self.pending = {self._keys[name] for name in waiting}
 
     def _work(self, plan: Plan, targets: list[str], cache: Cache) -> None:
         try:
@@ -54,6 +61,6 @@ class Run(QObject):
 
     def _listen(self, event: Event) -> None:
         """Called on the step's own thread, where raising stops just that step."""
-        if event.step.key in self._abandoned and not isinstance(event, Finished):
+        if event.step.id in self._abandoned and not isinstance(event, Finished):
             raise Cancelled
         self.reported.emit(event)
