@@ -8,6 +8,7 @@ import typer
 from kernelflow.errors import Problem, WorkflowError
 from kernelflow.planning.plan import Plan
 from kernelflow.planning.planner import make_plan
+from kernelflow.settings.database_urls import without_password
 from kernelflow.workflow_file import read_workflow
 from kernelflow.yaml_text.patching import lost_comments
 from kernelflow.yaml_text.reading import YamlError, read_yaml
@@ -46,7 +47,9 @@ def invalid_call(message: str) -> WorkflowError:
 def split_assignment(option: str, assignment: str, example: str) -> tuple[str, str]:
     name, equals, value = assignment.partition("=")
     if not equals or not name.strip():
-        raise invalid_call(f"{option} takes something like {example}, not '{assignment}'.")
+        raise invalid_call(
+            f"{option} takes something like {example}, not '{without_password(assignment)}'."
+        )
     return name.strip(), value.strip()
 
 
@@ -62,7 +65,7 @@ def assigned_values(assignments: list[str] | None) -> dict[str, Any]:
         try:
             overrides[name] = _typed_value(text)
         except YamlError as error:
-            raise invalid_call(f"--set {assignment}: {error}") from error
+            raise invalid_call(f"--set {without_password(assignment)}: {error}") from error
     return overrides
 
 

@@ -9,9 +9,9 @@ from kernelflow.node.base import Node
 from kernelflow.node.loops import LoopEnd, LoopStart
 from kernelflow.registry import node_class
 from kernelflow.settings.description import describe_settings
-from kernelflow.settings.hints import ValuesToTry, Verbatim
+from kernelflow.settings.hints import Bound, ValuesToTry, Verbatim
 from kernelflow.workflow.definition import NodeEntry, Workflow
-from kernelflow.workflow.variables import reference, references, rewrite
+from kernelflow.workflow.variables import bound_variable, reference, references, rewrite
 
 
 def known_class(type_name: str) -> type[Node] | None:
@@ -27,7 +27,7 @@ def names_used(entry: NodeEntry) -> set[str]:
         used
         for name, value in entry.settings.items()
         for used in references(value)
-        if not _is_verbatim(entry, name)
+        if not _has(entry, name, Verbatim)
     }
 
 
@@ -39,12 +39,22 @@ def metric_source(workflow: Workflow, name: str) -> str | None:
 
 
 def with_references(entry: NodeEntry, written: Callable[[str], Any]) -> NodeEntry:
-    """The node with `written(name)` in place of each `${name}`."""
+    """The node with `written(name)` in place of each `${name}`. A bound text takes no values."""
+
+    def renamed(name: str) -> Any:
+        return written(name) if bound_variable(written(name)) else reference(name)
+
     settings = {
-        name: value if _is_verbatim(entry, name) else rewrite(value, written)
+        name: rewrite(value, renamed if _has(entry, name, Bound) else written)
         for name, value in entry.settings.items()
+        if not _has(entry, name, Verbatim)
     }
-    return replace(entry, settings=settings)
+    return replace(entry, settings={**entry.settings, **settings})
+
+
+def names_bound(entry: NodeEntry) -> set[str]:
+    """Those of `names_used` whose values cannot be written in their place."""
+    return references([value for name, value in entry.settings.items() if _has(entry, name, Bound)])
 
 
 def ranges_setting(entry: NodeEntry) -> str | None:
@@ -105,6 +115,6 @@ def _scope_prefix(node_id: str) -> str:
     return node_id[: node_id.rfind("/") + 1]
 
 
-def _is_verbatim(entry: NodeEntry, name: str) -> bool:
+def _has(entry: NodeEntry, name: str, hint: type) -> bool:
     setting = describe_settings(known_class(entry.type) or Node).get(name)
-    return setting is not None and setting.hint(Verbatim) is not None
+    return setting is not None and setting.hint(hint) is not None

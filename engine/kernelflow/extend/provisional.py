@@ -4,7 +4,7 @@ Any package may use these too, but they are not promised: a later release may ch
 """
 
 from kernelflow.decoding import decoded, open_text
-from kernelflow.errors import cause_and_cure
+from kernelflow.errors import Cancelled, cause_and_cure
 from kernelflow.file_patterns import ReadsFiles, is_pattern, required_files
 from kernelflow.files import file_digest, replacing
 from kernelflow.model_file import MODEL_SUFFIX, read_model, write_model
@@ -66,14 +66,25 @@ from kernelflow.node.saved import (
     saved_numbers,
     saved_value,
 )
-from kernelflow.settings.hints import Code, OfPart, RowsUnder, SomeOf, ValuesToTry
+from kernelflow.settings.database_urls import split_file, without_password
+from kernelflow.settings.hints import (
+    Bound,
+    Code,
+    DatabaseUrl,
+    OfPart,
+    RowsUnder,
+    SomeOf,
+    ValuesToTry,
+)
 from kernelflow.settings.tunables import suggested_ranges
 from kernelflow.tables.arrow import arrow_cells
 from kernelflow.tables.delimited import write_delimited
 from kernelflow.tables.export import defuse_formulas, export_table, formula_warning
+from kernelflow.tables.frames import table_of
 from kernelflow.tables.table import DTYPES, all_missing, stack_tables
 from kernelflow.views.text_fitting import fitted, letters_in, wrapped
 from kernelflow.views.view import COLORS
+from kernelflow.workflow.variables import BoundText
 from kernelflow.yaml_text.scalars import as_text
 from kernelflow.yaml_text.writing import write_inline
 
@@ -91,11 +102,15 @@ __all__ = [
     "PREDICTIVE_MODEL",
     "SAVED_APART",
     "ApplyingNode",
+    "Bound",
+    "BoundText",
+    "Cancelled",
     "Choice",
     "ClassOrder",
     "ClassOrderSetting",
     "Classes",
     "Code",
+    "DatabaseUrl",
     "Floats",
     "Iteration",
     "Label",
@@ -153,9 +168,11 @@ __all__ = [
     "saved_numbers",
     "saved_value",
     "some_rows",
+    "split_file",
     "stack_tables",
     "stamp_of",
     "suggested_ranges",
+    "table_of",
     "title_of",
     "too_many_for_classes",
     "usable_features",
@@ -163,6 +180,7 @@ __all__ = [
     "warn_if_filled",
     "warn_of_lookalikes",
     "warn_of_stray_words",
+    "without_password",
     "wrapped",
     "write_delimited",
     "write_inline",

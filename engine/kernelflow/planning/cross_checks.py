@@ -16,7 +16,7 @@ from kernelflow.planning.flattening import flat_id, scope_of
 from kernelflow.planning.plan import Plan, Step
 from kernelflow.planning.resolving import Resolver
 from kernelflow.settings.description import Kind, describe_settings
-from kernelflow.settings.hints import WritesFile
+from kernelflow.settings.hints import DatabaseUrl, WritesFile
 from kernelflow.workflow.variables import references
 
 
@@ -119,8 +119,10 @@ def _unknown_metrics(plan: Plan) -> Iterator[Problem]:
             continue
         for name, metrics in resolver.awaited(step.id).items():
             at = (step.id, "settings", name)
-            if describe_settings(type(step.node))[name].kind is Kind.PATH:
-                yield plan.flat.problem("A path cannot depend on another node's result.", *at)
+            setting = describe_settings(type(step.node))[name]
+            if setting.kind is Kind.PATH or setting.hint(DatabaseUrl):
+                what = "path" if setting.kind is Kind.PATH else "connection"
+                yield plan.flat.problem(f"A {what} cannot depend on another node's result.", *at)
             for source, metric in sorted(metrics):
                 known = metric_names(plan, source) if plan.steps[source].key else None
                 if (

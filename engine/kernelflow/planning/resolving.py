@@ -12,11 +12,12 @@ from kernelflow.files import portable_path
 from kernelflow.node.base import Metrics, Node
 from kernelflow.planning.flattening import TOP, FlatWorkflow, flat_id, scope_of
 from kernelflow.planning.overrides import Overrides
+from kernelflow.settings.database_urls import split_file
 from kernelflow.settings.description import Kind, Setting, describe_settings
 from kernelflow.settings.editing import with_setting
-from kernelflow.settings.hints import Verbatim
+from kernelflow.settings.hints import Bound, DatabaseUrl, Verbatim
 from kernelflow.settings.messages import explain
-from kernelflow.workflow.variables import leading_variable, references, substitute
+from kernelflow.workflow.variables import BoundText, bind, leading_variable, references, substitute
 
 
 class MetricId(NamedTuple):
@@ -37,16 +38,21 @@ class Resolver:
         """Fill in variables and overrides, validate, and resolve paths. Raises `WorkflowError`."""
         node_class = self.flat.classes[node_id]
         try:
-            node = node_class.model_validate(self._settings(node_id))
+            node = node_class.model_validate(settings := self._settings(node_id))
         except ValidationError as error:
             faults = explain(node_class, error)
             raise WorkflowError([self._problem(node_id, *fault) for fault in faults]) from error
-        paths = {
-            name: self._folder(node_id, name) / portable_path(str(path))
-            for name, setting in describe_settings(node_class).items()
-            if setting.kind is Kind.PATH and (path := getattr(node, name))
-        }
-        return node.model_copy(update=paths) if paths else node
+        resolved: dict[str, object] = {}
+        for name, setting in describe_settings(node_class).items():
+            if setting.kind is Kind.PATH and (path := getattr(node, name)):
+                resolved[name] = self._folder(node_id, name) / portable_path(str(path))
+            elif setting.hint(DatabaseUrl):
+                head, file = split_file(getattr(node, name))
+                if file:
+                    resolved[name] = f"{head}{self._folder(node_id, name) / portable_path(file)}"
+            elif isinstance(settings.get(name), BoundText):
+                resolved[name] = settings[name]  # Validation has made plain text of it.
+        return node.model_copy(update=resolved) if resolved else node
 
     def awaited(self, node_id: str) -> dict[str, set[MetricId]]:
         """For each setting that uses the metrics of other nodes, which ones."""
@@ -54,7 +60,7 @@ class Resolver:
         inherited = self.awaited(scope) if scope else {}
         found: dict[str, set[MetricId]] = {}
         for path, value in self.written(node_id).items():
-            for name in () if self._is_verbatim(node_id, path) else references(value):
+            for name in () if self._has(node_id, path, Verbatim) else references(value):
                 metric = self._metric_named(scope, name)
                 if used := ({metric} if metric else inherited.get(name)):
                     found.setdefault(path[0], set()).update(used)
@@ -65,9 +71,9 @@ class Resolver:
         in_file = (((name,), value) for name, value in self.flat.nodes[node_id].settings.items())
         return dict([*in_file, *self.overrides.settings.get(node_id, {}).items()])
 
-    def _is_verbatim(self, node_id: str, path: tuple[str, ...]) -> bool:
+    def _has(self, node_id: str, path: tuple[str, ...], hint: type) -> bool:
         setting = describe_settings(self.flat.classes.get(node_id, Node)).get(path[0])
-        return setting is not None and setting.hint(Verbatim) is not None
+        return setting is not None and setting.hint(hint) is not None
 
     def _metric_named(self, scope: str, name: str) -> MetricId | None:
         node_name, dot, metric = name.partition(".")
@@ -81,11 +87,14 @@ class Resolver:
         scope, problems, filled = scope_of(node_id), [], {}
         variables = self._variables(scope)
         for path, value in self.written(node_id).items():
-            if self._is_verbatim(node_id, path):
+            if self._has(node_id, path, Verbatim):
                 filled[path] = value
                 continue
+            fill = (
+                bind if isinstance(value, str) and self._has(node_id, path, Bound) else substitute
+            )
             try:
-                filled[path] = substitute(value, variables | self._metrics_in(scope, value))
+                filled[path] = fill(value, variables | self._metrics_in(scope, value))
             except NodeError as error:
                 problems.append(self._problem(node_id, str(error), path))
         if problems:
@@ -123,7 +132,8 @@ class Resolver:
         if (name,) in self.overrides.settings.get(node_id, {}):
             return Path.cwd()
         scope = scope_of(node_id)
-        variable = leading_variable(self.flat.nodes[node_id].settings.get(name))
+        written = str(self.flat.nodes[node_id].settings.get(name))
+        variable = leading_variable(split_file(written)[1] or written)
         if scope == TOP and variable in self.overrides.variables:
             return Path.cwd()
         if scope != TOP and variable and (variable,) in self.written(scope):

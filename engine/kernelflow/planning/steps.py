@@ -20,6 +20,7 @@ from kernelflow.planning.resolving import Resolver
 from kernelflow.registry import package_of
 from kernelflow.settings.description import Kind, describe_settings
 from kernelflow.workflow.definition import port_of
+from kernelflow.workflow.variables import BoundText
 
 # Whatever value these take from another node's metrics, the outputs' specs stay the same.
 _HARMLESS = (Kind.NUMBER, Kind.INTEGER, Kind.VARIANT, Kind.OTHER)
@@ -88,7 +89,8 @@ class StepMaker:
             [[value for path, value in written.items() if path[0] == name], sorted(metrics)]
             for name, metrics in awaited.items()
         ]
-        key = self._key(step, pending)
+        bound = [value.values for _, value in step.node or () if isinstance(value, BoundText)]
+        key = self._key(step, [*pending, *map(repr, bound)])
         return (
             self._as_read(step, key) if key and step.node_class.volatile else replace(step, key=key)
         )

@@ -11,6 +11,7 @@ from pathlib import Path
 import jinja2
 
 from kernelflow import notebook
+from kernelflow.editing.passwords import without_passwords
 from kernelflow.files import file_digest, replacing
 from kernelflow.planning.plan import Plan
 from kernelflow.registry import package_of
@@ -18,6 +19,7 @@ from kernelflow.report.overview import overview_of
 from kernelflow.report.picture import picture_of
 from kernelflow.report.sections import section_of, short_path
 from kernelflow.running.results import NodeResult
+from kernelflow.settings.database_urls import without_passwords_in
 from kernelflow.settings.hints import ReadsFile
 from kernelflow.tables.cells import cell_text
 from kernelflow.workflow.definition import Workflow
@@ -46,15 +48,16 @@ def write_report(plan: Plan, results: Mapping[str, NodeResult], path: Path) -> N
                 for loop in plan.loops.values()
                 for name in loop.members - {loop.start, loop.end}
             },
-            variables={**workflow.variables, **plan.overrides.variables},
+            variables={**without_passwords(workflow).variables, **plan.overrides.variables},
             files=dict.fromkeys(_files(plan)),
             versions=_versions(plan),
-            source=workflow_text(workflow),
+            source=workflow_text(without_passwords(workflow)),
             max_rows=MAX_ROWS,
         )
     )
     with replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8")
+        # One may also be in a comment, or in a variable that this run has not used.
+        draft.write_text(without_passwords_in(page), encoding="utf-8")
 
 
 def picture_html(workflow: Workflow) -> str:

@@ -15,8 +15,9 @@ from kernelflow.planning.tuned import TunedSetting, tuned_settings
 from kernelflow.running.execution import final_node
 from kernelflow.running.results import NodeResult
 from kernelflow.running.scenes import scene_of
+from kernelflow.settings.database_urls import split_file
 from kernelflow.settings.description import describe_settings
-from kernelflow.settings.hints import Automatic, ShowWhen
+from kernelflow.settings.hints import Automatic, DatabaseUrl, ShowWhen
 from kernelflow.tables.cells import cell_text
 from kernelflow.tables.table import Table
 from kernelflow.views.view import Scene, View, render_view
@@ -91,6 +92,9 @@ def shown_settings(node: Node, folder: Path, metrics: Metrics) -> Iterator[tuple
             yield name, chosen or automatic.meaning, True
         elif isinstance(value, Path):
             yield name, short_path(value, folder), False
+        elif setting.hint(DatabaseUrl):
+            head, file = split_file(value)
+            yield name, head + (file and short_path(Path(file), folder)), False
         elif value is not None:
             given = _without_blanks(value) if setting.variants else value
             is_plain = isinstance(value, str) and value.strip()

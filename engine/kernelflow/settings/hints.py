@@ -28,6 +28,11 @@ class WritesFile:
 
 
 @dataclass(frozen=True)
+class DatabaseUrl:
+    """The text is a database's URL. A file in it is found as any path is; a password is refused."""
+
+
+@dataclass(frozen=True)
 class ShowWhen:
     """The setting matters only while another has one of these values."""
 
@@ -47,6 +52,11 @@ class Automatic:
     """What the node does while the setting is left out, in a few words: "the last text column"."""
 
     meaning: str
+
+
+@dataclass(frozen=True)
+class Bound:
+    """`${name}` is never pasted into this text. The node gets a `BoundText`, with the values."""
 
 
 @dataclass(frozen=True)

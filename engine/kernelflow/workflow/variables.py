@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, Self
 
 from kernelflow.errors import NodeError, suggest
 from kernelflow.yaml_text.reading import MAX_DEPTH
@@ -13,6 +13,35 @@ from kernelflow.yaml_text.scalars import as_text
 MAX_EXPANSION = 1_000_000
 # An even number of dollars is the literal text, with half as many.
 _REFERENCE = re.compile(r"(?<!\$)(\$++)\{([^{}]*+)\}")
+
+
+class BoundText(str):
+    """A text as it is written, and apart from it the values of its references."""
+
+    values: Mapping[str, Any]
+
+    def __new__(cls, text: str, values: Mapping[str, Any] | None = None) -> Self:
+        bound = super().__new__(cls, text)
+        bound.values = values or {}
+        return bound
+
+    def parts(self) -> list[str]:
+        """Plain text and the name of a variable by turns, with text first and last."""
+        parts, end = [""], 0
+        for match in _REFERENCE.finditer(self):
+            dollars, is_reference = divmod(len(match[1]), 2)
+            parts[-1] += self[end : match.start()] + "$" * dollars
+            if is_reference:
+                parts += [match[2], ""]
+            else:
+                parts[-1] += f"{{{match[2]}}}"
+            end = match.end()
+        parts[-1] += self[end:]
+        return parts
+
+
+def bind(text: str, variables: Mapping[str, Any]) -> BoundText:
+    return BoundText(text, {name: _look_up(name, variables) for name in _uses(text)})
 
 
 def substitute(value: Any, variables: Mapping[str, Any]) -> Any:
@@ -113,12 +142,9 @@ def escaped(value: Any) -> Any:
 
 
 def _fill(text: str, variables: Mapping[str, Any]) -> str:
-    def replacement(match: re.Match[str]) -> str:
-        dollars, is_reference = divmod(len(match[1]), 2)
-        rest = as_text(_look_up(match[2], variables)) if is_reference else f"{{{match[2]}}}"
-        return "$" * dollars + rest
-
-    return _REFERENCE.sub(replacement, text)
+    parts = BoundText(text).parts()
+    parts[1::2] = (as_text(_look_up(name, variables)) for name in parts[1::2])
+    return "".join(parts)
 
 
 def _look_up(name: str, variables: Mapping[str, Any]) -> Any:

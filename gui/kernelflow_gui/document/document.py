@@ -10,6 +10,7 @@ from PyQt6.QtGui import QUndoCommand, QUndoStack
 from kernelflow.diagram.layout import positions_of
 from kernelflow.editing import edits
 from kernelflow.editing.edits import Change
+from kernelflow.editing.passwords import without_passwords
 from kernelflow.errors import NodeError
 from kernelflow.planning.flattening import TOP, flat_id, scope_of
 from kernelflow.workflow.definition import Workflow
@@ -20,6 +21,11 @@ from kernelflow_gui.document.save_locations import current_folder, is_example
 from kernelflow_gui.document.watching import file_stamp
 from kernelflow_gui.editing.paths import relocate, write_into
 from kernelflow_gui.editing.scopes import change_at, entry_at, first_in_a_file, workflow_at
+
+_PASSWORD_REMOVED = (
+    "The password was taken out of the database's URL, since a workflow never holds one. "
+    "The node's help says how the environment gives it."
+)
 
 
 class Document(QObject):
@@ -99,11 +105,14 @@ class Document(QObject):
         if _shape(after) != _shape(before):
             # Nodes that were laid out automatically must not jump about under the user's hands.
             after = change(edits.place(before, self.positions))
+        typed, after = after, without_passwords(after)
+        if after is not typed:
+            self.objected.emit(_PASSWORD_REMOVED)
         if _differ(before, after) and self.may_edit():
             whole = change_at(self.workflow, self.scope, lambda _: after)
             self.history.push(_Edit(self, self.workflow, whole, text, drag))
             self._tell_of_idle_defaults(before, after)
-        elif self.outside_file:
+        elif self.outside_file or after is not typed:
             self.changed.emit()  # The canvas and the form take back what they had shown of it.
 
     def edit_whole(self, change: Change, text: str) -> None:

@@ -13,9 +13,11 @@ from kernelflow.editing import edits
 from kernelflow.editing.renaming import (
     follow_ids,
     metric_source,
+    names_bound,
     with_range_names,
     with_references,
 )
+from kernelflow.errors import NodeError
 from kernelflow.workflow.definition import Link, NodeEntry, Workflow
 from kernelflow.workflow.variables import bound_variable, reference, references, substitute
 from kernelflow_gui.editing.paths import relocate, written_path
@@ -107,6 +109,12 @@ def _hand_over_variables(
             variables[new] = default if value is None else substitute(value, {})
             written[name] = reference(new)
     bound = {name: to for name, value in written.items() if (to := bound_variable(value))}
+    parameters = {name for entry in inner.nodes.values() for name in names_bound(entry)}
+    if stuck := sorted(parameters & written.keys() - bound.keys()):
+        raise NodeError(
+            f"A query inside takes '{stuck[0]}' as a parameter. Give that setting a plain value, "
+            "or just one variable, and expand again."
+        )
 
     def outside(name: str) -> Any:
         if metric_source(inner, name):  # The best value of a variable is named for it.

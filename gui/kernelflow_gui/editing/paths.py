@@ -9,8 +9,9 @@ from pathlib import Path
 from kernelflow.editing import edits
 from kernelflow.editing.renaming import known_class
 from kernelflow.errors import NodeError
+from kernelflow.settings.database_urls import split_file
 from kernelflow.settings.description import Kind, Setting, describe_settings
-from kernelflow.settings.hints import WritesFile
+from kernelflow.settings.hints import DatabaseUrl, WritesFile
 from kernelflow.workflow.definition import Workflow
 from kernelflow.workflow.variables import bound_variable, escape, substitute
 
@@ -59,15 +60,19 @@ def _rewritten(
     variables = workflow.variables
     for node_id, setting, text in _path_settings(workflow):
         with suppress(NodeError):  # An unknown variable: there is no file to keep pointing at.
-            meant = str(substitute(text, variables))
+            head, meant = "", str(substitute(text, variables))
+            if setting.hint(DatabaseUrl):
+                head, meant = split_file(meant)
+                if not (meant and (bound_variable(text) or text.startswith(head))):
+                    continue
             is_absolute = _is_absolute(meant)
             if not chosen(setting, meant):
                 continue
             if name := bound_variable(text):
-                value = substitute(respell(escape(meant), is_absolute), {})
+                value = head + substitute(respell(escape(meant), is_absolute), {})
                 workflow = edits.set_variable(workflow, name, value)
             else:
-                new = respell(text, is_absolute)
+                new = head + respell(text.removeprefix(head), is_absolute)
                 workflow = edits.set_setting(workflow, node_id, [setting.name], new)
     for node_id, entry in workflow.nodes.items():
         if isinstance(inner := entry.workflow, Workflow):
@@ -88,7 +93,8 @@ def _path_settings(workflow: Workflow) -> Iterator[tuple[str, Setting, str]]:
         if node := known_class(entry.type):
             for name, setting in describe_settings(node).items():
                 text = entry.settings.get(name)
-                if setting.kind is Kind.PATH and text and isinstance(text, str):
+                names_file = setting.kind is Kind.PATH or setting.hint(DatabaseUrl)
+                if names_file and text and isinstance(text, str):
                     yield node_id, setting, text
         if isinstance(entry.workflow, Workflow):  # A component hands its settings on as variables.
             inside = {bound_variable(text): one for _, one, text in _path_settings(entry.workflow)}

@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QWidget
 
 from kernelflow.errors import listing
 from kernelflow.settings.description import Setting
-from kernelflow.settings.hints import ShowWhen
+from kernelflow.settings.hints import Bound, ShowWhen
 from kernelflow_gui.common.layouts import column, row
 from kernelflow_gui.common.plain_text import tooltip
 from kernelflow_gui.common.widgets import IconButton, Line, Paragraph, set_style_property
@@ -64,7 +64,7 @@ class SettingRow(QWidget):
             entry.setAccessibleDescription(field.setting.description)
             set_style_property(entry, "invalid", bool(field.problem))
         self.reset_button.setVisible(field.written is not None and not field.setting.required)
-        self.variable_button.setVisible(not field.group.within_variable)
+        self.variable_button.setVisible(_can_be_variable(field))
         name = self.fontMetrics().elidedText(
             field.variable or "", Qt.TextElideMode.ElideRight, _WIDEST_VARIABLE
         )
@@ -95,7 +95,7 @@ class SettingRow(QWidget):
         commit_inputs(self)
         button = self.variable_button
         button.setChecked(self._field.variable is not None)
-        if not self._field.group.within_variable:
+        if _can_be_variable(self._field):
             menu = binding_menu(self._field, self._submit, self)
             menu.popup(
                 button.mapToGlobal(
@@ -132,6 +132,10 @@ def _small_button(name: str, purpose: str) -> IconButton:
     button.setStyleSheet("QToolButton { padding: 0 1px; }")
     button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Tab goes from field to field.
     return button
+
+
+def _can_be_variable(field: Field) -> bool:
+    return not (field.group.within_variable or field.setting.hint(Bound))
 
 
 def _note(field: Field) -> str:
