@@ -74,6 +74,7 @@ def test_variables_are_values_and_never_sql(database):
         (False, 1),
         (True, 2),
     ]
+    assert rows("SELECT ${n} * ${n}", n=300) == [(90_000,)]
     assert rows("SELECT coalesce(${n}, '${n} kg', 'none')", n=None) == [("none",)]
     assert rows("SELECT 1 WHERE ${day} > '2024-02-29'", day=date(2024, 3, 1)) == [(1,)]
     assert database.tables() == ["pets"]

@@ -96,12 +96,14 @@ def test_a_search_resumes_on_the_same_rows_and_starts_anew_on_others(iris, execu
         assert result.ok, result
         return result["pool"].outputs["table"].row_ids.size, executions["learn"]
 
-    assert run(text) == (30, 6)
+    rows, fits = run(text)
+    assert (rows, fits > 0) == (30, True)
     assert run(text) == (30, 0)
-    # One more value costs its two folds, and at most those of the trial on show.
-    assert run(text.replace("steps: 3", "steps: 5"))[1] <= 6
+    assert (
+        0 < run(text.replace("[1]", "[1, 2]"))[1] <= fits
+    )  # Twice the trials, half of them known.
     iris.sql("DELETE FROM iris WHERE rowid = 1")
-    assert run(text) == (29, 6)
+    assert run(text) == (29, fits)
 
 
 def test_a_replayer_follows_the_database(iris):

@@ -97,7 +97,8 @@ def test_a_writer_that_is_cancelled_during_the_read_stays_cancelled(user, shop, 
     assert shop.tables() == ["pets"]
 
 
-def test_a_typed_password_never_enters_the_document(user, shop, tmp_path):
+def test_a_typed_password_never_enters_the_document(user, shop, tmp_path, monkeypatch):
+    monkeypatch.setattr(SqlReader, "execute", lambda *_: pytest.fail("Editing connects."))
     user.select("read")
     field = user.setting("connection").input
     for _ in range(2):  # The second time, nothing is left to change.

@@ -120,7 +120,7 @@ def _unknown_metrics(plan: Plan) -> Iterator[Problem]:
         for name, metrics in resolver.awaited(step.id).items():
             at = (step.id, "settings", name)
             setting = describe_settings(type(step.node))[name]
-            if setting.kind is Kind.PATH or setting.hint(DatabaseUrl):
+            if setting.kind is Kind.PATH or setting.hint(DatabaseUrl) is not None:
                 what = "path" if setting.kind is Kind.PATH else "connection"
                 yield plan.flat.problem(f"A {what} cannot depend on another node's result.", *at)
             for source, metric in sorted(metrics):

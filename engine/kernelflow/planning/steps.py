@@ -91,9 +91,9 @@ class StepMaker:
         ]
         bound = [value.values for _, value in step.node or () if isinstance(value, BoundText)]
         key = self._key(step, [*pending, *map(repr, bound)])
-        return (
-            self._as_read(step, key) if key and step.node_class.volatile else replace(step, key=key)
-        )
+        if key and flat.classes[node_id].volatile:
+            return self._as_read(step, key)
+        return replace(step, key=key)
 
     def _as_read(self, step: Step, request: str) -> Step:
         reading = self.plan.readings.get(step.id)

@@ -93,7 +93,7 @@ def _path_settings(workflow: Workflow) -> Iterator[tuple[str, Setting, str]]:
         if node := known_class(entry.type):
             for name, setting in describe_settings(node).items():
                 text = entry.settings.get(name)
-                names_file = setting.kind is Kind.PATH or setting.hint(DatabaseUrl)
+                names_file = setting.kind is Kind.PATH or setting.hint(DatabaseUrl) is not None
                 if names_file and text and isinstance(text, str):
                     yield node_id, setting, text
         if isinstance(entry.workflow, Workflow):  # A component hands its settings on as variables.

@@ -135,7 +135,7 @@ def _small_button(name: str, purpose: str) -> IconButton:
 
 
 def _can_be_variable(field: Field) -> bool:
-    return not (field.group.within_variable or field.setting.hint(Bound))
+    return not field.group.within_variable and field.setting.hint(Bound) is None
 
 
 def _note(field: Field) -> str:

@@ -72,18 +72,19 @@ def password_for(address: str) -> str | None:
             return unquote(match[1])
     if address not in known and not _is_local(server_url(address)):
         raise NodeError(
-            f"Your environment does not name this database, so nothing was sent to it. If you "
-            f"trust it: {how_to_name(address)}",
+            "Your environment does not name this database, so nothing was sent to it. If you "
+            f"trust it, set {how_to_name(address)}",
             "connection",
         )
     return None
 
 
 def how_to_name(address: str) -> str:
+    """Completes "Set …"."""
     user, at, place = address.rpartition("@")
     url = f"{user}:PASSWORD@{place}" if at else address
     return (
-        f"Set the environment variable {VARIABLE}, or any whose name begins so, to {url} before "
+        f"the environment variable {VARIABLE}, or any whose name begins so, to {url} before "
         "you start Kernelflow." + ("" if at else " A password needs USER@ before the host.")
     )
 

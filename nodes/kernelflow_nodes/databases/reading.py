@@ -63,6 +63,7 @@ def _from_sqlite(session: Session, query: Query) -> list[FetchedColumn]:
 
 
 def _from_postgresql(session: Session, query: Query) -> list[FetchedColumn]:
+    from psycopg.types.numeric import Int4
     from psycopg.types.string import TextLoader
 
     database, declared = session.native, {}
@@ -77,7 +78,10 @@ def _from_postgresql(session: Session, query: Query) -> list[FetchedColumn]:
     # A named cursor stays on the server, which declares one only for a single query that reads.
     with database.cursor("kernelflow") as cursor:
         text, parameters = query.statement("pyformat")
-        cursor.execute(text, parameters or None)
+        assert isinstance(parameters, dict)
+        # As a number in the text would be. psycopg sends a smallint, in which 300 * 300 overflows.
+        small = {n: Int4(v) for n, v in parameters.items() if type(v) is int and abs(v) < 2**31}
+        cursor.execute(text, parameters | small or None)
         columns = [
             FetchedColumn(one.name, declared.get(one.type_code, pa.string()))
             for one in cursor.description or ()

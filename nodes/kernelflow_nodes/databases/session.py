@@ -116,7 +116,7 @@ class Session:
         reason = " ".join(reason.split()).removesuffix(".")
         if self.native is not None:
             return NodeError(f"The database says: {reason}.")
-        cure = how_to_name(self._address) if "password" in reason else "Check the URL."
+        cure = f"Set {how_to_name(self._address)}" if "password" in reason else "Check the URL."
         return NodeError(f"Cannot connect to the database: {reason}. {cure}", "connection")
 
 

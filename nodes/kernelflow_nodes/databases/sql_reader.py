@@ -28,7 +28,7 @@ class SqlReader(Node):
     info = NodeInfo(
         "SQL Reader",
         "Files",
-        "database-import-outline",
+        "database-search-outline",
         ("database", "db", "query", "select", "sqlite", "postgresql"),
     )
     outputs = {"table": Port(TABLE, "The query's rows.")}

@@ -38,7 +38,7 @@ class SqlWriter(Writer):
     info = NodeInfo(
         "SQL Writer",
         "Files",
-        "database-export-outline",
+        "database-edit-outline",
         ("database", "db", "save", "insert", "sqlite", "postgresql"),
     )
     inputs = {"table": Port(TABLE, "The rows to write.")}
