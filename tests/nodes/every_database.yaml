@@ -12,4 +12,4 @@ nodes:
     type: sql_reader
     settings:
       connection: sqlite:///output/flowers.db
-      query: SELECT * FROM iris WHERE sepal_length <= ${longest} LIMIT ${write.rows}
+      query: SELECT * FROM iris WHERE sepal_length <= ${longest} -- After ${write.rows} are written.
