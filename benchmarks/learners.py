@@ -2,8 +2,8 @@
 
     python benchmarks/learners.py [NAME ...]
 
-Both get the same DataFrame, with classes as text, and all cores. Ours is the whole node: its checks,
-the fit and its outputs.
+Both get the same DataFrame, with classes as text, and all cores. Ours is the whole node: its
+checks, the fit and its outputs.
 """
 
 import statistics

@@ -150,10 +150,10 @@ def test_a_failed_fold_is_reported_where_it_failed(examples):
 
 
 def test_a_best_value_on_the_edge_and_warnings_of_other_trials_are_told(examples):
-    ranges = {"learn.kernel.gamma": [1, 100_000]}
+    ranges = {"learn.kernel.gamma": [1, 100_000, 200_000]}
     edge, narrow = run_yaml(examples, SEARCH, {"grid.ranges": ranges})["search"].warnings
     assert "'learn.kernel.gamma', 1, lies at the lower edge" in edge
-    assert narrow.startswith("In trial 2: 'learn' warns: The kernel is so narrow")
+    assert narrow.startswith("In trial 2 and 1 more: 'learn' warns: The kernel is so narrow")
 
 
 def test_a_random_search_is_seeded_and_may_vary_a_variable(examples):

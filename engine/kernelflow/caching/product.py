@@ -18,6 +18,8 @@ class Product:
     # For a node that learns from rows or scores them, their origins.
     rows_seen: NDArray[np.int64] | None = None
     printed: str = ""
+    # For a volatile node, a hash of all that it gave.
+    digest: str | None = None
 
     @property
     def specs(self) -> Specs:

@@ -60,7 +60,7 @@ def _natural(label: Label) -> tuple[bool, Label]:
 def label_array(labels: Sequence[Label]) -> "pd.api.extensions.ExtensionArray":
     """The labels as an array that keeps their type also beside missing cells."""
     if all(isinstance(label, str) for label in labels):
-        return pd.array(list(labels), "str")
+        return pd.array(list(map(str, labels)), "str")
     series = pd.Series(labels)
     return (series if isinstance(labels[0], str) else series.convert_dtypes()).array
 

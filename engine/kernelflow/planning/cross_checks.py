@@ -17,13 +17,14 @@ from kernelflow.planning.flattening import flat_id, scope_of
 from kernelflow.planning.plan import Plan, Step
 from kernelflow.planning.resolving import Resolver
 from kernelflow.settings.description import Kind, describe_settings
-from kernelflow.settings.hints import WritesFile
+from kernelflow.settings.hints import DatabaseUrl, WritesFile
 from kernelflow.workflow.variables import references
 
 
 def cross_check(plan: Plan) -> Iterator[Problem]:
     yield from _file_clashes(plan)
     yield from _unknown_metrics(plan)
+    yield from _volatile_in_loops(plan)
     for loop in plan.loops.values():
         if isinstance(start := plan.steps[loop.start].node, LoopStart):
             outside = f"is not inside the loop. Feed it from this node, towards '{loop.end}'."
@@ -85,6 +86,17 @@ def _file_clashes(plan: Plan) -> Iterator[Problem]:
                 yield plan.flat.problem(message, *at)
 
 
+def _volatile_in_loops(plan: Plan) -> Iterator[Problem]:
+    """An iteration is keyed before it runs, so that a rerun would take the old rows for the new."""
+    for name in plan.in_order({name for loop in plan.loops.values() for name in loop.members}):
+        if plan.flat.classes.get(name, Node).volatile:
+            message = (
+                "This node cannot be inside a loop. Let it read all rows before the loop, and "
+                "filter them inside."
+            )
+            yield plan.flat.problem(message, name)
+
+
 def metric_names(plan: Plan, node_id: str) -> list[str] | None:
     """What `${node_id.…}` can name, or None while a fault elsewhere hides that."""
     node_class = plan.steps[node_id].node_class
@@ -108,8 +120,10 @@ def _unknown_metrics(plan: Plan) -> Iterator[Problem]:
             continue
         for name, metrics in resolver.awaited(step.id).items():
             at = (step.id, "settings", name)
-            if describe_settings(type(step.node))[name].kind is Kind.PATH:
-                yield plan.flat.problem("A path cannot depend on another node's result.", *at)
+            setting = describe_settings(type(step.node))[name]
+            if setting.kind is Kind.PATH or setting.hint(DatabaseUrl) is not None:
+                what = "path" if setting.kind is Kind.PATH else "connection"
+                yield plan.flat.problem(f"A {what} cannot depend on another node's result.", *at)
             for source, metric in sorted(metrics):
                 known = metric_names(plan, source) if plan.steps[source].key else None
                 if (

@@ -21,6 +21,7 @@ from kernelflow.planning.resolving import Resolver
 from kernelflow.registry import package_of
 from kernelflow.settings.description import Kind, describe_settings
 from kernelflow.workflow.definition import port_of
+from kernelflow.workflow.variables import BoundText
 
 # Whatever value these take from another node's metrics, the outputs' specs stay the same.
 _HARMLESS = (Kind.NUMBER, Kind.INTEGER, Kind.VARIANT, Kind.OTHER)
@@ -89,7 +90,16 @@ class StepMaker:
             [[value for path, value in written.items() if path[0] == name], sorted(metrics)]
             for name, metrics in awaited.items()
         ]
-        return replace(step, key=self._key(step, pending))
+        bound = [value.values for _, value in step.node or () if isinstance(value, BoundText)]
+        key = self._key(step, [*pending, *map(repr, bound)])
+        if key and flat.classes[node_id].volatile:
+            return self._as_read(step, key)
+        return replace(step, key=key)
+
+    def _as_read(self, step: Step, request: str) -> Step:
+        reading = self.plan.readings.get(step.id)
+        answer = reading.digest if reading and reading.request == request else ["unread", step.id]
+        return replace(step, request=request, key=content_key(request, answer))
 
     def _holder(self, step: Step) -> str | None:
         if isinstance(step.node, Placeholder) and step.node.frozen is None:

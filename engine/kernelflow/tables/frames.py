@@ -38,7 +38,7 @@ def table_of(
     require_frame(frame)
     index, levels = frame.index, index_names(frame)
     has_ids = index.dtype.kind == "i" and not index.hasnans and index.is_unique
-    ids = pd.Index(index.to_numpy(np.int64)) if has_ids else pd.RangeIndex(len(frame))
+    ids: Any = pd.Index(index.to_numpy(np.int64)) if has_ids else pd.RangeIndex(len(frame))
     given = [
         (name_of(name), index.get_level_values(level).array)
         for level, name in enumerate(index.names)

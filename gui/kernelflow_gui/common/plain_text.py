@@ -26,8 +26,12 @@ def label(text: str = "", role: str = "") -> QLabel:
 
 
 def use_fixed_font(text: QPlainTextEdit, more_style: str = "") -> None:
-    family = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
-    text.setStyleSheet(f"QPlainTextEdit {{ font-family: '{family}', monospace; {more_style} }}")
+    # Not by a style sheet: while that is applied anew, lines would wrap in another font.
+    font = text.font()
+    font.setFamily(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family())
+    text.setFont(font)
+    if more_style:
+        text.setStyleSheet(f"QPlainTextEdit {{ {more_style} }}")
 
 
 def without_mnemonic(text: str) -> str:

@@ -47,7 +47,8 @@ class Execution(QObject):
         self._reset_loops: set[str] = set()
         self._run: Run | None = None
         self._requested: set[str] = set()
-        # Those that nobody asked for, and that wait while they need a script to run.
+        # Those that nobody asked for, and that wait while they need a script to run or a database
+        # to be read.
         self._unasked: set[str] = set()
         self._permissions = ScriptPermissions()
         self._keys: set[str | None] = set()
@@ -164,6 +165,7 @@ class Execution(QObject):
         plan = self.planner.plan
         replayers = (name for name, step in plan.steps.items() if step.chains)
         self._reset_loops |= affected & {*plan.loops, *replayers}
+        self.planner.forget_readings(affected)
         self.planner.forget(keys)
         self._forget_outcomes(keys)
         self.cancel(affected)
@@ -215,7 +217,12 @@ class Execution(QObject):
         if question := self._permissions.ask_about(scripts):
             self.permission_needed.emit(question)
             return
-        idle = {name for name in plan.scripts() if name not in scripts and not self.product(name)}
+        needed = plan.needed_for(asked)
+        if self.planner.forget_readings(needed):
+            self.planner.refresh()  # Which leads here again.
+            return
+        volatile = {name for name, step in plan.steps.items() if step.request}
+        idle = {name for name in {*plan.scripts(), *volatile} - {*needed} if not self.product(name)}
         waiting = self._unasked & self.planner.with_descendants(idle)
         wanted = (self._requested | self._unasked) - (waiting - self._requested)
         self._requested, self._unasked = set(), waiting
@@ -240,8 +247,11 @@ class Execution(QObject):
             return
         if isinstance(event, Finished):
             run.pending.discard(key)
-            if event.result.product:
+            if product := event.result.product:
                 self._reset_loops.discard(event.step.id)
+                if event.plan:
+                    self._keep_reading(event.plan, event.step.id, product)
+                    run.follow(event.plan)
             if event.result.state is State.FAILED:
                 run.failures += 1
                 messages = [problem.message for problem in event.result.problems]
@@ -258,6 +268,13 @@ class Execution(QObject):
             run.progress |= dict.fromkeys(keys, fraction)
         if not self._soon.isActive():
             self._soon.start(REFRESH_MILLISECONDS)
+
+    def _keep_reading(self, plan: Plan, node_id: str, product: Product) -> None:
+        """In memory only: after a restart, nobody knows whether the rows are still there."""
+        self._cache.pin([*self._keys, *(step.key for step in plan.steps.values())])
+        self._cache.put(str(plan.steps[node_id].key), product, lasting=False)
+        self.planner.readings[node_id] = plan.readings[node_id]
+        self.planner.refresh()
 
     def _on_ended(self) -> None:
         if run := self._run:

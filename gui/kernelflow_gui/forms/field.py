@@ -11,7 +11,7 @@ from kernelflow.planning.plan import Step
 from kernelflow.planning.tuned import TunedSetting
 from kernelflow.settings.description import Kind, Setting, fold
 from kernelflow.settings.editing import by_place
-from kernelflow.settings.hints import Automatic, ColumnOf, OfPart, ShowWhen, Verbatim
+from kernelflow.settings.hints import Automatic, Bound, ColumnOf, OfPart, ShowWhen, Verbatim
 from kernelflow.tables.table import Column, Schema
 from kernelflow.workflow.definition import Workflow
 from kernelflow.workflow.variables import bound_variable, escaped, substitute
@@ -77,7 +77,8 @@ class Field:
 
     @property
     def can_be_bound(self) -> bool:
-        return self.setting.hint(Verbatim) is None and not self.group.within_variable
+        takes_text = self.setting.hint(Verbatim) or self.setting.hint(Bound)
+        return not (takes_text or self.group.within_variable)
 
     @property
     def value(self) -> Any:
