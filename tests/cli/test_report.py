@@ -104,7 +104,7 @@ def test_it_opens_with_the_data_the_models_the_leaderboard_and_the_chosen_one(ex
     expected = [
         "data/penguins.csv 344 rows of 8 columns; 11 rows with missing cells",
         "To predict: species 152 Adelie (44.2%), 124 Gentoo (36.0%), 68 Chinstrap (19.8%)",
-        "weak SVM Learner svm Ours (SVM Learner) tuned 'svm' with its settings tuned",
+        "weak SVM Learner svm Ours (SVM Learner) tuned Tuner on 'svm'",
         "Best 'tuned'",
         "Leaderboard",
         "Chosen model: Ours",
@@ -126,3 +126,9 @@ def test_a_lone_learner_is_the_chosen_one_but_none_of_several(examples):
     assert "No node gave a warning." in opening
     (examples / "w.yaml").write_text(STUDY[: STUDY.index("  tuned:")])
     assert "Chosen model" not in opening_of(report_of(examples / "w.yaml"))
+
+
+def test_no_model_is_chosen_for_being_the_one_that_did_not_fail(examples):
+    (examples / "w.yaml").write_text(STUDY)
+    page = report_of(examples / "w.yaml", "--set", "compare.folds=9999", status=1)
+    assert "Chosen model" not in opening_of(page)

@@ -163,6 +163,8 @@ def test_models_describe_themselves_and_survive_a_file(uses, tmp_path):
 
 
 def test_it_is_documented(type_name):
+    # They share the inspector's tabs, and the names of `--export`.
+    assert not node_class(type_name).views.keys() & node_class(type_name).outputs
     node = node_class(type_name)
     assert summary_line(node).endswith(".")
     assert len(help_text(node)) > len(summary_line(node))

@@ -23,6 +23,7 @@ from kernelflow.modelling.predictive import (
 )
 from kernelflow.modelling.preparation import Preparation
 from kernelflow.modelling.steps import FittedStep
+from kernelflow.modelling.zones import in_zones, is_zone, zones_of
 from kernelflow.node.base import Context
 from kernelflow.node.ports import SAVED_APART, Model, Summary
 from kernelflow.node.saved import Floats, SavedState, require_consistent, saved_fields
@@ -48,10 +49,13 @@ class Pipeline(PredictiveModel):
     classes: tuple[tuple[Label, Label], ...] = ()
     # The settings that a Tuner chose, by `NODE.SETTING`.
     tuned: dict[str, Any] = field(default_factory=dict)
+    # Of the raw columns of dates.
+    zones: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         require_consistent("names", len(self.names) == len(self.steps) + 1)
         require_consistent("target_after", 0 <= self.target_after <= len(self.steps))
+        require_consistent("zones", all(map(is_zone, self.zones.values())))
         object.__setattr__(self, "signature", self._spec())
 
     @classmethod
@@ -72,6 +76,7 @@ class Pipeline(PredictiveModel):
             after if model.spec.supervised else 0,
             (),
             tuned,
+            zones_of(rows),
         )
         return (
             found._with_classes(rows) if model.spec.supervised and model.spec.classifies else found
@@ -115,7 +120,10 @@ class Pipeline(PredictiveModel):
         preparation, targets = self.preparation, self._target_roots
         wanted = {*self.spec.features, *preparation.tested(), *self.spec.target_from}
         usable = preparation.usable(table, wanted)
-        table, truth = preparation.padded(table, usable), None
+        table, truth = (
+            preparation.padded(in_zones(context, table, self.zones, usable), usable),
+            None,
+        )
         has_target = ~table.gaps(sorted(targets))
         for place, step in enumerate(self.steps):
             if tested := preparation.roots(step.tests(), place):

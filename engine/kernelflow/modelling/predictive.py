@@ -1,5 +1,6 @@
 """What every learner's model offers, so that one Predictor serves them all."""
 
+import json
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -51,6 +52,14 @@ class PredictiveSpec(ModelSpec):
     @property
     def normalized_features(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns if column.normalized)
+
+    @cached_property
+    def reader_settings(self) -> dict[str, Any]:
+        """Those that gave the training file's cells their meaning, such as the marks for gaps."""
+        found: dict[str, Any] = json.loads(
+            next((c.read_with for c in self.columns if c.read_with), "{}")
+        )
+        return found
 
     def for_table(self, table: Schema) -> "PredictiveSpec":
         """Some models take whichever of a family of features the table has."""
@@ -178,11 +187,13 @@ class PredictiveModel(Model):
 
 def columns_state(columns: Sequence[Column]) -> dict[str, Any]:
     stamps = {one.name: list(one.prepared_by) for one in columns if one.prepared_by}
+    reading = next((one.read_with for one in columns if one.read_with), None)
     return {
         "features": [one.name for one in columns],
         "feature_types": [one.type.value for one in columns],
         "normalized_features": [one.name for one in columns if one.normalized],
         **({"prepared_by": stamps} if stamps else {}),
+        **({"read_with": json.loads(reading)} if reading else {}),
     }
 
 
@@ -191,14 +202,30 @@ def saved_columns(state: SavedState) -> tuple[Column, ...]:
     types = saved_value(state, "feature_types", list[ColumnType])
     stamps = saved_value({"prepared_by": {}, **state}, "prepared_by", dict[str, tuple[str, ...]])
     require_consistent("features", len(types) == len(names) and {*normalized, *stamps} <= {*names})
+    reading = saved_value(
+        {"read_with": {}, **state}, "read_with", dict[str, bool | str | list[str]]
+    )
+    read_with = json.dumps(reading) if reading else ""
     return tuple(
-        Column(name, kind, normalized=name in normalized, prepared_by=stamps.get(name, ()))
+        Column(
+            name,
+            kind,
+            normalized=name in normalized,
+            prepared_by=stamps.get(name, ()),
+            read_with=read_with,
+        )
         for name, kind in zip(names, types, strict=True)
     )
 
 
 def essentials(one: Column) -> Column:
-    return Column(one.name, one.type, normalized=one.normalized, prepared_by=one.prepared_by)
+    return Column(
+        one.name,
+        one.type,
+        normalized=one.normalized,
+        prepared_by=one.prepared_by,
+        read_with=one.read_with,
+    )
 
 
 def _typed(values: Any, spec: PredictiveSpec) -> Any:

@@ -58,7 +58,7 @@ class Study(ABC):
     @property
     @abstractmethod
     def steps(self) -> Mapping[str, Node]:
-        """Likewise the nodes that the rows pass on their way to those."""
+        """Likewise the other nodes of the chains, any replayers in them included."""
 
     @abstractmethod
     def fit(

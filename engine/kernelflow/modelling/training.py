@@ -108,6 +108,11 @@ def _review_columns(context: Context, schema: Schema, roles: Roles) -> None:
     """Warn of a column whose history does not suit its role."""
     if roles.target:
         warn_if_filled(context, schema[roles.target])
+    if roles.target and (other := schema[roles.target].balanced_by):
+        context.warn(
+            f"The rows were balanced by '{other}', the last text column, and not by the target "
+            f"'{roles.target}'. Set 'column' in the node that did that."
+        )
     if roles.target and schema[roles.target].normalized:
         context.warn(
             f"The target '{roles.target}' went through a normalizer, so this model predicts on "

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from kernelflow.caching.cache import Cache
-from kernelflow.errors import counted
+from kernelflow.errors import counted, listing
 from kernelflow.modelling.learner import Learner
 from kernelflow.modelling.pipeline import Pipeline
 from kernelflow.modelling.predictive import PredictiveModel
 from kernelflow.modelling.replaying import Replayer
-from kernelflow.planning.chains import learners_of, replayed
+from kernelflow.node.base import Node
+from kernelflow.planning.chains import replayed
 from kernelflow.planning.plan import Plan
 from kernelflow.report.sections import Section, short_path, shown_settings
 from kernelflow.running.replaying import PlannedStudy
@@ -27,6 +28,8 @@ Facts = dict[str, str]
 class ChosenModel:
     # The learner's section.
     learner: Section
+    # The id of the node that gives the model.
+    source: str
     # How it came about, and what it is.
     facts: Facts
     settings: list[tuple[str, str, bool]]
@@ -42,25 +45,30 @@ class Overview:
 
 
 def overview_of(plan: Plan, sections: Mapping[str, Section]) -> Overview:
-    """Of the nodes that have run."""
+    """A node inside a loop shows only one iteration, and so gives no verdict."""
     ran = {name: one for name, one in sections.items() if one.result.product}
-    learners = [one for one in ran.values() if isinstance(one.step.node, Learner) and _model(one)]
-    replayers = [one for one in ran.values() if one.step.chains and _model(one)]
-    superseded = {name for one in replayers for name in replayed(one.step, plan.steps)}
-    superseded.update(*(loop.members for loop in plan.loops.values()))
+    looped = {name for loop in plan.loops.values() for name in loop.members}
+    learners = [one for one in sections.values() if _is(one, Learner)]
+    replayers = [one for one in sections.values() if _is(one, Replayer)]
+    superseded = {name for one in replayers for name in replayed(one.step, plan.steps)} | looped
     # Among several learners that nothing compares, none is the chosen one.
     last = replayers or (learners if len(learners) == 1 else [])
-    finals = [one for one in last if one.step.id not in superseded]
+    finals = [one for one in last if one.step.id not in superseded and _model(one)]
+    learners, replayers = ([one for one in some if _model(one)] for some in (learners, replayers))
     return Overview(
-        [*_sources(plan, ran.values()), *dict.fromkeys(_targets(plan, sections, finals))],
-        dict(_models(plan, sections, learners, replayers)),
-        [one for one in replayers if _purpose(one) == "compare"],
+        [*_sources(plan, ran.values()), *dict(_targets(sections, finals or learners)).items()],
+        dict(_models(learners, replayers)),
+        [one for one in replayers if _purpose(one) == "compare" and one.step.id not in looped],
         [_chosen(plan, sections, one) for one in finals],
     )
 
 
+def _is(section: Section, kind: type) -> bool:
+    return issubclass(section.step.node_class or Node, kind)
+
+
 def _model(section: Section) -> PredictiveModel | None:
-    outputs = section.result.outputs.values()
+    outputs = section.result.outputs.values() if section.result.product else ()
     return next((one for one in outputs if isinstance(one, PredictiveModel)), None)
 
 
@@ -81,18 +89,21 @@ def _sources(plan: Plan, sections: Iterable[Section]) -> Iterator[tuple[str, str
             )
 
 
-def _targets(
-    plan: Plan, sections: Mapping[str, Section], finals: Iterable[Section]
-) -> Iterator[tuple[str, str]]:
-    for section in finals:
+def _targets(sections: Mapping[str, Section], models: list[Section]) -> Iterator[tuple[str, str]]:
+    for section in models:
         model, source = _model(section), section.step.inputs.get("table")
         if section.step.chains:
             source = section.step.chains[0].start
         if model and source and model.spec.supervised:
-            rows, name = sections[source.node].result.outputs[source.port], model.spec.target.name
-            if isinstance(rows, Table) and name in rows.schema:
-                spread = _spread(rows, name, model.spec.classifies)
-                yield f"To predict: {name}", f"{spread}, in {counted(len(rows), 'training row')}"
+            rows, spec = sections[source.node].result.outputs[source.port], model.spec
+            assert isinstance(rows, Table)
+            about = f"computed from {listing(spec.target_from)}"
+            if spec.target.name in rows.schema:
+                about = _spread(rows, spec.target.name, spec.classifies)
+            yield (
+                f"To predict: {spec.target.name}",
+                f"{about}, in {counted(len(rows), 'training row')}",
+            )
 
 
 def _spread(rows: Table, target: str, classifies: bool) -> str:
@@ -108,15 +119,13 @@ def _spread(rows: Table, target: str, classifies: bool) -> str:
     )
 
 
-def _models(
-    plan: Plan, sections: Mapping[str, Section], learners: list[Section], replayers: list[Section]
-) -> Iterator[tuple[str, str]]:
+def _models(learners: list[Section], replayers: list[Section]) -> Iterator[tuple[str, str]]:
     for section in learners:
         yield section.step.id, _named(section, section.title)
     for section in replayers:
-        if _purpose(section) == "tune":
-            tuned = ", ".join(learners_of(section.step, plan.steps))
-            yield section.step.id, _named(section, f"'{tuned}' with its settings tuned")
+        if _purpose(section) not in ("compare", "bundle"):
+            given = listing(chain.name for chain in section.step.chains)
+            yield section.step.id, _named(section, f"{section.title} on {given}")
 
 
 def _named(section: Section, what: str) -> str:
@@ -136,6 +145,8 @@ def _chosen(plan: Plan, sections: Mapping[str, Section], section: Section) -> Ch
     if isinstance(model, Pipeline) and model.steps:
         steps = zip(model.names, model.steps, strict=False)
         facts = {"Steps": " → ".join(f"{step.title} ({name})" for name, step in steps)} | facts
+    if section.summary and _purpose(section) is None:  # What a threshold makes of it, say.
+        facts |= section.summary.facts
     saved = [
         short_path(path, plan.workflow.folder)
         for one in sections.values()
@@ -149,4 +160,4 @@ def _chosen(plan: Plan, sections: Mapping[str, Section], section: Section) -> Ch
         {} if isinstance(model, Pipeline) and model.tuned else sections[learner].result.metrics
     )
     settings = list(shown_settings(study.node(learner), plan.workflow.folder, metrics))
-    return ChosenModel(sections[learner], facts, settings)
+    return ChosenModel(sections[learner], name, facts, settings)

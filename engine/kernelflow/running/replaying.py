@@ -70,7 +70,8 @@ class PlannedStudy(Study):
 
     @property
     def steps(self) -> dict[str, Node]:
-        passed = (name for chain in self.step.chains for name in chain.steps)
+        ends = learners_of(self.step, self.plan.steps).values()
+        passed = self.plan.in_order(replayed(self.step, self.plan.steps).difference(ends))
         return {self._name(name): self.node(name) for name in passed}
 
     def fit(

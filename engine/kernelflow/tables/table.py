@@ -78,6 +78,10 @@ class Column:
     filled: bool = field(default=False, compare=False)
     # The stamp of each fitted step that its values have been through. Likewise.
     prepared_by: tuple[str, ...] = field(default=(), compare=False)
+    # The settings by which a reader gives the same values for the same text, as JSON. Likewise.
+    read_with: str = field(default="", compare=False)
+    # Another column, by whose classes a node has added or removed rows without being told which.
+    balanced_by: str | None = field(default=None, compare=False)
 
     @property
     def is_derived(self) -> bool:

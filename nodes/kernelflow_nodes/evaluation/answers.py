@@ -23,6 +23,11 @@ from kernelflow.extend.provisional import (
 from kernelflow_ml.arrays import Floats, Indices
 from kernelflow_nodes.evaluation.class_scores import decision_columns, probability_columns
 
+# A positive class with more than this share of the rows is probably not the one that is meant.
+_COMMON_SHARE = 0.6
+# The metrics whose value depends on which of two classes is the positive one.
+ONE_SIDED = ("f1", "average_precision")
+
 
 @dataclass(frozen=True)
 class NumberAnswers:
@@ -123,6 +128,21 @@ def rows_with(context: Context, table: Table, needed: Sequence[str]) -> NDArray[
             f"({some_rows(table.row_ids[gaps])})."
         )
     return ~gaps
+
+
+def warn_if_common(context: Context, what: str, label: object, share: float) -> None:
+    """Of a positive class that nobody has named."""
+    if share > _COMMON_SHARE:
+        context.warn(
+            f"{what} is for '{label}', which {share:.0%} of the rows are. Set 'positive_class' to "
+            "the rare class, or to this one to confirm."
+        )
+
+
+def review_positive(context: Context, what: str, answers: Answers) -> None:
+    if isinstance(answers, ClassAnswers) and answers.positive is not None:
+        share = float(np.mean(answers.truth == answers.positive))
+        warn_if_common(context, what, answers.classes[answers.positive], share)
 
 
 def require_answers(answers: Answers) -> None:

@@ -10,6 +10,7 @@ from pydantic import Field
 from kernelflow.extend import (
     Advanced,
     Automatic,
+    Context,
     Learner,
     Node,
     NodeError,
@@ -21,6 +22,7 @@ from kernelflow.extend.provisional import (
     Pipeline,
 )
 from kernelflow_ml.arrays import Indices
+from kernelflow_nodes.evaluation.answers import ONE_SIDED, Answers, review_positive
 from kernelflow_nodes.evaluation.metrics import METRICS, MetricName, Score, metrics_for
 from kernelflow_nodes.evaluation.refitting import FoldReplayer
 
@@ -84,6 +86,10 @@ class CrossValidator(FoldReplayer):
                 "metric",
             )
         return self.metric or next(iter(known))
+
+    def review_positive(self, context: Context, metric: str, answers: Answers) -> None:
+        if metric in ONE_SIDED and self.positive_class is None:
+            review_positive(context, METRICS[metric].title, answers)
 
     def minimizes(self, metric: str) -> bool:
         return METRICS[metric].lower_is_better

@@ -43,6 +43,8 @@ from kernelflow_nodes.prepare.strata import (
     review_sampling,
 )
 
+_CAREFUL = ("grouped", "time")
+
 
 class FoldReplayer(Replayer):
     folds: FoldCount = 10
@@ -77,6 +79,16 @@ class FoldReplayer(Replayer):
                 context.warn(
                     f"The folds are blocks of the rows in their order before '{name}'. For the "
                     "order that it gives them, connect it to the input 'table'."
+                )
+            if (
+                isinstance(step, FoldReplayer)
+                and step.sampling in _CAREFUL
+                and self.sampling not in _CAREFUL
+            ):
+                context.warn(
+                    f"'{name}' deals {step.sampling} folds by '{step.column}', but these are "
+                    f"{self.sampling}, which may flatter the model. Give this node the same "
+                    "'sampling' and 'column'."
                 )
         count = fold_count(rows, self.folds, self.sampling)
         return deal_folds(context, rows, count, self.sampling, column, self.seed)

@@ -8,7 +8,14 @@ import pandas as pd
 
 from kernelflow.extend import Column, Context, NodeError, Predictions, Schema, Table, listing
 from kernelflow.extend.provisional import Label, Mask, PredictiveSpec, warn_if_filled
-from kernelflow_nodes.evaluation.answers import Answers, ClassAnswers, NumberAnswers, rows_with
+from kernelflow_nodes.evaluation.answers import (
+    ONE_SIDED,
+    Answers,
+    ClassAnswers,
+    NumberAnswers,
+    review_positive,
+    rows_with,
+)
 from kernelflow_nodes.evaluation.class_scores import score_columns
 from kernelflow_nodes.evaluation.metrics import METRICS
 from kernelflow_nodes.explain.probe import Probe
@@ -54,6 +61,8 @@ class Judge:
         answers = judge._answers(probe.predictions, known, positive_class)
         if isinstance(answers, ClassAnswers) and answers.positive is not None:
             judge.positive = answers.classes[answers.positive]
+        if metric in ONE_SIDED and positive_class is None:
+            review_positive(context, METRICS[metric].title, answers)
         judge.score = METRICS[metric].of(answers)
         if math.isnan(judge.score):
             raise NodeError(

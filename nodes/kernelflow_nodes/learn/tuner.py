@@ -155,6 +155,7 @@ class Tuner(CrossValidator):
             self.deciding_metric(isinstance(answers, ClassAnswers)),
             pooled.row_ids[scored],
         )
+        self.review_positive(context, metric, answers)
         score = self.defined(
             replay.model, metric, over_folds(METRICS[metric], answers, folds[places])
         )

@@ -35,6 +35,7 @@ from kernelflow_nodes.predict.preparation_checks import (
     MODEL_TO_APPLY,
     compare_preparation,
     require_features,
+    warn_of_marks,
 )
 
 
@@ -92,6 +93,7 @@ class Predictor(Node):
         require_rows(table)
         spec = model.spec.for_table(table.schema)
         compare_preparation(context, spec, table.schema)
+        warn_of_marks(context, spec, table)
         request = Request(self.decision_values, self.probabilities, self.memory_mb)
         found = model.predict_rows(context, table, request)
         columns = dict(zip(self._appended(spec, table.schema), found.appended, strict=True))

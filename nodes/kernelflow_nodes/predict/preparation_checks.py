@@ -1,9 +1,12 @@
 """Rows that are prepared otherwise than a model's training rows give nonsense, and no error."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from kernelflow.extend import Column, Context, NodeError, Port, Schema, listing
+import numpy as np
+
+from kernelflow.extend import Column, ColumnType, Context, NodeError, Port, Schema, Table, listing
 from kernelflow.extend.provisional import (
     PREDICTIVE_MODEL,
     SCRIPT_STAMP,
@@ -31,9 +34,31 @@ def require_features(model: PredictiveSpec, table: Schema) -> None:
         )
         raise NodeError(f"The table lacks the model's features {listing(absent)}. {cure}")
     for column in model.columns:
+        table.require(column.name)
+        if column.name not in table:
+            continue
+        given = table[column.name]
         # A column without any value has no type of its own.
-        if not (model.takes_missing and column.name in table and table[column.name].empty):
-            table.require(column.name, column.type)
+        if given.type is not column.type and not (model.takes_missing and given.empty):
+            raise NodeError(
+                f"Column '{column.name}' is of type {given.type}, but {column.type} is needed, as "
+                "in the training rows. Give it that type where it is read: by a reader's "
+                "'column_types', or in pandas by 'dtype' or 'parse_dates'."
+            )
+
+
+def warn_of_marks(context: Context, model: PredictiveSpec, table: Table) -> None:
+    """Of a value such as -999, which the training file's reader took for a missing cell."""
+    marks = [str(mark) for mark in model.reader_settings.get("missing") or ()]
+    numbers = [float(mark) for mark in marks if re.fullmatch(r"\s*-?\d+(\.\d*)?\s*", mark)]
+    raw = (
+        one.name for one in model.columns if one.type is ColumnType.NUMBER and not one.prepared_by
+    )
+    if numbers and (marked := [n for n in raw if np.isin(table.numbers([n]), numbers).any()]):
+        context.warn(
+            f"In the training file, {listing(marks)} stood for a missing cell, but here that is a "
+            f"number in {listing(marked)}. Read these rows with the same 'missing'."
+        )
 
 
 def compare_preparation(context: Context, model: PredictiveSpec, table: Schema) -> None:

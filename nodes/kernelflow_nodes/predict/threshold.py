@@ -43,15 +43,13 @@ from kernelflow.extend.provisional import (
 )
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.thresholds import Outcomes, distinct_thresholds
-from kernelflow_nodes.evaluation.answers import ClassAnswers, answers_of
+from kernelflow_nodes.evaluation.answers import ClassAnswers, answers_of, review_positive
 from kernelflow_nodes.evaluation.comparing import compared_columns
 from kernelflow_nodes.evaluation.folds import FoldCount, pool_folds
 from kernelflow_nodes.evaluation.refitting import FoldReplayer, with_row_ids
 from kernelflow_nodes.predict.threshold_view import draw_trade_off
 from kernelflow_nodes.predict.thresholded import Thresholded, scores_by_probability
 
-# A positive class with more than this share of the rows is probably not the one that is meant.
-_COMMON_SHARE = 0.6
 _FOR_COST = ShowWhen("goal", ("cost",))
 _COSTS = ("false_positive_cost", "false_negative_cost", "true_positive_cost", "true_negative_cost")
 _FIGURES = {
@@ -96,7 +94,7 @@ class Threshold(FoldReplayer):
     }
     outputs = {
         "model": Port(PREDICTIVE_MODEL, "The pipeline with its threshold."),
-        "trade_off": Port(TABLE, "What each threshold makes of the out-of-fold scores."),
+        "thresholds": Port(TABLE, "What each threshold makes of the out-of-fold scores."),
     }
     metrics = {
         "threshold": "The threshold, as set or chosen.",
@@ -141,13 +139,14 @@ class Threshold(FoldReplayer):
         for name, learner in learners.items():
             if isinstance(learner, Learner):
                 _require_scores(name, any(map(_has_scores, learner.possible_models)))
-        return {"trade_off": _TRADE_OFF}
+        return {"thresholds": _TRADE_OFF}
 
     def execute(self, context: Context, study: Study) -> Outputs:
         (name,) = study.models
         model = self.whole_model(study, name)
         _require_scores(name, _has_scores(model.spec))
-        self._review_settings(context, model)
+        classes = _classes_of(model, study.rows)
+        self._review_settings(context, model, len(classes))
         truth, scores, positive = self._cross_validate(context, study, model)
         by_probability = scores_by_probability(model)
         bounds = (0, 1) if by_probability else (np.nanmin(scores), np.nanmax(scores))
@@ -166,8 +165,8 @@ class Threshold(FoldReplayer):
         context.record(positive_class=str(positive), rule=rule)
         context.record(**{key: reached.column(title).iloc[0] for key, title in _FIGURES.items()})
         return {
-            "model": _with_threshold(model, study.rows, positive, threshold, rule),
-            "trade_off": self._table(outcomes),
+            "model": _with_threshold(model, classes, positive, threshold, rule),
+            "thresholds": self._table(outcomes),
         }
 
     def request(self, model: Pipeline) -> Request:
@@ -206,11 +205,8 @@ class Threshold(FoldReplayer):
                 f"No row of '{positive}' was both learnt from and scored. Get more rows of that "
                 "class, or set 'sampling' to stratified."
             )
-        if self.positive_class is None and truth.mean() > _COMMON_SHARE:
-            context.warn(
-                f"The threshold is for '{positive}', which {truth.mean():.0%} of the rows are. Set "
-                "'positive_class' to the rare class, or to this one to confirm."
-            )
+        if self.positive_class is None:
+            review_positive(context, "The threshold", answers)
         return truth, scores[:, answers.positive], positive
 
     def _choose(self, context: Context, outcomes: Outcomes) -> float:
@@ -248,14 +244,20 @@ class Threshold(FoldReplayer):
         columns = dict(zip(_TRADE_OFF.names(), (*figures, *counts), strict=True))
         return Table(pd.DataFrame(columns), _TRADE_OFF)
 
-    def _review_settings(self, context: Context, model: Pipeline) -> None:
+    def _review_settings(self, context: Context, model: Pipeline, classes: int) -> None:
         changed = self.model_dump(exclude_defaults=True).keys()
         if self.threshold is None:
             for name, goal in (("recall", "recall"), *((name, "cost") for name in _COSTS)):
                 if name in changed and self.goal != goal:
                     context.warn(f"'{name}' does not count unless 'goal' is {goal}.")
         elif not scores_by_probability(model):
-            if model.spec.has_probabilities and 0 < self.threshold < 1:
+            if classes > 2:
+                context.warn(
+                    f"The threshold {self.threshold:g} is on the decision value, which among "
+                    f"{classes:,} classes may count votes, and has no fixed boundary. Let a goal "
+                    "choose, or turn on the learner's 'probabilities'."
+                )
+            elif model.spec.has_probabilities and 0 < self.threshold < 1:
                 context.warn(
                     f"The threshold {self.threshold:g} is on the decision value, where 0 is the "
                     "boundary. For one on a probability, turn on the learner's 'probabilities'."
@@ -287,12 +289,15 @@ def _require_scores(name: str, has_scores: bool) -> None:
         )
 
 
-def _with_threshold(
-    pipeline: Pipeline, rows: Table, positive: Label, threshold: float, rule: str
-) -> Pipeline:
-    """It goes behind the steps, where the classes may have other names."""
+def _classes_of(pipeline: Pipeline, rows: Table) -> list[Label]:
+    """Behind the steps, where the threshold goes, they may have other names."""
     learnt = pipeline.studied(Context(), rows)[0].column(pipeline.model.spec.target.name)
-    classes = distinct_labels(learnt, "sorted")
+    return distinct_labels(learnt, "sorted")
+
+
+def _with_threshold(
+    pipeline: Pipeline, classes: list[Label], positive: Label, threshold: float, rule: str
+) -> Pipeline:
     place = classes.index({old: new for new, old in pipeline.classes}.get(positive, positive))
     return replace(
         pipeline, model=Thresholded(pipeline.model, tuple(classes), place, threshold, rule)

@@ -15,7 +15,7 @@ _MOST_POINTS = 2000
 
 
 def draw_trade_off(figure: "Figure", scene: Scene) -> None:
-    points, chosen = scene.outputs["trade_off"].to_pandas(), scene.metrics
+    points, chosen = scene.outputs["thresholds"].to_pandas(), scene.metrics
     points = points.iloc[np.unique(np.linspace(0, len(points) - 1, _MOST_POINTS).astype(int))]
     has_cost = scene.node.goal == "cost"
     top, *below = figure.subplots(

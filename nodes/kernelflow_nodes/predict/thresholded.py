@@ -64,13 +64,15 @@ class Thresholded(PredictiveModel):
             raise NodeError("The model's threshold is for other classes. Fit the model again.")
         never = np.full(len(table), -np.inf)
         scores = np.column_stack([by_class.get(str(label), never) for label in self.classes])
+        unscored = np.isnan(scores[:, self.positive])
         passes = scores[:, self.positive] >= self.threshold
         scores[:, self.positive] = np.where(passes, np.inf, -np.inf)
-        return replace(found, values=label_array(self.classes).take(scores.argmax(axis=1)))
+        codes = np.where(unscored, -1, scores.argmax(axis=1))
+        return replace(found, values=label_array(self.classes).take(codes, allow_fill=True))
 
     def describe(self) -> Summary:
         own = self.model.describe()
-        return replace(own, facts={"Threshold": self.rule, **own.facts})
+        return replace(own, facts={"Threshold": "", **own.facts} | {"Threshold": self.rule})
 
     def to_state(self) -> dict[str, Any]:
         return Model.to_state(self)

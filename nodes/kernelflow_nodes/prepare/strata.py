@@ -46,7 +46,8 @@ def check_column(table: Schema, column: str | None, sampling: str) -> None:
     if sampling == "time" and kind in (ColumnType.TEXT, ColumnType.BOOLEAN):
         raise NodeError(
             f"'{column}' is of type {kind}, which has no order in time. Read it as dates, with "
-            "the reader's 'date_format' or a String to Date, or choose another column.",
+            "the reader's 'date_format' or a String to Date before the rows are dealt: if that "
+            "node is in a model's chain, connect it to the input 'table' too.",
             "column",
         )
 

@@ -21,6 +21,7 @@ from kernelflow.extend import (
 )
 from kernelflow.extend.provisional import last_text_column, require_rows, warn_of_lookalikes
 from kernelflow_nodes.prepare.sampling import equal_size_rows, rows_by_class
+from kernelflow_nodes.rows.balancing import balanced_unasked
 
 
 class EqualSizeSampling(ResamplingNode):
@@ -62,7 +63,7 @@ class EqualSizeSampling(ResamplingNode):
             )
         kept = table.take(np.array(equal_size_rows(rows_by_class(labels), self.seed)))
         context.record(rows=len(kept), removed=len(table) - len(kept))
-        return {"table": kept}
+        return {"table": kept if self.column else balanced_unasked(kept, str(labels.name))}
 
     def _class_column(self, schema: Schema) -> str:
         return self.column or last_text_column(schema, "column")

@@ -38,6 +38,7 @@ from kernelflow_nodes.cells_by_type import Cells
 from kernelflow_nodes.formula.long_numbers import floats_would_round
 from kernelflow_nodes.prepare.java_random import JavaRandom
 from kernelflow_nodes.prepare.sampling import rows_by_class
+from kernelflow_nodes.rows.balancing import balanced_unasked
 from kernelflow_nodes.whole_numbers import rounding_warning
 
 _MOST_ROWS, _MOST_CELLS = 10_000_000, 200_000_000
@@ -118,7 +119,12 @@ class Smote(ResamplingNode):
         grown = grown.with_frame(grown.to_pandas().set_axis(ids))
         context.record(rows=len(grown), added=total)
         numbers = np.concatenate([x, between]).T
-        return {"table": grown.with_columns(dict(zip(features, numbers, strict=True)))}
+        grown = grown.with_columns(dict(zip(features, numbers, strict=True)))
+        return {
+            "table": grown
+            if self.column
+            else balanced_unasked(grown, self._class_column(table.schema))
+        }
 
     def _class_column(self, schema: Schema) -> str:
         return self.column or last_text_column(schema, "column")

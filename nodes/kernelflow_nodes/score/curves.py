@@ -35,7 +35,7 @@ from kernelflow.extend.provisional import (
     distinct_labels,
     warn_of_lookalikes,
 )
-from kernelflow_nodes.evaluation.answers import named_class
+from kernelflow_nodes.evaluation.answers import named_class, warn_if_common
 from kernelflow_nodes.evaluation.class_scores import decision_columns, probability_columns
 from kernelflow_nodes.score.predictions import MODEL, PredictedColumns, model_names, scorable_by_all
 
@@ -63,6 +63,8 @@ class CurveNode(Node):
     # The title of each figure, by its name as a metric.
     figures: ClassVar[Mapping[str, str]]
     needs_probabilities: ClassVar[bool] = False
+    # Whether it says something else of the other class of two.
+    is_one_sided: ClassVar[bool] = False
 
     actual: Annotated[str | None, ColumnOf(), Automatic("the predictor's target")] = Field(
         default=None, description="The column of true classes."
@@ -109,6 +111,15 @@ class CurveNode(Node):
             for name in self._positives(context, table.schema[actual], classes, by_class):
                 context.progress(place / len(models))
                 scores = table.numbers([self.score or by_class[name]])[:, 0]
+                if (
+                    self.is_one_sided
+                    and self.positive_class is None
+                    and len(classes) == 2
+                    and not place
+                ):
+                    warn_if_common(
+                        context, "The curve", name, float(np.mean(codes == classes.index(name)))
+                    )
                 traced = self.trace(codes == classes.index(name), scores)
                 keys = {MODEL.name: model, CLASS.name: name}
                 points = dict(zip(self.coordinates, traced.coordinates, strict=True))

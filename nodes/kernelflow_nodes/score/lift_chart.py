@@ -80,6 +80,7 @@ class LiftChart(CurveNode):
         "gain": "Likewise, the share of the positive rows that are among them.",
         **ROW_COUNTS,
     }
+    is_one_sided = True
     coordinates = ("Threshold", _SHARE, "Gain", "Lift")
     figures = {"lift": "Lift", "gain": "Gain"}
 

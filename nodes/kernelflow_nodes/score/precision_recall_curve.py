@@ -61,6 +61,7 @@ class PrecisionRecallCurve(CurveNode):
         "average_precision": "The last model's area under the curve; of several, their mean.",
         **ROW_COUNTS,
     }
+    is_one_sided = True
     coordinates = ("Threshold", _CHART.x, _CHART.y)
     figures = {"average_precision": _CHART.figure}
 

@@ -26,16 +26,19 @@ from kernelflow.extend import (
     Table,
     View,
     counted,
+    listing,
 )
 from kernelflow.extend.provisional import (
     CHAIN_START,
     PREDICTIVE_MODEL,
     Choice,
+    Pipeline,
     PredictiveSpec,
     Replay,
     Study,
 )
 from kernelflow_ml.arrays import Indices
+from kernelflow_nodes.evaluation.answers import ONE_SIDED, ClassAnswers
 from kernelflow_nodes.evaluation.cross_validation import CrossValidator
 from kernelflow_nodes.evaluation.folds import pool_folds
 from kernelflow_nodes.evaluation.metrics import METRICS, Metric, chance_of_tie, metrics_for
@@ -90,6 +93,7 @@ class TestAndScore(CrossValidator):
         "best_score": "Its score.",
         "metric": "The name of the metric that decided.",
         "folds": "The number of folds.",
+        "positive_class": "The class that F1 and average precision are about, if there is one.",
         "p_value": "How likely so large a gap between the best two is, if they are equally good.",
         "verdict": "In words, whether the best two can be told apart.",
     }
@@ -137,6 +141,11 @@ class TestAndScore(CrossValidator):
                 "error for it, but AUC, average precision and log loss leave such a row out for "
                 "all models."
             )
+        _warn_of_weights(context, study.learners, models)
+        answers = comparison.answers[study.models[0]]
+        self.review_positive(context, metric, answers)
+        if isinstance(answers, ClassAnswers) and answers.positive is not None:
+            context.record(positive_class=str(answers.classes[answers.positive]))
         ranking = sorted(scores, key=lambda name: -merit(scores[name].mean, self.minimizes(metric)))
         best = ranking[0]
         context.record(
@@ -188,9 +197,11 @@ class TestAndScore(CrossValidator):
         shown: dict[str, Any] = {_MODEL.name: frame[_MODEL.name]}
         for name in dict.fromkeys([metric, "accuracy", "auc", "f1", "rmse", "r2"]):
             if name in frame:
-                shown[METRICS[name].title] = list(
-                    map(with_spread, frame[name], frame[f"{name}_sd"])
+                of_class = name in ONE_SIDED and "positive_class" in figures
+                title = METRICS[name].title + (
+                    f" ({figures['positive_class']})" if of_class else ""
                 )
+                shown[title] = list(map(with_spread, frame[name], frame[f"{name}_sd"]))
         shown["Seconds to fit"] = frame["seconds"].map("{:.3f}".format)
         score = with_spread(figures["best_score"], figures[f"{figures['best']}.{metric}_sd"])
         return Summary(
@@ -210,6 +221,19 @@ def _require_one_target(targets: Mapping[str, str]) -> None:
             raise NodeError(
                 f"'{first}' predicts {own} and '{second}' {other}, so they cannot be compared. "
                 "Give both the same 'target', or each a Test & Score of its own."
+            )
+
+
+def _warn_of_weights(
+    context: Context, learners: Mapping[str, Node], models: Mapping[str, Pipeline]
+) -> None:
+    """Weights are often made from the target."""
+    for owner, learner in learners.items():
+        column = getattr(learner, "weight_column", None)
+        if users := [name for name, model in models.items() if column in model.model.spec.features]:
+            context.warn(
+                f"'{column}' holds the weights of '{owner}', but is a feature of {listing(users)}, "
+                "to which it may give the answer away. Leave it out of their 'features'."
             )
 
 

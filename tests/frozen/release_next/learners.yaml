@@ -38,4 +38,4 @@ nodes:
   saved_category_to_number: {type: model_reader, settings: {path: models/category_to_number.kfmodel}}
   by_category_to_number: {type: apply, inputs: {model: saved_category_to_number, table: fill}}
   saved_thresholded: {type: model_reader, settings: {path: models/thresholded.kfmodel}}
-  by_thresholded: {type: predictor, inputs: {model: saved_thresholded, table: read}}
+  by_thresholded: {type: predictor, inputs: {model: saved_thresholded, table: fill}}

@@ -91,9 +91,12 @@ class TableModel(QAbstractTableModel):
             case Role.DisplayRole:
                 return column.name.replace("\n", " ")
             case Role.DecorationRole:
-                return icon(TYPE_ICONS[column.type], current_theme().link)
+                return icon(
+                    "tag-outline" if column.role else TYPE_ICONS[column.type], current_theme().link
+                )
             case Role.ToolTipRole:
-                return tooltip(f"{column.name}\nType: {column.type}")
+                role_note = f"\nRole: {column.role}, so it is not learnt from" * bool(column.role)
+                return tooltip(f"{column.name}\nType: {column.type}{role_note}")
         return None
 
     def _row_heading(self, row: int, role: int) -> Any:

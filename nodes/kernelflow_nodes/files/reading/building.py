@@ -1,5 +1,6 @@
 """From all the rows of a file or sheet, as text, to a table."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -55,7 +56,25 @@ def build_table(batches: Iterable[Batch], layout: Layout, context: Context) -> C
     _warn_of_total(context, frame)
     context.record(empty_rows=empty_rows, header=layout.shape.header_line is not None)
     untyped = [one.name for one in layout.columns if one.type is None and one.name in columns]
-    return Contents(table_as_read(frame, untyped), style)
+    table = table_as_read(frame, untyped)
+    if settings := _meaning_of_cells(layout):
+        table = table.with_history(replace(one, read_with=settings) for one in table.schema)
+    return Contents(table, style)
+
+
+def _meaning_of_cells(layout: Layout) -> str:
+    """What a model must know, to have new rows read as those that it learnt from."""
+    choices = layout.choices
+    settings = {
+        "missing": (sorted(layout.text_marks) or None)
+        if choices.missing is None
+        else choices.missing,
+        "date_format": choices.date_format,
+        "date_order": choices.date_order,
+        "trim": choices.trim or None,
+    }
+    given = {name: value for name, value in settings.items() if value is not None}
+    return json.dumps(given) if given else ""
 
 
 def build_parts(

@@ -111,4 +111,5 @@ def rules_table(tree: Wording) -> Table:
     if model.classes:
         frame["prediction"] = label_array(model.classes).take(tree.classes[leaves])
     frame["probability" if model.classes else "prediction"] = values
-    return Table(frame.assign(rows=tree.rows[leaves]))
+    rows = tree.rows[leaves]  # With weights or missing cells, rows count in part.
+    return Table(frame.assign(rows=rows.astype(np.int64) if (rows % 1 == 0).all() else rows))
