@@ -1,3 +1,4 @@
+import gc
 import shutil
 import sys
 from collections import Counter
@@ -11,6 +12,15 @@ from tests.support import WORKFLOWS, blocks
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+LONG_FILES = ("test_install.py", "test_workflows.py", "test_cluster.py", "test_docs.py")
+
+
+def pytest_collection_modifyitems(items):
+    # The long files go first, so that no process is left alone with one at the end.
+    items.sort(key=lambda item: item.path.name not in LONG_FILES)
+    # What has been imported stays, so that searching it for garbage would only cost time.
+    gc.freeze()
 
 
 @pytest.fixture

@@ -27,7 +27,10 @@ RUN_ALL = """
 import pathlib, kernelflow
 print(kernelflow.__file__)
 for path in sorted(pathlib.Path().glob("mes*/**/*.yaml")):
-    print(path.name, kernelflow.load(path).run().ok)
+    workflow = kernelflow.load(path)
+    # These two take long, and test_workflows.py runs them. A trial of theirs is spam_svm.yaml.
+    is_search = path.stem in ("spam_loops", "spam_tuning")
+    print(path.name, not workflow.validate() if is_search else workflow.run().ok)
 """
 
 

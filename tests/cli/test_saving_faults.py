@@ -23,7 +23,8 @@ def folder(examples, monkeypatch):
 
 def test_every_writer_is_tried():
     writers = {name for name, node in catalogue()[0].items() if issubclass(node, Writer)}
-    assert writers == {kind for kind, _ in saves.WRITERS.values()}
+    # A database is no file, and tests/databases has its failed writes.
+    assert writers == {"sql_writer", *(kind for kind, _ in saves.WRITERS.values())}
 
 
 @pytest.mark.parametrize("file", saves.COMMANDS)

@@ -87,7 +87,7 @@ class StringToNumber(RowWiseNode):
     decimal: Literal[".", ","] = Field(
         default=".", title="Decimal mark", description="The mark in 3.14 or 3,14."
     )
-    thousands: Annotated[Literal[",", "."] | None, Automatic("none")] = Field(
+    thousands: Annotated[Literal[".", ","] | None, Automatic("none")] = Field(
         default=None, title="Thousands mark", description="The mark in 1,000 or 1.000."
     )
     invalid: Literal["fail", "missing"] = Field(
