@@ -63,6 +63,8 @@ def test_the_commands_run(page, examples, monkeypatch):
     score(flow, learn_and_predict(flow, read, read))
     shutil.move(flow.save(examples), examples / "churn.knwf")
     monkeypatch.chdir(examples)
+    search = examples / "spam_loops.yaml"  # Two penalties show as well as six that a command works.
+    search.write_text(text_of(search).replace("to: 256, steps: 6", "to: 1, steps: 2"))
     for line in commands_of(page):
         done = command(*shlex.split(line, comments=True)[1:])
         assert done.exit_code == 0, (line, done.output)

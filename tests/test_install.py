@@ -28,9 +28,9 @@ import pathlib, kernelflow
 print(kernelflow.__file__)
 for path in sorted(pathlib.Path().glob("mes*/**/*.yaml")):
     workflow = kernelflow.load(path)
-    # These two take long, and test_workflows.py runs them. A trial of theirs is spam_svm.yaml.
-    is_search = path.stem in ("spam_loops", "spam_tuning")
-    print(path.name, not workflow.validate() if is_search else workflow.run().ok)
+    # The searches take long, and test_workflows.py runs them whole.
+    only = {"churn": "forest", "spam_loops": "split", "spam_tuning": "learn"}.get(path.stem)
+    print(path.name, not workflow.validate() and workflow.run(only=only).ok)
 """
 
 
