@@ -50,8 +50,8 @@ def install_package(tmp_path_factory, monkeypatch):
 
     def forget():
         sys.modules.pop("my_nodes", None)
-        for remembering in (registry._entry_points, registry.node_class, registry.package_of):
-            remembering.cache_clear()
+        for name in ("installed", "_entry_points", "node_class", "package_of"):
+            getattr(registry, name).cache_clear()
 
     def install(source, entry_points):
         folder = tmp_path_factory.mktemp("site-packages")

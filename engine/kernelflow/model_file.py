@@ -4,7 +4,6 @@ import json
 import math
 import zipfile
 import zlib
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,10 +12,10 @@ import numpy as np
 from kernelflow.errors import FileError, NodeError
 from kernelflow.files import replacing
 from kernelflow.node.ports import Model
+from kernelflow.registry import MODEL_GROUP, installed
 
 MODEL_FORMAT = 1
 MAX_PACKING = 100
-MODEL_GROUP = "kernelflow.models"
 MODEL_SUFFIX = ".kfmodel"
 _MANIFEST = "model.json"
 # What zipfile, json, NumPy and a model's own checks raise when the content is not what it claims.
@@ -127,7 +126,7 @@ def _read_array(archive: zipfile.ZipFile, name: str) -> Any:
 
 def _kind_of(model: Model) -> str:
     reference = f"{type(model).__module__}:{type(model).__qualname__}"
-    for point in entry_points(group=MODEL_GROUP, value=reference):
+    for point in installed().select(group=MODEL_GROUP, value=reference):
         return point.name
     raise NodeError(f"{reference} cannot be saved: it is not an entry point in '{MODEL_GROUP}'.")
 
@@ -144,7 +143,7 @@ def _require_known_format(number: int, file_name: str) -> None:
 
 
 def _model_class(kind: str, file_name: str) -> type[Model]:
-    for point in entry_points(group=MODEL_GROUP, name=kind):
+    for point in installed().select(group=MODEL_GROUP, name=kind):
         found: type[Model] = point.load()
         return found
     raise FileError(

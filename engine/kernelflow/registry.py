@@ -1,20 +1,33 @@
 """Node types, found through entry points and imported only when used."""
 
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint, EntryPoints, entry_points
 
 from kernelflow.errors import NodeError, suggest
 from kernelflow.node.base import Node
 from kernelflow.settings.description import describe_settings, fold
 
-NODE_GROUP = "kernelflow.nodes"
+_GROUPS = NODE_GROUP, MODEL_GROUP, COMMAND_GROUP = (
+    "kernelflow.nodes",
+    "kernelflow.models",
+    "kernelflow.commands",
+)
+
+
+@cache
+def installed() -> EntryPoints:
+    """The entry points in our groups. Finding them takes a look into each package."""
+    found = entry_points()
+    return EntryPoints(point for group in _GROUPS for point in found.select(group=group))
 
 
 @cache
 def _entry_points() -> dict[str, EntryPoint]:
     """Ours come first, and no other package can take their names."""
     found: dict[str, EntryPoint] = {}
-    for point in sorted(entry_points(group=NODE_GROUP), key=lambda point: not _is_ours(point)):
+    for point in sorted(
+        installed().select(group=NODE_GROUP), key=lambda point: not _is_ours(point)
+    ):
         found.setdefault(point.name, point)
     return found
 

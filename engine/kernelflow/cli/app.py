@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from importlib.metadata import entry_points, version
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,8 +11,7 @@ import typer
 from kernelflow.cli import Status, browsing, running
 from kernelflow.cli.terminal import complain, prepare_streams, say
 from kernelflow.errors import WorkflowError
-
-COMMAND_GROUP = "kernelflow.commands"
+from kernelflow.registry import COMMAND_GROUP, installed
 
 
 def build_app() -> typer.Typer:
@@ -29,7 +28,7 @@ def build_app() -> typer.Typer:
     on_workflows = (running.run, running.inspect, running.validate, running.report)
     for own in (*on_workflows, browsing.nodes, browsing.schema, browsing.examples):
         app.command()(_reporting_problems(own))
-    for point in entry_points(group=COMMAND_GROUP):
+    for point in installed().select(group=COMMAND_GROUP):
         try:
             app.command(point.name)(_reporting_problems(point.load()))
         except Exception as error:

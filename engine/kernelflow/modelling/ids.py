@@ -36,7 +36,7 @@ def likely_ids(table: Table, features: Sequence[str], categories: bool) -> list[
     numeric = [name for name in features if table.schema[name].type is ColumnType.NUMBER]
     texts = [name for name in features if table.schema[name].type is ColumnType.TEXT]
     # Enough rows for repeats to be expected, even in a small part of the file.
-    sample = table.take(np.arange(min(len(table), 12 * math.isqrt(len(table)))))
+    sample = table.take(slice(12 * math.isqrt(len(table))))
     ids = [
         name
         for name, numbers_rows in zip(numeric, _numbering(sample, numeric), strict=True)
@@ -59,11 +59,14 @@ def _numbering(table: Table, names: Sequence[str]) -> NDArray[np.bool_]:
     # A single feature that counts up is an axis, such as time.
     if len(table) < _FEWEST_NUMBERED or len(names) < 2:
         return np.zeros(len(names), bool)
+    values = table.numbers(names)
+    normalized = np.array([table.schema[name].normalized for name in names])
     with np.errstate(all="ignore"):
-        values = np.sort(table.numbers(names), axis=0)
+        if not (normalized | ((values[1] - values[0]) % 1 == 0)).any():  # Which spares the sorting.
+            return np.zeros(len(names), bool)
+        values = np.sort(values, axis=0)
         step = np.diff(values, axis=0).min(axis=0)
         expected_repeats = len(table) ** 2 / 2 * step / (values[-1] - values[0])
-    normalized = np.array([table.schema[name].normalized for name in names])
     numbering: NDArray[np.bool_] = (expected_repeats > _TELLING_REPEATS) & (
         normalized | (step == 1)
     )

@@ -256,7 +256,7 @@ class Table:
             return np.asarray(self._frame[names[0]].isna(), bool).copy()
         return np.asarray(self.columns(names).isna().to_numpy(bool).any(axis=1))
 
-    def take(self, rows: NDArray[Any]) -> "Table":
+    def take(self, rows: NDArray[Any] | slice) -> "Table":
         """The rows at these positions, or where this mask is true."""
         origins = None if self.origins is None else self.origins[rows]
         return Table(self._frame.iloc[rows], self.schema, origins)
