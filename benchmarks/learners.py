@@ -44,7 +44,7 @@ RACES: dict[str, tuple[str, dict[str, Any], Any]] = {
         linear_model.LogisticRegression(C=np.inf),
     ),
     "linear regression": ("linear_regression_learner", NUMBERS, linear_model.LinearRegression()),
-    "perceptron, 5 epochs": (
+    "neural network, 5 epochs": (
         "mlp_learner",
         CLASSES | {"max_epochs": 5},
         MLPClassifier(max_iter=5, alpha=0.01, learning_rate_init=0.01),
