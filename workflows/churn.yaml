@@ -62,7 +62,7 @@ nodes:
     settings: {folds: 5, sampling: stratified, column: churned, metric: auc}
   decide:
     type: threshold
-    label: A lost customer costs five offers
+    description: A lost customer costs as much as five offers to stay.
     inputs: {model: compare.model}
     settings: {positive_class: "yes", goal: cost, false_negative_cost: 5}
   explain:

@@ -249,5 +249,5 @@ def test_many_rows_and_categories_take_little_memory_and_report_progress(kind, t
 
 def test_the_kernel_method_points_here_when_it_has_too_many_rows():
     settings = {"target": "two", "features": ["a"], "kernel": "linear"}
-    with pytest.raises(NodeError, match="8,192 rows, or use the Logistic Regression Learner"):
+    with pytest.raises(NodeError, match="8,192 rows, or use the Logistic Regression node"):
         run_node("kernel_logistic_regression", settings, table=sample(8200))

@@ -55,6 +55,7 @@ def test_what_the_predictor_warns_of_is_a_python_warning(model_file):
     ("rows", "words"),
     [
         (NEW.rename(columns={"island": "Island"}), "Did you mean 'Island'"),
+        (NEW.rename(columns=str.upper), "It has 'YEAR'.* spelt otherwise"),
         (NEW.astype({"year": "str"}), "'year' is of type text"),
         (NEW.iloc[0], "pd.DataFrame"),
     ],

@@ -86,7 +86,7 @@ def fit_glms(
     """A fit for each vector of targets, by Newton's method. The bias is not penalised."""
     require_mercer(kernel, "αᵀKα can be negative, and the fit has no minimum")
     is_plain = isinstance(kernel, Linear) and isinstance(family, Logistic)
-    other = "the Logistic Regression Learner" if is_plain else "an SVM"
+    other = "the Logistic Regression node" if is_plain else "an SVM"
     require_matrices(resources, len(x), 2, f"use {other}, which does not need it")
     with algebra_team(resources) as team:
         gram = gram_matrix(kernel, x, team, 0.1)

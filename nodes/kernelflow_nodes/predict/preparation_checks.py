@@ -30,7 +30,8 @@ def require_features(model: PredictiveSpec, table: Schema) -> None:
             if any(is_scripted(column) for column in model.columns if column.name in absent)
             else "Some are made by steps before its learner: take the model through a Pipeline."
             if was_prepared
-            else "Connect a table with the columns that the model was trained on."
+            else _other_spelling(absent, table)
+            or "Connect a table with the columns that the model was trained on."
         )
         raise NodeError(f"The table lacks the model's features {listing(absent)}. {cure}")
     for column in model.columns:
@@ -45,6 +46,15 @@ def require_features(model: PredictiveSpec, table: Schema) -> None:
                 "in the training rows. Give it that type where it is read: by a reader's "
                 "'column_types', or in pandas by 'dtype' or 'parse_dates'."
             )
+
+
+def _other_spelling(absent: list[str], table: Schema) -> str | None:
+    def letters(name: str) -> str:
+        return re.sub(r"[\W_]", "", name.casefold())
+
+    wanted = set(map(letters, absent))
+    alike = [name for name in table.names() if letters(name) in wanted]
+    return f"It has {listing(alike)}, spelt otherwise. Rename those." if alike else None
 
 
 def warn_of_marks(context: Context, model: PredictiveSpec, table: Table) -> None:

@@ -49,6 +49,8 @@ class Chart:
         classes = figures["Class"].unique()
         by = "Model" if "Model" in figures and figures["Model"].nunique() > 1 else "Class"
         means = figures.groupby(by, sort=False)[self.figure].mean()
+        if by == "Model":  # The best first, and so in the colours that Test & Score gave them.
+            means = means.iloc[::-1]
         notes = [self.note] * bool(self.note)
         if by == "Model" and len(classes) > 1:
             self._draw_panels(figure, points, means, notes)

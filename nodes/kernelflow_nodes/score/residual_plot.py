@@ -58,7 +58,10 @@ def draw_residuals(figure: "Figure", scene: Scene) -> None:
         notes.append(f"Points: the {_MOST_EXTREME} worst of {count:,} rows, and a sample.")
     if len(scores) > room:
         notes.append(f"The last {room} of {len(scores):,} models.")
-    scores, actual = scores.tail(room), scene.node.columns(scene.inputs["table"].schema)[0]
+    scores, actual = (
+        scores.iloc[::-1].head(room).reset_index(drop=True),
+        scene.node.columns(scene.inputs["table"].schema)[0],
+    )
     panels = add_panels(figure, len(scores), f"Residuals of '{short(actual)}'", notes)
     for axes, (place, row) in zip(panels.axes, scores.iterrows(), strict=True):
         own = points[points[MODEL.name] == row[MODEL.name]]

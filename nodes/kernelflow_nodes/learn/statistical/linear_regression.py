@@ -51,7 +51,7 @@ class LinearRegressionLearner(RegressionLearner):
     """
 
     info = NodeInfo(
-        "Linear Regression Learner",
+        "Linear Regression",
         "Learn",
         "chart-line-variant",
         ("least squares", "OLS", "ridge", "lm", "coefficients", "regressor", "train", "fit"),

@@ -64,7 +64,7 @@ class LogisticRegressionLearner(RegressionLearner):
     """
 
     info = NodeInfo(
-        "Logistic Regression Learner",
+        "Logistic Regression",
         "Learn",
         "chart-sankey-variant",
         ("logit", "multinomial", "softmax", "GLM", "odds", "coefficients", "classifier", "train"),

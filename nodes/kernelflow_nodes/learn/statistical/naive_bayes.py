@@ -37,7 +37,7 @@ class NaiveBayesLearner(Learner):
     """
 
     info = NodeInfo(
-        "Naive Bayes Learner",
+        "Naive Bayes",
         "Learn",
         "chart-bell-curve",
         ("Bayesian", "GaussianNB", "probability", "classifier", "classification", "train", "fit"),

@@ -45,7 +45,7 @@ class DecisionTreeLearner(TreeLearner):
     """
 
     info = NodeInfo(
-        "Decision Tree Learner",
+        "Decision Tree",
         "Learn",
         "file-tree-outline",
         ("C4.5", "CART", "rules", "regression tree", "classification", "train", "fit"),

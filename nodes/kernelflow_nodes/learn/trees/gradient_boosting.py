@@ -77,7 +77,7 @@ class GradientBoostingLearner(TreeLearner):
     """
 
     info = NodeInfo(
-        "Gradient Boosting Learner",
+        "Gradient Boosting",
         "Learn",
         "stairs-up",
         ("boosted trees", "GBM", "XGBoost", "LightGBM", "ensemble", "classification", "regression"),

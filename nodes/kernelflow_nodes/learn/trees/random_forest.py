@@ -69,7 +69,7 @@ class RandomForestLearner(TreeLearner):
     """
 
     info = NodeInfo(
-        "Random Forest Learner",
+        "Random Forest",
         "Learn",
         "forest-outline",
         ("trees", "ensemble", "bagging", "classification", "regression", "train", "fit"),
