@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, spans
+from kernelflow_ml.arrays import Floats, Rows, as_sparse, spans, without_empty_columns
 from kernelflow_ml.errors import FitError
 
 _DIAGONAL_BLOCK = 64
@@ -52,10 +53,10 @@ class Decaying(Kernel):
 class Linear(Kernel):
     """x·z"""
 
-    def __call__(self, x: Floats, z: Floats) -> Floats:
-        return x @ z.T
+    def __call__(self, x: Rows, z: Rows) -> Floats:
+        return inner_products(x, z)
 
-    def diagonal(self, x: Floats) -> Floats:
+    def diagonal(self, x: Rows) -> Floats:
         return squared_norms(x)
 
 
@@ -67,10 +68,10 @@ class Polynomial(Kernel):
     bias: float
     gamma: float
 
-    def __call__(self, x: Floats, z: Floats) -> Floats:
-        return self._of_products(x @ z.T)
+    def __call__(self, x: Rows, z: Rows) -> Floats:
+        return self._of_products(inner_products(x, z))
 
-    def diagonal(self, x: Floats) -> Floats:
+    def diagonal(self, x: Rows) -> Floats:
         return self._of_products(squared_norms(x))
 
     @property
@@ -102,14 +103,14 @@ class Rbf(Decaying):
 
     gamma: float
 
-    def __call__(self, x: Floats, z: Floats) -> Floats:
+    def __call__(self, x: Rows, z: Rows) -> Floats:
         exponents = squared_distances(x, z, resolution=1e-13 / self.gamma if self.gamma else 1.0)
         with np.errstate(over="ignore"):  # The value is then 0, as it should be.
             exponents *= -self.gamma
         return np.exp(exponents, out=exponents)
 
-    def diagonal(self, x: Floats) -> Floats:
-        return np.ones(len(x))
+    def diagonal(self, x: Rows) -> Floats:
+        return np.ones(x.shape[0])
 
     def separations(self, x: Floats, z: Floats) -> Floats:
         return squared_distances(x, z)
@@ -125,10 +126,10 @@ class Hypertangent(Kernel):
     kappa: float
     delta: float
 
-    def __call__(self, x: Floats, z: Floats) -> Floats:
-        return self._of_products(x @ z.T)
+    def __call__(self, x: Rows, z: Rows) -> Floats:
+        return self._of_products(inner_products(x, z))
 
-    def diagonal(self, x: Floats) -> Floats:
+    def diagonal(self, x: Rows) -> Floats:
         return self._of_products(squared_norms(x))
 
     @property
@@ -140,8 +141,28 @@ class Hypertangent(Kernel):
             return np.tanh(self.kappa * products + self.delta)
 
 
-def default_gamma(x: Floats, weights: Floats | None = None) -> float:
+def takes_sparse_rows(kernel: Kernel) -> bool:
+    """Whether it is one of the four above. A subclass may compute something else."""
+    return type(kernel) in (Linear, Polynomial, Rbf, Hypertangent)
+
+
+def check_kernel_takes(kernel: Kernel, x: Rows) -> None:
+    """Refuse sparse rows for a kernel that needs dense ones."""
+    if not isinstance(x, np.ndarray) and not takes_sparse_rows(kernel):
+        raise FitError(
+            "This kernel cannot take sparse rows. "
+            "Use the linear, polynomial, RBF or hypertangent kernel."
+        )
+
+
+def default_gamma(x: Rows, weights: Floats | None = None) -> float:
     """1 / (features × the variance of all values): 1 / features on z-scored data."""
+    if not isinstance(x, np.ndarray):
+        x = as_sparse(x)
+        mean = np.average(x.sum(axis=1), weights=weights) / x.shape[1]
+        square = np.average(squared_norms(x), weights=weights) / x.shape[1]
+        spread = x.shape[1] * float(square - mean**2) if mean**2 < (1 - 1e-14) * square else 0.0
+        return 1 / spread if spread > 1e-300 else 1.0
     if weights is None:
         variance = x.var()
     else:
@@ -152,23 +173,36 @@ def default_gamma(x: Floats, weights: Floats | None = None) -> float:
     return 1 / spread if spread > 1e-300 else 1.0
 
 
-def squared_norms(x: Floats) -> Floats:
+def inner_products(x: Rows, z: Rows) -> Floats:
+    """The matrix of x[i]·z[j]."""
+    if isinstance(x, np.ndarray) or isinstance(z, np.ndarray):
+        return np.asarray(x @ z.T)
+    x, z = without_empty_columns(x, z)
+    return (x @ z.T).toarray()
+
+
+def squared_norms(x: Rows) -> Floats:
     """‖x[i]‖² for every row."""
-    norms: Floats = np.einsum("ij,ij->i", x, x)
+    norms: Floats = np.einsum("ij,ij->i", x, x) if isinstance(x, np.ndarray) else (x * x).sum(1)
     return norms
 
 
-def squared_distances(x: Floats, z: Floats, resolution: float = 0.0) -> Floats:
+def squared_distances(x: Rows, z: Rows, resolution: float = 0.0) -> Floats:
     """The matrix of ‖x[i] − z[j]‖², each good to about 12 digits or to within `resolution`."""
-    centre = z.mean(axis=0) if len(z) else 0.0
-    centred_x, centred_z = x - centre, z - centre
-    norms_x, norms_z = squared_norms(centred_x), squared_norms(centred_z)
-    left = np.column_stack([centred_x, norms_x, np.ones(len(x))])
-    right = np.column_stack([-2 * centred_z, np.ones(len(z)), norms_z])
-    distances: Floats = left @ right.T
+    if isinstance(x, np.ndarray) and isinstance(z, np.ndarray):
+        centre = z.mean(axis=0) if len(z) else 0.0
+        centred_x, centred_z = x - centre, z - centre
+        norms_x, norms_z = squared_norms(centred_x), squared_norms(centred_z)
+        left = np.column_stack([centred_x, norms_x, np.ones(len(x))])
+        right = np.column_stack([-2 * centred_z, np.ones(len(z)), norms_z])
+        distances: Floats = left @ right.T
+    else:  # Centring would fill them.
+        norms_z = squared_norms(z)
+        distances = squared_norms(x)[:, None] + norms_z - 2 * inner_products(x, z)
     if norms_z.max(initial=0) * np.finfo(float).eps > resolution:
         # Between close rows far from the centre, ‖x‖² + ‖z‖² − 2 x·z cancels to noise.
         i, j = np.nonzero(distances < 1e-4 * norms_z)
         for span in spans(len(i), _PAIRS_AT_ONCE):
-            distances[i[span], j[span]] = squared_norms(x[i[span]] - z[j[span]])
+            differences: Any = x[i[span]] - z[j[span]]
+            distances[i[span], j[span]] = squared_norms(differences)
     return np.maximum(distances, 0, out=distances)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.arrays import Floats, Indices, Sparse
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,15 @@ class SparseRows:
     def row_numbers(self) -> Indices:
         """The row of each stored value."""
         return np.repeat(np.arange(len(self.indptr) - 1), np.diff(self.indptr))
+
+    def to_scipy(self, column_count: int) -> Sparse:
+        """The same matrix, for products with sparse rows."""
+        from scipy.sparse import csr_array
+
+        shape = len(self.indptr) - 1, column_count
+        # SciPy would copy the other side of a product to widen its indices to ours.
+        kind = np.int32 if max(column_count, len(self.data)) < 2**31 else np.int64
+        return csr_array((self.data, self.indices.astype(kind), self.indptr.astype(kind)), shape)
 
     def transposed(self, column_count: int) -> "SparseRows":
         """The matrix with a row for each of this one's columns."""

@@ -14,14 +14,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import assert_all_finite, check_array, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.arrays import Floats, Indices, Rows, as_sparse, is_sparse
 from kernelflow_ml.errors import FitError
-from kernelflow_ml.kernel_families.sparse_matrix import is_better_dense, sparse_default_gamma
 from kernelflow_ml.kernels import Hypertangent, Kernel, Linear, Polynomial, Rbf, default_gamma
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Fit, Machines, SparseRows
 from kernelflow_sklearn import columns, expansions, kernels, rules
-from kernelflow_sklearn.columns import is_sparse
+from kernelflow_sklearn.columns import is_better_dense
 from kernelflow_sklearn.limits import resources_now
 
 KernelParameter = str | Callable[[Any, Any], Any]
@@ -136,7 +135,7 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
             raise AttributeError("coef_ is only available when using a linear kernel")
         check_is_fitted(self)
         vectors = self.support_vectors_
-        weights = self._expansion.coefficient_matrix(vectors.shape[0]) @ vectors
+        weights = self._expansion.coefficients.to_scipy(vectors.shape[0]) @ vectors
         # Changing them would change no prediction.
         (weights.data if is_sparse(weights) else weights).flags.writeable = False
         return expansions.as_configured(weights) if is_sparse(weights) else weights
@@ -146,7 +145,7 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
         """y as the solver takes it."""
 
     @abstractmethod
-    def _solve(self, kernel: Kernel, x: Floats, target: Any, options: Options) -> Fit[Any]: ...
+    def _solve(self, kernel: Kernel, x: Rows, target: Any, options: Options) -> Fit[Any]: ...
 
     def _layout(self, fit: Fit[Any], target: Any) -> Layout:
         model: Machines = fit.model
@@ -184,11 +183,7 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
         if self.kernel == "precomputed" and is_sparse(X):
             raise TypeError("Sparse precomputed kernels are not supported. Pass X.toarray().")
         x = validate_data(self, X, reset=reset, dtype=np.float64, order="C", accept_sparse="csr")
-        if not is_sparse(x):
-            return x
-        x = csr_array(x, copy=True)  # SciPy sorts indices in place, and X may be read-only.
-        x.sum_duplicates()
-        return x
+        return as_sparse(x) if is_sparse(x) else x
 
     def _new_expansion(
         self, x: Any, weights: Floats | None, resources: Resources
@@ -205,7 +200,7 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
             x = x.toarray()  # So that gamma is a dense fit's, to the last bit.
         if self.gamma == "scale":
             with np.errstate(all="ignore"):  # The solver says so if x is too large.
-                self._gamma = (sparse_default_gamma if is_sparse(x) else default_gamma)(x, weights)
+                self._gamma = default_gamma(x, weights)
         else:
             self._gamma = 1 / x.shape[1] if self.gamma == "auto" else float(self.gamma)
         formulas: dict[str, expansions.Formula] = {

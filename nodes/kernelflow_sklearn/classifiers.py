@@ -14,7 +14,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.arrays import Floats, Indices, Rows
 from kernelflow_ml.errors import InfeasibleNu, Inseparable
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.svm import Classifier, Fit, fit_classifier, voting
@@ -111,7 +111,7 @@ class BaseClassifier(ClassifierMixin, BaseSvm):  # type: ignore[misc]
         self.classes_, self.class_weight_ = classes[counts], factors[counts]
         return np.where(counts, np.cumsum(counts) - 1, -1)[codes]
 
-    def _solve(self, kernel: Kernel, x: Floats, target: Indices, options: Options) -> Fit[Any]:
+    def _solve(self, kernel: Kernel, x: Rows, target: Indices, options: Options) -> Fit[Any]:
         options = options.copy()
         options["weights"] = options["weights"] * (target >= 0)
         try:

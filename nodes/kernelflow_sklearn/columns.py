@@ -4,20 +4,23 @@ from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 from sklearn.utils import check_array
 
-from kernelflow_ml.arrays import Floats, Indices
-from kernelflow_ml.kernel_families.sparse_matrix import is_better_dense
+from kernelflow_ml.arrays import Floats, Indices, is_sparse
 from kernelflow_ml.resources import DEFAULT_RESOURCES
 
 Table: TypeAlias = Any  # A pandas DataFrame, or an array with two dimensions.
 Column: TypeAlias = str | int
 
+_SMALL_VALUES = 2**22  # 32 MB
+_LEAST_DENSITY = 1 / 16  # From about here on, dense products are the faster ones.
 
-def is_sparse(x: object) -> bool:
-    """SciPy's `issparse` narrows the type to a base class that has no methods."""
-    return issparse(x)
+
+def is_better_dense(x: csr_array, memory_bytes: int) -> bool:
+    """Whether x is small, or else so full that a dense copy is faster, and fits half the budget."""
+    values = x.shape[0] * x.shape[1]
+    return values <= max(_SMALL_VALUES, min(x.nnz / _LEAST_DENSITY, memory_bytes / 16))
 
 
 def as_table(x: Any) -> Table:

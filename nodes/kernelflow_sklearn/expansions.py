@@ -9,19 +9,18 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array, csr_matrix, vstack
+from scipy.sparse import csr_array, csr_matrix
 from sklearn import get_config
 from sklearn.utils import check_array
 
-from kernelflow_ml.arrays import Floats, Indices, spans
+from kernelflow_ml.arrays import Floats, Indices, Rows, is_sparse, spans
 from kernelflow_ml.kernel_families.composed import Bound
 from kernelflow_ml.kernel_families.indexed import Lookup, numbered_rows
-from kernelflow_ml.kernel_families.sparse_matrix import SparseKernel, is_better_dense
 from kernelflow_ml.kernels import Hypertangent, Kernel, Linear, Polynomial, Rbf
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Machines, SparseRows
 from kernelflow_sklearn import columns, kernels
-from kernelflow_sklearn.columns import is_sparse
+from kernelflow_sklearn.columns import is_better_dense
 
 Formula: TypeAlias = Linear | Polynomial | Rbf | Hypertangent
 
@@ -38,7 +37,7 @@ class Expansion(ABC):
     biases: Floats
 
     @abstractmethod
-    def training(self, x: Any, resources: Resources) -> tuple[Kernel, Floats]:
+    def training(self, x: Any, resources: Resources) -> tuple[Kernel, Rows]:
         """The solver's kernel, and the rows of x in its terms."""
 
     def keep(self, x: Any, support: Indices, coefficients: SparseRows, biases: Floats) -> None:
@@ -52,11 +51,6 @@ class Expansion(ABC):
     @abstractmethod
     def decide(self, x: Any, resources: Resources) -> Iterator[Floats]:
         """Decision values with a column for each machine, for one span of rows after another."""
-
-    def coefficient_matrix(self, vector_count: int) -> csr_array:
-        found = self.coefficients
-        shape = len(self.biases), vector_count
-        return csr_array((found.data, found.indices, found.indptr), shape=shape, copy=True)
 
     def _spans(self, count: int, width: int) -> list[slice]:
         """Spans of rows, each of which holds `width` values besides its decisions."""
@@ -90,31 +84,18 @@ class OfSparseRows(Expansion):
     def __init__(self, formula: Formula) -> None:
         self._formula = formula
 
-    def training(self, x: csr_array, resources: Resources) -> tuple[Kernel, Floats]:
+    def training(self, x: csr_array, resources: Resources) -> tuple[Kernel, Rows]:
         self._is_dense = is_better_dense(x, resources.memory_bytes)
-        if self._is_dense:
-            return self._formula, x.toarray()
-        return SparseKernel(self._formula, x), numbered_rows(0, x.shape[0])
+        return self._formula, x.toarray() if self._is_dense else x
 
     def _keep_rows(self, x: csr_array, support: Indices) -> None:
         self.vectors = as_configured(x[support])
 
     def decide(self, x: csr_array, resources: Resources) -> Iterator[Floats]:
-        vectors = csr_array(self.vectors)
-        known = vectors.shape[0]
-        if self._is_dense:
-            dense = vectors.toarray()
-            for span in self._spans(*x.shape):
-                yield self._decide_bound(Bound(self._formula, dense, x[span].toarray()), resources)
-        elif isinstance(self._formula, Linear):
-            normals = (self.coefficient_matrix(known) @ vectors).T.tocsr()
-            for span in self._spans(x.shape[0], 0):
-                yield (x[span] @ normals).toarray() + self.biases
-        else:
-            for span in self._spans(x.shape[0], 0):
-                kernel = SparseKernel(self._formula, vstack([vectors, x[span]], format="csr"))
-                rows = numbered_rows(0, known), numbered_rows(known, span.stop - span.start)
-                yield self._decide_bound(Bound(kernel, *rows), resources)
+        vectors = self.vectors.toarray() if self._is_dense else csr_array(self.vectors)
+        machines = Machines(self._formula, vectors, self.coefficients, self.biases)
+        for span in self._spans(x.shape[0], 0):
+            yield machines.decide(x[span], resources)
 
 
 class OfTable(Expansion):
@@ -158,7 +139,7 @@ class OfMatrix(Expansion):
         self._support, self.vectors = support, np.empty((0, 0))
 
     def decide(self, x: Floats, resources: Resources) -> Iterator[Floats]:
-        coefficients = self.coefficient_matrix(len(self._support)).T
+        coefficients = self.coefficients.to_scipy(len(self._support)).T
         for span in self._spans(*x.shape):
             yield x[span, self._support] @ coefficients + self.biases
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import OutlierMixin
 
-from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.arrays import Floats, Indices, Rows
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.svm import Fit, fit_one_class
 from kernelflow_sklearn.base import BaseSvm, KernelParameter, Options
@@ -53,5 +53,5 @@ class OneClassSVM(OutlierMixin, BaseSvm):  # type: ignore[misc]
     def _target(self, y: Any, weights: Floats) -> None:
         return None
 
-    def _solve(self, kernel: Kernel, x: Floats, target: None, options: Options) -> Fit[Any]:
+    def _solve(self, kernel: Kernel, x: Rows, target: None, options: Options) -> Fit[Any]:
         return fit_one_class(x, kernel, nu=float(self.nu), **options)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import RegressorMixin
 
-from kernelflow_ml.arrays import Floats
+from kernelflow_ml.arrays import Floats, Rows
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.svm import Fit, fit_regressor
 from kernelflow_sklearn.base import BaseSvm, KernelParameter, Options, checked_target
@@ -48,7 +48,7 @@ class SVR(BaseRegressor):
     ) -> None:
         self._take_parameters(locals())
 
-    def _solve(self, kernel: Kernel, x: Floats, target: Floats, options: Options) -> Fit[Any]:
+    def _solve(self, kernel: Kernel, x: Rows, target: Floats, options: Options) -> Fit[Any]:
         is_hard = math.isinf(self.C)
         penalty = _OUT_OF_REACH * max(np.ptp(target), 1) if is_hard else float(self.C)
         fit = fit_regressor(
@@ -84,5 +84,5 @@ class NuSVR(BaseRegressor):
     ) -> None:
         self._take_parameters(locals())
 
-    def _solve(self, kernel: Kernel, x: Floats, target: Floats, options: Options) -> Fit[Any]:
+    def _solve(self, kernel: Kernel, x: Rows, target: Floats, options: Options) -> Fit[Any]:
         return fit_regressor(x, target, kernel, penalty=float(self.C), nu=float(self.nu), **options)

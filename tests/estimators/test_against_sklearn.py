@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import laplacian_kernel
 
 import kernelflow_sklearn
-from kernelflow_ml.kernel_families import sparse_matrix
+from kernelflow_ml.kernels import default_gamma
 from kernelflow_sklearn import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
 NAMES = ["SVC", "NuSVC", "SVR", "NuSVR", "OneClassSVM"]
@@ -123,7 +123,7 @@ def test_a_huge_sparse_matrix_stays_sparse(name, kernel):
 
 def test_the_sparse_gamma_weighs_rows_as_the_dense_one_does():
     x, weights = classes()[0].clip(0), np.arange(120) % 3
-    found = sparse_matrix.sparse_default_gamma(sparse.csr_array(x), weights)
+    found = default_gamma(sparse.csr_array(x), weights)
     assert found == pytest.approx(1 / (8 * x.repeat(weights, axis=0).var()))
 
 

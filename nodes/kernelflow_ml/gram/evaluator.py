@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Reals, spans
+from kernelflow_ml.arrays import Floats, Reals, Rows, row_width, spans
 from kernelflow_ml.errors import FitError
-from kernelflow_ml.kernels import Hypertangent, Kernel, Linear, Polynomial, Rbf
+from kernelflow_ml.kernels import Kernel, takes_sparse_rows
 from kernelflow_ml.sparse import SparseRows
 
 _PLAIN_TILE = 256
@@ -37,13 +37,16 @@ class Evaluator(ABC):
 
 
 class PlainEvaluator(Evaluator):
-    """Calls the kernel itself, so it works with any kernel and needs no compiler."""
+    """Calls the kernel itself, so it works with any kernel and needs no compiler.
 
-    def __init__(self, kernel: Kernel, features: int) -> None:
+    It prepares nothing, so sparse rows reach the kernel as they are.
+    """
+
+    def __init__(self, kernel: Kernel, x: Rows) -> None:
         self._kernel = kernel
         self.dtype = np.dtype(np.float64)
-        is_known = type(kernel) in (Linear, Polynomial, Rbf, Hypertangent)
-        self.nanoseconds = 10 + features / 20 if is_known else 1000
+        per_feature = 1 / 20 if isinstance(x, np.ndarray) else 1 / 2
+        self.nanoseconds = 10 + row_width(x) * per_feature if takes_sparse_rows(kernel) else 1000
 
     def prepare(self, x: Floats) -> Reals:
         return x
@@ -54,11 +57,11 @@ class PlainEvaluator(Evaluator):
         return values
 
     def add_sums(self, vectors: Reals, weights: SparseRows, rows: Reals, sums: Floats) -> None:
-        for some in spans(len(vectors), _PLAIN_TILE):
+        for some in spans(vectors.shape[0], _PLAIN_TILE):
             part = weights.rows(some)
             dense = np.zeros((len(sums), some.stop - some.start))
             np.add.at(dense, (part.indices, part.row_numbers()), part.data)
-            for span in spans(len(rows), _PLAIN_TILE**2 // dense.shape[1]):
+            for span in spans(rows.shape[0], _PLAIN_TILE**2 // dense.shape[1]):
                 sums[:, span] += dense @ self.matrix(vectors[some], rows[span])
 
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices, Reals, Selection, spans
+from kernelflow_ml.arrays import Floats, Indices, Reals, Selection, row_width, spans
 from kernelflow_ml.gram.evaluator import Evaluator
 from kernelflow_ml.gram.operands import Operands
-from kernelflow_ml.kernels import squared_norms
+from kernelflow_ml.kernels import inner_products, squared_norms
 from kernelflow_ml.sparse import SparseRows
 from kernelflow_ml.team import Team
 
@@ -92,7 +92,7 @@ class ComputedGram(Gram):
         def fill_span(span: slice) -> None:
             out[:, span] = self._matrix(vectors, self.operands[_within(rows, span)])
 
-        size = rows_per_task(len(vectors) * self.nanoseconds)
+        size = rows_per_task(vectors.shape[0] * self.nanoseconds)
         self.team.map(fill_span, spans(out.shape[1], size))
 
 
@@ -123,7 +123,7 @@ class KernelGram(ComputedGram):
             operands = self.operands[_within(rows, span)]
             self.evaluator.add_sums(vectors, column, operands, total[span].reshape(1, -1))
 
-        size = rows_per_task(max(len(vectors), 16) * self.nanoseconds)
+        size = rows_per_task(max(vectors.shape[0], 16) * self.nanoseconds)
         self.team.map(add_span, spans(len(total), size))
 
     def _as_vectors(self, rows: Reals) -> Reals:
@@ -138,15 +138,15 @@ class LinearGram(ComputedGram):
 
     def __init__(self, operands: Operands, team: Team) -> None:
         super().__init__(operands, team)
-        self.features = operands.x.shape[1]
-        self.dtype, self.nanoseconds = np.dtype(np.float64), 0.5 + self.features / 20
+        self.features, self._width = operands.x.shape[1], row_width(operands.x)
+        self.dtype, self.nanoseconds = np.dtype(np.float64), 0.5 + self._width / 20
 
     def subset(self, which: Indices) -> "LinearGram":
         return LinearGram(self.operands.subset(which), self.team)
 
     def pieces(self, count: int) -> list[slice]:
-        """Tasks for a pass over `count` rows."""
-        return spans(count, max(2**17 // self.features, 16))
+        """Tasks for a pass over `count` rows. Each holds more values than a weight vector."""
+        return spans(count, max(max(2**17, 2 * self.features) // self._width, 16))
 
     def diagonal(self) -> Floats:
         """K[i, i]"""
@@ -171,7 +171,7 @@ class LinearGram(ComputedGram):
         self.team.map(project, self.pieces(len(total)))
 
     def _matrix(self, vectors: Reals, rows: Reals) -> Reals:
-        return vectors @ rows.T
+        return inner_products(vectors, rows)
 
 
 class DenseGram(Gram):

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices, Reals, Selection, spans
+from kernelflow_ml.arrays import Indices, Reals, Rows, Selection, row_width, spans, take_rows
 from kernelflow_ml.team import Team
 
 _VALUES_AT_ONCE = 2**16
@@ -13,11 +14,14 @@ _VALUES_AT_ONCE = 2**16
 
 @dataclass(frozen=True, eq=False)
 class Operands:
-    """`prepare(x[rows])`. Whether it is stored changes the speed, never a value."""
+    """`prepare(x[rows])`. Whether it is stored changes the speed, never a value.
 
-    x: Floats
+    Sparse rows stay sparse, and are never stored.
+    """
+
+    x: Rows
     rows: Indices
-    prepare: Callable[[Floats], Reals]
+    prepare: Callable[[Any], Reals]
     stored: Reals | None = None
 
     def __len__(self) -> int:
@@ -25,12 +29,12 @@ class Operands:
 
     def __getitem__(self, which: Selection) -> Reals:
         if self.stored is None:
-            return self.prepare(self.x.take(self.rows[which], axis=0))
+            return self.prepare(take_rows(self.x, self.rows[which]))
         return self.stored[which] if isinstance(which, slice) else self.stored.take(which, axis=0)
 
     def pieces(self) -> list[slice]:
         """Spans that cover all rows, each small enough for the processor's cache."""
-        return spans(len(self), max(_VALUES_AT_ONCE // self.x.shape[1], 16))
+        return spans(len(self), max(_VALUES_AT_ONCE // row_width(self.x), 16))
 
     def subset(self, which: Indices) -> "Operands":
         """The operands of some rows."""
@@ -41,6 +45,8 @@ class Operands:
 
     def store(self, team: Team) -> "Operands":
         """The same operands, all prepared now."""
+        if not isinstance(self.x, np.ndarray):
+            return self
         if len(self.pieces()) == 1:
             return replace(self, stored=self[:])
         first = self[:1]

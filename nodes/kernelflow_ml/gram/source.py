@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices, Reals
+from kernelflow_ml.arrays import Floats, Indices, Reals, Rows, spans, without_empty_columns
 from kernelflow_ml.errors import FitError
 from kernelflow_ml.gram.evaluator import PlainEvaluator
 from kernelflow_ml.gram.matrices import ComputedGram, KernelGram, LinearGram
 from kernelflow_ml.gram.operands import Operands
-from kernelflow_ml.kernels import Kernel, Linear, Polynomial
+from kernelflow_ml.kernels import Kernel, Linear, Polynomial, check_kernel_takes
 from kernelflow_ml.team import Team
 
 # Up to this many variables, or coefficients in a model, NumPy is done before numba has loaded.
@@ -32,32 +33,34 @@ class GramSource:
     `exact` works in float64. `rough` works in float32, if the kernel has such a path, and
     `rounding` says for each row how wrong its values may then be.
 
-    If coefficients are `balanced` (they sum to zero), a linear kernel is centred on `origin`.
-    That changes the bias alone, and keeps columns with a huge offset accurate.
+    If coefficients are `balanced` (they sum to zero), a linear kernel centres dense rows on
+    `origin`. That changes the bias alone, and keeps columns with a huge offset accurate.
     """
 
     def __init__(
-        self, kernel: Kernel, x: Floats, team: Team, *, small: bool, balanced: bool, store: bool
+        self, kernel: Kernel, x: Rows, team: Team, *, small: bool, balanced: bool, store: bool
     ) -> None:
+        check_kernel_takes(kernel, x)
+        if not isinstance(x, np.ndarray):
+            (x,) = without_empty_columns(x)
         self.kernel, self.small = kernel, small
         self._x, self._team, self._store = x, team, store
         self.origin: Floats | None = None
         self.rough: KernelGram | None = None
-        self.rounding = np.zeros(len(x))
+        self.rounding = np.zeros(x.shape[0])
         self.exact: ComputedGram
         form = linear_form(kernel)
         if form and (balanced or form[1] == 0):
-            self.origin = x.mean(axis=0) if balanced else None
+            self.origin = x.mean(axis=0) if balanced and isinstance(x, np.ndarray) else None
             self.exact = linear = self._linear(math.sqrt(form[0]))
             self.diagonal = linear.diagonal()
         else:
-            self.diagonal = np.concatenate(
-                team.map(kernel.diagonal, np.array_split(x, 1 + len(x) // 4096))
-            )
-            plain = PlainEvaluator(kernel, x.shape[1])
+            parts: list[Any] = spans(x.shape[0], 4096)
+            self.diagonal = np.concatenate(team.map(lambda span: kernel.diagonal(x[span]), parts))
+            plain = PlainEvaluator(kernel, x)
             self.exact = KernelGram(plain, self._operands(plain.prepare, store=False), team)
-            if not small:
-                self._fuse()
+            if not small and isinstance(x, np.ndarray):
+                self._fuse(x)
         if not np.abs(self.diagonal).max() < 1e120:
             raise FitError(
                 "The kernel's values are too large to compute with, or undefined. "
@@ -74,19 +77,21 @@ class GramSource:
         return gram
 
     def _operands(self, prepare: Callable[[Floats], Reals], *, store: bool) -> Operands:
-        operands = Operands(self._x, np.arange(len(self._x)), prepare)
+        operands = Operands(self._x, np.arange(self._x.shape[0]), prepare)
         return operands.store(self._team) if store else operands
 
     def _linear(self, scale: float) -> LinearGram:
-        origin = 0.0 if self.origin is None else self.origin
-        operands = self._operands(lambda x: (x - origin) * scale, store=self._store)
-        return LinearGram(operands, self._team)
+        def prepare(x: Floats) -> Floats:
+            centred = x if self.origin is None else x - self.origin
+            return centred if scale == 1 else centred * scale
 
-    def _fuse(self) -> None:
+        return LinearGram(self._operands(prepare, store=self._store), self._team)
+
+    def _fuse(self, x: Floats) -> None:
         from kernelflow_ml.gram.fused import fuse
 
-        single = fuse(self.kernel, self._x, np.float32)
-        double = fuse(self.kernel, self._x, np.float64)
+        single = fuse(self.kernel, x, np.float32)
+        double = fuse(self.kernel, x, np.float64)
         if single is None or double is None:
             return
         operands = self._operands(single.prepare, store=self._store)

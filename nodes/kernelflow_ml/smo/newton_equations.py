@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.arrays import Floats, Indices, as_dense, spans
 from kernelflow_ml.gram.matrices import Gram, LinearGram
 
 
@@ -47,10 +47,10 @@ class Equations:
 
     def _by_features(self, gram: LinearGram, normal: Floats) -> tuple[Floats, Floats]:
         """Solve for the change in the weight vector: few equations, however many rows are free."""
-        pieces, roots = gram.pieces(len(self.free)), np.sqrt(self.ridge)
+        pieces, roots = spans(len(self.free), 2**17 // gram.features), np.sqrt(self.ridge)
 
         def design(span: slice) -> Floats:
-            return np.hstack([gram.operands[self.free[span]], self.member[:, span].T])
+            return np.hstack([as_dense(gram.operands[self.free[span]]), self.member[:, span].T])
 
         side = np.concatenate([normal, -self.owed])
         square = np.zeros((len(side), len(side)))

@@ -4,17 +4,18 @@ import math
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.arrays import Floats, Indices, Rows, as_rows, stored_values
 from kernelflow_ml.errors import FitError, InfeasibleNu
 from kernelflow_ml.svm.classifier import Sides
 
 
-def checked_rows(x: Floats) -> Floats:
+def checked_rows(x: Rows) -> Rows:
     """x as a float64 matrix of finite numbers."""
-    x = np.ascontiguousarray(x, dtype=np.float64)
-    if x.ndim != 2 or x.size == 0:
+    x = as_rows(x)
+    if x.ndim != 2 or 0 in x.shape:
         raise FitError("There is nothing to learn from. Supply at least one row and one feature.")
-    largest = max(x.max(), -x.min())
+    values = stored_values(x)
+    largest = max(values.max(initial=0), -values.min(initial=0))
     if not math.isfinite(largest):
         raise FitError("Some features are missing or infinite. Remove or replace those values.")
     if largest > 1e100:

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices, Mask
+from kernelflow_ml.arrays import Floats, Indices, Mask, Rows
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
 from kernelflow_ml.svm import voting
 from kernelflow_ml.svm.decisions import Decider
@@ -49,7 +49,7 @@ class Classifier:
 
     def predict(
         self,
-        x: Floats,
+        x: Rows,
         resources: Resources = DEFAULT_RESOURCES,
         *,
         scores: bool = False,
@@ -59,14 +59,14 @@ class Classifier:
 
         A tie goes to the earlier class.
         """
-        shape = (len(x), self.class_count)
+        shape = (x.shape[0], self.class_count)
         result = Prediction(
-            np.empty(len(x), np.intp),
+            np.empty(x.shape[0], np.intp),
             np.empty(shape) if scores else None,
             np.empty(shape) if probabilities else None,
         )
         codes_only = not scores and not probabilities and self.platt is None
-        is_open = np.ones(len(x), bool)
+        is_open = np.ones(x.shape[0], bool)
         with assemble(resources) as team:
             decider = Decider(self.machines, team, resources.memory_bytes, rough=codes_only)
 
@@ -78,7 +78,7 @@ class Classifier:
 
             screening = 0.95 if decider.has_rough else 0.0
             if screening:
-                decider.each_span(screen, len(x), screening)
+                decider.each_span(screen, x.shape[0], screening)
             rows = np.flatnonzero(is_open)
             decider.each_span(finish, len(rows), 1 - screening)
         return result
@@ -108,11 +108,11 @@ class Classifier:
             return voting.couple(log_odds, self.class_count)
         return voting.normalised_logistic(self._scores(log_odds))
 
-    def _settle_clear_cases(self, decider: Decider, x: Floats, codes: Indices) -> Mask:
+    def _settle_clear_cases(self, decider: Decider, x: Rows, codes: Indices) -> Mask:
         """Fill in the classes on which float32 must agree with float64, and mark the others."""
         rough = decider.rough(x)
         if rough is None:
-            return np.ones(len(x), bool)
+            return np.ones(x.shape[0], bool)
         decisions, errors = rough
         low, high = decisions - errors, decisions + errors
         if self.class_count > 2 and not self._is_pairwise:

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices, Mask, row_ranks
+from kernelflow_ml.arrays import Floats, Indices, Mask, Rows, row_ranks
 from kernelflow_ml.errors import FitError
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
@@ -40,7 +40,7 @@ class Fit(Generic[Model]):
 
 
 def fit_classifier(
-    x: Floats,
+    x: Rows,
     codes: Indices,
     kernel: Kernel,
     *,
@@ -67,13 +67,13 @@ def fit_classifier(
     A machine that has taken `max_steps` stops where it is.
     """
     x, codes = checks.checked_rows(x), np.asarray(codes)
-    weights = checks.checked_weights(weights, len(x))
+    weights = checks.checked_weights(weights, x.shape[0])
     checks.check_settings(tolerance, penalty, nu)
     repeats = None
     if probabilities:
         repeats = Repeats(row_ranks(x) if ranks is None else ranks, np.maximum(weights.round(), 1))
     if class_factors is not None:
-        weights = checks.checked_weights(weights * class_factors[codes], len(x))
+        weights = checks.checked_weights(weights * class_factors[codes], x.shape[0])
     totals = checks.class_weights(codes, weights)
     sides = sides_of(len(totals), multiclass)
     if nu is not None:
@@ -98,7 +98,7 @@ def fit_classifier(
 
 
 def fit_regressor(
-    x: Floats,
+    x: Rows,
     y: Floats,
     kernel: Kernel,
     *,
@@ -117,20 +117,20 @@ def fit_regressor(
         raise FitError("Regression has no hard margin. Use a finite overlap penalty.")
     if not 0 <= epsilon < math.inf:
         raise FitError(f"epsilon is {epsilon:g}. Use a number of 0 or more.")
-    if y.shape != (len(x),) or not np.isfinite(y).all():
+    if y.shape != (x.shape[0],) or not np.isfinite(y).all():
         raise FitError("Some targets are missing or infinite. Remove those rows.")
-    limits = penalty * checks.checked_weights(weights, len(x))
+    limits = penalty * checks.checked_weights(weights, x.shape[0])
 
     def job(trainer: Trainer) -> Machine:
         machine = formulations.svr(trainer, y, limits, epsilon, nu, tolerance)
         return replace(machine, steps=trainer.steps)
 
-    machines, origin = train([job], [2 * len(x)], x, kernel, resources, max_steps=max_steps)
+    machines, origin = train([job], [2 * x.shape[0]], x, kernel, resources, max_steps=max_steps)
     return _gather(machines, x, kernel, origin, tolerance)
 
 
 def fit_one_class(
-    x: Floats,
+    x: Rows,
     kernel: Kernel,
     *,
     nu: float = 0.5,
@@ -142,14 +142,14 @@ def fit_one_class(
     """A function that is negative for outliers, which are at most a share `nu` of the rows."""
     x = checks.checked_rows(x)
     checks.check_settings(tolerance, nu=nu)
-    limits = checks.checked_weights(weights, len(x))
+    limits = checks.checked_weights(weights, x.shape[0])
 
     def job(trainer: Trainer) -> Machine:
         machine = formulations.one_class(trainer, limits, nu, tolerance)
         return replace(machine, steps=trainer.steps)
 
     machines, origin = train(
-        [job], [len(x)], x, kernel, resources, balanced=False, max_steps=max_steps
+        [job], [x.shape[0]], x, kernel, resources, balanced=False, max_steps=max_steps
     )
     return _gather(machines, x, kernel, origin, tolerance)
 
@@ -192,7 +192,7 @@ def _fit_two_classes(
 
 
 def _gather(
-    found: Sequence[Machine], x: Floats, kernel: Kernel, origin: Floats | None, tolerance: float
+    found: Sequence[Machine], x: Rows, kernel: Kernel, origin: Floats | None, tolerance: float
 ) -> Fit[Machines]:
     """Put machines together, with each support vector stored once."""
     support, indices = np.unique(np.concatenate([m.rows for m in found]), return_inverse=True)

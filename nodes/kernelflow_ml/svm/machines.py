@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats
+from kernelflow_ml.arrays import Floats, Rows
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
 from kernelflow_ml.sparse import SparseRows
@@ -17,18 +17,18 @@ class Machines:
     """Machine m decides Σ coefficients[m, v] · K(x, vectors[v]) + biases[m]."""
 
     kernel: Kernel
-    vectors: Floats
+    vectors: Rows
     coefficients: SparseRows
     biases: Floats
 
-    def decide(self, x: Floats, resources: Resources = DEFAULT_RESOURCES) -> Floats:
+    def decide(self, x: Rows, resources: Resources = DEFAULT_RESOURCES) -> Floats:
         """The decision values in float64: a row for each row of x, a column for each machine."""
-        values = np.empty((len(x), len(self.biases)))
+        values = np.empty((x.shape[0], len(self.biases)))
         with assemble(resources) as team:
             decider = Decider(self, team, resources.memory_bytes)
 
             def decide_span(span: slice) -> None:
                 values[span] = decider.exact(x[span]).T
 
-            decider.each_span(decide_span, len(x))
+            decider.each_span(decide_span, x.shape[0])
         return values

@@ -1,8 +1,10 @@
 """Linear machines, collapsed to their weight vectors."""
 
+from typing import Any
+
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, spans
+from kernelflow_ml.arrays import Floats, Rows, Sparse, as_dense, spans
 from kernelflow_ml.sparse import SparseRows
 
 
@@ -29,7 +31,25 @@ class Planes:
                 self._at_centre[machine] += offset * total
         self._at_centre += (self._normals * self._centre).sum(axis=1)
 
-    def decide(self, x: Floats) -> Floats:
+    def decide(self, x: Rows) -> Floats:
         """A row for each machine, a column for each row of x."""
-        values: Floats = self._normals @ (x - self._centre).T + self._at_centre[:, None]
+        values: Floats = self._normals @ (as_dense(x) - self._centre).T + self._at_centre[:, None]
+        return values
+
+
+class SparsePlanes:
+    """The same for sparse vectors, which centring would fill."""
+
+    def __init__(
+        self, vectors: Sparse, coefficients: SparseRows, biases: Floats, slope: float, offset: float
+    ) -> None:
+        weights = coefficients.to_scipy(vectors.shape[0])
+        self._biases = biases + offset * weights.sum(axis=1)
+        normals = (slope * weights @ vectors).T.tocsr()
+        is_full = 8 * normals.nnz > normals.shape[0] * normals.shape[1]
+        self._normals: Any = normals.toarray() if is_full else normals
+
+    def decide(self, x: Rows) -> Floats:
+        """A row for each machine, a column for each row of x."""
+        values: Floats = (as_dense(x @ self._normals) + self._biases).T
         return values

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats
+from kernelflow_ml.arrays import Floats, Rows
 from kernelflow_ml.gram.matrices import LARGEST_CACHED
 from kernelflow_ml.gram.source import SMALL, GramSource
 from kernelflow_ml.kernels import Kernel
@@ -62,7 +62,7 @@ class Trainer:
 def train(
     jobs: Sequence[Callable[[Trainer], Result]],
     sizes: Sequence[int],
-    x: Floats,
+    x: Rows,
     kernel: Kernel,
     resources: Resources,
     *,
@@ -73,14 +73,14 @@ def train(
     total, largest, budget = sum(sizes), max(sizes), resources.memory_bytes
     small = total <= SMALL
     row_bytes = 8 * (x.shape[1] + 2)
-    store = max(len(x), largest) * row_bytes <= budget // 5
+    store = isinstance(x, np.ndarray) and max(x.shape[0], largest) * row_bytes <= budget // 5
     newton_rows = max(math.isqrt(budget // 4 // _BYTES_PER_NEWTON_VALUE), 256)
     allowance = Allowance(budget // 3, min(newton_rows, _LARGEST_NEWTON_BLOCK), max_steps)
     each = largest * (_BYTES_PER_VARIABLE + 2 * store * row_bytes) + max(
         min(8 * min(largest, LARGEST_CACHED) ** 2, allowance.cache_bytes),
         _BYTES_PER_NEWTON_VALUE * min(largest, allowance.newton_rows) ** 2,
     )
-    at_once = max((budget - store * len(x) * row_bytes) // each, 1)
+    at_once = max((budget - store * x.shape[0] * row_bytes) // each, 1)
     with assemble(replace(resources, threads=1) if small else resources) as team:
         source = GramSource(kernel, x, team, small=small, balanced=balanced, store=store)
 
