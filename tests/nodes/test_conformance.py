@@ -2,6 +2,7 @@
 
 import copy
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +11,24 @@ import pytest
 
 from kernelflow.caching.cache import Cache
 from kernelflow.caching.disk_cache import DiskCache
-from kernelflow.extend import Context, Model, Schema, Table
+from kernelflow.components.nodes import Component
+from kernelflow.extend import (
+    ColumnOf,
+    Context,
+    Learner,
+    Model,
+    NodeError,
+    PredictiveModel,
+    Schema,
+    Table,
+)
 from kernelflow.model_file import read_model, write_model
-from kernelflow.node.loops import LoopStart
+from kernelflow.node.loops import LoopEnd, LoopStart
 from kernelflow.node.reference import help_text, summary_line
 from kernelflow.node.script import Script
 from kernelflow.planning.planner import make_plan
 from kernelflow.registry import node_class, node_types
-from kernelflow.running.execution import inputs_of
+from kernelflow.running.execution import inputs_of, run_node
 from kernelflow.running.replaying import PlannedStudy
 from kernelflow.running.runner import run_plan
 from kernelflow.running.scenes import scene_of
@@ -107,6 +118,52 @@ def test_inputs_are_untouched(uses, whole_runs):
         of_scripts = {"folder": Path.cwd()} if isinstance(step.node, Script) else {}
         step.node.execute(Context(), **inputs, **of_loops, **of_scripts)
         assert_same(inputs, before)
+
+
+def test_a_vector_column_is_carried_along_or_refused_in_words(uses):
+    """Replayers, loops and scripts need more than inputs: see test_vectors.py."""
+    step, inputs, _ = uses[0]
+    if step.chains or isinstance(step.node, LoopStart | LoopEnd | Script | Component):
+        return
+    given = {port: with_vectors(one) for port, one in inputs.items() if isinstance(one, Table)}
+    try:
+        outputs = run_node(step.node, Context(), inputs | given) if given else {}
+    except NodeError as error:
+        refusal = str(error)
+    else:
+        refusal = None
+        for payload in outputs.values():
+            if isinstance(payload, Table) and "bag" in payload.schema:
+                assert payload.schema["bag"].type == "vector"
+            # No model may be the one that it would be without the column.
+            if isinstance(payload, PredictiveModel) and isinstance(step.node, Learner):
+                assert "bag" in payload.spec.features or not takes_any_feature(step.node, payload)
+    assert refusal is None or ("'bag'" in refusal and "vectors" in refusal)
+
+
+def takes_any_feature(learner, model):
+    return learner.features is None and any(one.type == "number" for one in model.spec.columns)
+
+
+def test_a_vector_column_in_any_setting_is_taken_or_refused_in_words(uses):
+    step, inputs, _ = uses[0]
+    given = {port: with_vectors(one) for port, one in inputs.items() if isinstance(one, Table)}
+    for name, setting in describe_settings(type(step.node)).items():
+        if (hint := setting.hint(ColumnOf)) and hint.port in given and setting.kind != "other":
+            node = step.node.model_copy(
+                update={name: "bag" if setting.kind == "column" else ("bag",)}
+            )
+            if "vector" in hint.allowed:
+                with suppress(NodeError):
+                    run_node(node, Context(), inputs | given)
+            else:
+                with pytest.raises(NodeError, match="'bag' holds vectors"):
+                    run_node(node, Context(), inputs | given)
+
+
+def with_vectors(table):
+    cells = [{"one": 1 + n % 3, f"word {n % 5}": 0.5} for n in range(len(table))]
+    return table.with_columns({"bag": pd.array(cells, "vector")})
 
 
 def test_results_repeat(whole_runs, type_name):

@@ -11,6 +11,7 @@ from kernelflow.model_file import MODEL_SUFFIX, read_model, write_model
 from kernelflow.modelling.checks import (
     LARGEST,
     computable_numbers,
+    computable_vectors,
     finite_numbers,
     last_text_column,
     require_rows,
@@ -39,6 +40,7 @@ from kernelflow.modelling.predictive import DEFAULT_MEMORY_MB, PREDICTIVE_MODEL,
 from kernelflow.modelling.replaying import CHAIN_START, Choice, Replay, Replayer, Study
 from kernelflow.modelling.roles import (
     MIXED_TYPES,
+    NUMBERS_AND_VECTORS,
     NUMERIC_COLUMN,
     MixedFeatures,
     Roles,
@@ -83,9 +85,10 @@ from kernelflow.settings.hints import (
 from kernelflow.settings.tunables import suggested_ranges
 from kernelflow.tables.arrow import arrow_cells
 from kernelflow.tables.delimited import write_delimited
-from kernelflow.tables.export import defuse_formulas, export_table, formula_warning
+from kernelflow.tables.export import defuse_formulas, export_table, formula_warning, vectors_as_text
 from kernelflow.tables.frames import table_of
-from kernelflow.tables.table import DTYPES, all_missing, stack_tables
+from kernelflow.tables.table import ALL_TYPES, DTYPES, SCALAR_TYPES, all_missing, stack_tables
+from kernelflow.tables.vectors import VectorArray, in_same_dimensions
 from kernelflow.views.text_fitting import fitted, letters_in, wrapped
 from kernelflow.views.view import COLORS
 from kernelflow.workflow.variables import BoundText
@@ -93,6 +96,7 @@ from kernelflow.yaml_text.scalars import as_text
 from kernelflow.yaml_text.writing import write_inline
 
 __all__ = [
+    "ALL_TYPES",
     "ANY_MODEL",
     "CHAIN_START",
     "COLORS",
@@ -102,9 +106,11 @@ __all__ = [
     "MAX_CLASSES",
     "MIXED_TYPES",
     "MODEL_SUFFIX",
+    "NUMBERS_AND_VECTORS",
     "NUMERIC_COLUMN",
     "PREDICTIVE_MODEL",
     "SAVED_APART",
+    "SCALAR_TYPES",
     "SCRIPT_STAMP",
     "ApplyingNode",
     "Bound",
@@ -141,6 +147,7 @@ __all__ = [
     "StepSpec",
     "Study",
     "ValuesToTry",
+    "VectorArray",
     "Verbatim",
     "all_missing",
     "arrow_cells",
@@ -149,6 +156,7 @@ __all__ = [
     "check_python",
     "codes_of",
     "computable_numbers",
+    "computable_vectors",
     "decoded",
     "defuse_formulas",
     "distinct_labels",
@@ -157,6 +165,7 @@ __all__ = [
     "finite_numbers",
     "fitted",
     "formula_warning",
+    "in_same_dimensions",
     "is_pattern",
     "is_scripted",
     "label_array",
@@ -189,6 +198,7 @@ __all__ = [
     "unsaved_script_warning",
     "usable_features",
     "usable_rows",
+    "vectors_as_text",
     "warn_if_filled",
     "warn_of_lookalikes",
     "warn_of_stray_words",

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from kernelflow.errors import NodeError
 from kernelflow.node.base import Context
-from kernelflow.tables.table import Column, ColumnType, Schema, Table
+from kernelflow.tables.table import SCALAR_TYPES, Column, ColumnType, Schema, Table
+from kernelflow.tables.vectors import VectorArray
 
 # The square of a number beyond this, or of one below its inverse, is near the end of float64.
 LARGEST = 1e100
@@ -25,8 +26,13 @@ def require_rows(table: Table) -> None:
 
 
 def last_text_column(schema: Schema, setting: str) -> str:
-    """Where a table's classes usually are. A column of predictions does not count."""
-    names = [name for name in schema.in_use(ColumnType.TEXT) if not schema[name].predicts]
+    """Where a table's classes usually are. Predictions do not count, nor vectorized documents."""
+    documents = {schema[name].encodes for name in schema.names(ColumnType.VECTOR)}
+    names = [
+        name
+        for name in schema.in_use(ColumnType.TEXT)
+        if not (schema[name].predicts or name in documents)
+    ]
     if not names:
         raise NodeError(
             f"The table has no text column to use as classes. Set '{setting}'.", setting
@@ -44,17 +50,36 @@ def computable_numbers(table: Table, names: Sequence[str]) -> NDArray[np.float64
     return _within(LARGEST, table, names)
 
 
+def computable_vectors(table: Table, name: str) -> VectorArray:
+    """Likewise, the cells of a vector column."""
+    vectors = table.vectors(name)
+    own = vectors.matrix
+    if not -LARGEST <= own.data.min(initial=0) <= own.data.max(initial=0) <= LARGEST:
+        entry = np.argmin(np.abs(own.data) <= LARGEST)
+        row = np.searchsorted(own.indptr, entry, "right") - 1
+        raise _beyond(name, table.row_ids[row], own.data[entry])
+    return vectors
+
+
 def _within(limit: float, table: Table, names: Sequence[str]) -> NDArray[np.float64]:
-    numbers = table.numbers(names)
+    try:
+        numbers = table.numbers(names)
+    except TypeError:
+        for name in names:
+            table.schema.require(name, *SCALAR_TYPES)
+        raise
     if (beyond := (numbers > limit) | (numbers < -limit)).any():
         row, column = np.argwhere(beyond)[0]
-        value = numbers[row, column]
-        what = "infinite" if np.isinf(value) else f"too large to compute with ({value:.3g})"
-        raise NodeError(
-            f"Column '{names[column]}' is {what} in row {table.row_ids[row]}. Correct the value, "
-            "or have the reader treat it as missing."
-        )
+        raise _beyond(names[column], table.row_ids[row], numbers[row, column])
     return numbers
+
+
+def _beyond(name: str, row_id: int, value: float) -> NodeError:
+    what = "infinite" if np.isinf(value) else f"too large to compute with ({value:.3g})"
+    return NodeError(
+        f"Column '{name}' is {'not a number' if np.isnan(value) else what} in row {row_id}. "
+        "Correct the value, or have the reader treat it as missing."
+    )
 
 
 def warn_of_stray_words(context: Context, table: Table, name: str, consequence: str) -> bool:

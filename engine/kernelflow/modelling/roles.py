@@ -23,9 +23,11 @@ NumericTarget = Annotated[
     Automatic("the last numeric column"),
     Field(description="The column of numbers to predict."),
 ]
+NUMBERS_AND_VECTORS = (ColumnType.NUMBER, ColumnType.VECTOR)
+# `Roles.assign` refuses vectors for a learner that cannot take them, and says what to do.
 Features = Annotated[
     tuple[str, ...] | None,
-    NUMERIC_COLUMN,
+    ColumnOf(types=NUMBERS_AND_VECTORS),
     Automatic("all other numeric columns"),
     Field(description="The columns to learn from."),
 ]
@@ -98,12 +100,14 @@ class Roles:
         if features is None:
             names = [
                 name
-                for name in usable_features(schema, target, types)
+                for name in usable_features(schema, target, (*types, ColumnType.VECTOR))
                 if name not in (weight, *spared) and schema[name].encodes not in spared
             ]
         else:
             names = list(dict.fromkeys(features))
         require_in_use(schema, names, "features")
+        if ColumnType.VECTOR not in types:
+            _refuse_vectors(schema, names)
         if target in names:
             raise NodeError(f"'{target}' is the target. Remove it from 'features'.", "features")
         automatic, categories = features is None, ColumnType.TEXT in types
@@ -120,11 +124,21 @@ def require_in_use(schema: Schema, names: Iterable[str], setting: str) -> None:
             )
 
 
+def _refuse_vectors(schema: Schema, features: Iterable[str]) -> None:
+    for name in features:
+        if name in schema and schema[name].type is ColumnType.VECTOR:
+            raise NodeError(
+                f"Column '{name}' holds vectors, which this node cannot learn from. Use an SVM "
+                "learner, or set 'features' to other columns.",
+                "features",
+            )
+
+
 def _is_true_probability(column: Column) -> bool:
     """Whether it is the probability that the classes were drawn from, and not a predictor's."""
     return column.probability_of is not None and column.backs is None
 
 
 def gives_away(column: Column, target: str | None) -> bool:
-    """Whether One to Many made the column from the target."""
+    """Whether One to Many, or a Text Vectorizer, made the column from the target."""
     return target is not None and column.encodes == target

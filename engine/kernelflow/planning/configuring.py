@@ -27,7 +27,7 @@ def configure(node: Node, specs: Specs, **others: object) -> Specs:
         hint, chosen = setting.hint(ColumnOf), getattr(node, name)
         if hint and chosen is not None and isinstance(schema := specs[hint.port], Schema):
             for column in [chosen] if isinstance(chosen, str) else chosen:
-                schema.require(column, *hint.types, setting=name)
+                schema.require(column, *hint.allowed, setting=name)
     return node.configure(**specs, **others)
 
 

@@ -16,6 +16,7 @@ from kernelflow.node.base import Context, Metrics, Node, Outputs
 from kernelflow.node.loops import LoopEnd, LoopStart
 from kernelflow.node.ports import Payload
 from kernelflow.node.script import NOT_ALLOWED, Script
+from kernelflow.node.vector_notes import passed_over_vectors
 from kernelflow.planning.chains import replayed
 from kernelflow.planning.configuring import as_problem, configure, input_digests
 from kernelflow.planning.flattening import scope_of
@@ -60,6 +61,7 @@ def run_node(
     if not isinstance(node, Component):
         # Some specs were unknown when the plan was made.
         configure(node, {port: payload.spec for port, payload in inputs.items()})
+        context.warnings += passed_over_vectors(node, inputs)
     return node.execute(context, **inputs, **others)
 
 

@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass
 
-from kernelflow.tables.table import ColumnType
+from kernelflow.tables.table import SCALAR_TYPES, ColumnType
 
 
 @dataclass(frozen=True)
 class ColumnOf:
-    """The setting names a column, or a list of columns, of this input; by default of any type."""
+    """The setting names a column, or a list of columns, of this input, of one of these types."""
 
     port: str = "table"
     types: tuple[ColumnType, ...] = ()
+
+    @property
+    def allowed(self) -> tuple[ColumnType, ...]:
+        """By default any type but vectors, which only a node that asks for them can handle."""
+        return self.types or SCALAR_TYPES
 
 
 @dataclass(frozen=True)

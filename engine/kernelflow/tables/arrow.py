@@ -8,6 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kernelflow.tables.vectors import ArrowVectors, VectorDtype
+
 # A float holds any decimal of this many digits.
 _EXACT_DIGITS = 15
 _WITH_GAPS = {
@@ -22,6 +24,8 @@ def arrow_cells(
 ) -> "pd.Series[Any] | None":
     """None for lists, bytes and the like, which a table cannot hold."""
     types = pa.types
+    if isinstance(column.type, ArrowVectors):
+        return pd.Series(VectorDtype().__from_arrow__(column))
     if types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
     if column.type in (pa.binary(), pa.large_binary(), pa.binary_view()):

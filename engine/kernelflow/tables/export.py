@@ -34,22 +34,37 @@ def export_table(
     Raises `NodeError`, or `OSError` if the disk refuses.
     """
     check_suffix(path)
-    if path.suffix.lower() == ".xlsx":
-        return write_excel(table.to_pandas(), path, progress)
     if path.suffix.lower() == ".parquet":
-        _write_parquet(table.to_pandas(), path, progress)
+        _write_parquet(table, path, progress)
         return []
+    table, warnings = vectors_as_text(table)
+    if path.suffix.lower() == ".xlsx":
+        return warnings + write_excel(table.to_pandas(), path, progress)
     frame, marked = defuse_formulas(table)
     write_delimited(frame, path, progress=progress)
-    return [formula_warning(marked)] if marked else []
+    return [*warnings, formula_warning(marked)] if marked else warnings
 
 
-def _write_parquet(frame: pd.DataFrame, path: Path, progress: Callable[[float], None]) -> None:
+def vectors_as_text(table: Table) -> tuple[Table, list[str]]:
+    """For a format that has no vectors: the table with each as a JSON object, and any warning."""
+    if not (names := table.schema.names(ColumnType.VECTOR)):
+        return table, []
+    warning = (
+        f"This format has no vectors, so those of {listing(names)} were written as JSON text. "
+        "Leave such a column out with a Column Filter, or keep it as it is in a Parquet file."
+    )
+    return table.with_columns({name: table.vectors(name).texts() for name in names}), [warning]
+
+
+def _write_parquet(table: Table, path: Path, progress: Callable[[float], None]) -> None:
     """A group of rows at a time, so that it can be cancelled."""
     import pyarrow.parquet as pq
 
-    rows = pa.Table.from_pandas(frame, preserve_index=False)
-    step = max(_CELLS_PER_GROUP // max(frame.shape[1], 1), 1000)
+    rows = pa.Table.from_pandas(table.to_pandas(), preserve_index=False)
+    if table.schema.names(ColumnType.VECTOR):
+        # pandas' note of its types would keep the file from opening where Kernelflow is absent.
+        rows = rows.replace_schema_metadata()
+    step = max(_CELLS_PER_GROUP // max(rows.num_columns, 1), 1000)
     with (
         replacing(path) as draft,
         draft.open("wb") as file,

@@ -10,7 +10,13 @@ import pyarrow as pa
 from kernelflow.errors import NodeError, listing
 from kernelflow.files import replacing
 from kernelflow.tables.delimited import write_delimited_parts
-from kernelflow.tables.export import check_suffix, defuse_formulas, export_table, formula_warning
+from kernelflow.tables.export import (
+    check_suffix,
+    defuse_formulas,
+    export_table,
+    formula_warning,
+    vectors_as_text,
+)
 from kernelflow.tables.table import Table, stack_tables
 
 
@@ -23,16 +29,18 @@ def export_parts(parts: Iterable[Table], path: Path) -> list[str]:
     if path.suffix.lower() == ".parquet":
         _write_parquet(parts, path)
         return []
-    marked = 0
+    marked, warnings = 0, list[str]()
 
     def defused() -> Iterator[pd.DataFrame]:
-        nonlocal marked
-        for frame, count in map(defuse_formulas, parts):
+        nonlocal marked, warnings
+        for part in parts:
+            part, warnings = vectors_as_text(part)
+            frame, count = defuse_formulas(part)
             marked += count
             yield frame
 
     write_delimited_parts(defused(), path)
-    return [formula_warning(marked)] if marked else []
+    return [*warnings, formula_warning(marked)] if marked else warnings
 
 
 def _alike(parts: Iterable[Table]) -> Iterator[Table]:

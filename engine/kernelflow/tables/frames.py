@@ -12,6 +12,7 @@ from kernelflow.errors import NodeError
 from kernelflow.tables.array_table import ArrayTable, plain_array
 from kernelflow.tables.arrow import arrow_cells
 from kernelflow.tables.table import Column, ColumnType, Schema, Table
+from kernelflow.tables.vectors import VectorArray
 
 _FEW_ROWS = 1000
 _PLAIN = (np.dtype("float64"), np.dtype("int64"), np.dtype("bool"), pd.StringDtype(na_value=np.nan))
@@ -84,7 +85,7 @@ def _cells(name: str, cells: Any, warn: Callable[[str], None]) -> Any:
     if type(cells) is pd.arrays.NumpyExtensionArray:
         if dtype in _PLAIN:
             return cells
-    elif cells.dtype == _PLAIN[-1]:
+    elif isinstance(cells, VectorArray) or cells.dtype == _PLAIN[-1]:
         return cells
     series = pd.Series(cells, dtype=dtype if dtype == np.dtype(object) else None, copy=False)
     if isinstance(series.dtype, pd.SparseDtype):

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from kernelflow import notebook
 from kernelflow.errors import NodeError, listing, suggest
+from kernelflow.tables.vectors import VectorArray, VectorDtype
 
 
 class ColumnType(StrEnum):
@@ -21,10 +22,14 @@ class ColumnType(StrEnum):
     TEXT = "text"
     BOOLEAN = "boolean"
     DATE = "date"
+    # Many numbers in each cell, most of them 0, such as how often a text has each word.
+    VECTOR = "vector"
 
     @classmethod
     def of(cls, dtype: Any) -> "ColumnType":
-        return _TYPE_OF_KIND.get(dtype.kind, cls.TEXT)
+        if found := _TYPE_OF_KIND.get(dtype.kind):
+            return found
+        return cls.VECTOR if isinstance(dtype, VectorDtype) else cls.TEXT
 
 
 _TYPE_OF_KIND = dict.fromkeys("iuf", ColumnType.NUMBER) | {
@@ -36,7 +41,11 @@ DTYPES: dict[ColumnType, Any] = {
     ColumnType.TEXT: "str",
     ColumnType.BOOLEAN: "boolean",
     ColumnType.DATE: "datetime64[us]",
+    ColumnType.VECTOR: VectorDtype(),
 }
+ALL_TYPES = tuple(ColumnType)
+# Those with a single value in each cell. A node gets vectors to work on only if it asks for them.
+SCALAR_TYPES = tuple(kind for kind in ColumnType if kind is not ColumnType.VECTOR)
 
 
 def all_missing(kind: ColumnType, index: "pd.Index[Any]") -> "pd.Series[Any]":
@@ -60,6 +69,7 @@ class Column:
     # Whether it had no value at all where it was read.
     empty: bool = False
     # For a column of zeros and ones that stands for a category, the column of that category.
+    # For a vector, the column of its text.
     encodes: str | None = None
     # For a feature that mixes others, such as a principal component: those, and what they encode.
     mixes: tuple[str, ...] = ()
@@ -140,6 +150,13 @@ class Schema:
                 hint = self.sparse_hint(name) or suggest(name, self.names(*types))
                 raise NodeError(f"The table has no column '{name}'. {hint}", setting)
         elif types and self[name].type not in types:
+            if self[name].type is ColumnType.VECTOR:
+                raise NodeError(
+                    f"Column '{name}' holds vectors, which this node cannot work on. Choose "
+                    "another column.",
+                    setting,
+                )
+            types = tuple(kind for kind in types if kind is not ColumnType.VECTOR) or types
             cure = "Choose another column, or change its type where it is read."
             if types == (ColumnType.DATE,):
                 cure = "Set the reader's 'date_format', or convert it with String to Date."
@@ -213,10 +230,10 @@ class Table:
     @property
     def nbytes(self) -> int:
         """Roughly how much memory it holds."""
-        texts = self.schema.names(ColumnType.TEXT)
+        large = self.schema.names(ColumnType.TEXT, ColumnType.VECTOR)
         # Eight bytes for each other cell, and for each row's id and origin.
-        others = len(self.schema.columns) - len(texts) + 2
-        return 8 * others * len(self) + sum(self._frame[name].array.nbytes for name in texts)
+        others = len(self.schema.columns) - len(large) + 2
+        return 8 * others * len(self) + sum(self._frame[name].array.nbytes for name in large)
 
     @property
     def row_ids(self) -> NDArray[np.int64]:
@@ -249,6 +266,12 @@ class Table:
         if len(names) == 1:  # As a series, which pandas gives several times faster.
             return self._frame[names[0]].to_numpy(dtype=np.float64, na_value=np.nan)[:, None]
         return self.columns(names).to_numpy(dtype=np.float64, na_value=np.nan)
+
+    def vectors(self, name: str) -> VectorArray:
+        """The cells of a vector column, with their `matrix` and the names of its `dimensions`."""
+        cells = self.column(name).array
+        assert isinstance(cells, VectorArray), f"'{name}' is not a vector column."
+        return cells
 
     def gaps(self, names: Sequence[str]) -> NDArray[np.bool_]:
         """Which rows have a missing cell in any of these columns."""

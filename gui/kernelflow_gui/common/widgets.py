@@ -21,6 +21,7 @@ TYPE_ICONS = {
     ColumnType.TEXT: "format-text",
     ColumnType.BOOLEAN: "toggle-switch-outline",
     ColumnType.DATE: "calendar-blank-outline",
+    ColumnType.VECTOR: "code-braces",
 }
 
 

@@ -183,4 +183,4 @@ class Field:
         schema = self.group.step.input_specs.get(hint.port)
         if not isinstance(schema, Schema):
             return [], False
-        return [schema[name] for name in schema.names(*hint.types)], schema.complete
+        return [schema[name] for name in schema.names(*hint.allowed)], schema.complete

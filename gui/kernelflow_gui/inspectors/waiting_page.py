@@ -5,17 +5,11 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QPushButton, QWidget
 
 from kernelflow.planning.plan import Step
-from kernelflow.tables.table import ColumnType, Schema, Table
+from kernelflow.tables.table import Schema, Table, all_missing
 from kernelflow_gui.common.layouts import as_widget, column, row
 from kernelflow_gui.common.widgets import Paragraph
 from kernelflow_gui.inspectors.tables.grid import TableGrid
 
-_DTYPES = {
-    ColumnType.NUMBER: "float64",
-    ColumnType.TEXT: "str",
-    ColumnType.BOOLEAN: "bool",
-    ColumnType.DATE: "datetime64[s]",
-}
 _MOST_COLUMNS = 200
 
 
@@ -52,8 +46,9 @@ class WaitingPage(QWidget):
 
 
 def _without_rows(schema: Schema) -> Table:
-    empty = {kind: pd.Series([], dtype=dtype) for kind, dtype in _DTYPES.items()}
-    return Table(pd.DataFrame({c.name: empty[c.type] for c in schema.columns[:_MOST_COLUMNS]}))
+    shown = schema.columns[:_MOST_COLUMNS]
+    empty = {kind: all_missing(kind, pd.RangeIndex(0)) for kind in {one.type for one in shown}}
+    return Table(pd.DataFrame({one.name: empty[one.type] for one in shown}))
 
 
 def _about_other_columns(schema: Schema) -> str:

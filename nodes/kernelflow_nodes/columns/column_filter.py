@@ -22,7 +22,7 @@ from kernelflow.extend import (
     Specs,
     Table,
 )
-from kernelflow.extend.provisional import Sources
+from kernelflow.extend.provisional import ALL_TYPES, Sources
 
 
 class ColumnFilter(RowWiseNode):
@@ -40,10 +40,10 @@ class ColumnFilter(RowWiseNode):
     inputs = {"table": Port(TABLE, "The rows with all their columns.")}
     outputs = {"table": Port(TABLE, "The rows with the kept columns.")}
 
-    columns: Annotated[tuple[str, ...] | None, ColumnOf(), Automatic("all")] = Field(
+    columns: Annotated[tuple[str, ...] | None, ColumnOf(types=ALL_TYPES), Automatic("all")] = Field(
         default=None, description="The columns to keep."
     )
-    exclude: Annotated[tuple[str, ...], ColumnOf()] = Field(
+    exclude: Annotated[tuple[str, ...], ColumnOf(types=ALL_TYPES)] = Field(
         default=(), description="The columns to drop."
     )
     pattern: Annotated[str | None, Advanced(), Automatic("any name")] = Field(

@@ -23,7 +23,7 @@ from kernelflow.extend import (
     Table,
     listing,
 )
-from kernelflow.extend.provisional import Sources
+from kernelflow.extend.provisional import ALL_TYPES, Sources
 
 
 class ColumnRenamer(RowWiseNode):
@@ -39,12 +39,12 @@ class ColumnRenamer(RowWiseNode):
     outputs = {"table": Port(TABLE, "The rows with their new column names.")}
     reversible = True
 
-    column: Annotated[str | None, ColumnOf(), Automatic("none")] = Field(
+    column: Annotated[str | None, ColumnOf(types=ALL_TYPES), Automatic("none")] = Field(
         default=None, description="A column to rename."
     )
     new_name: str = Field(default="", description="What to call that column.")
-    names: Annotated[dict[str, Annotated[str, Field(min_length=1)]], ColumnOf()] = Field(
-        default={}, description="New names by old name, like {V1: length, V2: width}."
+    names: Annotated[dict[str, Annotated[str, Field(min_length=1)]], ColumnOf(types=ALL_TYPES)] = (
+        Field(default={}, description="New names by old name, like {V1: length, V2: width}.")
     )
 
     def sources(self, table: Schema) -> Sources:

@@ -20,7 +20,7 @@ from kernelflow.extend import (
     Table,
     listing,
 )
-from kernelflow.extend.provisional import Sources
+from kernelflow.extend.provisional import ALL_TYPES, Sources
 
 
 class ColumnRoles(RowWiseNode):
@@ -39,10 +39,10 @@ class ColumnRoles(RowWiseNode):
     inputs = {"table": Port(TABLE, "Any rows.")}
     outputs = {"table": Port(TABLE, "The same rows and columns, marked.")}
 
-    ids: Annotated[tuple[str, ...], ColumnOf()] = Field(
+    ids: Annotated[tuple[str, ...], ColumnOf(types=ALL_TYPES)] = Field(
         default=(), description="Columns that name a row or a group, such as a customer's number."
     )
-    ignored: Annotated[tuple[str, ...], ColumnOf()] = Field(
+    ignored: Annotated[tuple[str, ...], ColumnOf(types=ALL_TYPES)] = Field(
         default=(), description="Other columns to leave out, such as what is known only afterwards."
     )
 

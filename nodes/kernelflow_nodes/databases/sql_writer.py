@@ -19,6 +19,7 @@ from kernelflow.extend import (
     Table,
     Writer,
 )
+from kernelflow.extend.provisional import vectors_as_text
 from kernelflow_nodes.databases.address import Address
 
 
@@ -69,6 +70,8 @@ class SqlWriter(Writer):
         for name in table.schema.names(ColumnType.DATE):
             if table.column(name).dt.nanosecond.any():
                 context.warn(f"Column '{name}' has nanoseconds, which were cut to microseconds.")
+        table, warnings = vectors_as_text(table)
+        context.warnings += warnings
         session, frame = Session(self.connection, context, creates_file=True), table.to_pandas()
         session.run(
             lambda: write(session, frame, self.schema_name, self.table_name, self.if_exists)

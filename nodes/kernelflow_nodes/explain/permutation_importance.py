@@ -32,7 +32,7 @@ from kernelflow.extend import (
     counted,
     listing,
 )
-from kernelflow.extend.provisional import PredictiveSpec
+from kernelflow.extend.provisional import ALL_TYPES, PredictiveSpec
 from kernelflow_nodes.bars import draw_ranked_bars
 from kernelflow_nodes.drawing import short
 from kernelflow_nodes.evaluation.cross_validation import PositiveClass
@@ -96,9 +96,9 @@ class PermutationImportance(Node):
         "positive_class": "The class that the metric is about, if it is about one.",
     }
 
-    features: Annotated[tuple[str, ...] | None, ColumnOf(), Automatic("all of the model's")] = (
-        Field(default=None, description="The columns to shuffle.")
-    )
+    features: Annotated[
+        tuple[str, ...] | None, ColumnOf(types=ALL_TYPES), Automatic("all of the model's")
+    ] = Field(default=None, description="The columns to shuffle.")
     metric: Annotated[MetricName | None, Automatic("accuracy, or for numbers rmse")] = Field(
         default=None, description="What to measure. For a rare class, auc says more than accuracy."
     )

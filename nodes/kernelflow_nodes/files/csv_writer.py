@@ -20,7 +20,12 @@ from kernelflow.extend import (
     Writer,
     WritesFile,
 )
-from kernelflow.extend.provisional import defuse_formulas, formula_warning, write_delimited
+from kernelflow.extend.provisional import (
+    defuse_formulas,
+    formula_warning,
+    vectors_as_text,
+    write_delimited,
+)
 from kernelflow_nodes.files.reading.csv_dialect import Delimiter
 from kernelflow_nodes.files.writing import writing_to
 
@@ -58,6 +63,8 @@ class CsvWriter(Writer):
         return {}
 
     def execute(self, context: Context, table: Table) -> Outputs:
+        table, warnings = vectors_as_text(table)
+        context.warnings += warnings
         frame, marked = defuse_formulas(table) if self.defuse_formulas else (table.to_pandas(), 0)
         if marked:
             context.warn(formula_warning(marked))

@@ -92,6 +92,10 @@ def _value(step: Step, table: Table, index: "pd.Index[int]") -> Cells:
         return pd.Series(step.text, index=index, dtype="str")
     if step.text in table.schema:
         kind, cells = table.schema[step.text].type, table.column(step.text)
+        if kind is ColumnType.VECTOR:
+            raise FormulaError(
+                f"A formula cannot read the vectors of '{step.text}'. Use another column."
+            )
         if kind is ColumnType.NUMBER:
             return as_number(cells)
         return cells if kind is ColumnType.DATE else cells.astype(DTYPES[kind])

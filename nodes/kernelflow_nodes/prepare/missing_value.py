@@ -22,7 +22,7 @@ from kernelflow.extend import (
     Table,
     listing,
 )
-from kernelflow.extend.provisional import ApplyingNode, computable_numbers
+from kernelflow.extend.provisional import ALL_TYPES, SCALAR_TYPES, ApplyingNode, computable_numbers
 from kernelflow_nodes.cells_by_type import Value, typed_value
 from kernelflow_nodes.prepare.filling import (
     FILLING,
@@ -43,7 +43,8 @@ class MissingValue(FittingNode):
     Fit it on the training rows, and give its model to a Missing Value (Apply) for the test rows.
     By default numbers get their column's mean, and text is kept as it is. Put the target in
     `exclude`: a filled-in target is a made-up answer. Learners and scorers warn of one, unless you
-    named it here. Booleans and dates follow `text`, unless that is fixed.
+    named it here. Booleans and dates follow `text`, unless that is fixed. A missing vector
+    is never filled in; `numbers: remove_row` removes its row.
     """
 
     info = NodeInfo(
@@ -82,10 +83,10 @@ class MissingValue(FittingNode):
     columns: Annotated[tuple[str, ...] | None, ColumnOf(), Automatic("all")] = Field(
         default=None, description="The columns to mend."
     )
-    exclude: Annotated[tuple[str, ...], ColumnOf()] = Field(
+    exclude: Annotated[tuple[str, ...], ColumnOf(types=ALL_TYPES)] = Field(
         default=(), description="Columns to leave as they are, such as the target."
     )
-    per_column: Annotated[dict[str, Method], ColumnOf(), Advanced()] = Field(
+    per_column: Annotated[dict[str, Method], ColumnOf(types=ALL_TYPES), Advanced()] = Field(
         default={}, description="Other methods by column, like {age: median, class: remove_row}."
     )
     values: Annotated[dict[str, Value], ColumnOf(), Advanced()] = Field(
@@ -103,6 +104,8 @@ class MissingValue(FittingNode):
         for name, method in self.per_column.items():
             if method in get_args(NumberMethod):
                 table.require(name, ColumnType.NUMBER, setting="per_column")
+            elif method == "most_frequent":
+                table.require(name, *SCALAR_TYPES, setting="per_column")
         filled = [column for column in table if self._method(column) not in ("keep", "remove_row")]
         for column in filled:
             self._fixed_value(column)
@@ -131,6 +134,8 @@ class MissingValue(FittingNode):
             return "keep"
         if column.type is ColumnType.NUMBER:
             return self.numbers
+        if column.type is ColumnType.VECTOR:
+            return "remove_row" if self.numbers == "remove_row" else "keep"
         return "keep" if self.text == "fixed" and column.type is not ColumnType.TEXT else self.text
 
     def _fixed_value(self, column: Column) -> Value:

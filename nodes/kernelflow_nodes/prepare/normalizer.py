@@ -25,6 +25,7 @@ from kernelflow.extend import (
     listing,
 )
 from kernelflow.extend.provisional import (
+    ALL_TYPES,
     ApplyingNode,
     StepNode,
     title_of,
@@ -74,7 +75,7 @@ class Normalizer(FittingNode):
     columns: Annotated[
         tuple[str, ...] | None, ColumnOf(types=(ColumnType.NUMBER,)), Automatic("all numeric")
     ] = Field(default=None, description="The columns to normalize.")
-    exclude: Annotated[tuple[str, ...], ColumnOf()] = Field(
+    exclude: Annotated[tuple[str, ...], ColumnOf(types=ALL_TYPES)] = Field(
         default=(), description="Columns to leave as they are, such as a numeric target."
     )
 

@@ -21,6 +21,7 @@ from kernelflow.extend import (
     unique_name,
 )
 from kernelflow.extend.provisional import (
+    ALL_TYPES,
     ApplyingNode,
     warn_of_lookalikes,
     warn_of_stray_words,
@@ -56,7 +57,7 @@ class OneToMany(FittingNode):
     columns: Annotated[
         tuple[str, ...] | None, ColumnOf(), Automatic("all text and boolean columns")
     ] = Field(default=None, description="The columns to encode.")
-    exclude: Annotated[tuple[str, ...], ColumnOf()] = Field(
+    exclude: Annotated[tuple[str, ...], ColumnOf(types=ALL_TYPES)] = Field(
         default=(), description="Columns not to encode."
     )
     remove_originals: bool = Field(

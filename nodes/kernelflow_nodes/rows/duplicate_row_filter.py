@@ -25,7 +25,7 @@ from kernelflow.extend import (
     counted,
     listing,
 )
-from kernelflow.extend.provisional import title_of
+from kernelflow.extend.provisional import ALL_TYPES, title_of
 
 _BY_VALUE = ("min", "max")
 
@@ -54,7 +54,9 @@ class DuplicateRowFilter(Node):
     metrics = {"rows": "The number of rows kept.", "removed": "The number of rows removed."}
 
     columns: Annotated[
-        tuple[str, ...] | None, ColumnOf(), Automatic("all but ids and ignored columns")
+        tuple[str, ...] | None,
+        ColumnOf(types=ALL_TYPES),
+        Automatic("all but ids and ignored columns"),
     ] = Field(default=None, min_length=1, description="The columns in which rows must be alike.")
     keep: Literal["first", "last", "min", "max"] = Field(
         default="first",

@@ -131,6 +131,11 @@ class Smote(ResamplingNode):
 
     def _features(self, schema: Schema) -> list[str]:
         classes = self._class_column(schema)
+        if vectors := schema.in_use(ColumnType.VECTOR):
+            raise NodeError(
+                f"This node cannot draw new vectors, as for {listing(vectors)}. Use Equal Size "
+                "Sampling, or a learner's class weights."
+            )
         if names := [name for name in schema.in_use(ColumnType.NUMBER) if name != classes]:
             return names
         raise NodeError(

@@ -25,6 +25,7 @@ from kernelflow.extend import (
     listing,
     unique_name,
 )
+from kernelflow.extend.provisional import ALL_TYPES
 from kernelflow_nodes.cells_by_type import Cells, as_texts
 from kernelflow_nodes.stacking import stack
 
@@ -45,9 +46,9 @@ class Unpivot(Node):
     columns: Annotated[
         tuple[str, ...] | None, ColumnOf(), Automatic("all numeric that are not retained")
     ] = Field(default=None, min_length=1, description="The columns that become rows.")
-    retained: Annotated[tuple[str, ...] | None, ColumnOf(), Automatic("all others")] = Field(
-        default=None, description="The columns that are repeated beside each cell."
-    )
+    retained: Annotated[
+        tuple[str, ...] | None, ColumnOf(types=ALL_TYPES), Automatic("all others")
+    ] = Field(default=None, description="The columns that are repeated beside each cell.")
     skip_missing: bool = Field(default=False, description="Make no row for a missing cell.")
 
     def configure(self, table: Schema) -> Specs:

@@ -26,6 +26,7 @@ from kernelflow.extend import (
     counted,
     unique_name,
 )
+from kernelflow.extend.provisional import SCALAR_TYPES
 
 _SHOWN = 10
 
@@ -87,7 +88,7 @@ class ValueCounter(Node):
 
 def usual_category(schema: Schema, setting: str) -> str:
     """The last text column or, failing that, the last of any type."""
-    if names := schema.in_use(ColumnType.TEXT) or schema.in_use():
+    if names := schema.in_use(ColumnType.TEXT) or schema.in_use(*SCALAR_TYPES):
         return names[-1]
     raise NodeError(f"The table has no column but ids and ignored ones. Set '{setting}'.", setting)
 

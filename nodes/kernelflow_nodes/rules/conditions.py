@@ -58,6 +58,10 @@ class Evaluator:
         kind, text = term.token[:2]
         if kind == "column":
             cells = self._column(term)
+            if _type(cells) is ColumnType.VECTOR:
+                raise term.token.mistake(
+                    f"A rule cannot read the vectors of '{text}'. Use another column."
+                )
             return cells.fillna(False) if _type(cells) is ColumnType.BOOLEAN else cells
         if kind == "number":
             cells = number_written(text)

@@ -7,11 +7,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kernelflow.tables.vectors import Vector
 from kernelflow.yaml_text.scalars import as_text
 
 MOST_DECIMALS = 4
 _SAMPLED_ROWS = 200
 _LONGEST_TEXT = 300
+_ENTRIES_IN_FULL = 40
 
 
 def decimals_for(values: "pd.Series[Any]") -> int:
@@ -26,6 +28,8 @@ def decimals_for(values: "pd.Series[Any]") -> int:
 
 def short_text(value: Any, decimals: int = 0) -> str:
     """What a cell shows. Numbers are rounded, but never to a false zero."""
+    if isinstance(value, Vector):
+        return repr(value)
     if not isinstance(value, float):
         text = full_text(value).replace("\n", " ↵ ")
         return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
@@ -39,6 +43,8 @@ def short_text(value: Any, decimals: int = 0) -> str:
 
 
 def full_text(value: Any) -> str:
+    if isinstance(value, Vector):
+        return value.shown(_ENTRIES_IN_FULL)
     if isinstance(value, pd.Timestamp):
         return str(value).removesuffix(" 00:00:00")
     return as_text(value)

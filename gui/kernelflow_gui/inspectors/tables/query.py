@@ -48,6 +48,10 @@ class RowQuery:
         kept = _matching(table, self.filter) if self.filter.strip() else None
         if self.sort_by is None:
             return None if kept is None else np.flatnonzero(kept)
+        if table.schema[self.sort_by].type is ColumnType.VECTOR:
+            raise NodeError(
+                f"'{self.sort_by}' holds vectors, which have no order. Sort by another column."
+            )
         direction = "descending" if self.descending else "ascending"
         order = pc.array_sort_indices(as_arrow(table.column(self.sort_by)), order=direction)
         ordered: Positions = np.asarray(order).astype(np.intp)
@@ -84,6 +88,10 @@ def _compared(table: Table, column: Column, sign: str, typed: str) -> Mask:
         return _containing(values, wanted)
     if typed.lower() == MISSING and sign in ("=", "==", "!="):
         return (values.notna() if sign == "!=" else values.isna()).to_numpy()
+    if column.type is ColumnType.VECTOR:
+        raise NodeError(
+            f"'{column.name}' holds vectors. To find a word, type “{column.name}: word”."
+        )
     try:
         left, right = _comparable(values, column.type, wanted)
     except ValueError:
@@ -102,7 +110,7 @@ def _comparable(values: "pd.Series[Any]", kind: ColumnType, wanted: str) -> tupl
             return values, pd.Timestamp(wanted, tz=values.dt.tz)
         case ColumnType.BOOLEAN:
             return values, bool(("false", "true").index(wanted.lower()))
-        case ColumnType.TEXT:
+        case _:
             return values.astype("str").str.lower(), wanted.lower()
 
 

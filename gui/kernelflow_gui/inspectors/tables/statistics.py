@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from kernelflow.tables.table import Column, ColumnType, Table
+from kernelflow.tables.vectors import VectorArray
 from kernelflow_gui.inspectors.tables.cells import as_arrow, full_text
 
 BARS = 16
@@ -19,7 +20,7 @@ class ColumnStatistics:
     column: Column
     # Those of `FIGURES` that the column has.
     figures: dict[str, Any]
-    # The rows in equal ranges of numbers, or else with each of the commonest values.
+    # The rows in equal ranges of numbers, or else with each of the commonest values or words.
     bars: dict[str, int] = field(default_factory=dict)
 
 
@@ -28,6 +29,10 @@ def table_statistics(table: Table) -> list[ColumnStatistics]:
 
 
 def _of_column(column: Column, values: "pd.Series[Any]") -> ColumnStatistics:
+    if isinstance(values.array, VectorArray):
+        bars = values.array.commonest(BARS)
+        counts = {"Missing": int(values.isna().sum()), "Distinct": values.nunique()}
+        return ColumnStatistics(column, counts | _commonest(bars), bars)
     given = as_arrow(values).drop_null()
     figures: dict[str, Any] = {"Missing": len(values) - len(given), "Distinct": 0}
     if not len(given):
@@ -73,5 +78,9 @@ def _of_values(given: Any) -> tuple[dict[str, Any], dict[str, int]]:
     counted = pc.value_counts(given)
     commonest = counted.take(pc.array_sort_indices(counted.field("counts"), "descending")[:BARS])
     bars = {full_text(entry["values"]): entry["counts"] for entry in commonest.to_pylist()}
-    name, count = next(iter(bars.items()))
-    return {"Distinct": len(counted), "Commonest": f"{name} ({count:,})"}, bars
+    return {"Distinct": len(counted)} | _commonest(bars), bars
+
+
+def _commonest(bars: dict[str, int]) -> dict[str, Any]:
+    name = next(iter(bars), None)
+    return {} if name is None else {"Commonest": f"{name} ({bars[name]:,})"}

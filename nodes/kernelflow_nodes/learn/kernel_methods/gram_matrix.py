@@ -25,7 +25,13 @@ from kernelflow.extend import (
     Table,
     View,
 )
-from kernelflow.extend.provisional import DEFAULT_MEMORY_MB, NUMERIC_COLUMN, Roles, usable_rows
+from kernelflow.extend.provisional import (
+    ALL_TYPES,
+    DEFAULT_MEMORY_MB,
+    NUMERIC_COLUMN,
+    Roles,
+    usable_rows,
+)
 from kernelflow_ml.arrays import Floats, spans
 from kernelflow_ml.methods.whole_gram import TILE, eigenvalues_of, rounding_level
 from kernelflow_nodes.kernels.choice import KernelChoice
@@ -73,7 +79,7 @@ class GramMatrix(Node):
         tuple[str, ...] | None, NUMERIC_COLUMN, Automatic("all other numeric columns")
     ] = Field(default=None, description="The columns to compare the rows by.")
     kernel: KernelChoice = Rbf()
-    keep: Annotated[tuple[str, ...], ColumnOf()] = Field(
+    keep: Annotated[tuple[str, ...], ColumnOf(types=ALL_TYPES)] = Field(
         default=(), description="Columns to put before the matrix, such as a learner's target."
     )
     memory_mb: MemoryMb = DEFAULT_MEMORY_MB

@@ -11,6 +11,7 @@ from kernelflow.extend import (
     Advanced,
     Automatic,
     ColumnOf,
+    ColumnType,
     Context,
     NodeInfo,
     Predictions,
@@ -23,6 +24,7 @@ from kernelflow.extend import (
     WeightColumn,
 )
 from kernelflow.extend.provisional import (
+    ALL_TYPES,
     Floats,
     Labels,
     PredictiveSpec,
@@ -94,13 +96,15 @@ class BaselineLearner(ClassOrNumberLearner):
     makes = CommonestClass
     makes_for_numbers = Mean
 
-    features: Annotated[tuple[str, ...] | None, ColumnOf(), Advanced(), Automatic("none")] = Field(
-        default=None, description="Has no effect. It is accepted, as by every other learner."
-    )
+    features: Annotated[
+        tuple[str, ...] | None, ColumnOf(types=ALL_TYPES), Advanced(), Automatic("none")
+    ] = Field(default=None, description="Has no effect. It is accepted, as by every other learner.")
     weight_column: WeightColumn = None
 
     def roles(self, table: Schema) -> Roles:
-        return replace(super().roles(table), features=(), automatic=False)
+        # Since it reads no features, a vector among them is no obstacle.
+        plain = Schema(tuple(one for one in table if one.type is not ColumnType.VECTOR))
+        return replace(super().roles(plain), features=(), automatic=False)
 
     def model_spec(self, table: Schema, roles: Roles) -> PredictiveSpec:
         return self.model_class(table).spec_for((), table[str(roles.target)])

@@ -7,11 +7,11 @@ from typing import Annotated
 from pydantic import Field
 
 from kernelflow.extend import ColumnOf, NodeError, Schema
-from kernelflow.extend.provisional import Roles
+from kernelflow.extend.provisional import ALL_TYPES, Roles
 
 Excluded = Annotated[
     tuple[str, ...],
-    ColumnOf(),
+    ColumnOf(types=ALL_TYPES),
     Field(description="Columns to leave out, such as a numeric target."),
 ]
 

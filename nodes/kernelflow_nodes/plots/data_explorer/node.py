@@ -121,6 +121,11 @@ class DataExplorer(Node):
 def _histogram(table: Table, name: str) -> Sequence[tuple[str | None, str | None, int]]:
     """Each bar's ends and count. A single value has no upper end, and all other values no ends."""
     cells, kind = table.column(name).dropna(), table.schema[name].type
+    if kind is ColumnType.VECTOR:
+        return [
+            (value, None, count)
+            for value, count in table.vectors(name).commonest(_MOST_VALUES).items()
+        ]
     if kind in (ColumnType.TEXT, ColumnType.BOOLEAN):
         counts = cells.value_counts()
         values = as_texts(counts.index[:_MOST_VALUES].to_series())

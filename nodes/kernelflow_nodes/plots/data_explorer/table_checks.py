@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from kernelflow.extend import Context, Table, counted, listing
-from kernelflow.extend.provisional import likely_ids, some_rows
+from kernelflow.extend import ColumnType, Context, Table, counted, listing
+from kernelflow.extend.provisional import SCALAR_TYPES, likely_ids, some_rows
 from kernelflow_nodes.cells_by_type import Cells, as_texts
 from kernelflow_nodes.plots import points
 from kernelflow_nodes.plots.data_explorer.column_checks import (
@@ -43,12 +43,12 @@ def findings_of(
 
     def without(*kinds: str) -> list[str]:
         flagged = {one.column for one in found if one.kind in kinds}
-        return [name for name in names if name not in flagged]
+        return [name for name in table.schema.in_use(*SCALAR_TYPES) if name not in flagged]
 
     varying = without(EMPTY, CONSTANT)
     found += _copied_columns(context.part(1, 3), table, without(EMPTY, CONSTANT, ID))
     found += _large_scales(figures["SD"][[n for n in without(ID, PLACEHOLDER) if n != target]])
-    found += _repeated_rows(table, without(ID))
+    found += _repeated_rows(table, without(ID) + table.schema.in_use(ColumnType.VECTOR))
     classes = target or points.main_classes(table)
     if classes and holds_classes(table, classes):
         found += _rare_classes(table.column(classes), is_target=bool(target))

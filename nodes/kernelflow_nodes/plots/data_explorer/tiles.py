@@ -18,7 +18,13 @@ if TYPE_CHECKING:
 # In inches.
 _SMALLEST_TILE, _TITLE_HEIGHT = (0.68, 0.34), 0.55
 _TROUBLE, _GREY = COLORS[3], COLORS[-1]
-_COLORS = {"number": COLORS[0], "date": COLORS[5], "text": COLORS[2], "boolean": COLORS[2]}
+_COLORS = {
+    "number": COLORS[0],
+    "date": COLORS[5],
+    "text": COLORS[2],
+    "boolean": COLORS[2],
+    "vector": COLORS[4],
+}
 
 
 class _Grid(NamedTuple):
