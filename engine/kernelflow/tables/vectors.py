@@ -204,7 +204,7 @@ class VectorArray(ExtensionArray):
 
     def __eq__(self, other: object) -> NDArray[np.bool_]:  # type: ignore[override]
         if isinstance(other, pd.Series | pd.Index | pd.DataFrame):
-            return NotImplemented  # type: ignore[no-any-return]
+            return NotImplemented
         if not isinstance(other, VectorArray):
             return np.asarray(np.asarray(self) == other)
         left, right = in_same_dimensions([self, other])
