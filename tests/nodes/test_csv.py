@@ -5,15 +5,20 @@ import gzip
 import io
 import re
 from contextlib import suppress
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kernelflow import NodeError
+from kernelflow_nodes.files.csv_reader import CsvReader
+from kernelflow_nodes.files.reading import scanning
 from kernelflow_nodes.files.reading.csv_dialect import Dialect
+from kernelflow_nodes.files.reading.csv_file import CsvChoices, open_csv
 from tests.support import WORKFLOWS, data, run_node
 
 IRIS = data("iris")
@@ -287,9 +292,49 @@ def test_cells_come_back_as_python_wrote_them(read, rows, delimiter, quote, quot
 @given(st.lists(st.sampled_from(["a", '"', '""', '"a,"', ",", ",", " ", "\n", "\r\n", "\r"])))
 def test_the_fast_split_agrees_with_the_careful_one(pieces):
     dialect, lines = Dialect(","), list(io.StringIO("a,b\n" + "".join(pieces[:9]), newline=""))
-    if columns := dialect.plain_columns(lines, 2):
+    if columns := dialect.plain_columns("".join(lines).encode(), len(lines), 2):
         by_row = zip(*(column.to_pylist() for column in columns), strict=True)
         assert list(map(list, by_row)) == [row.cells for row in dialect.rows(lines, 1)]
+
+
+LATE_CELLS = ["a", "", " b ", "é", "a,b", 'say "hi"', "two\nlines", "\r\n\n\n\r", "NA"]
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.sampled_from(LATE_CELLS), max_size=20),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.integers(1, 4),
+    st.integers(1, 2),
+)
+def test_batches_of_any_size_give_each_row_once_with_its_line(
+    tmp_path_factory, cells, ending, size, threads
+):
+    path, text = tmp_path_factory.mktemp("csv") / "table.csv", io.StringIO(newline="")
+    for row in [("n", "word"), *enumerate(["a", "b", *cells])]:
+        line = io.StringIO(newline="")
+        csv.writer(line).writerow(row)
+        text.write(line.getvalue().removesuffix("\r\n") + ending)
+    path.write_bytes(text.getvalue().encode())
+    file = open_csv(path, CsvChoices.of(CsvReader(path=path, delimiter=",", header=True)))
+    found = [
+        row
+        for batch in file.batches(lambda _: None, size, threads)
+        for row in zip(batch.lines, *(one.to_pylist() for one in batch.columns), strict=True)
+    ]
+    reader = csv.reader(io.StringIO(text.getvalue(), newline=""))
+    ends = [(reader.line_num, row) for row in reader]
+    assert found == [(before + 1, *row) for (before, _), (_, row) in pairwise(ends)]
+
+
+@given(st.lists(st.none() | st.text("aN0- \u2003é", max_size=2), max_size=9), st.integers(0, 9))
+def test_a_look_at_the_bytes_finds_what_a_look_at_each_cell_does(cells, cut):
+    whole, marks = pa.array(cells, pa.string()), ["", "-", "Na", "é"]
+    texts = pa.chunked_array([whole[:cut], whole[cut:]])
+    assert scanning.among(texts, marks).tolist() == [cell in marks for cell in cells]
+    assert scanning.trimmed(texts).to_pylist() == [cell and cell.strip() for cell in cells]
+    rows = (row for row, cell in enumerate(cells) if "-" in (cell or ""))
+    assert scanning.first_with(texts, "-") == next(rows, -1)
 
 
 PIECES = [*'a1.,;"\t \n\r-#\0', "NA", "sep=", "1,234", "007", "class", "\n\n", "İnf", "²"]

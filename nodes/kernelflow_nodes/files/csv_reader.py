@@ -103,7 +103,7 @@ class CsvReader(TableReader):
 
     def read(self, context: Context, path: Path) -> Table:
         file = self._open(path)
-        batches = file.batches(lambda done: context.progress(done / 2))
+        batches = file.batches(lambda done: context.progress(done / 2), threads=context.threads)
         contents = build_table(batches, file.layout, context)
         context.record(**_detected(file, contents))
         return contents.table

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from kernelflow.extend import ColumnType, Context, counted, listing
 from kernelflow_nodes.cells_by_type import Cells
 from kernelflow_nodes.files.reading.arff_file import Attribute, Instance, Words, line_error
-from kernelflow_nodes.files.reading.doubts import first_true
-from kernelflow_nodes.files.reading.number_styles import PLAIN, Texts, exact_numbers
+from kernelflow_nodes.files.reading.number_styles import PLAIN, exact_numbers
+from kernelflow_nodes.files.reading.scanning import Texts, first_true
 from kernelflow_nodes.files.sizes import check_size
 
 _CHUNK = 100_000

@@ -14,12 +14,16 @@ from numpy.typing import NDArray
 
 from kernelflow.extend import ColumnType, Context, FileError, Table
 from kernelflow_nodes.cells_by_type import table_as_read
-from kernelflow_nodes.files.reading.conversion import ColumnConverter, Lines
+from kernelflow_nodes.files.reading.ahead import map_ahead
+from kernelflow_nodes.files.reading.conversion import ColumnConverter
 from kernelflow_nodes.files.reading.footer import LAST_ROWS, find_footer, footer_note
-from kernelflow_nodes.files.reading.layout import Layout
-from kernelflow_nodes.files.reading.number_styles import POINT, NumberStyle, Texts, detect_style
-from kernelflow_nodes.files.reading.source import Batch, Row
+from kernelflow_nodes.files.reading.layout import Layout, SourceColumn
+from kernelflow_nodes.files.reading.number_styles import POINT, NumberStyle, Values, detect_style
+from kernelflow_nodes.files.reading.scanning import Texts, may_hold, trimmed
+from kernelflow_nodes.files.reading.source import Batch, Lines, Row
 
+# With fewer, a column's time goes into Python, where threads only get in each other's way.
+_ROWS_FOR_THREADS = 20_000
 _TOTAL = re.compile(r"\s*((grand )?totals?|sum|average|mean):?\s*", re.IGNORECASE)
 
 
@@ -43,14 +47,21 @@ def build_table(batches: Iterable[Batch], layout: Layout, context: Context) -> C
     ends = texts[0], texts[layout.width - 1]
     style = layout.style or _late_style(texts, layout)
     columns = {}
-    for column in layout.columns:
+
+    def convert(column: SourceColumn) -> tuple[Values, list[str]]:
+        own = Context()
+        converter = ColumnConverter(column, lines, layout, style, ends, own)
+        return converter.convert(texts.pop(column.position)), own.warnings
+
+    threads = context.threads if len(lines) >= _ROWS_FOR_THREADS else 1
+    converted = map_ahead(convert, layout.columns, threads)
+    for column, (cells, warnings) in zip(layout.columns, converted, strict=True):
         context.progress(0.5 + column.position / layout.width / 2)
-        cells = ColumnConverter(column, lines, layout, style, ends, context).convert(
-            texts.pop(column.position)
-        )
-        if column.named or column.type or cells.notna().any():
+        context.warnings += warnings
+        if column.named or column.type or not pd.isna(cells).all():
             columns[column.name] = cells
-    frame = pd.DataFrame(columns, index=pd.RangeIndex(len(lines)), copy=False)
+    # A copy joins the columns of one type, without which pandas is slow on a wide table.
+    frame = pd.DataFrame(columns, pd.RangeIndex(len(lines)), copy=len(lines) < _ROWS_FOR_THREADS)
     if not len(frame):
         context.warn("The table has column names but no rows.")
     _warn_of_total(context, frame)
@@ -122,7 +133,7 @@ def _gather(batches: Iterable[Batch], layout: Layout) -> _Gathered:
         empty = _empty_rows(batch) & layout.choices.skip_empty_rows
         kept = pa.array(~empty) if empty.any() else None
         empty_rows += int(empty.sum())
-        lines.append(np.asarray(batch.lines, np.int64)[~empty])
+        lines.append(batch.lines[~empty])
         for piece, cells in zip(pieces, batch.columns, strict=True):
             piece.append(cells if kept is None else cells.filter(kept))
     texts = {position: pa.chunked_array(one, pa.string()) for position, one in enumerate(pieces)}
@@ -143,7 +154,7 @@ def _footer(lines: Lines, texts: dict[int, Texts], layout: Layout) -> list[Row]:
 def _empty_rows(batch: Batch) -> NDArray[np.bool_]:
     empty = np.ones(len(batch.lines), bool)
     for cells in batch.columns:
-        empty &= np.asarray(pc.equal(pc.utf8_trim_whitespace(cells), ""), bool)
+        empty &= pc.binary_length(trimmed(cells)).to_numpy() == 0
         if not empty.any():
             break
     return empty
@@ -152,14 +163,15 @@ def _empty_rows(batch: Batch) -> NDArray[np.bool_]:
 def _late_style(texts: dict[int, Texts], layout: Layout) -> NumberStyle:
     """The sample had only whole numbers, so the first others decide."""
     numeric = (texts[one.position] for one in layout.columns if one.type is not ColumnType.TEXT)
-    marked = (cells.filter(pc.match_substring_regex(cells, "[.,]")) for cells in numeric)
+    likely = (cells for cells in numeric if may_hold(cells, ".") or may_hold(cells, ","))
+    marked = (cells.filter(pc.match_substring_regex(cells, "[.,]")) for cells in likely)
     first = ([cell.strip() for cell in cells[:1000].to_pylist()] for cells in marked)
     return detect_style(first, layout.delimiter) or POINT
 
 
 def _warn_of_total(context: Context, frame: pd.DataFrame) -> None:
     """A spreadsheet often ends in a row of sums, which would be a wild outlier to a learner."""
-    for name, cell in frame.iloc[-1].items() if len(frame) > 2 else ():
+    for name, cell in frame.tail(1).select_dtypes("str").iloc[-1].items() if len(frame) > 2 else ():
         if isinstance(cell, str) and _TOTAL.fullmatch(cell) and frame[name].eq(cell).sum() == 1:
             context.warn(
                 f"The last row has '{cell}' in '{name}', and may sum up the others. It was read as "

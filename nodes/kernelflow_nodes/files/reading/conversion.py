@@ -2,28 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NoReturn, TypeAlias
+from typing import NoReturn
 
-import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from kernelflow.extend import ColumnType, Context, FileError
-from kernelflow_nodes.cells_by_type import EXAMPLES, Cells, as_booleans
+from kernelflow_nodes.cells_by_type import EXAMPLES, as_booleans
 from kernelflow_nodes.date_formats import dates_in_format, example_in
 from kernelflow_nodes.files.reading.dates import with_year_first
-from kernelflow_nodes.files.reading.doubts import Doubts, first_swallowing, first_true, spread
+from kernelflow_nodes.files.reading.doubts import Doubts, first_swallowing, spread
 from kernelflow_nodes.files.reading.footer import FOOTER_CURE
 from kernelflow_nodes.files.reading.layout import Layout, SourceColumn, guess_type
 from kernelflow_nodes.files.reading.number_styles import (
     NumberStyle,
-    Texts,
+    Values,
     looks_numeric,
-    number_cells,
+    number_values,
 )
+from kernelflow_nodes.files.reading.scanning import Texts, among, first_true, trimmed
+from kernelflow_nodes.files.reading.source import Lines
 
-Lines: TypeAlias = NDArray[np.int64]
 # A stray word so near the end may be part of a note.
 _NEAR_END = 5
 
@@ -39,9 +39,9 @@ class ColumnConverter:
     ends: Sequence[Texts]
     context: Context
 
-    def convert(self, texts: Texts) -> Cells:
-        trimmed = pc.utf8_trim_whitespace(texts)
-        values = _without(self.layout.marks, trimmed, trimmed)
+    def convert(self, texts: Texts) -> Values:
+        typed = trimmed(texts)
+        values = _without(self.layout.marks, typed, typed)
         kind = self.column.type or guess_type(spread(values), self.style) or ColumnType.NUMBER
         if kind is ColumnType.NUMBER:
             return self._numbers(values)
@@ -50,19 +50,18 @@ class ColumnConverter:
         choices = self.layout.choices
         # Whoever asks for text, and names no marks, wants it as it was typed.
         marks = () if self.column.chosen and choices.missing is None else self.layout.text_marks
-        kept = _without(marks, trimmed if choices.trim else texts, trimmed)
+        kept = _without(marks, typed if choices.trim else texts, typed)
         if not self.column.chosen:
-            for doubt in self._doubts.of_text(trimmed, values, kept):
+            for doubt in self._doubts.of_text(typed, values, kept):
                 self.context.warn(doubt)
             self._review_quotes(texts)
-        cells: Cells = kept.to_pandas().astype("str")
-        return cells
+        return kept.to_pandas().astype("str").array
 
     @property
     def _doubts(self) -> Doubts:
         return Doubts(self.column.name, self.layout, self.style, self._cell)
 
-    def _numbers(self, values: Texts) -> Cells:
+    def _numbers(self, values: Texts) -> Values:
         numbers = self.style.parse(values)
         if numbers is None:
             row = first_true(self.style.strays(values))
@@ -74,10 +73,12 @@ class ColumnConverter:
             self._refuse("numbers", values, row, cure)
         for doubt in () if self.column.chosen else self._doubts.of_numbers(values, numbers):
             self.context.warn(doubt)
-        return number_cells(numbers)
+        return number_values(numbers)
 
-    def _dates_or_booleans(self, values: Texts, kind: ColumnType) -> Cells:
-        texts = values.to_pandas().astype("str")
+    def _dates_or_booleans(self, values: Texts, kind: ColumnType) -> Values:
+        # Each distinct text once, in the order in which they first appear.
+        places, texts = values.to_pandas().astype("str").factorize(use_na_sentinel=False)
+        texts = pd.Series(texts)
         choices, example, cure = self.layout.choices, EXAMPLES[kind], "add it to 'missing'"
         if kind is ColumnType.BOOLEAN:
             cells = as_booleans(texts)
@@ -86,9 +87,9 @@ class ColumnConverter:
                 texts = with_year_first(texts, choices.date_order, self.column.name)
             cells = dates_in_format(texts, choices.date_format)
             example, cure = example_in(choices.date_format), f"{cure}, check 'date_format'"
-        if (strays := cells.isna() & texts.notna()).any():
+        if (strays := (cells.isna() & texts.notna()).to_numpy()[places]).any():
             self._refuse(f"{kind}s like {example}", values, int(strays.argmax()), cure)
-        return cells
+        return cells.array.take(places)
 
     def _review_quotes(self, texts: Texts) -> None:
         delimiter, gaps = self.layout.delimiter, self.layout.width - 1
@@ -114,7 +115,7 @@ class ColumnConverter:
         return f"{self.layout.place(self.lines[row])} has '{shown}{'…' * (len(text) > 60)}'"
 
 
-def _without(marks: tuple[str, ...], texts: Texts, trimmed: Texts) -> Texts:
-    """With null for each blank or mark."""
-    missing = pc.is_in(trimmed, pa.array(("", *marks), pa.string()))
-    return pc.if_else(missing, None, texts) if pc.any(missing).as_py() else texts
+def _without(marks: tuple[str, ...], texts: Texts, typed: Texts) -> Texts:
+    """With null wherever the trimmed cell, `typed`, is blank or a mark."""
+    missing = among(typed, ("", *marks))
+    return pc.if_else(missing, pa.scalar(None, pa.string()), texts) if missing.any() else texts

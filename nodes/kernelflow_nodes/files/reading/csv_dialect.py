@@ -3,12 +3,12 @@
 import codecs
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 from pydantic import AfterValidator
 
@@ -102,9 +102,8 @@ class Dialect:
         pattern = rf"({quoted})|(^[ \t]++|[ \t]++(?![^\r\n]))|[ \t]{{2,}}|\t"
         return re.sub(pattern, lambda found: found[1] or ("" if found[2] else gap), line)
 
-    def plain_columns(self, lines: Sequence[str], width: int) -> list[pa.Array] | None:
+    def plain_columns(self, content: bytes, lines: int, width: int) -> list[pa.Array] | None:
         """What `rows` gives, by column and ten times faster, if each line is one tidy row."""
-        content = "".join(lines).encode()
         if self.spaced or self.comment or not (self.delimiter + self.quote).isascii():
             return None
         if content.startswith(codecs.BOM_UTF8) or not self._quotes_are_tidy(content):
@@ -117,20 +116,25 @@ class Dialect:
                     use_threads=False, block_size=len(content) + 1, column_names=names
                 ),
                 pyarrow.csv.ParseOptions(delimiter=self.delimiter, quote_char=self.quote or False),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+                ),
             )
         except pa.ArrowInvalid:
             return None
-        return [one.combine_chunks() for one in table.columns] if len(table) == len(lines) else None
+        # There are fewer rows if a line is blank, or a quoted text goes on in the next.
+        return list(table.combine_chunks().to_batches()[0].columns) if len(table) == lines else None
 
     def _quotes_are_tidy(self, content: bytes) -> bool:
         """Arrow would make the best of a stray quote without a word."""
         if not self.quote or self.quote.encode() not in content:
             return True
-        quote, delimiter = (f"\\x{ord(one):02x}" for one in (self.quote, self.delimiter))
-        cell = rf"({quote}([^{quote}\r\n]|{quote}{quote})*{quote}|[^{quote}{delimiter}\r\n]*)"
-        pattern = rf"^{cell}([{delimiter}\r\n]{cell})*$"
-        return bool(pc.match_substring_regex(pa.scalar(content), pattern).as_py())
+        padded = np.frombuffer(b"\n%b\n" % content, np.uint8)
+        quotes = np.flatnonzero(padded == ord(self.quote))
+        # A doubled quote counts as one that closes and one that opens.
+        outside = padded[np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])].tobytes()
+        borders = f"{self.delimiter}{self.quote}\r\n".encode()
+        return len(quotes) % 2 == 0 and not outside.translate(None, borders)
 
     def sample(self, lines: Iterable[str], first_line: int) -> list[Row]:
         """The first rows of `lines`, which may be cut off."""

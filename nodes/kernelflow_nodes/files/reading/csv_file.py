@@ -4,11 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
 
 from kernelflow.extend import FileError, counted
 from kernelflow.extend.provisional import file_digest
+from kernelflow_nodes.files.reading.ahead import map_ahead
+from kernelflow_nodes.files.reading.blocks import Block, blocks_of
 from kernelflow_nodes.files.reading.csv_detection import detect_dialect
 from kernelflow_nodes.files.reading.csv_dialect import Dialect
 from kernelflow_nodes.files.reading.csv_heading import read_heading
@@ -45,30 +50,46 @@ class CsvFile:
     fewest_cells: int
 
     def batches(
-        self, progress: Callable[[float], None], size: int | None = None
+        self, progress: Callable[[float], None], size: int | None = None, threads: int = 1
     ) -> Iterator[Batch]:
-        """The rows of data, `size` lines at a time."""
-        line, width = self.layout.shape.data_line, self.layout.width
+        """The rows of data, about `size` lines at a time."""
+        first_line, width = self.layout.shape.data_line, self.layout.width
         with open_text_file(self.path, self.encoding) as (text, share_read):
-            rest = islice(text, line - 1, None)
-            while lines := list(islice(rest, size or rows_per_batch(width))):
-                progress(share_read())
-                if columns := self.dialect.plain_columns(lines, width):
-                    yield Batch(range(line, line + len(lines)), columns)
-                    line += len(lines)
-                else:
-                    rows = self._rows(chain(lines, rest), line, line + len(lines) - 1)
-                    yield self._batch(rows)
-                    line = rows[-1].last_line + 1 if rows else line
 
-    def _rows(self, lines: Iterator[str], first_line: int, last_line: int) -> list[Row]:
-        """The rows up to `last_line`, and past it if a quoted text goes on."""
-        rows = []
-        for row in self.dialect.rows(lines, first_line):
+            def blocks() -> Iterator[Block]:
+                for block in blocks_of(text, first_line, size or rows_per_batch(width)):
+                    progress(share_read())
+                    yield block
+
+            def split(block: Block) -> tuple[Block, list[pa.Array] | None]:
+                return block, self.dialect.plain_columns(block.content, len(block.numbers), width)
+
+            attempts = map_ahead(split, blocks(), threads)
+            for block, columns in attempts:
+                if columns:
+                    yield Batch(np.arange(block.numbers.start, block.numbers.stop), columns)
+                else:
+                    yield from self._row_by_row(block, (later for later, _ in attempts))
+
+    def _row_by_row(self, block: Block, later: Iterator[Block]) -> Iterator[Batch]:
+        """The rows of `block`, and of later ones for as long as a quoted text goes on in them."""
+        reached = end = block.numbers[-1]
+
+        def lines() -> Iterator[str]:
+            nonlocal reached
+            for one in chain([block], later):
+                reached = one.numbers[-1]
+                yield from one.lines()
+
+        rows: list[Row] = []
+        for row in self.dialect.rows(lines(), block.numbers.start):
             rows.append(row)
-            if row.last_line >= last_line:
+            if row.last_line == reached:
                 break
-        return rows
+            if row.last_line >= end:
+                yield self._batch(rows)
+                rows, end = [], reached
+        yield self._batch(rows)
 
     def _batch(self, rows: list[Row]) -> Batch:
         """With a cell for each column in each row."""

@@ -14,11 +14,18 @@ from kernelflow_nodes.files.reading.number_styles import (
     CLEAR_MARKS,
     Numbers,
     NumberStyle,
-    Texts,
     are_labels,
     is_code,
     is_measurement,
     rounded_places,
+)
+from kernelflow_nodes.files.reading.scanning import (
+    Texts,
+    among,
+    first_true,
+    first_with,
+    may_end_in,
+    may_hold,
 )
 
 _CELLS_REVIEWED = 1000
@@ -68,13 +75,13 @@ class Doubts:
         is_settled = choices.decimal or choices.thousands or self.layout.delimiter == ";"
         if is_settled or self.style.decimal == ".":
             return -1
-        return first_true(pc.match_substring(values, "."))
+        return first_with(values, ".")
 
     def _first_lone_thousand(self, values: Texts) -> int:
         """A 5,125 among cells like 4.875 may be a slip of the finger."""
         if self.layout.choices.thousands is not None:
             return -1
-        row = first_true(pc.match_substring(values, self.style.thousands))
+        row = first_with(values, self.style.thousands)
         return row if row >= 0 and self.style.decimal not in values[row].as_py() else -1
 
     def _lost_numbers(self, values: Texts) -> Iterator[str]:
@@ -100,12 +107,14 @@ class Doubts:
         )
 
     def _kept_marks(self, texts: Texts) -> Iterator[str]:
-        marks = texts.filter(pc.is_in(texts, pa.array(CLEAR_MARKS))).unique().to_pylist()
+        marks = texts.filter(among(texts, CLEAR_MARKS)).unique().to_pylist()
         if marks and self.layout.choices.missing is None:
             yield (
                 f"Column '{self.name}' has {listing(marks)}, which was kept as text. If it "
                 "marks a missing cell, list it in 'missing'; if not, set 'missing: []'."
             )
+        if not may_hold(texts, "'"):
+            return
         is_quoted = pc.and_(pc.starts_with(texts, "'"), pc.ends_with(texts, "'"))
         if self.layout.delimiter and pc.all(is_quoted).as_py():
             yield (
@@ -123,8 +132,8 @@ class Doubts:
         """Among DE and US, NA is likely Namibia, whatever it is in the other columns."""
         if "NA" not in self.layout.text_marks or self.layout.choices.missing is not None:
             return
-        are_codes = pc.all(pc.match_substring_regex(kept, "^[A-Z]{2,4}$")).as_py()
-        if are_codes and (row := first_true(pc.equal(typed, "NA"))) >= 0:
+        row = first_true(pc.equal(typed, "NA"))
+        if row >= 0 and pc.all(pc.match_substring_regex(kept, "^[A-Z]{2,4}$")).as_py():
             yield (
                 f"In column '{self.name}', {self.cell(typed, row)}, which was read as "
                 "missing, as it is among the numbers. If it is a code, make the column text in "
@@ -133,8 +142,7 @@ class Doubts:
 
     def _padding(self, typed: Texts, kept: Texts) -> Iterator[str]:
         """Spaces before a text, or that make two classes of one, are hardly meant."""
-        is_padded = pc.not_equal(typed, kept)
-        if not pc.any(is_padded).as_py():
+        if typed is kept or not pc.any(is_padded := pc.not_equal(typed, kept)).as_py():
             return
         has_twin = pc.is_in(typed, kept.drop_null().unique())
         is_padded = pc.and_(is_padded, pc.or_(pc.starts_with(kept, " "), has_twin))
@@ -147,10 +155,13 @@ class Doubts:
 
 def twins(values: Texts, decimal: str) -> tuple[int, int] | None:
     """Two rows such as 1.1 and 1.10. A program writes one or the other, but labels have both."""
-    ends_in_zero = values.filter(pc.ends_with(values, "0")).unique()
-    padded = ends_in_zero.filter(pc.match_substring_regex(ends_in_zero, rf"[{decimal}]\d+0$"))
+    if not (ends_in_zero := may_end_in(values, "0")).any():
+        return None
+    padded = values.filter(ends_in_zero).unique()
+    padded = padded.filter(pc.match_substring_regex(padded, rf"[{decimal}]\d+0$"))
     # Neither a version nor a section is numbered 1.05 or 1.00.
-    if not len(padded) or pc.any(pc.match_substring_regex(values, rf"[{decimal}]0\d")).as_py():
+    looks = (pc.match_substring_regex(some, rf"[{decimal}]0\d") for some in _start_and_all(values))
+    if not len(padded) or any(pc.any(one).as_py() for one in looks):
         return None
     # With a zero or two fewer, but still with a decimal place.
     for zeros in ("0", "00"):
@@ -166,9 +177,9 @@ def first_swallowing(texts: Texts, ends: Sequence[Texts], delimiter: str, gaps: 
 
     `ends` are the table's first and last columns, and `gaps` is the number of delimiters in a row.
     """
-    rows = np.flatnonzero(pc.match_substring(texts, "\n").to_numpy(zero_copy_only=False))
-    if not len(rows) or not gaps:
+    if not gaps or not may_hold(texts, "\n"):
         return -1
+    rows = np.flatnonzero(pc.match_substring(texts, "\n").to_numpy(zero_copy_only=False))
     firsts, lasts = ({_outline(cell) for cell in spread(column)} for column in ends)
     for row in rows[:_CELLS_REVIEWED].tolist():
         text = texts[row].as_py()
@@ -195,9 +206,9 @@ def spread(values: Texts) -> list[str]:
     return list(present.take(places).to_pylist())
 
 
-def first_true(mask: Texts) -> int:
-    """Where the mask is first true, or -1."""
-    return int(pc.index(mask, True).as_py())
+def _start_and_all(values: Texts) -> tuple[Texts, Texts]:
+    """For a question that the first cells mostly answer."""
+    return values[:_CELLS_REVIEWED], values
 
 
 def _first_with_leading_zero(values: Texts) -> int:
@@ -207,7 +218,7 @@ def _first_with_leading_zero(values: Texts) -> int:
 
 def _first_like_an_id(values: Texts) -> int:
     """A program would write the number 2E2 with a point or a sign, here or in another cell."""
-    for some in (values[:_CELLS_REVIEWED], values):
+    for some in _start_and_all(values):
         if not pc.all(pc.ascii_is_alnum(some), min_count=0).as_py():
             return -1
     return first_true(pc.match_substring_regex(values, r"^\d+[eE]\d+$"))

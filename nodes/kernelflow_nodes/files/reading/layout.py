@@ -104,12 +104,13 @@ def detect_layout(
         body = [row for row in body if row.line < footer[0].line]
     cells = [column_cells(body, position) for position in range(len(shape.headings))]
     marks = MISSING_MARKS if choices.missing is None else tuple(map(str.strip, choices.missing))
-    values = [[cell for cell in column if cell not in marks] for column in cells]
+    gaps = set(marks)
+    values = [[cell for cell in column if cell not in gaps] for column in cells]
     style = chosen_style(choices.decimal, choices.thousands) or detect_style(values, delimiter)
     columns, notes = _columns(shape, values, style or POINT, choices)
     # In text, NA may be Namibia: it is missing only if the file uses it so among numbers.
-    in_use = {c for one in columns if one.type is ColumnType.NUMBER for c in cells[one.position]}
-    text_marks = tuple(in_use & {*CLEAR_MARKS}) if choices.missing is None else marks
+    in_use = (c for one in columns if one.type is ColumnType.NUMBER for c in cells[one.position])
+    text_marks = tuple({*CLEAR_MARKS}.intersection(in_use)) if choices.missing is None else marks
     return Layout(
         choices, shape, columns, style, text_marks, marks, (*shape.notes, *notes), delimiter
     )
@@ -134,7 +135,7 @@ def guess_type(values: Sequence[str], style: NumberStyle) -> ColumnType | None:
     """The type of a column whose cells, missing ones aside, are `values`."""
     if not values:
         return None
-    numeric = sum(map(style.is_number, values)) >= NUMERIC_SHARE * len(values)
+    numeric = len(style.numbers_among(values)) >= NUMERIC_SHARE * len(values)
     # Among decimals, 05 is just a number.
     is_whole = not any(style.decimal in value.removesuffix(".0") for value in values)
     if not numeric or (is_whole and (_has_codes(values) or are_labels(values, 3))):

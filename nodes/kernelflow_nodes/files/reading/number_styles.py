@@ -2,24 +2,28 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from itertools import islice
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pandas.api.extensions import ExtensionArray
 
 from kernelflow.extend import Context, FileError
 from kernelflow_nodes.cells_by_type import Cells
+from kernelflow_nodes.files.reading.scanning import Texts
 from kernelflow_nodes.whole_numbers import LAST_EXACT
 
-# A column's cells, of which the missing ones are null.
-Texts: TypeAlias = pa.Array | pa.ChunkedArray
 Numbers: TypeAlias = pa.Array | pa.ChunkedArray
+# A column's cells without an index, which would take pandas longer than reading a short one.
+Values: TypeAlias = NDArray[Any] | ExtensionArray
 
 # The first few mean nothing else, while the others may well be labels.
 CLEAR_MARKS = ("NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "<NA>", "#N/A", "?")
@@ -49,6 +53,9 @@ class NumberStyle:
 
     def is_number(self, text: str) -> bool:
         return self._pattern.fullmatch(text) is not None
+
+    def numbers_among(self, texts: Iterable[str]) -> list[str]:
+        return list(filter(self._pattern.fullmatch, texts))
 
     def strays(self, texts: Texts) -> Texts:
         """Which of the texts are not numbers."""
@@ -83,22 +90,27 @@ def _plain_numbers(texts: Texts) -> Numbers | None:
         numbers = pc.cast(texts, pa.float64())
     except pa.ArrowInvalid:
         return None
-    ends = pc.min_max(numbers).as_py()
-    if max(-(ends["min"] or 0), ends["max"] or 0) >= LAST_EXACT:
+    numbers = numbers.combine_chunks() if isinstance(numbers, pa.ChunkedArray) else numbers
+    floats = numbers.to_numpy(zero_copy_only=False)
+    if _are_large(floats).any():
         # As pandas writes ids once their column has had a gap.
         texts = pc.replace_substring_regex(texts, r"\.0*$", "")
     if _all_digits(texts[:20]) and _all_digits(texts):
         for whole in WITH_GAPS:
             with suppress(pa.ArrowInvalid):  # Beyond 64 bits.
                 return pc.cast(pc.ascii_ltrim(texts, "+"), whole)
-    return None if pc.any(pc.is_nan(numbers)).as_py() else numbers
+    return None if np.count_nonzero(np.isnan(floats)) > numbers.null_count else numbers
 
 
-def number_cells(numbers: Numbers) -> Cells:
+def _are_large(floats: NDArray[np.float64]) -> NDArray[np.bool_]:
+    return (floats >= LAST_EXACT) | (floats <= -LAST_EXACT)
+
+
+def number_values(numbers: Numbers) -> Values:
     """Whole numbers stay whole beside a missing cell."""
     if numbers.null_count and numbers.type in WITH_GAPS:
-        return pd.Series(numbers.to_pandas(types_mapper=WITH_GAPS.get))
-    return pd.Series(numbers.to_numpy(zero_copy_only=False), copy=True)
+        return WITH_GAPS[numbers.type].__from_arrow__(numbers)
+    return np.require(numbers.to_numpy(zero_copy_only=False), requirements="W")
 
 
 def exact_numbers(context: Context, name: str, texts: Texts) -> Cells:
@@ -110,7 +122,7 @@ def exact_numbers(context: Context, name: str, texts: Texts) -> Cells:
             f"Column '{name}' has {texts[rounded[0]].as_py()[:60]}, which was read as "
             f"{numbers[rounded[0]].as_py()!r}. If it is an id, store it as text."
         )
-    return number_cells(numbers)
+    return pd.Series(number_values(numbers))
 
 
 def _all_digits(texts: Texts) -> bool:
@@ -132,7 +144,13 @@ def is_word(text: str) -> bool:
 
 
 def mostly_numeric(texts: Sequence[str]) -> bool:
-    return sum(map(looks_numeric, texts)) > len(texts) / 2
+    return _mostly(_ANY_NUMBER.fullmatch, texts)
+
+
+def _mostly(fits: Callable[[str], object], texts: Sequence[str]) -> bool:
+    """Whether over half of the texts fit. It looks at no more than it must."""
+    half = len(texts) // 2
+    return next(islice(filter(fits, texts), half, None), None) is not None
 
 
 def is_amount(text: str) -> bool:
@@ -185,8 +203,8 @@ def detect_style(columns: Iterable[Sequence[str]], delimiter: str = "") -> Numbe
     Raises `FileError` if it cannot be told what 1,234 or 1.234 means.
     """
     numeric = [cells for cells in columns if mostly_numeric(cells) and _has_a_style(cells)]
-    marked = {cell for cells in numeric for cell in cells if set(cell) & {*".,"}}
-    read = {style: set(filter(style.is_number, marked)) for style in (POINT, COMMA)}
+    marked = {cell for cells in numeric for cell in cells if "." in cell or "," in cell}
+    read = {style: set(style.numbers_among(marked)) for style in (POINT, COMMA)}
     best = max(read, key=lambda style: len(read[style]))
     disputed = read[POINT] & read[COMMA]
     grouped = {cell for cell in disputed if best.thousands in cell}
@@ -208,8 +226,8 @@ def detect_style(columns: Iterable[Sequence[str]], delimiter: str = "") -> Numbe
 
 def _has_a_style(cells: Sequence[str]) -> bool:
     """Addresses like 10.0.0.1 have none, although one of them may pass for a number."""
-    numbers = list(filter(looks_numeric, cells))
-    return any(sum(map(style.is_number, numbers)) > len(numbers) / 2 for style in (POINT, COMMA))
+    numbers = list(filter(_ANY_NUMBER.fullmatch, cells))
+    return any(_mostly(style.is_number, numbers) for style in (POINT, COMMA))
 
 
 def _pads_only_some(cells: Sequence[str]) -> bool:
@@ -222,15 +240,16 @@ def rounded_places(texts: Texts, numbers: Numbers) -> list[int]:
     """Where a float could not hold what was written: a long whole number, 1e999 or 1e-400."""
     if pa.types.is_integer(numbers.type):
         return []
-    sizes = np.abs(numbers.to_numpy(zero_copy_only=False))
-    if not ((sizes == 0) | (sizes >= LAST_EXACT)).any():
+    floats = numbers.to_numpy(zero_copy_only=False)
+    zeros, large = np.flatnonzero(floats == 0), np.flatnonzero(_are_large(floats))
+    if len(zeros):
+        lengths = pc.binary_length(texts).to_numpy(zero_copy_only=False)
+        zeros = zeros[lengths[zeros] >= len("1e-400")]
+    if not len(zeros) + len(large):
         return []
-    is_long = pc.binary_length(texts).to_numpy(zero_copy_only=False) >= len("1e-400")
-    zeros = np.flatnonzero((sizes == 0) & is_long)
     is_lost = pc.match_substring_regex(texts.take(zeros), "^[^eE]*[1-9]")
-    large = np.flatnonzero(sizes >= LAST_EXACT)
     pairs = zip(large.tolist(), texts.take(large).to_pylist(), strict=True)
-    rounded = [place for place, text in pairs if _is_rounded(text, sizes[place])]
+    rounded = [place for place, text in pairs if _is_rounded(text, abs(floats[place]))]
     return sorted(rounded + zeros[is_lost.to_numpy(zero_copy_only=False)].tolist())
 
 

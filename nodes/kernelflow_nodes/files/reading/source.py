@@ -1,15 +1,18 @@
 """Cells as text: by row for a look at the first ones, and by column for the rest."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from kernelflow.extend import FileError
 
 # The layout is told from this many cells, or rows if that is more.
 SAMPLE_CELLS, SAMPLE_ROWS = 20_000, 30
 _BATCH_CELLS, _BATCH_ROWS = 100_000, 200
+Lines: TypeAlias = NDArray[np.int64]
 
 
 class Row(NamedTuple):
@@ -22,7 +25,7 @@ class Row(NamedTuple):
 class Batch(NamedTuple):
     """Some rows of a table: the line on which each starts, and an array of text for each column."""
 
-    lines: Sequence[int]
+    lines: Lines
     columns: list[pa.Array]
     # The line of the first row that did not fit, and the error to raise unless it is a note.
     fault: tuple[int, FileError] | None = None
@@ -47,4 +50,5 @@ def batch_of(rows: Iterable[Row], width: int) -> Batch:
     for row in rows:
         lines.append(row.line)
         cells += row.cells
-    return Batch(lines, [pa.array(cells[place::width], pa.string()) for place in range(width)])
+    columns = [pa.array(cells[place::width], pa.string()) for place in range(width)]
+    return Batch(np.array(lines, np.int64), columns)
