@@ -134,15 +134,19 @@ class KernelGram(ComputedGram):
 
 
 class LinearGram(ComputedGram):
-    """F Fᵀ, for the features F. Products go through the weight vector, with no kernel values."""
+    """F Fᵀ, for the features F = √slope (x − origin), which the operands prepare.
 
-    def __init__(self, operands: Operands, team: Team) -> None:
+    Products go through the weight vector, with no kernel values.
+    """
+
+    def __init__(self, operands: Operands, team: Team, slope: float, origin: Floats | None) -> None:
         super().__init__(operands, team)
+        self.slope, self.origin = slope, origin
         self.features, self._width = operands.x.shape[1], row_width(operands.x)
         self.dtype, self.nanoseconds = np.dtype(np.float64), 0.5 + self._width / 20
 
     def subset(self, which: Indices) -> "LinearGram":
-        return LinearGram(self.operands.subset(which), self.team)
+        return LinearGram(self.operands.subset(which), self.team, self.slope, self.origin)
 
     def pieces(self, count: int) -> list[slice]:
         """Tasks for a pass over `count` rows. Each holds more values than a weight vector."""

@@ -52,7 +52,7 @@ class GramSource:
         form = linear_form(kernel)
         if form and (balanced or form[1] == 0):
             self.origin = x.mean(axis=0) if balanced and isinstance(x, np.ndarray) else None
-            self.exact = linear = self._linear(math.sqrt(form[0]))
+            self.exact = linear = self._linear(form[0])
             self.diagonal = linear.diagonal()
         else:
             parts: list[Any] = spans(x.shape[0], 4096)
@@ -72,20 +72,20 @@ class GramSource:
         if rough and self.rough:
             return self.rough.subset(rows)
         gram = self.exact.subset(rows)
-        if self._store and isinstance(gram, KernelGram):
-            return KernelGram(gram.evaluator, gram.operands.store(self._team), self._team)
+        if self._store:
+            gram.operands = gram.operands.store(self._team)
         return gram
 
     def _operands(self, prepare: Callable[[Floats], Reals], *, store: bool) -> Operands:
         operands = Operands(self._x, np.arange(self._x.shape[0]), prepare)
         return operands.store(self._team) if store else operands
 
-    def _linear(self, scale: float) -> LinearGram:
+    def _linear(self, slope: float) -> LinearGram:
         def prepare(x: Floats) -> Floats:
             centred = x if self.origin is None else x - self.origin
-            return centred if scale == 1 else centred * scale
+            return centred if slope == 1 else centred * math.sqrt(slope)
 
-        return LinearGram(self._operands(prepare, store=self._store), self._team)
+        return LinearGram(self._operands(prepare, store=False), self._team, slope, self.origin)
 
     def _fuse(self, x: Floats) -> None:
         from kernelflow_ml.gram.fused import fuse

@@ -1,12 +1,16 @@
-"""Solve one problem: SMO first, Newton's method if that crawls, and a float64 check at the end."""
+"""Solve one problem: SMO first, Newton's method if that crawls, and a float64 check at the end.
+
+A linear kernel on wide rows opens with coordinate descent, which mostly needs neither.
+"""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from kernelflow_ml.gram.matrices import DenseGram, LinearGram
+from kernelflow_ml.gram.matrices import ComputedGram, DenseGram, LinearGram
 from kernelflow_ml.gram.source import GramSource
 from kernelflow_ml.smo import pairs_plain
 from kernelflow_ml.smo.audit import Audit
@@ -16,6 +20,8 @@ from kernelflow_ml.smo.problem import Aim, Problem, SolverState, Survey
 _CHECKS = 3
 _ATTEMPTS = 30
 _FRUITLESS_ATTEMPTS = 2
+_WIDE = 100  # With fewer features, Newton's method beats coordinate descent.
+_MANY_VALUES = 2**21  # On fewer dense values, SMO with its matrix products does.
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Allowance:
 
     cache_bytes: int
     newton_rows: int
-    steps: float = math.inf  # Of SMO, where a whole turn of Newton's method counts as one.
+    steps: float = math.inf  # Of SMO, where a sweep or a turn of Newton's method counts as one.
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,18 +61,20 @@ class Solver:
             problem.start.copy(), problem.target.copy(), *bounds, problem.edges
         )
         self._audit = Audit(problem, self._state, source, tolerance)
-        self._gram = source.for_rows(problem.rows, rough=self._audit.rough)
         self._lost_in_rounding = False
         self._audit.begin()
         goal = 0.6 * tolerance  # The rest is for rounding.
         first_gap = max(Survey(self._state).gap, tolerance)
         self._aim = Aim(goal, first_gap, Gauge(self._state, goal, progress))
 
+    @cached_property
+    def _gram(self) -> ComputedGram:
+        """Made when it is first needed, since it may copy the rows."""
+        return self._source.for_rows(self._problem.rows, rough=self._audit.rough)
+
     def solve(self) -> Solution:
         """Work until the gap is within the tolerance, or nothing more can be gained."""
-        state = self._state
-        # Many rows of low rank: Newton's time grows with the rows, and SMO's with their square.
-        survey = Survey(state) if len(state) > max(4000, 50 * self._rank()) else self._smo_alone()
+        state, survey = self._state, self._opening()
         # If the kernel values themselves are too coarse, only a linear kernel's features can help.
         if not self._is_settled(survey) and (not self._lost_in_rounding or self._rank() < math.inf):
             survey = self._alternate()
@@ -87,6 +95,33 @@ class Solver:
 
     def _objective(self) -> float:
         return self._state.objective(self._problem.target)
+
+    def _opening(self) -> Survey:
+        """Try the method that is fastest if all goes well."""
+        state, linear = self._state, self._source.exact
+        if isinstance(linear, LinearGram) and self._suits_coordinate_descent(linear):
+            survey = self._coordinate_descent(linear.subset(self._problem.rows))
+            # Where it crawls SMO would too, so Newton's method comes next if it has room.
+            needs_smo = not self._is_settled(survey) and self._rank() == math.inf
+            return self._smo_alone() if needs_smo else survey
+        # Many rows of low rank: Newton's time grows with the rows, and SMO's with their square.
+        return Survey(state) if len(state) > max(4000, 50 * self._rank()) else self._smo_alone()
+
+    def _suits_coordinate_descent(self, linear: LinearGram) -> bool:
+        if self._source.small or len(self._state.groups()) > 1 or linear.features < _WIDE:
+            return False
+        is_dense = isinstance(linear.operands.x, np.ndarray)
+        return not is_dense or len(self._state) * linear.features >= _MANY_VALUES
+
+    def _coordinate_descent(self, gram: LinearGram) -> Survey:
+        from kernelflow_ml.smo.coordinates import CoordinateDescent
+
+        diagonal = self._source.diagonal[self._problem.rows]
+        descent = CoordinateDescent(self._state, gram, diagonal, self._aim)
+        # The more features, the dearer are the methods that would take over.
+        descent.run(min(gram.features / 20, 200), self._allowance.steps)
+        self.steps += descent.sweeps
+        return self._audit.check()
 
     def _smo_alone(self) -> Survey:
         """SMO, continued if the check finds that rounding hid a violation."""
@@ -160,5 +195,6 @@ class Solver:
 
     def _rank(self) -> float:
         """The number of a linear kernel's features, if Newton's method has room for them."""
-        rank = self._gram.features if isinstance(self._gram, LinearGram) else math.inf
+        gram = self._source.exact
+        rank = gram.features if isinstance(gram, LinearGram) else math.inf
         return rank if rank <= self._allowance.newton_rows else math.inf
