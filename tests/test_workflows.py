@@ -7,7 +7,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
 import kernelflow
-from tests.support import IRIS_WORKFLOW, WORKFLOWS
+from tests.support import IRIS_WORKFLOW, WORKFLOWS, command
 
 CHURN = WORKFLOWS / "churn.yaml"
 SEARCHES = [WORKFLOWS / "spam_tuning.yaml", WORKFLOWS / "spam_loops.yaml"]
@@ -68,6 +68,12 @@ def test_penguins_are_all_scored_by_cross_validation(examples):
     metrics = kernelflow.load(examples / "penguins.yaml").run()["score"].metrics
     assert (metrics["rows"], metrics["missing"]) == (344, 0)
     assert metrics["accuracy"] > 0.97
+
+
+def test_a_study_of_texts_has_a_report(examples):
+    done = command("report", examples / "text_topics.yaml", "-o", examples / "report.html")
+    assert done.exit_code == 0
+    assert "3,060 terms from 1,000 texts" in (examples / "report.html").read_text(encoding="utf-8")
 
 
 def test_the_churn_study_finds_the_rule_that_made_its_data(examples):

@@ -31,5 +31,6 @@ TABLE = ROWS[["a", "b", "count", "class"]].assign(
     digits=ROWS["count"].astype(str),
     gappy=ROWS["b"].mask(ROWS.index % 7 == 0),
     day=np.datetime64("2024-02-20", "us") + ROWS["count"].to_numpy().astype("timedelta64[D]"),
+    remark=np.where(ROWS["b"] > 1, "Rather high, ", "not high: ") + ROWS["count"].astype(str) + "x",
     spelt=lambda table: table["day"].dt.strftime("%d.%m.%Y"),
 )

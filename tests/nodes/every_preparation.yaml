@@ -24,3 +24,7 @@ nodes:
   numbers: {type: category_to_number, inputs: {table: bins}, settings: {columns: [island, sex]}}
   grown: {type: smote, inputs: {table: numbers}, settings: {column: species}}
   earlier: {type: lag, inputs: {table: read}, settings: {columns: [body_mass_g, sex], lags: [1, 3], groups: [island]}}
+  definitions: {type: csv_reader, settings: {path: data/definitions.csv}}
+  few_definitions: {type: partitioner, inputs: {table: definitions}, settings: {fraction: 0.06}}
+  words: {type: text_vectorizer, inputs: {table: few_definitions.train}, settings: {column: definition}}
+  on_words: {type: svm_learner, inputs: {table: words}, settings: {kernel: linear}}

@@ -132,6 +132,56 @@ def test_other_formats_get_json_and_a_warning(tmp_path):
         assert [None if pd.isna(text) else json.loads(text) for text in frame["bag"]] == CELLS
 
 
+def test_a_script_reads_and_makes_vectors(tmp_path):
+    workflow = load_yaml(
+        tmp_path,
+        """
+        nodes:
+          read: {type: table_creator, settings: {columns: [n], rows: [[1]]}}
+          script:
+            type: python_script
+            inputs: {table: read}
+            settings:
+              code: |
+                import pandas as pd
+                output = table.assign(
+                    total=table["bag"].array.matrix.sum(axis=1),
+                    own=pd.array([{"n": n} for n in table["n"]], dtype="vector"),
+                )
+        """,
+    )
+    table = workflow.run(tables={"read": FRAME}, allow_scripts=True)["script"].outputs["table"]
+    assert cells_of(table.to_pandas()) == CELLS
+    assert not table.schema["bag"].prepared_by
+    assert table.column("total").tolist() == [-1.5, 0, 0, 1 / 3, -1.5]
+    assert cells_of(table.to_pandas(), "own")[:2] == [{}, {"n": 1}]
+
+
+def test_a_loop_pools_vectors_whose_dimensions_differ_by_fold(tmp_path):
+    workflow = load_yaml(
+        tmp_path,
+        """
+        nodes:
+          read: {type: table_creator, settings: {columns: [text, kind], rows: [[a, b]]}}
+          folds:
+            type: x_partitioner
+            inputs: {table: read}
+            settings: {folds: 2, sampling: linear}
+          words:
+            type: text_vectorizer
+            inputs: {table: folds.train}
+            settings: {column: text, weighting: counts, norm: none}
+          apply: {type: apply, inputs: {model: words.model, table: folds.test}}
+          learn: {type: svm_learner, inputs: {table: words}}
+          predict: {type: predictor, inputs: {model: learn, table: apply}}
+          pool: {type: x_aggregator, inputs: {table: predict}}
+        """,
+    )
+    rows = pd.DataFrame({"text": ["aa zz", "yy", "zz zz", "bb yy"], "kind": list("pqpq")})
+    pooled = workflow.run(tables={"read": rows})["pool"].outputs["table"].to_pandas().sort_index()
+    assert cells_of(pooled, "text (vector)") == [{"zz": 1}, {"yy": 1}, {"zz": 2}, {"yy": 1}]
+
+
 def test_a_node_that_picks_numbers_says_that_it_passes_over_vectors(tmp_path):
     workflow = load_yaml(
         tmp_path,

@@ -129,7 +129,7 @@ def _refuse_vectors(schema: Schema, features: Iterable[str]) -> None:
         if name in schema and schema[name].type is ColumnType.VECTOR:
             raise NodeError(
                 f"Column '{name}' holds vectors, which this node cannot learn from. Use an SVM "
-                "learner, or set 'features' to other columns.",
+                "or another kernel method, or set 'features' to other columns.",
                 "features",
             )
 

@@ -169,6 +169,8 @@ class Schema:
     def sparse_hint(self, name: str) -> str | None:
         """Why a column may be absent: a sparse file shows only the features that it uses."""
         number = name.removeprefix("x")
+        if number.isdecimal() and "x" in self.names(ColumnType.VECTOR):
+            return "It has them as one vector: turn 'vector' off in its LIBSVM Reader."
         if name[:1] != "x" or not number.isdecimal() or "x1" not in self or "label" not in self:
             return None
         if number == "0":

@@ -87,7 +87,7 @@ def fit_glms(
     require_mercer(kernel, "αᵀKα can be negative, and the fit has no minimum")
     is_plain = isinstance(kernel, Linear) and isinstance(family, Logistic)
     other = "the Logistic Regression node" if is_plain else "an SVM"
-    require_matrices(resources, len(x), 2, f"use {other}, which does not need it")
+    require_matrices(resources, x.shape[0], 2, f"use {other}, which does not need it")
     with algebra_team(resources) as team:
         gram = gram_matrix(kernel, x, team, 0.1)
         return [_newton(gram, y, family, regularization, team, 0.9 / len(targets)) for y in targets]

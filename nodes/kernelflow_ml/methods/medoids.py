@@ -40,20 +40,20 @@ def fit_medoids(
     Of rows that would serve equally well, that with the lowest rank does.
     """
     require_distances(kernel)
-    require_matrices(resources, len(x), 1)
+    require_matrices(resources, x.shape[0], 1)
     order = np.argsort(ranks, kind="stable")
     with assemble(resources) as team:
         medoids = np.sort(order[_find(kernel, x[order], count, team)])
-        centres, bands = x[medoids], spans(len(x), TILE)
+        centres, bands = x[medoids], spans(x.shape[0], TILE)
         codes = np.concatenate([nearest(kernel, x[b], centres, 1, team).argmax(1) for b in bands])
         distances = kernel_values(partial(_distances, kernel), centres, x, team)
-    return Clustering(medoids, codes, distances[codes, np.arange(len(x))])
+    return Clustering(medoids, codes, distances[codes, np.arange(x.shape[0])])
 
 
 def _find(kernel: Kernel, x: Floats, count: int, team: Team) -> Indices:
     distances = gram_matrix(partial(_distances, kernel), x, team, 0.4)
     found = _improve(distances, _choose(distances, count, team, 0.3), team)
-    sample = x[:: len(x) // TILE + 1]
+    sample = x[:: x.shape[0] // TILE + 1]
     if np.median(remoteness(kernel, sample, x[found]).min(axis=1)) < _OUT_OF_SIGHT:
         return found
     # Most choices cost the same, and the first has won. Start again from the medoids by a distance

@@ -24,14 +24,14 @@ def neighbour_votes(
 
     Rows that are equally near share the last places, so that their order does not matter.
     """
-    votes = np.zeros((len(new), codes.max() + 1))
+    votes = np.zeros((new.shape[0], codes.max() + 1))
     with assemble(resources) as team:
 
         def vote(span: slice) -> None:
             shares = nearest(kernel, new[span], x, count, team)
             rows, neighbours = shares.nonzero()
             np.add.at(votes[span], (rows, codes[neighbours]), shares[rows, neighbours])
-            team.advance((span.stop - span.start) / len(new))
+            team.advance((span.stop - span.start) / new.shape[0])
 
-        team.map(vote, spans(len(new), min(_VALUES_AT_ONCE // len(x) + 1, TILE)))
+        team.map(vote, spans(new.shape[0], min(_VALUES_AT_ONCE // x.shape[0] + 1, TILE)))
     return (votes / count).round(14)  # Equal votes stay equal, whatever shares they came in.

@@ -37,22 +37,22 @@ def fit_components(
     """The `count` largest. Each has the sign that makes its most extreme training row positive."""
     from scipy.linalg import eigh
 
-    require_matrices(resources, len(x), 2 if count < len(x) // 2 else 3)
-    wanted = min(count + 1, len(x))
+    require_matrices(resources, x.shape[0], 2 if count < x.shape[0] // 2 else 3)
+    wanted = min(count + 1, x.shape[0])
     with algebra_team(resources) as team:
         gram = gram_matrix(kernel, x, team, 0.3)
         size = np.array([max(gram.max(), -gram.min())])
-        means = gram.mean(axis=0) if center else np.zeros(len(x))
+        means = gram.mean(axis=0) if center else np.zeros(x.shape[0])
         gram -= means
         gram -= (means - means.mean())[:, None]
         trace = float(gram.trace())
-        values, vectors = eigh(gram, subset_by_index=(len(x) - wanted, len(x) - 1))
+        values, vectors = eigh(gram, subset_by_index=(x.shape[0] - wanted, x.shape[0] - 1))
         if len(values) < wanted:  # LAPACK can miss part of a cluster of equal ones.
             values, vectors = eigh(gram.T, overwrite_a=True)
     as_next = np.append(np.diff(values)[::-1] <= 1e-9 * np.abs(values[:0:-1]), False)[:count]
     is_arbitrary = as_next | np.append(False, as_next[:-1])
     values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
-    found = int((values > rounding_level(np.append(values, size), len(x))).sum())
+    found = int((values > rounding_level(np.append(values, size), x.shape[0])).sum())
     if found < count:
         raise FitError(
             f"Each component needs a positive eigenvalue, and the Gram matrix has only {found}. "

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices
+from kernelflow_ml.arrays import Floats, Indices, as_dense
 from kernelflow_ml.gram.evaluator import require_finite
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.methods.whole_gram import kernel_values, one_vs_rest
@@ -45,7 +45,7 @@ class _Primal(_Form):
         return self._x[rows] @ self._weights
 
     def add(self, row: int, sign: float) -> None:
-        self._weights += sign * self._x[row]
+        self._weights += sign * as_dense(self._x[row : row + 1])[0]
 
 
 class _Dual(_Form):
@@ -72,7 +72,7 @@ def fit_perceptrons(
     targets = one_vs_rest(codes)
     with assemble(resources) as team:
 
-        @lru_cache(maxsize=max(resources.memory_bytes // (8 * len(x)), 1))
+        @lru_cache(maxsize=max(resources.memory_bytes // (8 * x.shape[0]), 1))
         def gram_row(row: int) -> Floats:
             values: Floats = kernel_values(kernel, x[row : row + 1], x, team)[0]
             return values
@@ -82,7 +82,7 @@ def fit_perceptrons(
 
         squares = np.abs(kernel.diagonal(x))
         require_finite(squares)
-        forms = (_Primal(x) if primal else _Dual(gram_row, len(x)) for _ in targets)
+        forms = (_Primal(x) if primal else _Dual(gram_row, x.shape[0]) for _ in targets)
         return [
             _train(form, y, float(squares.max()), max_epochs, report)
             for form, y in zip(forms, targets, strict=True)

@@ -31,7 +31,9 @@ def fit_ridge(
     from scipy.linalg import cho_solve
 
     mercer = kernel.is_positive_semidefinite
-    require_matrices(resources, len(x), 1 if mercer else 2, "use the SVR Learner, which does not")
+    require_matrices(
+        resources, x.shape[0], 1 if mercer else 2, "use the SVR Learner, which does not"
+    )
     with algebra_team(resources) as team:
         system = _system(kernel, x, regularization, team, 0.5)
         if mercer:
@@ -56,8 +58,8 @@ def kriging_deviations(
     """√(K(z, z) − kᵀ (K + λI)⁻¹ k) for each new row z, where k = K(x, z)."""
     from scipy.linalg import solve_triangular
 
-    require_matrices(resources, len(x), 1)
-    deviations = np.empty(len(new))
+    require_matrices(resources, x.shape[0], 1)
+    deviations = np.empty(new.shape[0])
     with algebra_team(resources) as team:
         factor = _factor(_system(kernel, x, regularization, team, 0.2))
 
@@ -68,9 +70,9 @@ def kriging_deviations(
                 variances = kernel.diagonal(new[span]) - explained.sum(axis=0)
             require_finite(variances)
             deviations[span] = np.sqrt(np.maximum(variances, 0))
-            team.advance(0.8 * len(variances) / len(new))
+            team.advance(0.8 * len(variances) / new.shape[0])
 
-        team.map(fill, spans(len(new), TILE))
+        team.map(fill, spans(new.shape[0], TILE))
     return deviations
 
 

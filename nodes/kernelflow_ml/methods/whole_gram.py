@@ -53,8 +53,8 @@ def algebra_team(resources: Resources) -> Iterator[Team]:
 
 def kernel_values(kernel: Pairwise, x: Floats, z: Floats, team: Team) -> Floats:
     """K(x[i], z[j]) for a few x and many z, with a chance to cancel between tiles."""
-    values = np.empty((len(x), len(z)))
-    for span in spans(len(z), TILE * max(TILE // max(len(x), 1), 1)):
+    values = np.empty((x.shape[0], z.shape[0]))
+    for span in spans(z.shape[0], TILE * max(TILE // max(x.shape[0], 1), 1)):
         team.checkpoint()
         values[:, span] = kernel(x, z[span])
     require_finite(values)
@@ -63,8 +63,8 @@ def kernel_values(kernel: Pairwise, x: Floats, z: Floats, team: Team) -> Floats:
 
 def gram_matrix(kernel: Pairwise, x: Floats, team: Team, share: float) -> Floats:
     """The exactly symmetric matrix K(x[i], x[j]), as a `share` of the progress."""
-    gram = np.empty((len(x), len(x)))
-    bands = spans(len(x), TILE)
+    gram = np.empty((x.shape[0], x.shape[0]))
+    bands = spans(x.shape[0], TILE)
 
     def fill(band: slice) -> None:
         values = kernel_values(kernel, x[band], x[: band.stop], team)
@@ -80,7 +80,7 @@ def eigenvalues_of(kernel: Kernel, x: Floats, resources: Resources) -> tuple[Flo
     """The Gram matrix, and its eigenvalues from the largest down."""
     from scipy.linalg import eigvalsh
 
-    require_matrices(resources, len(x), 2)
+    require_matrices(resources, x.shape[0], 2)
     with algebra_team(resources) as team:
         gram = gram_matrix(kernel, x, team, 0.3)
         return gram, eigvalsh(gram, check_finite=False)[::-1].astype(np.float64)

@@ -158,7 +158,7 @@ class WrappedSvm(PredictiveModel):
         kind = saved_value(state, "svm_kind", str)
         require_consistent("svm_kind", kind in _KINDS)
         svm = _KINDS[kind].from_state(state)
-        require_consistent("features", not svm.spec.text_features)
+        require_consistent("features", not (svm.spec.text_features or svm.basis.rows.vectors))
         return cls(svm.spec, svm, **given)
 
 

@@ -90,7 +90,13 @@ class PartialDependence(Node):
     )
 
     def configure(self, model: PredictiveSpec, table: Schema) -> Specs:
-        explained_features(model, table, self.features)
+        for name in explained_features(model, table, self.features):
+            if name in table and table[name].type is ColumnType.VECTOR:
+                raise NodeError(
+                    f"Column '{name}' holds vectors, which cannot be laid along an axis. Set "
+                    "'features' to other columns, or see a linear SVM's 'weights'.",
+                    "features",
+                )
         if self.positive_class is not None and not model.classifies:
             message = "The model predicts numbers, not classes. Remove 'positive_class'."
             raise NodeError(message, "positive_class")

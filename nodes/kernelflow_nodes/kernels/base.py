@@ -2,11 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from kernelflow.extend import ColumnType, NodeError, Schema, Variant, listing
-from kernelflow.extend.provisional import SavedState
+from kernelflow.extend.provisional import NUMBERS_AND_VECTORS, SavedState
 from kernelflow_ml.kernel_families.composed import Bound as Bound
 from kernelflow_ml.resources import Resources
 from kernelflow_nodes.kernels.rows import FeatureRows
@@ -23,6 +23,8 @@ class AvailableColumns:
     schema: Schema
     features: tuple[str, ...]
     target: str | None
+    # Whether the kernel that asks can take a vector column among its numbers.
+    allows_vectors: bool = True
 
     def numbers(self, chosen: tuple[str, ...] | None, at: str) -> tuple[str, ...]:
         if chosen is None and not self.features:
@@ -32,12 +34,25 @@ class AvailableColumns:
                 "features",
             )
         for name in chosen or ():
-            self._check(name, ColumnType.NUMBER, at)
-        return tuple(dict.fromkeys(chosen)) if chosen else self.features
+            self._check(name, at, *NUMBERS_AND_VECTORS)
+        names = tuple(dict.fromkeys(chosen)) if chosen else self.features
+        if not self.allows_vectors and (
+            refused := [name for name in self.schema.names(ColumnType.VECTOR) if name in names]
+        ):
+            raise NodeError(
+                f"Column '{refused[0]}' holds vectors, which this kernel cannot take. Use the "
+                "linear, polynomial, RBF or hypertangent kernel by itself, or set 'features' to "
+                "other columns.",
+                at.removesuffix(".columns"),
+            )
+        return names
+
+    def without_vectors(self) -> Self:
+        return replace(self, allows_vectors=False)
 
     def text(self, chosen: str | None, at: str, besides: str | None = None) -> str:
         if chosen is not None:
-            self._check(chosen, ColumnType.TEXT, at)
+            self._check(chosen, at, ColumnType.TEXT)
             return chosen
         names = [
             name
@@ -55,8 +70,8 @@ class AvailableColumns:
             raise NodeError(f"Set '{at}' to the column to read: one of {listing(names)}.", at)
         return names[0]
 
-    def _check(self, name: str, kind: ColumnType, at: str) -> None:
-        self.schema.require(name, kind, setting=at)
+    def _check(self, name: str, at: str, *types: ColumnType) -> None:
+        self.schema.require(name, *types, setting=at)
         if name == self.target:
             raise NodeError(f"'{name}' is the target, so the kernel cannot read it.", at)
 

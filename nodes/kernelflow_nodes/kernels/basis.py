@@ -49,10 +49,10 @@ class Basis:
     @classmethod
     def from_state(cls, state: SavedState, features: Sequence[str]) -> Self:
         rows, written = FeatureRows.from_state(state, features), saved_value(state, "kernel", dict)
+        schema = Schema(tuple(Column(name, rows.type_of(name)) for name in features))
+        available = AvailableColumns(schema, rows.names, None)
+        # To a kernel, a vector is just more numbers.
         kinds = {n: ColumnType.TEXT if n in rows.texts else ColumnType.NUMBER for n in features}
-        available = AvailableColumns(
-            Schema(tuple(map(Column, kinds, kinds.values()))), rows.names, None
-        )
         try:
             kernel = Multiple.model_validate({"kernel": written}).kernel.placed(available, "kernel")
             # A setting that the file lacks must not quietly take its default.

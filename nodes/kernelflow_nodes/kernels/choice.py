@@ -36,6 +36,7 @@ class Combination(KernelSettings):
     )
 
     def placed(self, available: AvailableColumns, at: str) -> Self:
+        available = available.without_vectors()
         parts = [part.placed(available, f"{at}.parts.{n}") for n, part in enumerate(self.parts)]
         return self.model_copy(update={"parts": tuple(parts)})
 
@@ -97,7 +98,8 @@ class Multiple(KernelSettings):
     kernel: "KernelChoice" = Rbf()
 
     def placed(self, available: AvailableColumns, at: str) -> Self:
-        return self.model_copy(update={"kernel": self.kernel.placed(available, f"{at}.kernel")})
+        kernel = self.kernel.placed(available.without_vectors(), f"{at}.kernel")
+        return self.model_copy(update={"kernel": kernel})
 
     def reads(self) -> dict[str, ColumnType]:
         return self.kernel.reads()

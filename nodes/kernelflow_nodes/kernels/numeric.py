@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -24,6 +24,9 @@ from kernelflow_nodes.kernels.rows import FeatureRows
 
 
 class OnNumbers(KernelSettings):
+    # Whether its function takes sparse rows, so that it can read a vector column.
+    takes_vectors: ClassVar[bool] = False
+
     columns: Annotated[
         tuple[str, ...] | None,
         ColumnOf(types=(ColumnType.NUMBER,)),
@@ -32,6 +35,7 @@ class OnNumbers(KernelSettings):
     ] = Field(default=None, min_length=1, description="The columns that this part reads.")
 
     def placed(self, available: AvailableColumns, at: str) -> Self:
+        available = available if self.takes_vectors else available.without_vectors()
         return self.model_copy(update={"columns": available.numbers(self.columns, f"{at}.columns")})
 
     def reads(self) -> dict[str, ColumnType]:
@@ -55,13 +59,15 @@ class OnVectors(OnNumbers):
     def bind(
         self, learnt: Learnt, known: FeatureRows, new: FeatureRows, resources: Resources
     ) -> Bound:
-        return Bound(self.function(), known.numbers(self.columns), new.numbers(self.columns))
+        both: Any = (rows.matrix(self.columns) for rows in known.aligned_with(new))
+        return Bound(self.function(), *both)
 
 
 class Linear(OnVectors):
     """K(x, z) = x·z"""
 
     title: ClassVar[str] = "Linear"
+    takes_vectors: ClassVar[bool] = True
     type: Literal["linear"] = "linear"
 
     def function(self) -> kernels.Kernel:
@@ -72,6 +78,7 @@ class Polynomial(OnVectors):
     """K(x, z) = (gamma · x·z + bias) ^ power"""
 
     title: ClassVar[str] = "Polynomial"
+    takes_vectors: ClassVar[bool] = True
     type: Literal["polynomial"] = "polynomial"
     power: Annotated[float, Tunable(2, 4, steps=3)] = Field(
         default=2, gt=0, description="The degree; 1 gives a straight boundary."
@@ -91,6 +98,7 @@ class Rbf(OnVectors):
     """K(x, z) = exp(−gamma ‖x − z‖²), where gamma = 1 / (2 sigma²)"""
 
     title: ClassVar[str] = "RBF"
+    takes_vectors: ClassVar[bool] = True
     by_distance: ClassVar[bool] = True
     type: Literal["rbf"] = "rbf"
     sigma: Annotated[float | None, Automatic("from the data"), Slider(0.03, 30, log=True)] = Field(
@@ -117,7 +125,7 @@ class Rbf(OnVectors):
         return not self._gamma
 
     def fit(self, rows: FeatureRows, resources: Resources) -> tuple[Self, Learnt]:
-        gamma = self._gamma or kernels.default_gamma(rows.numbers(self.columns), rows.weights)
+        gamma = self._gamma or kernels.default_gamma(rows.matrix(self.columns), rows.weights)
         return self.model_copy(update={"sigma": None, "gamma": gamma}), {}
 
     def restore(self, saved: SavedState, known: FeatureRows) -> Learnt:
@@ -145,6 +153,7 @@ class Hypertangent(OnVectors):
     """K(x, z) = tanh(kappa · x·z + delta)"""
 
     title: ClassVar[str] = "Hypertangent"
+    takes_vectors: ClassVar[bool] = True
     type: Literal["hypertangent"] = "hypertangent"
     kappa: Annotated[float, Slider(0.001, 10, log=True)] = Field(
         default=0.1, description="The scale of the inner product."

@@ -57,10 +57,11 @@ def _overlooks(kernel: OnVectors, x: Floats) -> bool:
 def warn_of_narrow_kernel(context: Context, x: Floats, support_count: int, kernel: Kernel) -> None:
     """A Gram matrix that is nearly diagonal fits the training rows and predicts nothing."""
     has_no_width = isinstance(kernel, Linear | Polynomial | Hypertangent)
-    if has_no_width or support_count < len(x) / 2 or len(x) < 10:
+    count = x.shape[0]
+    if has_no_width or support_count < count / 2 or count < 10:
         return
-    probes = np.linspace(0, len(x) - 1, min(len(x), 20), dtype=int)
-    pairs = ((x[probes], x[span]) for span in spans(min(len(x), 100_000), _ROWS_SAMPLED))
+    probes = np.linspace(0, count - 1, min(count, 20), dtype=int)
+    pairs = ((x[probes], x[span]) for span in spans(min(count, 100_000), _ROWS_SAMPLED))
     likeness = np.hstack([cosines(kernel(*pair), *map(kernel.diagonal, pair)) for pair in pairs])
     # Leave out each probe itself, and its duplicates.
     nearest = np.where(likeness > 1 - 1e-9, 0, likeness).max(axis=1)

@@ -1,7 +1,8 @@
 """The base of the learners that have a kernel."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from itertools import compress
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from kernelflow_nodes.kernels.numeric import OnNumbers, OnVectors, Rbf
 from kernelflow_nodes.kernels.rows import FeatureRows
 from kernelflow_nodes.modelling.advice import warn_of_narrow_kernel, warn_of_scale
 from kernelflow_nodes.modelling.resources import MemoryMb, as_node_errors, resources_of
+
+# Numbers that are this many times as large as a vector is long leave it no say.
+_DOMINANT = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +44,8 @@ class FittedKernel:
     basis: Basis
     # The kernel and the rows as the mathematics takes them.
     function: Kernel
-    x: Floats
+    # Sparse if they have a vector column.
+    x: Any
     resources: Resources
 
     @classmethod
@@ -61,7 +66,7 @@ class FittedKernel:
         return cls(basis, function, x, resources)
 
     def warn_if_narrow(self, context: Context, rows_kept: int | None = None) -> None:
-        kept = len(self.x) if rows_kept is None else rows_kept
+        kept = len(self.basis.rows) if rows_kept is None else rows_kept
         warn_of_narrow_kernel(context, self.x, kept, self.function)
 
 
@@ -106,6 +111,25 @@ def _review_values(context: Context, rows: FeatureRows, roles: KernelRoles) -> N
                 f"Every training row has the same value in {listing(rows.names)}, so there is "
                 "nothing to learn from that. Check 'features', and how the rows were filtered."
             )
+    if rows.vectors:
+        _review_vectors(context, rows)
+        return
     for leaf in roles.kernel.leaves():
         if isinstance(leaf, OnVectors):
             warn_of_scale(context, rows.numbers(leaf.columns), leaf)
+
+
+def _review_vectors(context: Context, rows: FeatureRows) -> None:
+    values = {name: own.matrix.data for name, own in rows.vectors.items()}
+    if blank := [name for name, own in values.items() if not len(own)]:
+        raise NodeError(
+            f"Every training row has only zeros in {listing(blank)}, so there is nothing to learn "
+            "from that. Check the node that made it, or leave it out of 'features'."
+        )
+    length = np.sqrt(sum(own @ own for own in values.values()) / len(rows))
+    sizes = np.sqrt((rows.values**2).mean(axis=0))
+    if large := list(compress(rows.names, sizes > _DOMINANT * length)):
+        context.warn(
+            f"The values of {listing(large)} are far larger than the vectors of {listing(values)}, "
+            "which drowns those out and slows the fit. Put a Normalizer before this node."
+        )

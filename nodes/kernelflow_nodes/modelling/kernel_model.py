@@ -3,13 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from kernelflow.extend import (
+    ColumnType,
     Context,
     Predictions,
     PredictiveModel,
@@ -20,10 +22,12 @@ from kernelflow.extend import (
     unique_name,
 )
 from kernelflow.extend.provisional import (
+    NUMBERS_AND_VECTORS,
     SAVED_APART,
     Labels,
     PredictiveSpec,
     SavedState,
+    VectorArray,
     label_type,
     require_consistent,
     saved_integers,
@@ -69,6 +73,7 @@ class KernelModel(PredictiveModel):
 
     # What it calls each of those rows.
     row_noun: ClassVar[str] = "row"
+    feature_types: ClassVar[tuple[ColumnType, ...]] = NUMBERS_AND_VECTORS
 
     basis: Basis = field(metadata=SAVED_APART)
 
@@ -99,7 +104,7 @@ class KernelModel(PredictiveModel):
         basis = Basis.from_state(state, features)
         has_classes = cls.classifies and not cls.own_target
         types = (
-            ["text" if name in basis.rows.texts else "number" for name in features],
+            [basis.rows.type_of(name).value for name in features],
             label_type(saved_value(state, "classes", Labels)) if has_classes else "number",
         )
         state = {**state, **dict(zip(_TYPES, types, strict=True))}
@@ -116,6 +121,8 @@ class KernelModel(PredictiveModel):
             **self.facts(),
             "Features": f"{len(self.spec.features):,}",
         }
+        if vectors := self.basis.rows.vectors.values():
+            facts["Dimensions of vectors"] = f"{sum(len(own.dimensions) for own in vectors):,}"
         return Summary(f"{self.title}, {counted(len(self.row_ids), self.row_noun)}", facts)
 
 
@@ -141,18 +148,24 @@ class MachineModel(KernelModel):
         return super().nbytes + 2 * self.coefficients.data.nbytes
 
     def bind(self, query: Query) -> tuple[Machines, Floats]:
-        """The machines and the new rows, in the same terms."""
-        kernel, vectors, x = self.basis.bind(query.rows, query.resources)
-        return Machines(kernel, vectors, self.coefficients, self.biases), x
+        """Machines that decide as these do, and the new rows in the same terms."""
+        basis, coefficients = self.basis, self.coefficients
+        if basis.rows.vectors and isinstance(basis.kernel, Linear) and self.linear_weights:
+            # Its weights are each machine's only vector, and need not be summed for every call.
+            basis, each = replace(basis, rows=self.linear_weights), np.arange(len(self.biases) + 1)
+            coefficients = SparseRows(each, each[:-1], np.ones(len(self.biases)))
+        kernel, vectors, x = basis.bind(query.rows, query.resources)
+        return Machines(kernel, vectors, coefficients, self.biases), x
 
     def decisions(self, query: Query) -> Floats:
         """A row for each machine, with its value for each new row."""
         machines, x = self.bind(query)
         return machines.decide(x, query.resources).T
 
-    def linear_weights(self) -> Floats | None:
-        """Each machine's slope along each feature, if the kernel makes it a straight function."""
-        kernel, rows = self.basis.kernel, self.basis.rows.values
+    @cached_property
+    def linear_weights(self) -> FeatureRows | None:
+        """A row of slopes for each machine, if the kernel makes it a straight function."""
+        kernel, rows = self.basis.kernel, self.basis.rows
         if isinstance(kernel, Polynomial) and kernel.power == 1:
             factor = kernel.gamma
         elif isinstance(kernel, Linear):
@@ -160,7 +173,14 @@ class MachineModel(KernelModel):
         else:
             return None
         by_machine = map(self.coefficients.row, range(len(self.biases)))
-        return factor * np.array([values @ rows[own] for own, values in by_machine])
+        slopes = factor * np.array([values @ rows.values[own] for own, values in by_machine])
+        vectors = {
+            name: VectorArray(
+                factor * self.coefficients.to_scipy(len(rows)) @ own.matrix, own.dimensions
+            )
+            for name, own in rows.vectors.items()
+        }
+        return FeatureRows(np.arange(len(slopes)), rows.names, slopes, {}, None, vectors)
 
     def to_state(self) -> dict[str, Any]:
         return super().to_state() | {
@@ -199,8 +219,8 @@ class MachineModel(KernelModel):
             facts["Converged"] = "yes" if converged else "no"
         rows = self.basis.rows.to_pandas()
         by_machine = list(map(self.coefficients.row, range(len(names))))
-        if (weights := self.linear_weights()) is not None:
-            tables["Weights"] = _headed("Machine", names, pd.DataFrame(weights, None, rows.columns))
+        if self.linear_weights:
+            tables["Weights"] = _headed("Machine", names, self.linear_weights.to_pandas())
         if len(names) <= _MAX_MACHINE_TABLES:
             for name, (own, values) in zip(names, by_machine, strict=True):
                 tables[unique_name(name, tables)] = _headed("Coefficient", values, rows.iloc[own])

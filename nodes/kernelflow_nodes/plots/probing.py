@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from kernelflow.extend import (
+    ColumnType,
     Context,
     NodeError,
     PredictiveModel,
@@ -51,6 +52,11 @@ def check_features(model: PredictiveSpec, table: Schema) -> None:
 
 def require_numeric_features(model: PredictiveSpec) -> None:
     """Only numbers have values in between, through which a slice could run."""
+    if vectors := Schema(model.columns).names(ColumnType.VECTOR):
+        raise NodeError(
+            f"The model reads the vectors of {listing(vectors)}, which cannot be laid along an "
+            "axis. With a linear kernel, see the learner's 'weights' instead."
+        )
     if others := model.text_features:
         raise NodeError(
             f"The model reads {listing(others)}, which cannot be laid along an axis. To see such "
@@ -149,7 +155,8 @@ def support_mask(model: PredictiveModel, table: Table) -> NDArray[np.bool_]:
     places = pd.Index(model.row_ids).get_indexer(pd.Index(table.row_ids))
     mask: NDArray[np.bool_] = places >= 0
     # A row from another source may have the same id.
-    names = [name for name in model.spec.features if name not in model.spec.text_features]
-    vectors = model.basis.rows.numbers(tuple(names))[places[mask]]
-    mask[mask] = np.isclose(table.numbers(names)[mask], vectors).all(axis=1)
+    own = model.basis.rows
+    mask[mask] = np.isclose(table.numbers(own.names)[mask], own.values[places[mask]]).all(axis=1)
+    for name, vectors in own.vectors.items():
+        mask[mask] = table.vectors(name)[mask] == vectors[places[mask]]
     return mask

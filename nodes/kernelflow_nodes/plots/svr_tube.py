@@ -108,7 +108,7 @@ class SvrTube(Node):
         predicted = probing.predict(context, model, drawn)[0]
         prediction = unique_name(str(predicted.name), drawn.schema)
         drawn = drawn.with_columns({prediction: predicted})
-        alone = len(features) == 1 and not model.spec.text_features
+        alone = len(features) == 1 and table.schema[features[0]].type is ColumnType.NUMBER
         x = self.x or (features[0] if alone else prediction)
         along = fitted = probing.span(floats(drawn, x), _STEPS, _PADDING)
         note = []

@@ -71,6 +71,25 @@ def test_without_a_result_the_columns_are_shown_and_a_run_is_offered(show, qtbot
         QTest.mouseClick(panel.page.execute_button, LEFT)
 
 
+def test_vectors_are_shown_briefly_searched_measured_and_copied_in_full(show, qtbot):
+    cells = [{"tea": 0.25, "hot": 2, "milk": 0.5, "cup": 1 / 3}, None, {"tea": 1}]
+    browser = show("read").page.browser
+    browser.show_table(Table(pd.DataFrame({"bag": pd.array(cells, "vector")})), "bags")
+    shown = [browser.grid.cells.index(row, 0).data() for row in range(3)]
+    assert shown == ["{hot: 2, milk: 0.5, cup: 0.333, +1 more}", "missing", "{tea: 1}"]
+    (found,) = table_statistics(browser.grid.cells.table)
+    assert found.figures == {"Missing": 1, "Distinct": 2, "Commonest": "tea (2)"}
+    QTest.keyClicks(browser.filter, "bag: milk")
+    qtbot.waitUntil(lambda: browser.extent.text() == "1 of 3 rows")
+    QTest.keyClick(browser.grid, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    qtbot.waitUntil(
+        lambda: '{"cup": 0.3333333333333333, "hot": 2' in QApplication.clipboard().text()
+    )
+    for query in (RowQuery("bag > 1"), RowQuery(sort_by="bag")):
+        with pytest.raises(NodeError, match="'bag' holds vectors"):
+            query.positions(browser.grid.cells.table)
+
+
 @pytest.mark.parametrize(
     ("text", "rows"),
     [

@@ -7,3 +7,4 @@ steps:
   - [binner, {columns: [a], method: quantiles, naming: numbers}, ["a (binned)", b]]
   - [category_to_number, {columns: [size]}, ["size (to number)", b]]
   - [smote, {column: size}, [a, b]]
+  - [text_vectorizer, {column: remark, longest_ngram: 2}, ["remark (vector)", a]]

@@ -1,6 +1,7 @@
 """The LIBSVM Reader and LIBSVM Writer nodes."""
 
 import gzip
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
@@ -33,22 +34,31 @@ from kernelflow.extend import (
     listing,
 )
 from kernelflow.extend.provisional import (
+    NUMBERS_AND_VECTORS,
     ReadsFiles,
     codes_of,
+    computable_vectors,
     distinct_labels,
     finite_numbers,
     replacing,
     some_rows,
 )
-from kernelflow_ml.arrays import Floats
+from kernelflow_ml.arrays import Floats, Indices, Sparse, as_sparse
 from kernelflow_nodes.exchange.foreign_models import numbered_features
-from kernelflow_nodes.exchange.libsvm.sparse_text import format_line, parse_lines, read_lines
+from kernelflow_nodes.exchange.libsvm.sparse_text import (
+    MAX_INDEX,
+    SparseLines,
+    format_lines,
+    parse_lines,
+    read_lines,
+)
 from kernelflow_nodes.files.reading.number_styles import exact_numbers
 from kernelflow_nodes.files.reading.text_file import check_start
 from kernelflow_nodes.files.sizes import MAX_FEATURES, check_size
 from kernelflow_nodes.files.table_reader import PATH_HELP, TableReader
 
-LABEL, QUERY = "label", "qid"
+LABEL, QUERY, VECTOR = "label", "qid", "x"
+_AS_VECTOR = "For more, set 'vector: true', which stores no zeros."
 _SUFFIXES = (".libsvm", ".svm", ".svmlight")
 
 
@@ -57,7 +67,7 @@ class LibsvmReader(TableReader):
 
     A line such as `1 3:0.5 7:2` is a row. The columns are `x1`, `x2`, … and `label`, and a feature
     that a line leaves out is 0. The label is a number, so give a learner `target: label`. Whatever
-    follows a # is a comment.
+    follows a # is a comment. For many features that are mostly 0, turn on `vector`.
     """
 
     info = NodeInfo(
@@ -65,6 +75,10 @@ class LibsvmReader(TableReader):
     )
 
     path: Annotated[Path, ReadsFiles(_SUFFIXES)] = Field(description=PATH_HELP)
+    vector: bool = Field(
+        default=False,
+        description="Give one vector column, x, which stores no zeros. The SVM learners take it.",
+    )
     last_feature: Annotated[int | None, Automatic("the highest in the file")] = Field(
         default=None,
         ge=1,
@@ -85,13 +99,17 @@ class LibsvmReader(TableReader):
 
     def schema_of(self, path: Path) -> Schema:
         names = [QUERY, LABEL] if self.query_ids else [LABEL]
-        return Schema(tuple(Column(name, ColumnType.NUMBER) for name in names), complete=False)
+        columns = tuple(Column(name, ColumnType.NUMBER) for name in names)
+        if self.vector:
+            return Schema((Column(VECTOR, ColumnType.VECTOR), *columns))
+        return Schema(columns, complete=False)
 
     def read(self, context: Context, path: Path) -> Table:
         name = path.name
         check_start(path, None, "LIBSVM Reader")
+        limit = (MAX_INDEX, "Use lower ones.") if self.vector else (MAX_FEATURES, _AS_VECTOR)
         with closing(read_lines(path, context.progress)) as lines:
-            parsed = parse_lines(lines, 1, name)
+            parsed = parse_lines(lines, 1, name, *limit)
         if not len(parsed.heads):
             raise FileError(f"{name} is empty. Choose a file that holds rows.", "path")
         if self.last_feature and parsed.last > self.last_feature:
@@ -100,8 +118,7 @@ class LibsvmReader(TableReader):
         first = parsed.first if self.first_feature is None else self.first_feature
         if parsed.first < first:
             raise NodeError(f"{name} has feature 0. Set 'first_feature: 0'.", "first_feature")
-        matrix = parsed.dense(self.last_feature or parsed.last, first)
-        frame = pd.DataFrame(matrix, columns=numbered_features(matrix.shape[1], first), copy=False)
+        frame = self._features(parsed, self.last_feature or parsed.last, first)
         if self.query_ids:
             frame[QUERY] = exact_numbers(context, QUERY, pa.array(parsed.queries, pa.string()))
         elif self.query_ids is None and any(parsed.queries):
@@ -117,9 +134,20 @@ class LibsvmReader(TableReader):
             )
         return Table(frame)
 
+    def _features(self, parsed: SparseLines, last: int, first: int) -> pd.DataFrame:
+        if self.vector:
+            return pd.DataFrame({VECTOR: parsed.vectors(last, first)})
+        try:
+            matrix = parsed.dense(last, first)
+        except FileError as error:
+            raise FileError(f"{error} {_AS_VECTOR}", "path") from error
+        return pd.DataFrame(matrix, columns=numbered_features(matrix.shape[1], first), copy=False)
+
     def combine(self, context: Context, tables: dict[str, Table]) -> Table:
         """A feature that only some files have is 0 in the others."""
         frames = [table.to_pandas() for table in tables.values()]
+        if self.vector:
+            return Table(pd.concat(frames))
         features = sorted(
             {name for frame in frames for name in frame} - {QUERY, LABEL},
             key=lambda name: int(str(name)[1:]),
@@ -139,7 +167,8 @@ class LibsvmWriter(Writer):
 
     The format has only numbers. The features are numbered from 1 in the table's order, and the
     classes of a text column are numbered too, in sorted order. A missing cell cannot be written,
-    since a feature that is left out means 0.
+    since a feature that is left out means 0. A vector's dimensions come after the numeric columns;
+    a LIBSVM Reader's vector, by itself, keeps its numbers.
     """
 
     info = NodeInfo(
@@ -155,7 +184,7 @@ class LibsvmWriter(Writer):
         Automatic("label, or else the last text column"),
     ] = Field(default=None, description="The column that starts each line.")
     features: Annotated[
-        tuple[str, ...] | None, ColumnOf(types=(ColumnType.NUMBER,)), Automatic("all other numeric")
+        tuple[str, ...] | None, ColumnOf(types=NUMBERS_AND_VECTORS), Automatic("all other numeric")
     ] = Field(default=None, description="The columns to write after it.")
     classes: Annotated[tuple[str, ...] | None, Automatic("those in the table, sorted")] = Field(
         default=None,
@@ -169,22 +198,24 @@ class LibsvmWriter(Writer):
 
     def execute(self, context: Context, table: Table) -> Outputs:
         target = self._target(table.schema)
-        names = self.features or [n for n in table.schema.in_use(ColumnType.NUMBER) if n != target]
-        others = [name for name in table.schema.names() if name not in {target, *names}]
+        usual = [name for name in table.schema.in_use(*NUMBERS_AND_VECTORS) if name != target]
+        names = self.features or usual
+        texts = [table.schema[name].encodes for name in table.schema.names(ColumnType.VECTOR)]
+        settled = {target, *names, *texts}
+        others = [name for name in table.schema.names() if name not in settled]
         if others and not self.features:
             context.warn(f"Left out {listing(others)}, which are not numbers. Use a One to Many.")
-        labels, x = self._labels(context, table, target), finite_numbers(table, names)
-        if (gaps := np.isnan(x).any(axis=1) | np.isnan(labels)).any():
+        labels = self._labels(context, table, target)
+        if (gaps := table.gaps(names) | np.isnan(labels)).any():
             raise NodeError(
                 f"A missing cell, as in {counted(int(gaps.sum()), 'row')} "
                 f"({some_rows(table.row_ids[gaps])}), would be read as 0. Use a Missing Value."
             )
-        last_is_blank = not x[:, -1:].any()
+        lines = format_lines(labels, *_numbered(table, names))
         open_file = gzip.open if self.path.suffix.lower() == ".gz" else open
         with replacing(self.path) as draft, open_file(draft, "wt", newline="\n") as file:
-            for number, (label, row) in enumerate(zip(labels.tolist(), x, strict=True)):
-                context.progress(number / len(x))
-                line = format_line(label, row.tolist(), show_width=last_is_blank and not number)
+            for number, line in enumerate(lines):
+                context.progress(number / len(table))
                 file.write(f"{line}\n")
         context.record(rows=len(table))
         return {}
@@ -209,3 +240,19 @@ class LibsvmWriter(Writer):
                 "to confirm, and for other files to get the same numbers."
             )
         return np.where(cells.isna(), np.nan, codes_of(cells, classes) + 1)
+
+
+def _numbered(table: Table, names: Sequence[str]) -> tuple[Sparse, Indices]:
+    """The features as sparse rows, and the number that each of their columns is written under."""
+    from scipy.sparse import hstack
+
+    plain = [name for name in names if table.schema[name].type is ColumnType.NUMBER]
+    vectors = [computable_vectors(table, n) for n in names if table.schema[n].type == "vector"]
+    if len(names) == len(vectors) == 1:
+        dimensions = vectors[0].dimensions
+        if dimensions.str.fullmatch("x(0|[1-9][0-9]{0,17})").all():
+            numbers = dimensions.str[1:].astype("int64").to_numpy()
+            return as_sparse(vectors[0].matrix[:, np.argsort(numbers)]), np.sort(numbers)
+    parts = [as_sparse(finite_numbers(table, plain)), *(one.matrix for one in vectors)]
+    rows = as_sparse(hstack(parts, "csr"))
+    return rows, np.arange(1, rows.shape[1] + 1)

@@ -3,24 +3,27 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from kernelflow.extend import FileError
-from kernelflow.extend.provisional import open_text
-from kernelflow_ml.arrays import Floats, Indices
+from kernelflow.extend.provisional import VectorArray, open_text
+from kernelflow_ml.arrays import Floats, Indices, Sparse
 from kernelflow_nodes.files.reading.number_styles import rounded_places
 from kernelflow_nodes.files.reading.unpacking import open_bytes
 from kernelflow_nodes.files.sizes import MAX_FEATURES, check_size
 
 MAX_MB = 1024
 MAX_LINES = 10_000_000
+# The highest index in a vector.
+MAX_INDEX = 2**63 - 1
 # A model of a thousand classes has half a million numbers on one line.
 MAX_LINE_LENGTH = 16_000_000
 _NUMBER = r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?"
@@ -62,6 +65,16 @@ class SparseLines:
         matrix[self.rows, self.indices - first] = self.values
         return matrix
 
+    def vectors(self, last: int, first: int) -> VectorArray:
+        """Its dimensions are the dense columns or, if those would be too many, the used ones."""
+        if last <= MAX_FEATURES:
+            numbers, places = np.arange(first, last + 1), self.indices - first
+        else:
+            numbers, places = np.unique(self.indices, return_inverse=True)
+        starts = np.searchsorted(self.rows, np.arange(len(self.heads) + 1))
+        names = "x" + pd.Index(pa.array(numbers).cast(pa.string()), dtype="str")
+        return VectorArray.of_entries(starts, places, self.values, names)
+
 
 def read_lines(path: Path, progress: Callable[[float], None] = lambda _: None) -> Lines:
     with open_bytes(path) as (content, _):
@@ -92,7 +105,10 @@ def _count_lines(content: IO[bytes], source: str) -> int:
     return count
 
 
-def parse_lines(lines: Lines, head_count: int, source: str) -> SparseLines:
+def parse_lines(
+    lines: Lines, head_count: int, source: str, most: int = MAX_FEATURES, cure: str = "Use fewer."
+) -> SparseLines:
+    """`most` is the highest index allowed, and `cure` what to do about a higher one."""
     layout = re.compile(rf"{_NUMBER}(?:\s++{_NUMBER}){{{head_count - 1}}}(?:\s++{_PAIR})*+")
     heads, values, indices, lengths = array("d"), array("d"), array("q"), array("q")
     queries, rounded = [], None
@@ -104,7 +120,7 @@ def parse_lines(lines: Lines, head_count: int, source: str) -> SparseLines:
             raise _line_error(number, source, _fault(line, head_count))
         words = line.replace(":", " ").split()
         own = list(map(int, words[head_count::2]))
-        if fault := _fault_of_indices(own):
+        if fault := _fault_of_indices(own, most, cure):
             raise _line_error(number, source, fault)
         if not rounded and _MAY_BE_ROUNDED.search(f":{line}"):
             rounded = _first_rounded(words)
@@ -133,9 +149,9 @@ def _line_error(number: int, source: str, fault: str) -> FileError:
     return FileError(f"Line {number} of {source} {fault}", "path")
 
 
-def _fault_of_indices(indices: list[int]) -> str | None:
-    if (last := max(indices, default=0)) > MAX_FEATURES:
-        return f"has feature {last:,}, and Kernelflow holds {MAX_FEATURES:,}. Use fewer."
+def _fault_of_indices(indices: list[int], most: int, cure: str) -> str | None:
+    if (last := max(indices, default=0)) > most:
+        return f"has feature {last:,}, and Kernelflow holds {most:,}. {cure}"
     if len(set(indices)) < len(indices):
         return f"has feature {Counter(indices).most_common(1)[0][0]} twice. Remove one."
     return None
@@ -153,11 +169,14 @@ def _fault(line: str, head_count: int) -> str:
     return "ends too early. Complete it."
 
 
-def format_line(head: float, values: Sequence[float], *, show_width: bool = False) -> str:
-    """With `show_width` the last value is written even if it is 0, so that its column is kept."""
-    kept = len(values) if show_width else None
-    pairs = (f"{i}:{_short(value)}" for i, value in enumerate(values, 1) if value or i == kept)
-    return " ".join([_short(head), *pairs])
+def format_lines(heads: Floats, rows: Sparse, numbers: Indices) -> Iterator[str]:
+    """`numbers` ascend. The last is written at least once, even as 0, to keep its column."""
+    is_hidden = rows.shape[1] and rows.shape[1] - 1 not in rows.indices
+    for row, head in enumerate(heads.tolist()):
+        own = slice(*rows.indptr[row : row + 2])
+        pairs = zip(numbers[rows.indices[own]].tolist(), rows.data[own].tolist(), strict=True)
+        words = [_short(head), *(f"{index}:{_short(value)}" for index, value in pairs)]
+        yield " ".join([*words, f"{numbers[-1]}:0"] if is_hidden and not row else words)
 
 
 def _short(number: float) -> str:

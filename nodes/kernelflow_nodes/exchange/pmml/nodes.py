@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from kernelflow.extend import (
+    ColumnType,
     Context,
     FileError,
     Node,
@@ -18,6 +19,7 @@ from kernelflow.extend import (
     Port,
     PredictiveModel,
     ReadsFile,
+    Schema,
     Specs,
     Writer,
     WritesFile,
@@ -66,6 +68,11 @@ class PmmlWriter(Writer):
         self, context: Context, model: PredictiveModel, normalizer: Normalization | None = None
     ) -> Outputs:
         svm = model.svm if isinstance(model, WrappedSvm) else model
+        if vectors := Schema(model.spec.columns).names(ColumnType.VECTOR):
+            raise NodeError(
+                f"This model reads the vectors of {listing(vectors)}, and PMML takes one number "
+                "from each column. Save it with a Model Writer."
+            )
         if isinstance(model, PreparedSvm):
             raise NodeError(
                 "This model prepares its rows in ways that a PMML Writer cannot write. Keep the "

@@ -103,16 +103,14 @@ def _describe_kernel(model: Element, svm: SvmModel) -> None:
             "PMML has only the linear, polynomial, RBF and hypertangent kernels, and this model's "
             f"is {name}. Train it with one of those, or save it with a Model Writer."
         )
-    machines = svm.machines
-    if not np.array_equal(machines.vectors, svm.basis.rows.values) or svm.spec.text_features:
+    kernel, vectors, _ = svm.basis.bind()
+    if not np.array_equal(vectors, svm.basis.rows.values) or svm.spec.text_features:
         raise NodeError(
             "This model's kernel takes only some of its features, which PMML cannot express. "
             "Choose them in the learner's 'features' instead."
         )
     tag, attributes = known[name]
-    _add(
-        model, tag, **{key: float(getattr(machines.kernel, own)) for own, key in attributes.items()}
-    )
+    _add(model, tag, **{key: float(getattr(kernel, own)) for own, key in attributes.items()})
 
 
 def _list_vectors(model: Element, svm: SvmModel, fields: list[str]) -> list[str]:

@@ -9,11 +9,11 @@ from pydantic import Field
 
 from kernelflow.extend import (
     TABLE,
-    Automatic,
     Column,
     ColumnOf,
     ColumnType,
     Context,
+    Features,
     Metrics,
     Node,
     NodeInfo,
@@ -28,7 +28,7 @@ from kernelflow.extend import (
 from kernelflow.extend.provisional import (
     ALL_TYPES,
     DEFAULT_MEMORY_MB,
-    NUMERIC_COLUMN,
+    NUMBERS_AND_VECTORS,
     Roles,
     usable_rows,
 )
@@ -75,9 +75,7 @@ class GramMatrix(Node):
         "eigenvalue_decay": View("The eigenvalues, from the largest down.", draw_decay),
     }
 
-    features: Annotated[
-        tuple[str, ...] | None, NUMERIC_COLUMN, Automatic("all other numeric columns")
-    ] = Field(default=None, description="The columns to compare the rows by.")
+    features: Features = Field(default=None, description="The columns to compare the rows by.")
     kernel: KernelChoice = Rbf()
     keep: Annotated[tuple[str, ...], ColumnOf(types=ALL_TYPES)] = Field(
         default=(), description="Columns to put before the matrix, such as a learner's target."
@@ -134,7 +132,7 @@ class GramMatrix(Node):
         return Summary(f"Positive semi-definite: {lowest}{rounded}")
 
     def _roles(self, schema: Schema) -> KernelRoles:
-        roles = Roles.assign(schema, self.features, spared=self.keep)
+        roles = Roles.assign(schema, self.features, spared=self.keep, types=NUMBERS_AND_VECTORS)
         return KernelRoles.of(schema, replace(roles, carries_labels=True), self.kernel)
 
 

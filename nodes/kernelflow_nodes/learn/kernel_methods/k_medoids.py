@@ -58,7 +58,9 @@ class MedoidsModel(KernelModel):
 
     def answer(self, query: Query) -> Predictions:
         kernel, medoids, new = self.basis.bind(query.rows, query.resources)
-        votes = neighbour_votes(medoids, np.arange(len(medoids)), new, kernel, 1, query.resources)
+        votes = neighbour_votes(
+            medoids, np.arange(len(self.row_ids)), new, kernel, 1, query.resources
+        )
         return Predictions(self.names.take(votes.argmax(axis=1)))
 
     def describe(self) -> Summary:

@@ -91,10 +91,10 @@ class KernelNearestNeighbours(KernelLearner):
     def fit(self, context: Context, training: Training) -> PredictiveModel:
         kernel, classes = self.fit_kernel(context, training), training.classes
         require_distances(kernel.function)
-        if self.neighbours > len(kernel.x):
+        if self.neighbours > len(training.table):
             raise NodeError(
                 f"{self.neighbours:,} neighbours cannot be found in "
-                f"{counted(len(kernel.x), 'training row')}. Lower 'neighbours'.",
+                f"{counted(len(training.table), 'training row')}. Lower 'neighbours'.",
                 "neighbours",
             )
         return NeighboursModel(

@@ -27,6 +27,7 @@ from kernelflow.extend.provisional import (
 )
 from kernelflow_ml.methods import ridge
 from kernelflow_ml.methods.whole_gram import sparse_rows
+from kernelflow_ml.svm import Machines
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
 from kernelflow_nodes.kernels.precomputed import Precomputed
@@ -45,14 +46,13 @@ class RidgeModel(MachineModel):
         return {"Regularization": f"{self.regularization:.6g}"}
 
     def answer(self, query: Query) -> Predictions:
-        (machines, x), resources = self.bind(query), query.resources
+        kernel, known, x = self.basis.bind(query.rows, query.resources)
         deviations = [
-            ridge.kriging_deviations(
-                machines.vectors, x, machines.kernel, self.regularization, resources
-            )
+            ridge.kriging_deviations(known, x, kernel, self.regularization, query.resources)
             for _ in self.spec.appends
         ]
-        return Predictions(machines.decide(x, resources)[:, 0], appended=deviations)
+        machines = Machines(kernel, known, self.coefficients, self.biases)
+        return Predictions(machines.decide(x, query.resources)[:, 0], appended=deviations)
 
     @classmethod
     def restored(cls, state: SavedState, **given: Any) -> Self:

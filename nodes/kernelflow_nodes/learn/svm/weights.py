@@ -1,10 +1,14 @@
 """A linear SVM's weights as a table."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from kernelflow.extend import Column, ColumnType, Schema, Table
-from kernelflow.extend.provisional import DTYPES
+from kernelflow.extend.provisional import DTYPES, VectorArray
+from kernelflow_ml.arrays import spans
+from kernelflow_nodes.kernels.rows import FeatureRows
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
 
 WEIGHTS_SCHEMA = Schema(
@@ -13,21 +17,50 @@ WEIGHTS_SCHEMA = Schema(
         *(Column(name, ColumnType.NUMBER) for name in ("weight", "feature_deviation")),
     )
 )
+_VALUES_AT_ONCE = 2**20
 _NO_WEIGHTS = Table(
     pd.DataFrame({one.name: pd.Series(dtype=DTYPES[one.type]) for one in WEIGHTS_SCHEMA})
 )
 
 
 def weights_table(table: Table, model: SvmModel) -> Table:
-    """It has no rows unless the kernel is linear. `table` has the training rows."""
-    if (weights := model.linear_weights()) is None:
+    """It has no rows unless the kernel is linear. `table` has the training rows.
+
+    A vector's dimensions come after the numeric columns, the weightiest first, unless they weigh 0.
+    """
+    if not (weights := model.linear_weights):
         return _NO_WEIGHTS
-    features = model.basis.rows.names
-    machines, places = np.indices(weights.shape).reshape(2, -1)
-    cells = (
-        pd.array(model.machine_names, dtype="str").take(machines),
-        pd.array(list(features), dtype="str").take(places),
-        weights.ravel(),
-        np.array([column.std() for column in table.numbers(features).T])[places],
-    )
-    return Table(pd.DataFrame(dict(zip(WEIGHTS_SCHEMA.names(), cells, strict=True))))
+    parts = [_of_numbers(table, weights)]
+    for name, own in weights.vectors.items():
+        prefix = f"{name}: " if len(model.spec.features) > 1 else ""
+        parts.append(_of_vectors(table.vectors(name), own, prefix))
+    frame = pd.concat(parts, ignore_index=True) if weights.vectors else parts[0]
+    if not frame["machine"].is_monotonic_increasing:
+        frame = frame.sort_values("machine", kind="stable", ignore_index=True)
+    frame["machine"] = pd.array(model.machine_names, dtype="str").take(frame["machine"].to_numpy())
+    return Table(frame)
+
+
+def _of_numbers(table: Table, weights: FeatureRows) -> pd.DataFrame:
+    machines, places = np.indices(weights.values.shape).reshape(2, -1)
+    deviations = np.array([column.std() for column in table.numbers(weights.names).T])
+    names = pd.array(list(weights.names), dtype="str").take(places)
+    return _frame(machines, names, weights.values.ravel(), deviations[places])
+
+
+def _of_vectors(training: VectorArray, weights: VectorArray, prefix: str) -> pd.DataFrame:
+    slopes, rows = weights.matrix, training.matrix
+    machines = np.repeat(np.arange(len(weights)), np.diff(slopes.indptr))
+    order = np.lexsort((-np.abs(slopes.data), machines))
+    places = slopes.indices[order]
+    sums, squares = np.zeros((2, rows.shape[1]))
+    for span in spans(rows.nnz, _VALUES_AT_ONCE):
+        np.add.at(sums, rows.indices[span], rows.data[span])
+        np.add.at(squares, rows.indices[span], rows.data[span] ** 2)
+    deviations = np.sqrt(np.maximum(squares / len(training) - (sums / len(training)) ** 2, 0))
+    names = (prefix + weights.dimensions).array.take(places)
+    return _frame(machines, names, slopes.data[order], deviations[places])
+
+
+def _frame(*cells: Any) -> pd.DataFrame:
+    return pd.DataFrame(dict(zip(WEIGHTS_SCHEMA.names(), cells, strict=True)), copy=False)

@@ -1,0 +1,60 @@
+"""From 100,000 texts in a CSV file to predictions for others: `kernelflow run text.yaml` beside
+TfidfVectorizer and LinearSVC, process for process.
+
+    python benchmarks/text.py [FOLDER OF WORDNET]
+
+The real texts are WordNet 3.0's 117,659 definitions (Princeton University), which Debian has as
+wordnet-base. Without them, only the generated texts are run. LinearSVC is at its defaults, and so
+minimises the squared hinge; our SVM minimises the hinge.
+"""
+
+import csv
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from workflows import HERE, KERNELFLOW, Cost, measure
+
+WORDNET = Path(sys.argv[1] if sys.argv[1:] else "/usr/share/wordnet")
+# A title, the texts, and the longest n-gram.
+JOBS = [
+    ("WordNet, noun or not", "nouns", 1),
+    ("WordNet, noun or not, with pairs of words", "nouns", 2),
+    ("WordNet, four parts of speech", "wordnet", 1),
+    ("generated, 150 words each", "generated", 1),
+]
+
+
+def accuracy(path: Path) -> float:
+    with path.open(encoding="utf-8", newline="") as file:
+        return statistics.fmean(label == found for label, found in list(csv.reader(file))[1:])
+
+
+def race(folder: Path, title: str, texts: str, ngram: int) -> None:
+    measure([HERE / "peer_scripts" / "make_texts.py", texts, WORDNET, folder])
+    ours = [*KERNELFLOW, HERE / "text.yaml", "--set", f"folder={folder}", "--set", f"ngram={ngram}"]
+    theirs = [HERE / "peer_scripts" / "texts.py", folder, ngram]
+    # The median leaves out the run that compiles the solver, as the first after installing does.
+    runs = [(measure(ours), measure(theirs)) for _ in range(3)]
+    we, they = (
+        Cost(*map(statistics.median, zip(*side, strict=True))) for side in zip(*runs, strict=True)
+    )
+    print(
+        f"| {title} | {we.seconds:.2f} | {they.seconds:.2f} | {they.seconds / we.seconds:.2f}× "
+        f"| {we.megabytes:.0f} | {they.megabytes:.0f} "
+        f"| {accuracy(folder / 'ours.csv'):.2%} | {accuracy(folder / 'theirs.csv'):.2%} |",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    print(
+        "| 100,000 texts | Kernelflow, s | scikit-learn, s | speed-up | Kernelflow, MB "
+        "| scikit-learn, MB | Kernelflow, accuracy | scikit-learn, accuracy |"
+    )
+    print("|---" * 8 + "|")
+    with tempfile.TemporaryDirectory() as scratch:
+        for job in JOBS:
+            if job[1] == "generated" or WORDNET.is_dir():
+                race(Path(scratch), *job)
