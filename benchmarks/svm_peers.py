@@ -1,10 +1,10 @@
 """The other SVM libraries, all with the same tolerance of 0.001."""
 
+from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
-from sklearn.svm import SVC
 
 from kernelflow_ml.kernels import Rbf
 
@@ -13,12 +13,14 @@ CACHE_MEGABYTES = 2000
 
 def classifiers() -> dict[str, Any]:
     """The SVC class of each peer that is installed."""
-    peers = {"LIBSVM": SVC}
-    if find_spec("sklearnex"):
-        from sklearnex.svm import SVC as IntelSVC
+    return estimators("SVC")
 
-        peers["oneDAL"] = IntelSVC
-    return peers
+
+def estimators(name: str) -> dict[str, Any]:
+    """The class of that name from each peer that is installed and has one."""
+    packages = {"LIBSVM": "sklearn", "oneDAL": "sklearnex"}
+    modules = {peer: import_module(f"{p}.svm") for peer, p in packages.items() if find_spec(p)}
+    return {peer: getattr(one, name) for peer, one in modules.items() if hasattr(one, name)}
 
 
 def dual_objective(model: Any, gamma: float) -> float:

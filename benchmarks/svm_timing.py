@@ -5,10 +5,12 @@ import time
 import tracemalloc
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 # A peer's idle threads keep spinning for a while, and would slow down whoever runs next.
 _SECONDS_TO_SETTLE = 0.1
+_SECONDS_OF_A_BURST = 0.05
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,28 @@ def race(calls: Mapping[str, Callable[[], Any]], repeats: int) -> dict[str, Timi
             results[name] = call()
             seconds[name].append(time.perf_counter() - start)
     return {name: Timing(statistics.median(seconds[name]), results[name]) for name in calls}
+
+
+def warm_race(calls: Mapping[str, Callable[[], Any]], repeats: int) -> dict[str, Timing]:
+    """The same for calls as a loop makes them: a turn is the median of 0.05 s of them in a row."""
+
+    def burst(call: Callable[[], Any]) -> Timing:
+        seconds: list[float] = []
+        while sum(seconds) < _SECONDS_OF_A_BURST:
+            start = time.perf_counter()
+            result = call()
+            seconds.append(time.perf_counter() - start)
+        return Timing(statistics.median(seconds), result)
+
+    bursts = {name: partial(burst, call) for name, call in calls.items()}
+    turns = [race(bursts, 1) for _ in range(repeats)]
+    return {
+        name: Timing(
+            statistics.median(turn[name].result.seconds for turn in turns),
+            turns[-1][name].result.result,
+        )
+        for name in calls
+    }
 
 
 def traced(call: Callable[[], Any]) -> tuple[Timing, float]:

@@ -5,12 +5,14 @@ import os
 import signal
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from types import TracebackType
 from typing import cast
 
-from PyQt6.QtCore import QEventLoop, QTimer, QtMsgType, qInstallMessageHandler
+from PyQt6.QtCore import QEventLoop, QProcess, QTimer, QtMsgType, qInstallMessageHandler
 from PyQt6.QtWidgets import QApplication
 
 from kernelflow.errors import Problem, WorkflowError, cause_and_cure
@@ -42,7 +44,22 @@ def run(workflow: Path | None) -> int:
     heartbeat = QTimer(window)
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start(250)
-    return app.exec()
+    with compiling_ahead():
+        return app.exec()
+
+
+@contextmanager
+def compiling_ahead() -> Iterator[QProcess]:
+    """Compile the solver while the user looks round. In this process it would stall the window."""
+    process = QProcess()
+    process.setStandardErrorFile(QProcess.nullDevice())  # If it fails, the first fit compiles.
+    # With -P, no module is taken from the folder that the user happens to be in.
+    process.start(sys.executable, ["-P", "-m", "kernelflow_ml.warm_up"])
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.waitForFinished()
 
 
 def start_qt() -> QApplication:

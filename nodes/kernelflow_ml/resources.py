@@ -22,11 +22,15 @@ class Resources:
 
     `memory_bytes` is on top of the data and the result. `progress` gets a fraction from 0 to 1
     several times a second, possibly on a worker thread, and cancels the work by raising.
+
+    A small fit runs in NumPy, and so ends before numba would have loaded. A caller that expects
+    many asks for `always_compiled`. The two ways agree to the tolerance, not to the bit.
     """
 
     threads: int = field(default_factory=usable_cores)
     memory_bytes: int = 2**30
     progress: Callable[[float], None] = _ignore
+    always_compiled: bool = False
 
 
 DEFAULT_RESOURCES = Resources()

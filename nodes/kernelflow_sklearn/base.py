@@ -4,22 +4,21 @@ import math
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple, Self, TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import assert_all_finite, check_array, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from kernelflow_ml.arrays import Floats, Indices, Rows, as_sparse, is_sparse
+from kernelflow_ml.arrays import Floats, Indices, Rows, is_sparse
 from kernelflow_ml.errors import FitError
 from kernelflow_ml.kernels import Hypertangent, Kernel, Linear, Polynomial, Rbf, default_gamma
 from kernelflow_ml.resources import Resources
 from kernelflow_ml.svm import Fit, Machines, SparseRows
-from kernelflow_sklearn import columns, expansions, kernels, rules
+from kernelflow_sklearn import columns, expansions, inputs, kernels, rules
 from kernelflow_sklearn.columns import is_better_dense
 from kernelflow_sklearn.limits import resources_now
 
@@ -103,16 +102,17 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
         rules.check_parameters(self, _RULES)
         x = self._checked_rows(X, reset=True)
         count = expansions.row_count(x)
-        weights = _checked_weights(sample_weight, count)
+        weights = inputs.checked_weights(sample_weight, count)
         target = self._target(y, weights)
         resources = resources_now(self.cache_size)
-        expansion = self._new_expansion(x, weights if np.ptp(weights) else None, resources)
+        is_weighted = sample_weight is not None and np.ptp(weights)
+        expansion = self._new_expansion(x, weights if is_weighted else None, resources)
         is_exact = count <= _FEW_ROWS and self.max_iter == -1
         options = Options(
             weights=weights,
             tolerance=min(self.tol, _TOLERANCE_FOR_FEW) if is_exact else self.tol,
             max_steps=math.inf if self.max_iter == -1 else self.max_iter,
-            resources=resources,
+            resources=replace(resources, always_compiled=count > _FEW_ROWS),
         )
         try:
             fit = self._solve(*expansion.training(x, resources), target, options)
@@ -182,8 +182,7 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
             return X
         if self.kernel == "precomputed" and is_sparse(X):
             raise TypeError("Sparse precomputed kernels are not supported. Pass X.toarray().")
-        x = validate_data(self, X, reset=reset, dtype=np.float64, order="C", accept_sparse="csr")
-        return as_sparse(x) if is_sparse(x) else x
+        return inputs.checked_numbers(self, X, reset=reset)
 
     def _new_expansion(
         self, x: Any, weights: Floats | None, resources: Resources
@@ -240,35 +239,3 @@ class BaseSvm(BaseEstimator, ABC):  # type: ignore[misc]
                 ConvergenceWarning,
                 stacklevel=3,
             )
-
-
-def checked_target(y: Any, count: int) -> NDArray[Any]:
-    """y as a flat array, with a value for each of `count` rows."""
-    if y is None:
-        raise ValueError("This estimator requires y to be passed, but the target y is None.")
-    target: NDArray[Any] = column_or_1d(y, warn=True)
-    assert_all_finite(target, input_name="y")
-    if len(target) != count:
-        raise ValueError(
-            f"X and y have inconsistent numbers of samples: {count} and {len(target)}."
-        )
-    return target
-
-
-def _checked_weights(sample_weight: Any, count: int) -> Floats:
-    if sample_weight is None:
-        return np.ones(count)
-    if np.isscalar(sample_weight):
-        sample_weight = np.full(count, sample_weight)
-    weights: Floats = check_array(
-        sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
-    )
-    if weights.shape != (count,):
-        raise ValueError(
-            f"sample_weight has the shape {weights.shape}. Give each of the {count} rows a weight."
-        )
-    if not (weights > 0).any():
-        raise ValueError("Invalid input - all samples have zero or negative weights.")
-    if negative := np.count_nonzero(weights < 0):
-        warnings.warn(f"Negative weights count as 0: {negative} of {count} rows.", stacklevel=3)
-    return np.maximum(weights, 0)

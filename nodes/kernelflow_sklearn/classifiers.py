@@ -11,14 +11,14 @@ from sklearn.base import ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from kernelflow_ml.arrays import Floats, Indices, Rows
 from kernelflow_ml.errors import InfeasibleNu, Inseparable
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.svm import Classifier, Fit, fit_classifier, voting
-from kernelflow_sklearn.base import BaseSvm, KernelParameter, Layout, Options, checked_target
+from kernelflow_sklearn.base import BaseSvm, KernelParameter, Layout, Options
+from kernelflow_sklearn.inputs import checked_classes, checked_target
 
 
 class BaseClassifier(ClassifierMixin, BaseSvm):  # type: ignore[misc]
@@ -88,27 +88,27 @@ class BaseClassifier(ClassifierMixin, BaseSvm):  # type: ignore[misc]
     def _target(self, y: Any, weights: Floats) -> Indices:
         """The code of each row's class. It is −1 for a class without weight, which is left out."""
         y = checked_target(y, len(weights))
-        check_classification_targets(y)
-        classes, codes = np.unique(y, return_inverse=True)
+        classes, codes = checked_classes(y)
         if len(classes) < 2:
             raise ValueError("The number of classes has to be greater than one; got 1 class")
         factors = np.ones(len(classes))
         if self.class_weight is not None:
             factors = compute_class_weight(self.class_weight, classes=classes, y=y)
-        if not (np.isfinite(factors) & (factors >= 0)).all():
-            raise ValueError(f"class_weight is {self.class_weight}. Use numbers of 0 or more.")
+            if not (np.isfinite(factors) & (factors >= 0)).all():
+                raise ValueError(f"class_weight is {self.class_weight}. Use numbers of 0 or more.")
         counts = factors * np.bincount(codes, weights) > 0
-        if counts.sum() < 2:
+        self.classes_, self.class_weight_ = classes[counts], factors[counts]
+        if len(self.classes_) == len(classes):
+            return codes
+        if len(self.classes_) < 2:
             raise ValueError(
                 "Invalid input - all samples with positive weights belong to the same class"
                 + (", so the specified nu is infeasible." if "nu" in self._softness() else ".")
             )
-        if not counts.all():
-            warnings.warn(
-                f"These classes have no weight, and are left out: {classes[~counts].tolist()}",
-                stacklevel=3,
-            )
-        self.classes_, self.class_weight_ = classes[counts], factors[counts]
+        warnings.warn(
+            f"These classes have no weight, and are left out: {classes[~counts].tolist()}",
+            stacklevel=3,
+        )
         return np.where(counts, np.cumsum(counts) - 1, -1)[codes]
 
     def _solve(self, kernel: Kernel, x: Rows, target: Indices, options: Options) -> Fit[Any]:
@@ -117,9 +117,11 @@ class BaseClassifier(ClassifierMixin, BaseSvm):  # type: ignore[misc]
         try:
             return fit_classifier(
                 x,
-                target.clip(0),
+                np.maximum(target, 0),
                 kernel,
-                penalty_factors=None if (self.class_weight_ == 1).all() else self.class_weight_,
+                penalty_factors=None
+                if set(self.class_weight_.tolist()) == {1}
+                else self.class_weight_,
                 probabilities=hasattr(self, "predict_proba"),
                 **self._softness(),
                 **options,
@@ -142,10 +144,10 @@ class BaseClassifier(ClassifierMixin, BaseSvm):  # type: ignore[misc]
         """The vectors go by class. Each has a coefficient against every other class, in order."""
         count, machines = len(self.classes_), fit.model.machines
         codes = target[fit.support]
-        order = np.argsort(codes, kind="stable")
-        found = machines.coefficients
-        places, own = np.argsort(order)[found.indices], codes[found.indices]
-        other = np.add(*np.triu_indices(count, 1))[found.row_numbers()] - own
+        order, found = codes.argsort(kind="stable"), machines.coefficients
+        places, own = order.argsort()[found.indices], codes[found.indices]
+        first, second = np.less.outer(*[np.arange(count)] * 2).nonzero()
+        other = (first + second)[found.row_numbers()] - own
         dual = np.zeros((count - 1, len(order)))
         dual[other - (other > own), places] = found.data
         self.n_iter_ = fit.steps.astype(np.int32)

@@ -9,7 +9,8 @@ from sklearn.base import RegressorMixin
 from kernelflow_ml.arrays import Floats, Rows
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.svm import Fit, fit_regressor
-from kernelflow_sklearn.base import BaseSvm, KernelParameter, Options, checked_target
+from kernelflow_sklearn.base import BaseSvm, KernelParameter, Options
+from kernelflow_sklearn.inputs import checked_target
 
 # Stands in for C=inf, in units of the target's spread. A bound that is not reached changes nothing.
 _OUT_OF_REACH = 1e10

@@ -18,8 +18,9 @@ from tests.ml import reference
 FITS = {
     "tiles": lambda r: fit_classifier(*reference.classes(5000), Rbf(0.5), resources=r),
     "cache": lambda r: fit_classifier(
-        *reference.classes(1500, features=60), Rbf(0.01), resources=r
+        *reference.classes(1500, features=120), Rbf(0.005), resources=r
     ),
+    "batches": lambda r: fit_classifier(*reference.classes(2000, 30), Rbf(0.5), resources=r),
     "machines": lambda r: fit_classifier(
         *reference.classes(1500, 4), Rbf(0.5), probabilities=True, resources=r
     ),
@@ -29,8 +30,8 @@ FITS = {
     "blocks": lambda r: fit_classifier(
         *reference.classes(700), Polynomial(3, 1, 1), penalty=1e5, resources=r
     ),
-    "regression": lambda r: fit_regressor(*reference.wavy(2000), Rbf(0.5), nu=0.5, resources=r),
-    "one class": lambda r: fit_one_class(reference.wavy(3000)[0], Rbf(0.5), resources=r),
+    "regression": lambda r: fit_regressor(*reference.wavy(2100), Rbf(0.5), nu=0.5, resources=r),
+    "one class": lambda r: fit_one_class(reference.wavy(4200)[0], Rbf(0.5), resources=r),
 }
 
 

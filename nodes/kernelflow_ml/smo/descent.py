@@ -51,14 +51,16 @@ class Descent:
         chosen = working.members
         goal = max(0.9 * self.aim.goal, _GAP_LEFT_BY_A_ROUND * working.gap)
         limit = _STEPS_PER_MEMBER * len(chosen)
-        steps, moved, changes, free = optimise_pairs(state, chosen, gram.block(chosen), goal, limit)
-        gram.add_product(state.residual, moved, -changes)
+        part = state.subset(chosen)
+        steps = optimise_pairs(part, gram.block(chosen), goal, limit)
+        moves = np.abs(part.beta - state.beta[chosen])
+        state.move(chosen, part.beta, gram)
         # A round is charged for its block too, so that rounds that achieve little run out.
-        self.steps_left -= max(steps, len(chosen) // 2) if len(moved) else self.steps_left
+        self.steps_left -= max(steps, len(chosen) // 2) if moves.any() else self.steps_left
+        (free,) = part.free().nonzero()
         if len(free) > _MOST_KEPT:  # Keep those that are still on the move.
-            sizes = np.bincount(moved, np.abs(changes), len(state))[free]
-            free = free[sizes.argsort(kind="stable")[-_MOST_KEPT:]]
-        return free
+            free = free[moves[free].argsort(kind="stable")[-_MOST_KEPT:]]
+        return chosen[free]
 
     def _shrink(self, state: SolverState, gram: ComputedGram, kept: Indices) -> Indices:
         """Work on the violators alone, then bring the other residuals up to date."""
@@ -76,5 +78,4 @@ class Descent:
 
 def _newcomers(variables: int, kept: int) -> int:
     """How many violators join a working set: more as a round's passes over all variables grow."""
-    # With those kept, that stays within the 2,048 rows that `optimise_pairs` can take.
     return min(round(4 * math.sqrt(variables)), 1024) + kept // 2

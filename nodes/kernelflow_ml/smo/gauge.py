@@ -34,8 +34,6 @@ class Gauge:
         self._progress((max(self._sum_done, gap_done) + gap_done) / 2)
 
     def _sum_of_violations(self) -> float:
-        survey, total = Survey(self._state), 0.0
-        for group, level in zip(survey.groups, survey.levels(), strict=True):
-            violations = np.maximum(survey.rising[group] - level, level - survey.falling[group])
-            total += float(violations.clip(0).sum())
-        return total
+        survey = Survey(self._state)
+        levels = survey.by_variable(survey.levels())
+        return float(np.maximum(survey.rising - levels, levels - survey.falling).clip(0).sum())

@@ -65,12 +65,10 @@ class _Stage:
     """The problem with one ridge, anchored at a state."""
 
     def __init__(self, survey: Survey, gram: Gram, ridge: Floats) -> None:
-        self._anchor, self._groups = survey.state, survey.groups
+        self._anchor, self._groups = survey.state, survey.state.groups()
         self._gram, self._ridge = gram, ridge
         self.beta = survey.state.beta.copy()
-        self._excess = survey.state.residual.copy()  # The residual less its group's level.
-        for group, level in zip(self._groups, survey.levels(), strict=True):
-            self._excess[group] -= level
+        self._excess = survey.state.residual - survey.by_variable(survey.levels())
 
     def solve(self, slack: Floats, checkpoint: Callable[[], None]) -> int | None:
         """Step until every residual is right to within `slack`. Count the steps; None if lost."""

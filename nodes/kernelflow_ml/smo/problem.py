@@ -16,13 +16,16 @@ import numpy as np
 from kernelflow_ml.arrays import Floats, Indices, Mask
 from kernelflow_ml.gram.matrices import Gram
 
+GOAL = 0.6  # The share of the tolerance that is aimed at. The rest is for rounding.
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
     """Variable i belongs to row `rows[i]` of the data. `start` is feasible, and so gives the sums.
 
     Group g is the variables from `edges[g]` up to `edges[g + 1]`. The solver stops early if the
-    objective passes `ceiling`.
+    objective passes `ceiling`. Several `machines` are problems of their own, laid end to end, with
+    equally many groups.
     """
 
     rows: Indices
@@ -32,6 +35,24 @@ class Problem:
     start: Floats
     edges: Indices
     ceiling: float = np.inf
+    machines: int = 1
+
+    def machine_edges(self) -> Indices:
+        """Like `edges`, for the machines."""
+        return self.edges[:: (len(self.edges) - 1) // self.machines]
+
+    def part(self, machine: int) -> "Problem":
+        """The problem of one machine."""
+        groups = (len(self.edges) - 1) // self.machines
+        edges = self.edges[machine * groups : (machine + 1) * groups + 1]
+        values = self.rows, self.target, self.lower, self.upper, self.start
+        rows, target, lower, upper, start = (each[edges[0] : edges[-1]] for each in values)
+        return Problem(rows, target, lower, upper, start, edges - edges[0], self.ceiling)
+
+    def first_state(self) -> "SolverState":
+        """The start, with residuals that do not count it yet."""
+        bounds = self.lower, self.upper
+        return SolverState(self.start.copy(), self.target.copy(), *bounds, self.edges)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,41 +119,77 @@ class Survey:
 
     def __init__(self, state: SolverState) -> None:
         self.state = state
-        self.groups = state.groups()
+        sizes = state.edges[1:] - state.edges[:-1]
+        self._starts, self._sizes = state.edges[:-1][sizes > 0], sizes[sizes > 0]
         self.rising = np.where(state.beta < state.upper, state.residual, -np.inf)
         self.falling = np.where(state.beta > state.lower, state.residual, np.inf)
-        self.tops = [float(self.rising[group].max()) for group in self.groups]
-        self.bottoms = [float(self.falling[group].min()) for group in self.groups]
-        self.gap = max(0.0, *(t - b for t, b in zip(self.tops, self.bottoms, strict=True)))
+        self._tops, self._bottoms = self._extremes(self.rising, self.falling)
+        self.gaps = np.maximum(self._tops - self._bottoms, 0)  # Each group's.
+        self.gap = float(self.gaps.max())
+
+    def gaps_beyond(self, noise: Floats) -> Floats:
+        """The part of each group's gap that the residuals' rounding errors cannot explain."""
+        tops, bottoms = self._extremes(self.rising - noise, self.falling + noise)
+        return np.maximum(tops - bottoms, 0)
 
     def gap_beyond(self, noise: Floats) -> float:
-        """The part of the gap that the residuals' rounding errors cannot explain."""
-        rising, falling = self.rising - noise, self.falling + noise
-        return max(0.0, *(rising[group].max() - falling[group].min() for group in self.groups))
+        """The largest of those."""
+        return float(self.gaps_beyond(noise).max())
 
     def violations(self) -> Floats:
         """For each variable, the gap of the worst pair that it is in: negative if it is settled."""
-        violations = np.empty(len(self.state))
-        for group, top, bottom in zip(self.groups, self.tops, self.bottoms, strict=True):
-            top, bottom = _finite(top, bottom), _finite(bottom, top)
-            violations[group] = np.maximum(self.rising[group] - bottom, top - self.falling[group])
-        return violations
+        tops, bottoms = map(self.by_variable, self._finite_extremes())
+        return np.maximum(self.rising - bottoms, tops - self.falling)
 
-    def levels(self) -> list[float]:
+    def levels(self) -> Floats:
         """Each group's level: the mean residual of its free variables, if it has any."""
-        free, levels = self.state.free(), []
-        for group, top, bottom in zip(self.groups, self.tops, self.bottoms, strict=True):
-            residuals = self.state.residual[group][free[group]]
-            middle = (_finite(top, bottom) + _finite(bottom, top)) / 2
-            levels.append(float(residuals.mean()) if len(residuals) else middle)
-        return levels
+        free = self.rising == self.falling
+        counts = np.add.reduceat(free, self._starts)
+        means = np.add.reduceat(self.state.residual * free, self._starts) / np.maximum(counts, 1)
+        return means if counts.all() else np.where(counts, means, sum(self._finite_extremes()) / 2)
+
+    def by_variable(self, values: Floats) -> Floats:
+        """Each group's value, for every one of its variables."""
+        return values.repeat(self._sizes)
+
+    def _extremes(self, rising: Floats, falling: Floats) -> tuple[Floats, Floats]:
+        return np.maximum.reduceat(rising, self._starts), np.minimum.reduceat(falling, self._starts)
+
+    def _finite_extremes(self) -> tuple[Floats, Floats]:
+        tops, bottoms = self._tops, self._bottoms
+        return np.where(tops > -np.inf, tops, bottoms), np.where(bottoms < np.inf, bottoms, tops)
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The optimum or, for a machine whose gap exceeds the tolerance, the best that was found."""
+
+    state: SolverState
+    levels: Floats  # Each group's.
+    gaps: Floats  # Each machine's.
+    steps: Indices  # Likewise.
+
+    @property
+    def gap(self) -> float:
+        """The widest gap."""
+        return float(self.gaps.max())
+
+    @classmethod
+    def blank(cls, problem: Problem) -> "Solution":
+        """One that stands at the start, for each machine's own to be put in."""
+        levels, gaps = np.zeros(len(problem.edges) - 1), np.full(problem.machines, np.inf)
+        return cls(problem.first_state(), levels, gaps, np.zeros(problem.machines, np.intp))
+
+    def take(self, machine: int, own: "Solution") -> None:
+        """Put in the solution of one machine's `part`."""
+        first, last = machine * len(own.levels), (machine + 1) * len(own.levels)
+        span = slice(self.state.edges[first], self.state.edges[last])
+        self.state.beta[span], self.state.residual[span] = own.state.beta, own.state.residual
+        self.levels[first:last], self.gaps[machine] = own.levels, own.gap
+        self.steps[machine] += own.steps[0]
 
 
 def rounding_noise(beta: Floats, diagonal: Floats) -> Floats:
     """About how wrong each residual is even in float64, given that |K[i, j]|² ≤ K[i, i] K[j, j]."""
     lengths: Floats = np.sqrt(np.abs(diagonal))
     return lengths * (4e-16 * float(np.linalg.norm(lengths * beta)))
-
-
-def _finite(value: float, otherwise: float) -> float:
-    return value if abs(value) < np.inf else otherwise

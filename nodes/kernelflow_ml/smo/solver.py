@@ -15,7 +15,7 @@ from kernelflow_ml.gram.source import GramSource
 from kernelflow_ml.smo import pairs_plain
 from kernelflow_ml.smo.audit import Audit
 from kernelflow_ml.smo.gauge import Gauge
-from kernelflow_ml.smo.problem import Aim, Problem, SolverState, Survey
+from kernelflow_ml.smo.problem import GOAL, Aim, Problem, Solution, Survey
 
 _CHECKS = 3
 _ATTEMPTS = 30
@@ -33,15 +33,6 @@ class Allowance:
     steps: float = math.inf  # Of SMO, where a sweep or a turn of Newton's method counts as one.
 
 
-@dataclass(frozen=True, eq=False)
-class Solution:
-    """The optimum or, if `gap` exceeds the tolerance, the best point that was found."""
-
-    state: SolverState
-    levels: list[float]
-    gap: float
-
-
 class Solver:
     """Decides what to try next. Steps are counted, never timed, so that every run is the same."""
 
@@ -56,14 +47,11 @@ class Solver:
         self._problem, self._source, self._allowance = problem, source, allowance
         self._tolerance = tolerance
         self.steps = 0
-        bounds = problem.lower, problem.upper
-        self._state = SolverState(
-            problem.start.copy(), problem.target.copy(), *bounds, problem.edges
-        )
+        self._state = problem.first_state()
         self._audit = Audit(problem, self._state, source, tolerance)
         self._lost_in_rounding = False
         self._audit.begin()
-        goal = 0.6 * tolerance  # The rest is for rounding.
+        goal = GOAL * tolerance
         first_gap = max(Survey(self._state).gap, tolerance)
         self._aim = Aim(goal, first_gap, Gauge(self._state, goal, progress))
 
@@ -83,7 +71,7 @@ class Solver:
         state.snap(1e-4 * self._tolerance / max(largest, 1e-100))
         if not self._audit.rough:  # A gap that is smaller than the rounding in it proves nothing.
             gap = max(gap, float(self._audit.noise()[state.free()].max(initial=0)) / 2)
-        return Solution(state, Survey(state).levels(), gap)
+        return Solution(state, Survey(state).levels(), np.array([gap]), np.array([self.steps]))
 
     def _is_settled(self, survey: Survey) -> bool:
         if survey.gap <= self._tolerance or self.steps >= self._allowance.steps:

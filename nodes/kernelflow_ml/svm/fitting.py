@@ -4,21 +4,22 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices, Mask, Rows, row_ranks
+from kernelflow_ml.arrays import Floats, Indices, Mask, Rows, row_ranks, take_rows
 from kernelflow_ml.errors import FitError
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
 from kernelflow_ml.sparse import SparseRows
-from kernelflow_ml.svm import calibration, checks, formulations
+from kernelflow_ml.svm import batches, calibration, checks, formulations
+from kernelflow_ml.svm.batches import Batch, Members
 from kernelflow_ml.svm.calibration import Repeats, Sigmoid
-from kernelflow_ml.svm.classifier import Classifier, Multiclass, Sides, sides_of
+from kernelflow_ml.svm.classifier import Classifier, Multiclass, sides_of
 from kernelflow_ml.svm.formulations import Machine, TwoClasses
 from kernelflow_ml.svm.machines import Machines
-from kernelflow_ml.svm.training import Trainer, train
+from kernelflow_ml.svm.training import Job, Trainer, classic_size, train
 
 Model = TypeVar("Model")
 
@@ -78,18 +79,29 @@ def fit_classifier(
     sides = sides_of(len(totals), multiclass)
     if nu is not None:
         checks.check_nu(nu, totals, sides)
-    members = [np.flatnonzero((codes == code) & (weights > 0)) for code in range(len(totals))]
     factors = None if penalty_factors is None else penalty_factors[codes]
+    members = Members(codes, weights, sides)
+    results: Sequence[tuple[Machine | Batch, Sigmoid | None]]
 
-    def fit_sides(classes: Sides, trainer: Trainer) -> tuple[Machine, Sigmoid | None]:
-        rows = np.sort(np.concatenate(_parts(members, classes)), kind="stable")
-        y = np.where(codes[rows] == classes[0], 1.0, -1.0)
-        task = TwoClasses(classes, rows, y, weights[rows])
+    def fit_alone(number: int, trainer: Trainer) -> tuple[Machine, Sigmoid | None]:
+        rows, y, _ = members.of(slice(number, number + 1))
+        task = TwoClasses(sides[number], rows, y, weights[rows])
         return _fit_two_classes(trainer, task, penalty, factors, nu, repeats, tolerance)
 
-    sizes = [sum(map(len, _parts(members, classes))) for classes in sides]
-    jobs = [partial(fit_sides, classes) for classes in sides]
-    results, origin = train(jobs, sizes, x, kernel, resources, max_steps=max_steps)
+    def fit_together(span: slice, trainer: Trainer) -> tuple[Batch, None]:
+        rows, y, edges = members.of(span)
+        limits = penalty * (weights[rows] if factors is None else weights[rows] * factors[rows])
+        return batches.c_svc(trainer, rows, y, edges, limits, tolerance), None
+
+    jobs: list[Job[Any]]
+    if nu is None and penalty < math.inf and not probabilities:
+        most = classic_size(x, kernel, int(members.sizes.sum()), resources)
+        runs = batches.runs(members.sizes, most)
+        jobs = [Job(partial(fit_together, span), *sizes) for span, *sizes in runs]
+    else:
+        sizes = members.sizes.tolist()
+        jobs = [Job(partial(fit_alone, number), size, size) for number, size in enumerate(sizes)]
+    results, origin = train(jobs, x, kernel, resources, max_steps=max_steps)
     fit = _gather([machine for machine, _ in results], x, kernel, origin, tolerance)
     sigmoids = tuple(sigmoid for _, sigmoid in results if sigmoid)
     platt = np.array([(one.a, one.b) for one in sigmoids]) if probabilities else None
@@ -125,7 +137,8 @@ def fit_regressor(
         machine = formulations.svr(trainer, y, limits, epsilon, nu, tolerance)
         return replace(machine, steps=trainer.steps)
 
-    machines, origin = train([job], [2 * x.shape[0]], x, kernel, resources, max_steps=max_steps)
+    size = 2 * x.shape[0]
+    machines, origin = train([Job(job, size, size)], x, kernel, resources, max_steps=max_steps)
     return _gather(machines, x, kernel, origin, tolerance)
 
 
@@ -148,15 +161,9 @@ def fit_one_class(
         machine = formulations.one_class(trainer, limits, nu, tolerance)
         return replace(machine, steps=trainer.steps)
 
-    machines, origin = train(
-        [job], [x.shape[0]], x, kernel, resources, balanced=False, max_steps=max_steps
-    )
+    jobs = [Job(job, x.shape[0], x.shape[0])]
+    machines, origin = train(jobs, x, kernel, resources, balanced=False, max_steps=max_steps)
     return _gather(machines, x, kernel, origin, tolerance)
-
-
-def _parts(members: list[Indices], classes: Sides) -> list[Indices]:
-    positive, negative = classes
-    return members if negative is None else [members[positive], members[negative]]
 
 
 def _fit_two_classes(
@@ -192,29 +199,33 @@ def _fit_two_classes(
 
 
 def _gather(
-    found: Sequence[Machine], x: Rows, kernel: Kernel, origin: Floats | None, tolerance: float
+    found: Sequence[Machine | Batch],
+    x: Rows,
+    kernel: Kernel,
+    origin: Floats | None,
+    tolerance: float,
 ) -> Fit[Machines]:
     """Put machines together, with each support vector stored once."""
-    support, indices = np.unique(np.concatenate([m.rows for m in found]), return_inverse=True)
-    indptr = np.cumsum([0, *(len(m.rows) for m in found)])
-    coefficients = SparseRows(indptr, indices, np.concatenate([m.coefficients for m in found]))
-    biases = np.array([m.bias for m in found])
-    model = Machines(kernel, x[support], coefficients, biases)
+    whole = batches.joined(found)
+    is_used = np.bincount(whole.rows) > 0
+    support, indices = is_used.nonzero()[0], (is_used.cumsum() - 1)[whole.rows]
+    coefficients = SparseRows(np.append(0, whole.vectors.cumsum()), indices, whole.coefficients)
+    model = Machines(kernel, take_rows(x, support), coefficients, whole.bias)
     if origin is not None:  # The solver's biases are the decision values at the origin it used.
-        unbiased = replace(model, biases=np.zeros(len(found)))
-        model = replace(model, biases=biases - unbiased.decide(origin[None], Resources(1))[0])
-    squares = np.array([m.squared_norm for m in found])
+        unbiased = replace(model, biases=np.zeros(len(whole.bias)))
+        model = replace(model, biases=whole.bias - unbiased.decide(origin[None], Resources(1))[0])
+    squares = whole.squared_norm
     if (squares < 0).any():  # Only then, since a precomputed kernel takes long to answer.
         squares[squares < 0] = 0.0 if kernel.is_positive_semidefinite else np.nan
-    gap = max(m.gap for m in found)
+    gap = float(whole.gap.max())
     return Fit(
         model=model,
         support=support,
-        objective=sum(m.objective for m in found),
+        objective=float(whole.objective.sum()),
         converged=gap <= tolerance,
         gap=gap,
-        at_bound=np.concatenate([m.at_bound for m in found]),
-        decisions=np.concatenate([m.decisions for m in found]),
+        at_bound=whole.at_bound,
+        decisions=whole.decisions,
         weight_norms=np.sqrt(squares),
-        steps=np.array([m.steps for m in found]),
+        steps=whole.steps,
     )

@@ -7,8 +7,7 @@ import numpy as np
 
 from kernelflow_ml.arrays import Floats, Indices, Mask
 from kernelflow_ml.errors import FitError, Inseparable
-from kernelflow_ml.smo.problem import Problem, SolverState, Survey
-from kernelflow_ml.smo.solver import Solution
+from kernelflow_ml.smo.problem import Problem, Solution, SolverState, Survey
 from kernelflow_ml.svm.training import Trainer
 
 # With margins thinner than this, squared and relative to the rows' spread, float64 sees overlap.
@@ -29,6 +28,11 @@ class Machine:
     objective: float
     gap: float
     steps: int = 0
+
+    @property
+    def vectors(self) -> int:
+        """How many support vectors it has."""
+        return len(self.rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +106,8 @@ def nu_svc(
         state.beta / rho, task.y + state.residual / rho, soft.lower, soft.upper, soft.edges
     )
     gap = max(Survey(scaled).gap, found.gap / rho)
-    machine = _machine(soft, Solution(scaled, [float(np.mean(found.levels)) / rho], gap))
+    level = found.levels.mean(keepdims=True) / rho
+    machine = _machine(soft, Solution(scaled, level, np.array([gap]), found.steps))
     limits = np.bincount(task.rows, task.weights / rho).astype(float)
     return _by_row(replace(machine, objective=machine.squared_norm / 2), limits), 1 / rho
 
@@ -111,7 +116,7 @@ def _solve_to_scale(
     trainer: Trainer,
     problem: Problem,
     tolerance: float,
-    scale_of: Callable[[list[float]], float],
+    scale_of: Callable[[Floats], float],
     least: float,
 ) -> tuple[Solution, float]:
     """Solve until the gap is small beside a scale that the levels give: 0 if too small to tell."""
@@ -189,7 +194,7 @@ def one_class(trainer: Trainer, weights: Floats, nu: float, tolerance: float) ->
     sums = trainer.source.exact.product(rows[used], state.beta[used], close)
     rounding = float(np.clip(reach / 2, 1e-14 * most, 1e-10 * most))
     bias = rounding - float(sums.min(initial=-level))
-    machine = _machine(problem, Solution(state, [bias], found.gap / unit))
+    machine = _machine(problem, replace(found, levels=np.array([bias]), gaps=found.gaps / unit))
     return replace(machine, objective=-machine.objective)
 
 
@@ -207,7 +212,7 @@ def _fill(limits: Floats, total: float) -> Floats:
 def _machine(problem: Problem, found: Solution) -> Machine:
     state = found.state
     (used,) = state.beta.nonzero()
-    beta, bias = state.beta[used], sum(found.levels) / len(found.levels)
+    beta, bias = state.beta[used], float(found.levels.sum()) / len(found.levels)
     unbiased = problem.target[used] - state.residual[used]
     return Machine(
         rows=problem.rows[used],
