@@ -49,7 +49,7 @@ def _ranked_signed(score: Any, position: Any) -> Any:
 
 
 @_helper
-def _slot(k: int, size: int, lines: Reals, slots: Any, columns: Any) -> int:
+def _slot(k: Any, size: int, lines: Reals, slots: Any, columns: Any) -> int:
     """Where variable k's line is, after computing it if need be."""
     if columns is None:
         return k
@@ -122,7 +122,7 @@ def _optimise(
             continue
 
         # Another finds the one whose fall then gains most.
-        i = highest & _POSITION
+        i = np.intp(highest & _POSITION)
         one, top, own = _slot(i, size, lines, slots, columns), residual[i] - no_rise[i], diagonal[i]
         least, best, steepest = real(flat * abs(own) + 1e-30), _LOWEST, _LOWEST
         for k in range(np.uintp(edges[turn] - origin), np.uintp(edges[turn + 1] - origin)):
@@ -130,11 +130,11 @@ def _optimise(
             curvature = max(own + diagonal[k] - real(2) * lines[one, k], least)
             best = max(best, _ranked(slope * slope / curvature, k))
             steepest = max(steepest, _ranked(slope, k))
-        j = steepest & _POSITION
+        j = np.intp(steepest & _POSITION)
         if top - residual[j] - no_fall[j] <= goal:
             continue
         if best > _POSITION:  # Otherwise every gain was too small for a float32.
-            j = best & _POSITION
+            j = np.intp(best & _POSITION)
 
         u, v = origin + i, origin + j
         curvature = max(own + diagonal[j] - real(2) * lines[one, j], least)

@@ -45,9 +45,9 @@ class Problem:
         """The problem of one machine."""
         groups = (len(self.edges) - 1) // self.machines
         edges = self.edges[machine * groups : (machine + 1) * groups + 1]
-        values = self.rows, self.target, self.lower, self.upper, self.start
-        rows, target, lower, upper, start = (each[edges[0] : edges[-1]] for each in values)
-        return Problem(rows, target, lower, upper, start, edges - edges[0], self.ceiling)
+        span = slice(edges[0], edges[-1])
+        values = self.target[span], self.lower[span], self.upper[span], self.start[span]
+        return Problem(self.rows[span], *values, edges - edges[0], self.ceiling)
 
     def first_state(self) -> "SolverState":
         """The start, with residuals that do not count it yet."""
