@@ -30,19 +30,26 @@ def outputs_of(
     table: Table, fit: Fit[Any], model: SvmModel, margins: Floats, slack: Floats
 ) -> Outputs:
     """An SVM learner's model, and its tables of support vectors and of weights."""
+    # A free vector lies on the margin; what it misses that by is only the tolerance.
+    slack = np.where(fit.at_bound, slack, 0)
+    status = pd.array(["free", "at bound"], dtype="str").take(fit.at_bound.astype(np.intp))
+    return _outputs(table, fit, model, np.abs(model.coefficients.data), margins, slack, status)
+
+
+def outputs_on_landmarks(table: Table, fit: Fit[Any], model: SvmModel) -> Outputs:
+    """The same, without α, margin or slack: a landmark's coefficient owes nothing to its own."""
+    count = len(model.coefficients.data)
+    status = pd.array(["landmark"], dtype="str").take(np.zeros(count, np.intp))
+    alpha, margins, slack = np.full((3, count), np.nan)
+    return _outputs(table, fit, model, alpha, margins, slack, status)
+
+
+def _outputs(table: Table, fit: Fit[Any], model: SvmModel, alpha: Floats, *rest: Any) -> Outputs:
     coefficients = model.coefficients
     rows = fit.support[coefficients.indices]
     data = table.columns(_data_columns(model.spec)).iloc[rows].reset_index(drop=True)
-    own = [
-        pd.array(model.machine_names, dtype="str").take(coefficients.row_numbers()),
-        table.row_ids[rows],
-        np.abs(coefficients.data),
-        coefficients.data,
-        margins,
-        # A free vector lies on the margin; what it misses that by is only the tolerance.
-        np.where(fit.at_bound, slack, 0),
-        pd.array(["free", "at bound"], dtype="str").take(fit.at_bound.astype(np.intp)),
-    ]
+    machines = pd.array(model.machine_names, dtype="str").take(coefficients.row_numbers())
+    own = [machines, table.row_ids[rows], alpha, coefficients.data, *rest]
     schema = support_schema(table.schema, model.spec)
     described = pd.DataFrame(dict(zip(schema.names(), own, strict=False)))
     origins = None if table.origins is None else table.origins[rows]

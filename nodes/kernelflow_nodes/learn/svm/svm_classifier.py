@@ -9,7 +9,7 @@ from kernelflow.extend import Predictions
 from kernelflow.extend.provisional import Labels, SavedState, saved_numbers
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.svm import Multiclass
-from kernelflow_nodes.learn.svm.svm_model import SvmModel
+from kernelflow_nodes.learn.svm.landmarks import SupervisedSvm
 from kernelflow_nodes.modelling.classes import (
     class_facts,
     classify,
@@ -19,7 +19,7 @@ from kernelflow_nodes.modelling.kernel_model import Query
 
 
 @dataclass(frozen=True, eq=False)
-class SvmClassifier(SvmModel):
+class SvmClassifier(SupervisedSvm):
     title: ClassVar[str] = "SVM classifier"
     classifies: ClassVar[bool] = True
     has_decision_values: ClassVar[bool] = True

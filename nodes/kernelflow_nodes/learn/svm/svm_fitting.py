@@ -42,13 +42,17 @@ class SvmNode(KernelLearner):
 
 def review(context: Context, kernel: FittedKernel, fit: Fit[Any]) -> None:
     """Give the advice that goes after a fit, and record the metrics."""
+    warn_if_unconverged(context, fit)
+    kernel.warn_if_narrow(context, len(fit.support))
+    context.record(
+        support_vectors=len(fit.support), objective=fit.objective, converged=fit.converged
+    )
+
+
+def warn_if_unconverged(context: Context, fit: Fit[Any]) -> None:
     if not fit.converged:
         context.warn(
             f"The fit did not converge: its optimality gap is still {fit.gap:.3g}, so this is the "
             "best model found, not the best there is. Normalize the columns, lower the overlap "
             "penalty or the kernel's power, or raise 'tolerance'."
         )
-    kernel.warn_if_narrow(context, len(fit.support))
-    context.record(
-        support_vectors=len(fit.support), objective=fit.objective, converged=fit.converged
-    )

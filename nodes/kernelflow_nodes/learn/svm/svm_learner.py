@@ -1,6 +1,9 @@
 """The SVM Learner node."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
@@ -27,8 +30,8 @@ from kernelflow_ml.errors import InfeasibleNu, Inseparable
 from kernelflow_ml.svm import Classifier, Fit, fit_classifier
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
-from kernelflow_nodes.learn.svm import svm_fitting
-from kernelflow_nodes.learn.svm.support_vectors import outputs_of
+from kernelflow_nodes.learn.svm.landmarks import Landmarks, SupervisedSvmNode
+from kernelflow_nodes.learn.svm.support_vectors import outputs_of, outputs_on_landmarks
 from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
 from kernelflow_nodes.learn.svm.svm_fitting import NU_RANGE, Penalty
 from kernelflow_nodes.modelling.classes import ClassWeights, class_factors
@@ -39,12 +42,13 @@ _VALUES_PER_MACHINE = 256
 _ROWS_TO_CALIBRATE = 10
 
 
-class SvmLearner(svm_fitting.SvmNode):
+class SvmLearner(SupervisedSvmNode):
     """Trains a support vector machine to tell classes apart.
 
     It finds the widest margin between the classes, and pays the overlap penalty C for each row
     that ends up inside the margin or on its wrong side: it minimises ½‖w‖² + C Σ slack. Of two
-    classes the second is the positive one. Normalize the features first.
+    classes the second is the positive one. Normalize the features first. For hundreds of thousands
+    of rows, set `landmarks`.
     """
 
     info = NodeInfo(
@@ -88,20 +92,30 @@ class SvmLearner(svm_fitting.SvmNode):
         description="Calibrate probabilities by Platt scaling, which takes about five more fits. "
         "Predictions then follow them, and they follow the weights.",
     )
+    landmarks: Landmarks = None
     weight_column: WeightColumn = None
     class_order: ClassOrderSetting = "sorted"
 
     def fit(self, context: Context, training: Training) -> Outputs:
         kernel = self.fit_kernel(context, training)
         fit = self._fit(training, kernel)
-        svm_fitting.review(context, kernel, fit)
+        self.review(context, kernel, fit)
         machines = fit.model.machines
         own_fields = training.classes.labels, self.multiclass, fit.model.platt
         model = SvmClassifier.of(training.spec, kernel.basis, fit, machines, *own_fields)
         if self.probabilities:
             _review_calibration(context, model, fit)
+        if self.landmarks:
+            return outputs_on_landmarks(training.table, fit, replace(model, on_landmarks=True))
         margins = np.sign(machines.coefficients.data) * fit.decisions
         return outputs_of(training.table, fit, model, margins, np.maximum(1 - margins, 0))
+
+    def _solver(self) -> Callable[..., Fit[Classifier]]:
+        if not self.landmarks:
+            return partial(fit_classifier, nu=self.nu)
+        from kernelflow_ml import landmarks
+
+        return partial(landmarks.fit_classifier, landmarks=self.landmarks)
 
     def _fit(self, training: Training, kernel: FittedKernel) -> Fit[Classifier]:
         classes = training.classes
@@ -110,12 +124,11 @@ class SvmLearner(svm_fitting.SvmNode):
             what, cure = f"{pairs:,} machines, one for each pair of classes,", "use one_vs_rest"
             require_room(kernel.resources, pairs * _VALUES_PER_MACHINE, what, cure)
         try:
-            return fit_classifier(
+            return self._solver()(
                 kernel.x,
                 classes.codes,
                 kernel.function,
                 penalty=self.overlap_penalty,
-                nu=self.nu,
                 multiclass=self.multiclass,
                 weights=training.weights,
                 class_factors=class_factors(classes, training.weights, self.class_weights),

@@ -1,6 +1,8 @@
 """The SVR Learner node and its model."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -23,16 +25,15 @@ from kernelflow_ml.arrays import Floats
 from kernelflow_ml.svm import Fit, Machines, fit_regressor
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import Rbf
-from kernelflow_nodes.learn.svm import svm_fitting
-from kernelflow_nodes.learn.svm.support_vectors import outputs_of
+from kernelflow_nodes.learn.svm.landmarks import Landmarks, SupervisedSvm, SupervisedSvmNode
+from kernelflow_nodes.learn.svm.support_vectors import outputs_of, outputs_on_landmarks
 from kernelflow_nodes.learn.svm.svm_fitting import NU_RANGE, Penalty
-from kernelflow_nodes.learn.svm.svm_model import SvmModel
 from kernelflow_nodes.modelling.kernel_learner import FittedKernel
 from kernelflow_nodes.modelling.kernel_model import Query
 
 
 @dataclass(frozen=True, eq=False)
-class SvmRegressor(SvmModel):
+class SvmRegressor(SupervisedSvm):
     title: ClassVar[str] = "SVM regressor"
 
     # The half-width of the tube, also where nu settled it. None if another tool fitted it.
@@ -45,13 +46,13 @@ class SvmRegressor(SvmModel):
         return Predictions(self.decisions(query)[0])
 
 
-class SvrLearner(svm_fitting.SvmNode):
+class SvrLearner(SupervisedSvmNode):
     """Trains a support vector machine to predict a number.
 
     It finds the flattest function that keeps the rows within a tube of half-width epsilon, and
     pays the overlap penalty C for each unit by which a row lies outside. Both are in the target's
     units, so that a target with large values needs a large C. Normalize the features first, but
-    not the target.
+    not the target. For hundreds of thousands of rows, set `landmarks`.
     """
 
     info = NodeInfo(
@@ -78,30 +79,39 @@ class SvrLearner(svm_fitting.SvmNode):
         description="Instead of epsilon: the tube is fitted so that at most this share of rows "
         "lies outside it.",
     )
+    landmarks: Landmarks = None
     weight_column: WeightColumn = None
 
     def fit(self, context: Context, training: Training) -> Outputs:
         kernel, y = self.fit_kernel(context, training), training.y
-        fit = fit_regressor(
+        fit = self._solver()(
             kernel.x,
             y,
             kernel.function,
             penalty=self.overlap_penalty,
             epsilon=self.epsilon,
-            nu=self.nu,
             weights=training.weights,
             tolerance=self.tolerance,
             resources=kernel.resources,
         )
-        svm_fitting.review(context, kernel, fit)
+        self.review(context, kernel, fit)
         self._warn_if_flat(context, fit, y)
-        distances = np.abs(y[fit.support[fit.model.coefficients.indices]] - fit.decisions)
         epsilon = self.epsilon if self.nu is None else _fitted_epsilon(fit, kernel, y)
         model = SvmRegressor.of(training.spec, kernel.basis, fit, fit.model, epsilon)
+        if self.landmarks:
+            return outputs_on_landmarks(training.table, fit, replace(model, on_landmarks=True))
+        distances = np.abs(y[fit.support[fit.model.coefficients.indices]] - fit.decisions)
         return outputs_of(training.table, fit, model, distances, np.maximum(distances - epsilon, 0))
 
+    def _solver(self) -> Callable[..., Fit[Machines]]:
+        if not self.landmarks:
+            return partial(fit_regressor, nu=self.nu)
+        from kernelflow_ml import landmarks
+
+        return partial(landmarks.fit_regressor, landmarks=self.landmarks)
+
     def _warn_if_flat(self, context: Context, fit: Fit[Machines], y: Floats) -> None:
-        if not len(fit.support):
+        if not fit.model.coefficients.data.any():
             cure = "Lower 'epsilon', which is in the target's units"
             context.warn(
                 "Every row lies inside the tube, so that the model predicts a constant. "
