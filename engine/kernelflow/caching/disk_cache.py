@@ -18,6 +18,7 @@ from kernelflow.files import replacing
 from kernelflow.model_file import dump_model, load_model
 from kernelflow.node.ports import Payload
 from kernelflow.node.saved import saved_value
+from kernelflow.tables.array_table import lightened
 from kernelflow.tables.table import Column, Table
 
 DEFAULT_DISK_BUDGET = 5 * 2**30
@@ -129,6 +130,7 @@ def _read(archive: zipfile.ZipFile) -> Product:
             outputs[port] = load_model(content, port)
         else:
             like = saved_value({port: columns}, port, list[Column])
-            outputs[port] = Table(pd.read_parquet(content), like, array(f"origins{number}"))
+            table = Table(pd.read_parquet(content), like, array(f"origins{number}"))
+            outputs[port] = lightened(table)
     printed = archive.read("printed.txt").decode() if "printed.txt" in archive.namelist() else ""
     return Product(outputs, metrics, tuple(warnings), seconds, array("rows_seen"), printed)

@@ -27,6 +27,7 @@ from kernelflow.modelling.labels import (
     ClassOrderSetting,
     Label,
     Labels,
+    coded,
     codes_of,
     distinct_labels,
     label_array,
@@ -83,11 +84,14 @@ from kernelflow.settings.hints import (
     Verbatim,
 )
 from kernelflow.settings.tunables import suggested_ranges
+from kernelflow.tables.array_table import ArrayTable
 from kernelflow.tables.arrow import arrow_cells
 from kernelflow.tables.delimited import write_delimited
 from kernelflow.tables.export import defuse_formulas, export_table, formula_warning, vectors_as_text
 from kernelflow.tables.frames import table_of
-from kernelflow.tables.table import ALL_TYPES, DTYPES, SCALAR_TYPES, all_missing, stack_tables
+from kernelflow.tables.lazy_table import LazyTable
+from kernelflow.tables.stacking import stack_tables
+from kernelflow.tables.table import ALL_TYPES, DTYPES, SCALAR_TYPES, all_missing
 from kernelflow.tables.vectors import VectorArray, in_same_dimensions
 from kernelflow.views.text_fitting import fitted, letters_in, wrapped
 from kernelflow.views.view import COLORS
@@ -113,6 +117,7 @@ __all__ = [
     "SCALAR_TYPES",
     "SCRIPT_STAMP",
     "ApplyingNode",
+    "ArrayTable",
     "Bound",
     "BoundText",
     "Cancelled",
@@ -126,6 +131,7 @@ __all__ = [
     "Iteration",
     "Label",
     "Labels",
+    "LazyTable",
     "LoopEnd",
     "LoopStart",
     "Mask",
@@ -154,6 +160,7 @@ __all__ = [
     "as_text",
     "cause_and_cure",
     "check_python",
+    "coded",
     "codes_of",
     "computable_numbers",
     "computable_vectors",

@@ -1,6 +1,7 @@
 """Checks and defaults that several nodes share, so that they word them alike."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -86,11 +87,12 @@ def warn_of_stray_words(context: Context, table: Table, name: str, consequence: 
     """Warn, and say so, if this column is text only because of a few cells that are no numbers."""
     if table.schema[name].type is not ColumnType.TEXT:
         return False
-    cells = table.column(name).dropna()
-    first = [bool(_NUMBER.fullmatch(str(cell))) for cell in cells.iloc[:_CELLS_SAMPLED]]
-    if not first or np.mean(first) < _NUMERIC_SHARE:
+    cells, gaps = table.cells(name), table.gaps([name])
+    first = Counter((cells[~gaps] if gaps.any() else cells)[:_CELLS_SAMPLED].tolist())
+    numbers = sum(count for cell, count in first.items() if _NUMBER.fullmatch(str(cell)))
+    if not first or numbers / first.total() < _NUMERIC_SHARE:
         return False
-    for row, cell in cells.drop_duplicates().items():
+    for row, cell in table.column(name).dropna().drop_duplicates().items():
         if not _NUMBER.fullmatch(str(cell)):
             context.warn(
                 f"'{name}' holds numbers, but '{cell[:40]}' in row {row} makes it text, and so it "

@@ -4,6 +4,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, compress
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -15,7 +17,7 @@ from kernelflow.errors import NodeError, listing
 from kernelflow.node.base import Context
 from kernelflow.node.saved import require_consistent
 from kernelflow.settings.hints import Advanced
-from kernelflow.tables.table import ColumnType
+from kernelflow.tables.table import ColumnType, plain_array
 
 # For fewer, a dictionary is faster than pandas.
 _FEW_ROWS = 200
@@ -46,11 +48,29 @@ Labels = Annotated[tuple[Label, ...], _OF_ONE_TYPE, AfterValidator(_distinct)]
 
 def distinct_labels(values: "pd.Series[Any]", order: ClassOrder) -> list[Label]:
     """The classes in a column. Whole numbers come as integers: 1, not 1.0."""
-    labels = [
+    return _in_order(_as_labels(values.unique()), order)
+
+
+def coded(columns: Sequence[Any], order: ClassOrder) -> tuple[list[Label], list[NDArray[np.intp]]]:
+    """The classes in all these arrays, and each cell's position among them, or -1."""
+    found = [pd.factorize(plain_array(cells)) for cells in columns]
+    met = [_as_labels(distinct) for _, distinct in found]
+    labels = _in_order(dict.fromkeys(chain(*met)), order)
+    codes = {label: code for code, label in enumerate(labels)}
+    # A missing cell has the place -1, and so gets the last.
+    by_place = (np.array([*map(codes.__getitem__, own), -1], np.intp) for own in met)
+    return labels, [own[places] for own, (places, _) in zip(by_place, found, strict=True)]
+
+
+def _as_labels(distinct: Any) -> list[Label]:
+    return [
         int(label) if isinstance(label, float) and label.is_integer() else label
-        for label in values.dropna().drop_duplicates().tolist()
+        for label in compress(distinct.tolist(), ~pd.isna(distinct))
     ]
-    return sorted(labels, key=_natural) if order == "sorted" else labels
+
+
+def _in_order(labels: Iterable[Label], order: ClassOrder) -> list[Label]:
+    return sorted(labels, key=_natural) if order == "sorted" else list(labels)
 
 
 def _natural(label: Label) -> tuple[bool, Label]:
@@ -60,9 +80,15 @@ def _natural(label: Label) -> tuple[bool, Label]:
 def label_array(labels: Sequence[Label]) -> "pd.api.extensions.ExtensionArray":
     """The labels as an array that keeps their type also beside missing cells."""
     if all(isinstance(label, str) for label in labels):
-        return pd.array(list(map(str, labels)), "str")
+        return _text_array(tuple(labels)).copy()
     series = pd.Series(labels)
     return (series if isinstance(labels[0], str) else series.convert_dtypes()).array
+
+
+@lru_cache(maxsize=16)
+def _text_array(labels: tuple[Label, ...]) -> "pd.api.extensions.ExtensionArray":
+    """Every fold asks for the same, and making it takes longer than predicting a few rows."""
+    return pd.array(list(map(str, labels)), "str")
 
 
 def label_type(labels: Sequence[Label]) -> ColumnType:
@@ -108,9 +134,7 @@ class Classes:
 
 def classes_of(context: Context, target: "pd.Series[Any]", order: ClassOrder) -> Classes:
     """`target` has no missing cell."""
-    places, values = target.factorize()
-    distinct = pd.Series(values)
-    labels = distinct_labels(distinct, order)
+    labels, (codes,) = coded([target.array], order)
     if len(labels) < 2:
         raise NodeError(
             f"The target '{target.name}' has a single class, '{labels[0]}', and a classifier needs "
@@ -135,4 +159,4 @@ def classes_of(context: Context, target: "pd.Series[Any]", order: ClassOrder) ->
             "counts as a class. To predict a quantity, use the SVR Learner."
         )
     warn_of_lookalikes(context, labels)
-    return Classes(tuple(labels), codes_of(distinct, labels)[places])
+    return Classes(tuple(labels), codes)

@@ -27,6 +27,7 @@ from kernelflow.modelling.zones import in_zones, is_zone, zones_of
 from kernelflow.node.base import Context
 from kernelflow.node.ports import SAVED_APART, Model, Summary
 from kernelflow.node.saved import Floats, SavedState, require_consistent, saved_fields
+from kernelflow.tables.array_table import ArrayTable
 from kernelflow.tables.names import unique_name
 from kernelflow.tables.table import Column, ColumnType, Schema, Table
 from kernelflow.yaml_text.writing import write_inline
@@ -147,15 +148,15 @@ class Pipeline(PredictiveModel):
         """The rows that pass every filter, prepared; and their true values, by their positions."""
         preparation, places = self.preparation, np.arange(len(table))
         name = self._target_names[0]
-        truth = None if self.target_after else table.column(name).array
+        truth = None if self.target_after else table.cells(name)
         for place, step in enumerate(self.steps):
             if step.tests() and not (kept := preparation.keeps(place, table)).all():
                 table, places = table.take(kept), places[kept]
                 truth = None if truth is None else truth[kept]
             table = preparation.transform(context, place, table)
             if place + 1 == self.target_after:
-                truth = table.column(name).array
-        return table, Table(pd.DataFrame({"truth": truth}, index=places))
+                truth = table.cells(name)
+        return table, ArrayTable.of({"truth": truth}, pd.Index(places))
 
     def predict_prepared(self, context: Context, table: Table, request: Request) -> Predictions:
         """From rows that have been through the steps, but in the target's own units."""

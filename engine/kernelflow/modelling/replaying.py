@@ -127,6 +127,7 @@ class Replayer(Node):
     def replay(self, context: Context, study: Study, replay: Replay) -> Outputs:
         """What it does in one iteration, which may be on another machine.
 
-        The result is cached by the chain and the iteration's `identity`, and by nothing else.
+        The study has the iteration's overrides. The result is cached by the chain and the
+        iteration's `identity`, and by nothing else.
         """
         return {}

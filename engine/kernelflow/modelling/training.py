@@ -78,30 +78,27 @@ def _rows_with_weight(table: Table, name: str) -> Table:
 
 
 def _complete_rows(context: Context, table: Table, used: list[str]) -> Table:
-    if len(used) == 1 and not table.column(used[0]).hasnans:  # Several times faster to ask.
+    if not (incomplete := table.gaps(used)).any():
         return table
     missing: Any = table.columns(used).isna().to_numpy()
-    if missing.any():
-        incomplete = missing.any(axis=1)
-        gaps = [name for name, gap in zip(used, missing.any(axis=0), strict=True) if gap]
-        if blank := [name for name, gap in zip(used, missing.all(axis=0), strict=True) if gap]:
-            raise NodeError(
-                f"None of the {counted(len(table), 'training row')} has a value in "
-                f"{listing(blank)}. Fill in such a column, leave it out, or check how the rows "
-                "were filtered or split."
-            )
-        if incomplete.all():
-            raise NodeError(
-                f"Every row has a missing cell in {listing(gaps)}. Fill them in, or leave such a "
-                "column out of 'features'."
-            )
-        context.warn(
-            f"Left out {counted(int(incomplete.sum()), 'row')} of {len(table):,} with a missing "
-            f"cell in {listing(gaps)} ({some_rows(table.row_ids[incomplete])}). "
-            "Fill in the cells to learn from them too."
+    gaps = [name for name, gap in zip(used, missing.any(axis=0), strict=True) if gap]
+    if blank := [name for name, gap in zip(used, missing.all(axis=0), strict=True) if gap]:
+        raise NodeError(
+            f"None of the {counted(len(table), 'training row')} has a value in "
+            f"{listing(blank)}. Fill in such a column, leave it out, or check how the rows "
+            "were filtered or split."
         )
-        table = table.take(~incomplete)
-    return table
+    if incomplete.all():
+        raise NodeError(
+            f"Every row has a missing cell in {listing(gaps)}. Fill them in, or leave such a "
+            "column out of 'features'."
+        )
+    context.warn(
+        f"Left out {counted(int(incomplete.sum()), 'row')} of {len(table):,} with a missing "
+        f"cell in {listing(gaps)} ({some_rows(table.row_ids[incomplete])}). "
+        "Fill in the cells to learn from them too."
+    )
+    return table.take(~incomplete)
 
 
 def _review_columns(context: Context, schema: Schema, roles: Roles) -> None:

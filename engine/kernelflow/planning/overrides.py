@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kernelflow.errors import NodeError, suggest
+from kernelflow.node.base import Node
 from kernelflow.planning.flattening import TOP, FlatWorkflow, flat_id
 from kernelflow.workflow.variables import escaped
 
@@ -14,6 +15,8 @@ class Overrides:
     variables: Mapping[str, Any] = field(default_factory=dict)
     # By node id, then by the path of the setting.
     settings: Mapping[str, Mapping[tuple[str, ...], Any]] = field(default_factory=dict)
+    # The nodes that have been made with these values, since every fold asks for the same.
+    nodes: dict[str, Node] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def extended(
         self,
@@ -27,6 +30,8 @@ class Overrides:
 
         A search's values are `filled`: their variables have been replaced once already.
         """
+        if not given:
+            return self
         variables = dict(self.variables)
         settings = {node_id: dict(values) for node_id, values in self.settings.items()}
         for name, value in given.items():

@@ -36,6 +36,12 @@ class Resolver:
 
     def node(self, node_id: str) -> Node:
         """Fill in variables and overrides, validate, and resolve paths. Raises `WorkflowError`."""
+        known = {} if self.metrics else self.overrides.nodes
+        if node_id not in known:
+            known[node_id] = self._validated(node_id)
+        return known[node_id]
+
+    def _validated(self, node_id: str) -> Node:
         node_class = self.flat.classes[node_id]
         try:
             node = node_class.model_validate(settings := self._settings(node_id))

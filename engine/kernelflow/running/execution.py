@@ -27,6 +27,7 @@ from kernelflow.planning.resolving import Resolver
 from kernelflow.planning.steps import content_key
 from kernelflow.running.leakage import all_rows_seen, leakage_warnings, with_origins
 from kernelflow.running.results import NodeResult, State
+from kernelflow.tables.array_table import lightened
 from kernelflow.tables.frames import digest_of
 from kernelflow.tables.table import Table
 
@@ -168,7 +169,7 @@ def _checked(step: Step, outputs: Outputs) -> Outputs:
             raise TypeError(f"execute() must return a {port.type.title} under '{name}'")
         if isinstance(payload, Table):
             payload.require_plain_labels()
-            payload = with_origins(payload, content_key(step.request or step.key, name))
+            payload = with_origins(lightened(payload), content_key(step.request or step.key, name))
         checked[name] = payload
     return checked
 

@@ -22,7 +22,7 @@ def with_origins(table: Table, key: str) -> Table:
     if table.origins is not None:
         return table
     first = int(key[:15], 16)
-    return Table(table.to_pandas(), table.schema, np.arange(first, first + len(table)))
+    return table.with_origins(np.arange(first, first + len(table)))
 
 
 def all_rows_seen(results: Iterable[NodeResult]) -> NDArray[np.int64]:

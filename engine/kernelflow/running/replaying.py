@@ -298,9 +298,10 @@ class ReplayJob:
         return content_key("replay", *own, model, start, chain.start.port, list(chain.members))
 
     def outcome(self, position: int, context: Context, cache: Cache) -> Outcome:
-        started = time.perf_counter()
+        started, replay = time.perf_counter(), self.replays[position]
         try:
-            outputs = self.node.replay(context, self._study(cache), self.replays[position])
+            study = self._study(cache).varied(replay.overrides)
+            outputs = self.node.replay(context, study, replay)
         except Exception as error:
             return as_problem(self.plan.flat, self.step.id, error).message
         seconds = time.perf_counter() - started

@@ -17,7 +17,8 @@ from kernelflow.tables.export import (
     formula_warning,
     vectors_as_text,
 )
-from kernelflow.tables.table import Table, stack_tables
+from kernelflow.tables.stacking import stack_tables
+from kernelflow.tables.table import Table
 
 
 def export_parts(parts: Iterable[Table], path: Path) -> list[str]:

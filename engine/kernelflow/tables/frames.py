@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 
 from kernelflow.errors import NodeError
-from kernelflow.tables.array_table import ArrayTable, plain_array
+from kernelflow.tables.array_table import ArrayTable
 from kernelflow.tables.arrow import arrow_cells
-from kernelflow.tables.table import Column, ColumnType, Schema, Table
+from kernelflow.tables.table import Column, ColumnType, Schema, Table, plain_array
 from kernelflow.tables.vectors import VectorArray
 
 _FEW_ROWS = 1000

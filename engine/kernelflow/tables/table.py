@@ -191,6 +191,11 @@ def described(dtypes: Mapping[str, Any], like: Iterable[Column]) -> Schema:
     return Schema(tuple(columns))
 
 
+def plain_array(cells: Any) -> Any:
+    """NumPy's array, if pandas has only wrapped one."""
+    return np.asarray(cells) if type(cells) is pd.arrays.NumpyExtensionArray else cells
+
+
 class Table:
     """An immutable table. Its index holds the row ids: integers that stay with their rows."""
 
@@ -235,7 +240,7 @@ class Table:
         large = self.schema.names(ColumnType.TEXT, ColumnType.VECTOR)
         # Eight bytes for each other cell, and for each row's id and origin.
         others = len(self.schema.columns) - len(large) + 2
-        return 8 * others * len(self) + sum(self._frame[name].array.nbytes for name in large)
+        return 8 * others * len(self) + sum(self.cells(name).nbytes for name in large)
 
     @property
     def row_ids(self) -> NDArray[np.int64]:
@@ -251,6 +256,10 @@ class Table:
     def to_pandas(self) -> pd.DataFrame:
         """The table as a DataFrame that is yours to change."""
         return self._frame.copy(deep=False)
+
+    def cells(self, name: str) -> Any:
+        """A column's array, NumPy's or one of pandas' own. Do not change it."""
+        return plain_array(self._frame[name].array)
 
     def column(self, name: str) -> "pd.Series[Any]":
         return self._frame[name]
@@ -271,7 +280,7 @@ class Table:
 
     def vectors(self, name: str) -> VectorArray:
         """The cells of a vector column, with their `matrix` and the names of its `dimensions`."""
-        cells = self.column(name).array
+        cells = self.cells(name)
         assert isinstance(cells, VectorArray), f"'{name}' is not a vector column."
         return cells
 
@@ -300,6 +309,11 @@ class Table:
         table.schema = self.schema.with_columns(columns)
         return table
 
+    def with_origins(self, origins: NDArray[np.int64]) -> "Table":
+        table = copy(self)
+        table.origins = origins
+        return table
+
     def with_columns(self, values: Mapping[str, Any], like: Iterable[Column] = ()) -> "Table":
         """Replace the columns of the same name, and append the others."""
         # In one block for each type, which makes taking rows many times faster.
@@ -310,13 +324,3 @@ class Table:
         )
         order = list(dict.fromkeys([*self.schema.names(), *values]))
         return self.with_frame(frame[order] if replaced else frame, like)
-
-
-def stack_tables(tables: Sequence[Table]) -> Table:
-    """The rows of all, one below the other. They keep their ids unless that would repeat one."""
-    frame = pd.concat([table.to_pandas() for table in tables])
-    if frame.index.has_duplicates:
-        frame = frame.reset_index(drop=True)
-    known = [table.origins for table in tables if table.origins is not None]
-    origins = np.concatenate(known) if len(known) == len(tables) else None
-    return Table(frame, [column for table in reversed(tables) for column in table.schema], origins)

@@ -5,16 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from kernelflow.extend import Column, ColumnType, Context, NodeError, Table, counted, suggest
 from kernelflow.extend.provisional import (
     ClassOrder,
     Label,
-    codes_of,
+    coded,
     computable_numbers,
-    distinct_labels,
     finite_numbers,
     limit_note,
     some_rows,
@@ -72,8 +70,7 @@ class ClassAnswers:
         positive_class: str | None = None,
     ) -> Self:
         """From rows that have the true class."""
-        truth, guess = table.column(actual), table.column(predicted)
-        classes = distinct_labels(pd.concat([truth, guess]), order)
+        classes, (truth, guess) = coded([table.cells(actual), table.cells(predicted)], order)
         if too_many_for_classes(classes):
             raise NodeError(
                 f"'{actual}' and '{predicted}' have {len(classes):,} distinct values, too "
@@ -85,8 +82,8 @@ class ClassAnswers:
             positive = names.index(named_class(positive_class, table.schema[actual], names))
         return cls(
             classes,
-            codes_of(truth, classes),
-            codes_of(guess, classes),
+            truth,
+            guess,
             _by_class(table, probability_columns(table.schema, actual, predicted), names),
             _by_class(table, decision_columns(table.schema, actual, predicted), names),
             positive,
@@ -111,7 +108,7 @@ def answers_of(
     With them comes a mask of the rows that can be scored, which may be none.
     """
     # A regressor's values are plain floats; a classifier's numeric labels have nullable types.
-    is_numeric = table.column(predicted).dtype == np.float64
+    is_numeric = table.cells(predicted).dtype == np.float64
     scored = rows_with(context, table, [actual, predicted] if is_numeric else [actual])
     table = table if scored.all() else table.take(scored)
     if is_numeric:

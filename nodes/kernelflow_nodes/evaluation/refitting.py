@@ -19,6 +19,7 @@ from kernelflow.extend import (
     Table,
 )
 from kernelflow.extend.provisional import (
+    ArrayTable,
     Pipeline,
     PredictiveSpec,
     Replay,
@@ -112,7 +113,7 @@ class FoldReplayer(Replayer):
         The rows' ids are their positions at the start of the chain.
         """
         fitting, test = context.fresh(), folds == fold
-        model = study.fit(fitting, replay.model, training_rows(folds, fold), replay.overrides)
+        model = study.fit(fitting, replay.model, training_rows(folds, fold))
         context.warnings += fitting.warnings
         context.record(**fitting.metrics)
         predicting = context.at(0.99)
@@ -121,18 +122,19 @@ class FoldReplayer(Replayer):
         context.warnings += predicting.warnings
         target = model.spec.target
         prediction = replace(target, name=f"Prediction ({target.name})", predicts=target.name)
-        columns = {target: truth.column("truth").array} | score_columns(
+        columns = {target: truth.cells("truth")} | score_columns(
             found, prediction, Schema((target,))
         )
         columns[prediction] = found.values
-        frame = pd.DataFrame({one.name: cells for one, cells in columns.items()})
-        return Table(frame.set_axis(np.flatnonzero(test)[truth.row_ids]), columns)
+        ids = pd.Index(np.flatnonzero(test)[truth.row_ids])
+        return ArrayTable.of({one.name: cells for one, cells in columns.items()}, ids, columns)
 
 
 def with_row_ids(predictions: Table, study: Study) -> Table:
     """The tables of `predict_fold`, under the ids by which the user knows their rows."""
     ids = study.rows.row_ids[predictions.row_ids]
-    return Table(predictions.to_pandas().set_axis(ids), predictions.schema)
+    arrays = {name: predictions.cells(name) for name in predictions.schema.names()}
+    return ArrayTable(arrays, pd.Index(ids), predictions.schema)
 
 
 def _strata(context: Context, rows: Schema, model: PredictiveSpec) -> str:

@@ -25,9 +25,11 @@ from kernelflow.extend import (
     unique_name,
 )
 from kernelflow.extend.provisional import (
+    ArrayTable,
     LoopEnd,
     Round,
     require_rows,
+    stack_tables,
     warn_if_filled,
 )
 from kernelflow_nodes.evaluation.answers import NumberAnswers, answers_of, require_answers
@@ -105,7 +107,8 @@ class XAggregator(LoopEnd):
                 "Size of Test Set": len(answers),
                 "Error Count": errors,
             }
-        return {"table": table, "scores": Table(pd.DataFrame([row]))}
+        scores = {name: np.array([figure]) for name, figure in row.items()}
+        return {"table": table, "scores": ArrayTable.of(scores, pd.RangeIndex(1))}
 
     def combine(self, context: Context, start: Any, rounds: Sequence[Round]) -> Outputs:
         parts: list[Any] = [one.outputs["table"] for one in rounds]
@@ -120,9 +123,10 @@ class XAggregator(LoopEnd):
         context.record(folds=len(rounds), **{name: score.mean, f"{name}_sd": score.sd})
         if self.add_fold_id:
             pooled = pooled.with_columns({unique_name(_FOLD_ID, pooled.schema): folds})
-        scores = pd.concat([row.to_pandas() for row in rows], ignore_index=True)
-        scores.insert(0, _FOLD.name, range(1, len(rounds) + 1))
-        return {"table": pooled, "scores": Table(scores)}
+        stacked = stack_tables(rows)
+        scores = {_FOLD.name: np.arange(1, len(rounds) + 1)}
+        scores |= {name: stacked.cells(name) for name in stacked.schema.names()}
+        return {"table": pooled, "scores": ArrayTable.of(scores, pd.RangeIndex(len(rounds)))}
 
     @classmethod
     def summarize(cls, outputs: Outputs, metrics: Metrics) -> Summary:

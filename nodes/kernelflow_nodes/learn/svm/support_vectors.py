@@ -1,5 +1,6 @@
 """The table of support vectors: a row for each coefficient of each machine."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kernelflow.extend import Column, ColumnType, Outputs, Schema, Table, unique_name
-from kernelflow.extend.provisional import PredictiveSpec
+from kernelflow.extend.provisional import LazyTable, PredictiveSpec
 from kernelflow_ml.arrays import Floats
 from kernelflow_ml.svm import Fit
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
@@ -30,30 +31,40 @@ def outputs_of(
     table: Table, fit: Fit[Any], model: SvmModel, margins: Floats, slack: Floats
 ) -> Outputs:
     """An SVM learner's model, and its tables of support vectors and of weights."""
-    # A free vector lies on the margin; what it misses that by is only the tolerance.
-    slack = np.where(fit.at_bound, slack, 0)
-    status = pd.array(["free", "at bound"], dtype="str").take(fit.at_bound.astype(np.intp))
-    return _outputs(table, fit, model, np.abs(model.coefficients.data), margins, slack, status)
+    at_bound = fit.at_bound
+
+    def measures() -> list[Any]:
+        status = pd.array(["free", "at bound"], dtype="str").take(at_bound.astype(np.intp))
+        # A free vector lies on the margin; what it misses that by is only the tolerance.
+        return [np.abs(model.coefficients.data), margins, np.where(at_bound, slack, 0), status]
+
+    return _outputs(table, fit, model, measures)
 
 
 def outputs_on_landmarks(table: Table, fit: Fit[Any], model: SvmModel) -> Outputs:
     """The same, without α, margin or slack: a landmark's coefficient owes nothing to its own."""
     count = len(model.coefficients.data)
     status = pd.array(["landmark"], dtype="str").take(np.zeros(count, np.intp))
-    alpha, margins, slack = np.full((3, count), np.nan)
-    return _outputs(table, fit, model, alpha, margins, slack, status)
+    return _outputs(table, fit, model, lambda: [*np.full((3, count), np.nan), status])
 
 
-def _outputs(table: Table, fit: Fit[Any], model: SvmModel, alpha: Floats, *rest: Any) -> Outputs:
-    coefficients = model.coefficients
+def _outputs(
+    table: Table, fit: Fit[Any], model: SvmModel, measures: Callable[[], list[Any]]
+) -> Outputs:
+    """`measures` gives the columns of α, margin, slack and status."""
+    coefficients, schema = model.coefficients, support_schema(table.schema, model.spec)
     rows = fit.support[coefficients.indices]
-    data = table.columns(_data_columns(model.spec)).iloc[rows].reset_index(drop=True)
-    machines = pd.array(model.machine_names, dtype="str").take(coefficients.row_numbers())
-    own = [machines, table.row_ids[rows], alpha, coefficients.data, *rest]
-    schema = support_schema(table.schema, model.spec)
-    described = pd.DataFrame(dict(zip(schema.names(), own, strict=False)))
+
+    def frame() -> pd.DataFrame:
+        data = table.select(_data_columns(model.spec)).take(rows).to_pandas()
+        machines = pd.array(model.machine_names, dtype="str").take(coefficients.row_numbers())
+        alpha, *rest = measures()
+        own = [machines, table.row_ids[rows], alpha, coefficients.data, *rest]
+        described = pd.DataFrame(dict(zip(schema.names(), own, strict=False)))
+        return pd.concat([described, data.reset_index(drop=True)], axis=1)
+
     origins = None if table.origins is None else table.origins[rows]
-    vectors = Table(pd.concat([described, data], axis=1), schema, origins)
+    vectors = LazyTable(frame, schema, len(rows), origins, table.nbytes)
     return {"model": model, "support_vectors": vectors, "weights": weights_table(table, model)}
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kernelflow.extend import Column, ColumnType, Schema, Table
-from kernelflow.extend.provisional import DTYPES, VectorArray
+from kernelflow.extend.provisional import DTYPES, ArrayTable, VectorArray
 from kernelflow_ml.arrays import spans
 from kernelflow_nodes.kernels.rows import FeatureRows
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
@@ -18,8 +18,8 @@ WEIGHTS_SCHEMA = Schema(
     )
 )
 _VALUES_AT_ONCE = 2**20
-_NO_WEIGHTS = Table(
-    pd.DataFrame({one.name: pd.Series(dtype=DTYPES[one.type]) for one in WEIGHTS_SCHEMA})
+_NO_WEIGHTS = ArrayTable.of(
+    {one.name: pd.Series(dtype=DTYPES[one.type]).array for one in WEIGHTS_SCHEMA}, pd.RangeIndex(0)
 )
 
 
