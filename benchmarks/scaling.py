@@ -1,4 +1,4 @@
-"""What ten times the rows, nodes or trials cost in time and memory.
+"""What ten times the rows, columns, classes, nodes or trials cost in time and memory.
 
     python benchmarks/scaling.py [JOB ...]
 
@@ -79,6 +79,52 @@ def score(folder: Path, rows: int) -> dict:
     }
 
 
+def read_columns(folder: Path, columns: int) -> dict:
+    random = np.random.default_rng(0)
+    values = random.normal(size=(100, columns)).round(4)
+    values[::10, ::7] = np.nan
+    table = pd.DataFrame(values).add_prefix("x")
+    kinds = pd.Series(np.where(table.x1 + table.x2 > 0, "yes", "no"), name="kind")
+    pd.concat([table, kinds], axis=1).to_csv(folder / "rows.csv", index=False)
+    return {"read": node("csv_reader", path="rows.csv")}
+
+
+def prepare_columns(folder: Path, columns: int) -> dict:
+    return read_columns(folder, columns) | {
+        "fill": node("missing_value", {"table": "read"}),
+        "normalize": node("normalizer", {"table": "fill"}),
+        "split": node("partitioner", {"table": "normalize"}),
+        "write": node("csv_writer", {"table": "split.train"}, path="out.csv"),
+    }
+
+
+def learn_columns(folder: Path, columns: int) -> dict:
+    return read_columns(folder, columns) | {
+        "split": node("partitioner", {"table": "read"}),
+        "fill": node("missing_value", {"table": "split.train"}),
+        "normalize": node("normalizer", {"table": "fill"}),
+        "learn": node("svm_learner", {"table": "normalize"}),
+        "pipeline": node("pipeline", {"model": "learn"}),
+        "save": node("model_writer", {"model": "pipeline"}, path="wide.kfmodel"),
+        "predict": node("predictor", {"model": "pipeline", "table": "split.test"}),
+    }
+
+
+def classes(folder: Path, count: int) -> dict:
+    """Five rows of each class to learn from, and a hundred to predict."""
+    random, kinds = np.random.default_rng(0), np.arange(5 * count + 100) % count
+    values = random.normal(size=(count, 10))[kinds] + random.normal(0, 0.2, (len(kinds), 10))
+    table = pd.DataFrame(values.round(4)).add_prefix("x").assign(kind=[f"c{n}" for n in kinds])
+    table.to_csv(folder / "rows.csv", index=False)
+    return {
+        "read": node("csv_reader", path="rows.csv"),
+        "split": node("partitioner", {"table": "read"}, rows=5 * count, sampling="first"),
+        "learn": node("svm_learner", {"table": "split.train"}),
+        "save": node("model_writer", {"model": "learn"}, path="classes.kfmodel"),
+        "predict": node("predictor", {"model": "learn", "table": "split.test"}),
+    }
+
+
 def chain(_folder: Path, count: int) -> dict:
     links = {f"n{n}": node("shuffle", {"table": f"n{n - 1}"}, seed=n) for n in range(1, count)}
     return {"n0": node("csv_reader", path=IRIS)} | links
@@ -132,6 +178,10 @@ JOBS = {
     "prepare": Job("rows: read, fill, encode, normalize, split, write", 100_000, prepare),
     "reshape": Job("rows: read, compute, filter, sort, group, join, describe", 100_000, reshape),
     "score": Job("rows: read, predict, score, ROC", 100_000, score),
+    "read-wide": Job("columns: read", 2000, read_columns),
+    "prepare-wide": Job("columns: read, fill, normalize, split, write", 2000, prepare_columns),
+    "learn-wide": Job("columns: read, prepare, learn, save, predict", 2000, learn_columns),
+    "classes": Job("classes, so 100 times the machines: learn, save, predict", 100, classes),
     "chain": Job("nodes: run a chain", 1000, chain),
     "branches": Job("nodes: run branches that split, learn, predict and score", 1000, branches),
     "edit": Job("nodes: open, edit and save", 1000, chain, edit),

@@ -7,6 +7,9 @@ from enum import IntEnum
 
 from kernelflow.files import remove_drafts
 
+# Python's own 700 has it search all of numba, again and again, while that loads.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
 
 class Status(IntEnum):
     DONE = 0
@@ -22,6 +25,7 @@ def main() -> None:
 
         # What the imports made stays to the end, so that searching it for garbage only costs time.
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
         # Or on Windows, typer would expand *, $NAME and %NAME% in all arguments, even quoted ones.
         build_app()(prog_name="kernelflow", windows_expand_args=False)
@@ -35,3 +39,5 @@ def main() -> None:
         if "--debug" in sys.argv:
             raise
         sys.exit(f"error: Unexpected {error!r}. With --debug, Kernelflow shows where.")
+    finally:
+        gc.freeze()  # Python would otherwise search every result for garbage as it ends.

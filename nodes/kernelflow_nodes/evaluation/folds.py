@@ -5,6 +5,7 @@ Folds are counted from 0. In time order, the earliest rows are never tested, and
 
 import heapq
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -107,7 +108,9 @@ def linear_folds(total: int, count: int) -> Indices:
     return np.minimum((np.arange(total) / (total / count)).astype(np.intp), count - 1)
 
 
-def random_folds(total: int, count: int, seed: int) -> Indices:
+# Inside a search, an X-Partitioner deals the same folds for every trial.
+@lru_cache(maxsize=4)
+def _shuffled_folds(total: int, count: int, seed: int) -> Indices:
     generator, folds = JavaRandom(seed), linear_folds(total, count).tolist()
     # Not a fair shuffle, but KNIME's.
     for position in range(total):
@@ -116,8 +119,19 @@ def random_folds(total: int, count: int, seed: int) -> Indices:
     return np.array(folds)
 
 
+def random_folds(total: int, count: int, seed: int) -> Indices:
+    return _shuffled_folds(total, count, seed).copy()
+
+
+@lru_cache(maxsize=4)
+def _shuffled_places(sizes: tuple[int, ...], seed: int) -> list[Indices]:
+    return [np.array(JavaRandom(seed).shuffled(list(range(size))), np.intp) for size in sizes]
+
+
 def stratified_folds(labels: "pd.Series[Any]", count: int, seed: int) -> Indices:
-    order = [row for rows in rows_by_class(labels) for row in JavaRandom(seed).shuffled(rows)]
+    classes = rows_by_class(labels)
+    places = _shuffled_places(tuple(map(len, classes)), seed)
+    order = np.concatenate([np.take(*pair) for pair in zip(classes, places, strict=True)])
     folds = np.empty(len(order), dtype=np.intp)
     folds[order] = np.arange(len(order)) % count
     return folds
