@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kernelflow.files import replacing
+from kernelflow.tables.table import plain_array
 
 _CELLS_PER_CHUNK = 200_000
 
@@ -54,14 +55,14 @@ def _chunks(
 ) -> Iterator[bytes]:
     step = max(_CELLS_PER_CHUNK // max(frame.shape[1], 1), 100)
     # Decided for the whole column, so that all its dates are spelt alike.
-    frame = frame.astype(
-        {name: "str" for name, kind in frame.dtypes.items() if kind.kind not in "iuf"}
-    )
-    is_text = [kind.kind == "O" for kind in frame.dtypes]
+    columns = [one if one.dtype.kind in "iuf" else one.astype("str") for _, one in frame.items()]
+    is_text = [one.dtype.kind == "O" for one in columns]
+    arrays = [plain_array(one.array) for one in columns]
     for start in range(0, len(frame), step):
         progress(start / len(frame))
-        chunk = frame.iloc[start : start + step]
-        yield _lines([_cells(one, decimal) for _, one in chunk.items()], is_text, delimiter)
+        yield _lines(
+            [_cells(one[start : start + step], decimal) for one in arrays], is_text, delimiter
+        )
 
 
 def _zipped(file: BinaryIO, path: Path) -> AbstractContextManager[BinaryIO | gzip.GzipFile]:
@@ -70,7 +71,7 @@ def _zipped(file: BinaryIO, path: Path) -> AbstractContextManager[BinaryIO | gzi
     return gzip.GzipFile("", "wb", 6, file, mtime=0) if is_zipped else nullcontext(file)
 
 
-def _cells(column: "pd.Series[Any]", decimal: str) -> pa.Array:
+def _cells(column: Any, decimal: str) -> pa.Array:
     texts = pc.cast(pa.array(column, from_pandas=True), pa.string())
     if column.dtype.kind == "f":
         whole = pc.utf8_is_digit(pc.ascii_ltrim(texts, "-"))

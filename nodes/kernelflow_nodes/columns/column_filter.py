@@ -58,22 +58,23 @@ class ColumnFilter(RowWiseNode):
         return {}
 
     def configure(self, table: Schema) -> Specs:
-        kept = tuple(filter(self._keeps, table))
+        kept = self._kept(table)
         if not kept and table.complete:
             raise NodeError("No column is left. Keep at least one.", "columns")
         all_known = self.columns is not None and all(name in table for name in self.columns)
         return {"table": replace(table, columns=kept, complete=table.complete or all_known)}
 
     def execute(self, context: Context, table: Table) -> Outputs:
-        names = [column.name for column in table.schema if self._keeps(column)]
-        return {"table": table.with_frame(table.to_pandas()[names])}
+        return {"table": table.select([column.name for column in self._kept(table.schema)])}
 
-    def _keeps(self, column: Column) -> bool:
+    def _kept(self, table: Schema) -> tuple[Column, ...]:
         # A bracket is common in names, as in `mass [g]`, and so stands for itself.
         pattern = (self.pattern or "*").replace("[", "[[]")
-        return (
-            (self.columns is None or column.name in self.columns)
-            and column.name not in self.exclude
+        chosen = set(table.names() if self.columns is None else self.columns) - set(self.exclude)
+        return tuple(
+            column
+            for column in table
+            if column.name in chosen
             and fnmatchcase(column.name, pattern)
             and self.column_type in (None, column.type)
         )

@@ -22,12 +22,12 @@ MODEL_TO_APPLY = Port(
 
 
 def require_features(model: PredictiveSpec, table: Schema) -> None:
-    absent = [name for name in model.features if name not in table]
-    was_prepared = any(column.prepared_by for column in model.columns if column.name in absent)
+    lacking = [column for column in model.columns if column.name not in table]
+    absent, was_prepared = [one.name for one in lacking], any(one.prepared_by for one in lacking)
     if table.complete and (len(absent) > 1 or was_prepared):
         cure = table.sparse_hint(absent[0]) or (
             "Some are made by a script: send these rows through it too."
-            if any(is_scripted(column) for column in model.columns if column.name in absent)
+            if any(map(is_scripted, lacking))
             else "Some are made by steps before its learner: take the model through a Pipeline."
             if was_prepared
             else _other_spelling(absent, table)

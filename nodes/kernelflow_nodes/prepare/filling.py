@@ -162,7 +162,7 @@ def _saved_fill(column: str, saved: SavedState) -> Fill:
 
 def fit_value(cells: Cells, method: str) -> Value | None:
     """What `method` makes of a column's finite values, in a form fit for JSON."""
-    present = cells.dropna()
+    present = cells.dropna() if cells.hasnans else cells
     if present.empty:
         return None
     if method == "rounded_mean":
@@ -172,5 +172,6 @@ def fit_value(cells: Cells, method: str) -> Value | None:
         running = present.groupby(present, sort=False).cumcount()
         value = present.iloc[[int(running.argmax())]].tolist()[0]
     else:
-        value = pd.Series([present.agg(method)]).tolist()[0]
+        value = getattr(present, method)()
+        value = value.item() if isinstance(value, np.generic) else value
     return value if isinstance(value, Value) else str(value)

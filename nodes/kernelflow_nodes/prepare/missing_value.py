@@ -106,31 +106,35 @@ class MissingValue(FittingNode):
                 table.require(name, ColumnType.NUMBER, setting="per_column")
             elif method == "most_frequent":
                 table.require(name, *SCALAR_TYPES, setting="per_column")
-        filled = [column for column in table if self._method(column) not in ("keep", "remove_row")]
+        methods = self._methods(table)
+        filled = [column for column in table if methods[column.name] not in ("keep", "remove_row")]
         for column in filled:
             self._fixed_value(column)
         spec = FillingSpec(tuple(Column(column.name, column.type) for column in filled))
         return {"table": spec.applied_to(table), "model": spec if table.complete else None}
 
     def fit(self, context: Context, table: Table) -> Filling:
-        methods = {column.name: self._method(column) for column in table.schema}
+        methods = self._methods(table.schema)
+        named = {*(self.columns or ()), *self.per_column, *self.values}
         required = tuple(name for name in methods if methods[name] == "remove_row")
         fills = tuple(
-            self._fit(table, name, method)
+            self._fit(table, name, method, name in named)
             for name, method in methods.items()
             if method not in ("keep", "remove_row")
         )
         return Filling(fills, required)
 
-    def _method(self, column: Column) -> str:
+    def _methods(self, table: Schema) -> dict[str, str]:
+        chosen = set(table.in_use() if self.columns is None else self.columns) - set(self.exclude)
+        return {column.name: self._method(column, column.name in chosen) for column in table}
+
+    def _method(self, column: Column, is_chosen: bool) -> str:
         name = column.name
         if name in self.values:
             return "fixed"
         if name in self.per_column:
             return self.per_column[name]
-        if name in self.exclude or (
-            column.role if self.columns is None else name not in self.columns
-        ):
+        if not is_chosen:
             return "keep"
         if column.type is ColumnType.NUMBER:
             return self.numbers
@@ -144,12 +148,11 @@ class MissingValue(FittingNode):
         typed_value(self.values[column.name], column.type, column.name, "values")
         return self.values[column.name]
 
-    def _fit(self, table: Table, name: str, method: str) -> Fill:
+    def _fit(self, table: Table, name: str, method: str, named: bool) -> Fill:
         column, cells = table.schema[name], table.column(name)
         if column.type is ColumnType.NUMBER and method != "fixed":
             computable_numbers(table, [name])
         value = self._fixed_value(column) if method == "fixed" else fit_value(cells, method)
-        named = name in (*(self.columns or ()), *self.per_column, *self.values)
         return Fill(name, column.type, method, value, named)
 
 

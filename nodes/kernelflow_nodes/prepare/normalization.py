@@ -1,7 +1,7 @@
 """The normalizer's model: `scale * x + shift` for each column, with KNIME's arithmetic."""
 
 import math
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -130,7 +130,8 @@ class Normalization(FittedStep):
         return (values - scaling.shift) / scaling.scale
 
     def to_state(self) -> dict[str, Any]:
-        scales, shifts, minimums, maximums = np.array(list(map(astuple, self.scalings.values()))).T
+        rows = [(one.scale, one.shift, one.minimum, one.maximum) for one in self.scalings.values()]
+        scales, shifts, minimums, maximums = np.array(rows).T
         bounds = {"new_min": self.bounds[0], "new_max": self.bounds[1]}
         return {
             "method": self.method,

@@ -174,7 +174,8 @@ class Denormalizer(StepNode):
 
 def _origins(model: NormalizationSpec, schema: Schema) -> dict[str, str]:
     """Each column to turn back, with the fitted column whose units it is in."""
-    predictions = {c.name: str(c.predicts) for c in schema if c.predicts in model.columns}
+    fitted = set(model.columns)
+    predictions = {c.name: str(c.predicts) for c in schema if c.predicts in fitted}
     return {name: name for name in model.shared(schema)} | predictions
 
 

@@ -102,7 +102,8 @@ class OneToMany(FittingNode):
         if names is None:
             categorical = schema.in_use(ColumnType.TEXT, ColumnType.BOOLEAN)
             names = tuple(name for name in categorical if not schema[name].predicts)
-        return [name for name in schema.names() if name in names and name not in self.exclude]
+        chosen = set(names) - set(self.exclude)
+        return [name for name in schema.names() if name in chosen]
 
     def _categories(self, context: Context, table: Table, name: str) -> list[str]:
         distinct = table.column(name).dropna().drop_duplicates()

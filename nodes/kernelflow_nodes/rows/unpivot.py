@@ -81,7 +81,8 @@ class Unpivot(Node):
     def _result(self, schema: Schema) -> Schema:
         names, retained = self._columns(schema), self.retained
         if retained is None:
-            retained = tuple(name for name in schema.names() if name not in names)
+            stacked = set(names)
+            retained = tuple(name for name in schema.names() if name not in stacked)
         kinds = {schema[name].type for name in names if not schema[name].empty}
         kind = ColumnType.TEXT if len(kinds) > 1 else next(iter(kinds), schema[names[0]].type)
         new = (

@@ -118,7 +118,7 @@ def _review(context: Context, spec: PredictiveSpec, scalings: dict[str, Scaling]
             f"The file will need normalized values of {listing(lacking)}. For it to take raw "
             "ones, connect the normalizer's model to 'normalizer'."
         )
-    raw = [name for name in spec.features if name not in spec.normalized_features]
+    raw = [column.name for column in spec.columns if not column.normalized]
     if scaled := [name for name in raw if name in scalings]:
         context.warn(
             f"The file will normalize {listing(scaled)}, but the model is not known to have been "

@@ -61,9 +61,10 @@ def _text(value: object) -> str:
 def _describe_fields(root: Element, svm: SvmModel, scalings: Mapping[str, Scaling]) -> None:
     spec = svm.spec
     fields = _add(root, "DataDictionary", numberOfFields=len(spec.features) + 1)
+    normalized = set(spec.normalized_features)
     for name in spec.features:
         field = _add(fields, "DataField", name=name, optype="continuous", dataType="double")
-        if name in spec.normalized_features and name not in scalings:
+        if name in normalized and name not in scalings:
             _add(field, "Extension", name=NORMALIZED)
     target = _add(
         fields, "DataField", name=spec.target.name, optype="continuous", dataType="double"

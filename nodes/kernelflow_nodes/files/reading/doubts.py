@@ -218,6 +218,8 @@ def _first_with_leading_zero(values: Texts) -> int:
 
 def _first_like_an_id(values: Texts) -> int:
     """A program would write the number 2E2 with a point or a sign, here or in another cell."""
+    if not (may_hold(values, "e") or may_hold(values, "E")):
+        return -1
     for some in _start_and_all(values):
         if not pc.all(pc.ascii_is_alnum(some), min_count=0).as_py():
             return -1

@@ -86,7 +86,8 @@ def _plain_numbers(texts: Texts) -> Numbers | None:
     """By a cast, which is many times faster than matching a pattern."""
     try:
         # A cast that fails costs far more than one that works, so the first cells go ahead.
-        pc.cast(texts[:20], pa.float64())
+        if len(texts) > 1000:
+            pc.cast(texts[:20], pa.float64())
         numbers = pc.cast(texts, pa.float64())
     except pa.ArrowInvalid:
         return None
@@ -95,7 +96,8 @@ def _plain_numbers(texts: Texts) -> Numbers | None:
     if _are_large(floats).any():
         # As pandas writes ids once their column has had a gap.
         texts = pc.replace_substring_regex(texts, r"\.0*$", "")
-    if _all_digits(texts[:20]) and _all_digits(texts):
+    has_decimals = (np.trunc(floats[:20]) < floats[:20]).any()
+    if not has_decimals and _all_digits(texts[:20]) and _all_digits(texts):
         for whole in WITH_GAPS:
             with suppress(pa.ArrowInvalid):  # Beyond 64 bits.
                 return pc.cast(pc.ascii_ltrim(texts, "+"), whole)
