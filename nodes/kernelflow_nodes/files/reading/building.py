@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -171,7 +171,8 @@ def _late_style(texts: dict[int, Texts], layout: Layout) -> NumberStyle:
 
 def _warn_of_total(context: Context, frame: pd.DataFrame) -> None:
     """A spreadsheet often ends in a row of sums, which would be a wild outlier to a learner."""
-    for name, cell in frame.tail(1).select_dtypes("str").iloc[-1].items() if len(frame) > 2 else ():
+    texts: Any = frame.select_dtypes("str")
+    for name, cell in texts.iloc[-1].items() if len(frame) > 2 else ():
         if isinstance(cell, str) and _TOTAL.fullmatch(cell) and frame[name].eq(cell).sum() == 1:
             context.warn(
                 f"The last row has '{cell}' in '{name}', and may sum up the others. It was read as "

@@ -55,7 +55,8 @@ class ColumnConverter:
             for doubt in self._doubts.of_text(typed, values, kept):
                 self.context.warn(doubt)
             self._review_quotes(texts)
-        return kept.to_pandas().astype("str").array
+        cells: Values = kept.to_pandas().astype("str").array
+        return cells
 
     @property
     def _doubts(self) -> Doubts:

@@ -110,9 +110,12 @@ def _are_large(floats: NDArray[np.float64]) -> NDArray[np.bool_]:
 
 def number_values(numbers: Numbers) -> Values:
     """Whole numbers stay whole beside a missing cell."""
+    cells: Values
     if numbers.null_count and numbers.type in WITH_GAPS:
-        return WITH_GAPS[numbers.type].__from_arrow__(numbers)
-    return np.require(numbers.to_numpy(zero_copy_only=False), requirements="W")
+        cells = numbers.to_pandas(types_mapper=WITH_GAPS.get).array
+    else:
+        cells = np.require(numbers.to_numpy(zero_copy_only=False), requirements="W")
+    return cells
 
 
 def exact_numbers(context: Context, name: str, texts: Texts) -> Cells:
