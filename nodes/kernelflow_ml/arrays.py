@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 else:
     Sparse = Rows = Any
 
+VALUES_IN_CACHE = 2**16  # Temporary arrays of this size stay in the processor's cache.
 TIE = 1e-11  # Distances that differ by a smaller share of their size count as equal.
 
 

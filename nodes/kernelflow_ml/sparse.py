@@ -46,7 +46,10 @@ class SparseRows:
 
     def transposed(self, column_count: int) -> "SparseRows":
         """The matrix with a row for each of this one's columns."""
-        order = np.argsort(self.indices, kind="stable")
+        # NumPy sorts narrow integers in linear time.
+        order = np.argsort(self.indices.astype(np.min_scalar_type(column_count)), kind="stable")
         indptr = np.zeros(column_count + 1, np.intp)
         np.cumsum(np.bincount(self.indices, minlength=column_count), out=indptr[1:])
-        return SparseRows(indptr, self.row_numbers()[order], self.data[order].astype(float))
+        return SparseRows(
+            indptr, self.row_numbers()[order], self.data[order].astype(float, copy=False)
+        )

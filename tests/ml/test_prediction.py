@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
 from scipy.special import expit
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.metrics import log_loss
@@ -151,6 +152,31 @@ def test_the_sigmoid_recovers_known_odds():
     positive = random.random(50_000) < 1 / (1 + np.exp(-2 * decisions + 0.5))
     found = fit_sigmoid(decisions, positive, np.ones(50_000), (positive.sum(), (~positive).sum()))
     assert (found.a, found.b) == pytest.approx((-2, 0.5), abs=0.05)
+
+
+@pytest.mark.parametrize("spread", [0.1, 15])
+def test_coupling_many_classes_finds_the_probabilities_behind_the_odds(spread):
+    logs = np.random.default_rng(0).uniform(0, spread, (300, 2))
+    first, second = np.triu_indices(300, 1)
+    wanted = np.exp(logs) / np.exp(logs).sum(axis=0)
+    assert couple(logs[first] - logs[second], 300) == pytest.approx(wanted, abs=1e-11)
+
+
+@pytest.mark.parametrize("form", [np.asarray, csr_array])
+@pytest.mark.parametrize("kernel", [Linear(), Polynomial(1, 2, 3), Rbf(0.3)])
+def test_thousands_of_machines_decide_and_vote_by_their_formula(form, kernel):
+    count, random = 130, np.random.default_rng(0)  # More votes than a byte holds.
+    pairs = np.column_stack(np.triu_indices(count, 1))
+    vectors, new = random.normal(2, 1, (count, 4)), NEW[:140] + 2
+    values = np.column_stack([np.ones(len(pairs)), random.choice([-1, -0.9], len(pairs))])
+    biases = random.normal(0, 0.01, len(pairs))
+    coefficients = SparseRows(2 * np.arange(len(pairs) + 1), pairs.ravel(), values.ravel())
+    machines = Machines(kernel, form(vectors), coefficients, biases)
+    wanted = (reference.gram(kernel, new, vectors)[:, pairs] * values).sum(axis=2) + biases
+    assert abs(machines.decide(new) - wanted).max() < 1e-11
+    votes = np.array([np.bincount(np.where(row > 0, *pairs.T), minlength=count) for row in wanted])
+    codes = Classifier(machines, count, "one_vs_one", None).predict(new).codes
+    assert (votes[np.arange(len(new)), codes] == votes.max(axis=1)).all()
 
 
 def test_coupling_minimises_what_it_should():

@@ -58,11 +58,19 @@ class PlainEvaluator(Evaluator):
 
     def add_sums(self, vectors: Reals, weights: SparseRows, rows: Reals, sums: Floats) -> None:
         for some in spans(vectors.shape[0], _PLAIN_TILE):
-            part = weights.rows(some)
-            dense = np.zeros((len(sums), some.stop - some.start))
-            np.add.at(dense, (part.indices, part.row_numbers()), part.data)
-            for span in spans(rows.shape[0], _PLAIN_TILE**2 // dense.shape[1]):
-                sums[:, span] += dense @ self.matrix(vectors[some], rows[span])
+            height = some.stop - some.start
+            by_machine = _by_machine(weights.rows(some), len(sums))
+            for span in spans(rows.shape[0], _PLAIN_TILE**2 // height):
+                sums[:, span] += by_machine @ self.matrix(vectors[some], rows[span])
+
+
+def _by_machine(weights: SparseRows, machines: int) -> Any:
+    """The weights with a row for each machine. Of many machines, few share any one vector."""
+    if machines > _PLAIN_TILE:
+        return weights.to_scipy(machines).T
+    dense = np.zeros((machines, len(weights.indptr) - 1))
+    np.add.at(dense, (weights.indices, weights.row_numbers()), weights.data)
+    return dense
 
 
 def require_finite(values: Reals) -> None:

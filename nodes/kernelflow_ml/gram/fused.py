@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Reals
+from kernelflow_ml.arrays import VALUES_IN_CACHE, Floats, Reals, spans
 from kernelflow_ml.blas import single_threaded_blas
 from kernelflow_ml.gram import tiles
 from kernelflow_ml.gram.evaluator import Evaluator
@@ -24,14 +24,20 @@ class FusedEvaluator(Evaluator):
         self._link = link
         self.dtype = np.dtype(dtype)
         self.nanoseconds = (0.7 + features / 32) * self.dtype.itemsize / 4
-        # Narrow rows: a tile that stays in the cache. Wide rows: fewer passes over the operands.
-        self._tile_shape = (128 if features < 32 else 256, 2048 // self.dtype.itemsize)
+        self._tile_shape = (256, 2048 // self.dtype.itemsize)
         # Rounding errors in a dot product add up like a random walk.
         self._unit = float(np.finfo(dtype).eps) * (1 + math.sqrt(features) / 16)
 
     @abstractmethod
     def rounding(self, rows: Reals) -> Floats:
         """For each prepared row, about how wrong its kernel values may be."""
+
+    @abstractmethod
+    def make_vectors(self, rows: Reals) -> Reals:
+        """`as_vectors`, in place."""
+
+    def as_vectors(self, rows: Reals) -> Reals:
+        return self.make_vectors(rows.copy())
 
     def is_accurate(self, rounding: float) -> bool:
         """Whether, with this much rounding, calling the kernel itself would do no better."""
@@ -57,22 +63,21 @@ class _Gaussian(FusedEvaluator):
         self._centre = _sample(x).mean(axis=0)
 
     def prepare(self, x: Floats) -> Reals:
-        scaled = x - self._centre
-        scaled *= self._scale
-        norms = squared_norms(scaled)
-        if norms.max(initial=0) > _FAR**2:
-            norms = squared_norms(scaled.clip(-_FAR, _FAR, out=scaled))
         rows = np.empty((len(x), x.shape[1] + 2), self.dtype)
-        rows[:, :-2] = scaled
-        rows[:, -2] = norms / -2
+        for few in spans(len(x), 1 + VALUES_IN_CACHE // x.shape[1]):
+            scaled = x[few] - self._centre
+            scaled *= self._scale
+            norms = squared_norms(scaled)
+            if norms.max() > _FAR**2:
+                norms = squared_norms(scaled.clip(-_FAR, _FAR, out=scaled))
+            rows[few, :-2], rows[few, -2] = scaled, norms / -2
         rows[:, -1] = 1
         return rows
 
-    def as_vectors(self, rows: Reals) -> Reals:
-        vectors = rows.copy()
-        vectors[:, -2] = 1
-        vectors[:, -1] = rows[:, -2]
-        return vectors
+    def make_vectors(self, rows: Reals) -> Reals:
+        rows[:, -1] = rows[:, -2]
+        rows[:, -2] = 1
+        return rows
 
     def rounding(self, rows: Reals) -> Floats:
         # Only vectors near a row count for it, and those have about the row's own norm.
@@ -100,9 +105,10 @@ class _OfDotProduct(FusedEvaluator):
             rows[:, :-1] = x
         return rows
 
-    def as_vectors(self, rows: Reals) -> Reals:
+    def make_vectors(self, rows: Reals) -> Reals:
         with np.errstate(over="ignore", invalid="ignore"):
-            return rows * self._factors
+            rows *= self._factors
+        return rows
 
     def rounding(self, rows: Reals) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):

@@ -1,12 +1,13 @@
 """From the decision values of two-class machines to classes."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices, Mask, Rows
+from kernelflow_ml.arrays import Floats, Indices, Mask, Rows, Selection
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
 from kernelflow_ml.svm import voting
 from kernelflow_ml.svm.decisions import Decider
@@ -65,29 +66,23 @@ class Classifier:
             np.empty(shape) if scores else None,
             np.empty(shape) if probabilities else None,
         )
-        codes_only = not scores and not probabilities and self.platt is None
         is_open = np.ones(x.shape[0], bool)
+
+        def screen(span: slice, decisions: Floats, errors: Floats) -> None:
+            result.codes[span], is_open[span] = self._clear_cases(decisions, errors)
+
         with assemble(resources) as team:
-            decider = Decider(self.machines, team, resources.memory_bytes, rough=codes_only)
-
-            def screen(span: slice) -> None:
-                is_open[span] = self._settle_clear_cases(decider, x[span], result.codes[span])
-
-            def finish(span: slice) -> None:
-                self._write(result, rows[span], decider.exact(x[rows[span]]))
-
-            screening = 0.95 if decider.has_rough else 0.0
-            if screening:
-                decider.each_span(screen, x.shape[0], screening)
-            rows = np.flatnonzero(is_open)
-            decider.each_span(finish, len(rows), 1 - screening)
+            decider = Decider(self.machines, team, resources)
+            if not scores and not probabilities and self.platt is None:
+                decider.rough(x, screen)
+            decider.exact(x, partial(self._write, result), np.flatnonzero(is_open))
         return result
 
     @property
     def _is_pairwise(self) -> bool:
         return self.class_count > 2 and self.multiclass == "one_vs_one"
 
-    def _write(self, result: Prediction, rows: Indices, decisions: Floats) -> None:
+    def _write(self, result: Prediction, rows: Selection, decisions: Floats) -> None:
         ranking = scores = self._scores(decisions)
         if self.platt is not None:
             ranking = self._calibrated(-(self.platt[:, :1] * decisions + self.platt[:, 1:]))
@@ -108,20 +103,13 @@ class Classifier:
             return voting.couple(log_odds, self.class_count)
         return voting.normalised_logistic(self._scores(log_odds))
 
-    def _settle_clear_cases(self, decider: Decider, x: Rows, codes: Indices) -> Mask:
-        """Fill in the classes on which float32 must agree with float64, and mark the others."""
-        rough = decider.rough(x)
-        if rough is None:
-            return np.ones(x.shape[0], bool)
-        decisions, errors = rough
-        low, high = decisions - errors, decisions + errors
-        if self.class_count > 2 and not self._is_pairwise:
-            codes[:] = low.argmax(axis=0)
-            is_close: Mask = (high >= low.max(axis=0)).sum(axis=0) != 1
-            return is_close
+    def _clear_cases(self, decisions: Floats, errors: Floats) -> tuple[Indices, Mask]:
+        """Each row's class, and the rows for which the errors leave that open."""
+        if self.class_count == 2:
+            return (decisions[0] > 0).astype(np.intp), ~(np.abs(decisions[0]) > errors[0])
+        if not self._is_pairwise:
+            low, high = decisions - errors, decisions + errors
+            return low.argmax(axis=0), (high >= low.max(axis=0)).sum(axis=0) != 1
         # A class is clear if it surely wins against every other.
-        first, second = (low > 0, high < 0) if self._is_pairwise else (high < 0, low > 0)
-        wins = voting.tally(first, second, self.class_count)
-        codes[:] = wins.argmax(axis=0)
-        lacks_a_win: Mask = wins.max(axis=0) < self.class_count - 1
-        return lacks_a_win
+        wins = voting.tally(decisions > errors, decisions < -errors, self.class_count)
+        return wins.argmax(axis=0), wins.max(axis=0) < self.class_count - 1

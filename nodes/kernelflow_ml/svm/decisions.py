@@ -1,131 +1,141 @@
 """Compute decision values for new rows, a span of rows at a time."""
 
-import threading
+import math
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Reals, Rows, as_dense, as_rows, as_sparse, row_width, spans
-from kernelflow_ml.gram.evaluator import Evaluator, PlainEvaluator, require_finite
-from kernelflow_ml.gram.matrices import rows_per_task, vectors_per_task
-from kernelflow_ml.gram.operands import Operands
+from kernelflow_ml.arrays import (
+    Floats,
+    Indices,
+    Rows,
+    Selection,
+    as_dense,
+    as_rows,
+    as_sparse,
+    row_width,
+    spans,
+)
+from kernelflow_ml.gram.evaluator import require_finite
 from kernelflow_ml.gram.source import SMALL, linear_form
 from kernelflow_ml.kernels import check_kernel_takes
-from kernelflow_ml.svm.planes import Planes, SparsePlanes
+from kernelflow_ml.resources import Resources
+from kernelflow_ml.sparse import SparseRows
+from kernelflow_ml.svm.kernel_sums import KernelSums
+from kernelflow_ml.svm.planes import planes_of
 from kernelflow_ml.team import Team
 
 if TYPE_CHECKING:
     from kernelflow_ml.gram.fused import FusedEvaluator
     from kernelflow_ml.svm.machines import Machines
 
+_NANOSECONDS_PER_SPAN = 1_500_000  # Less is not worth handing to another thread.
+_ROWS_PER_SPAN = 512  # At least, if there are that many: matrix products are slow on fewer.
 _VALUES_PER_SPAN = 2**19
 _BYTES_PER_VALUE = 64  # A span's consumer holds several arrays of its size at once.
+_ROWS_WORTH_FLOAT32 = 128  # For fewer, preparing the vectors twice costs more than it saves.
 
 
 class Decider:
-    """Decision values, with a row for each machine and a column for each row of data."""
+    """Hands out decision values, with a row for each machine and a column for each row of data."""
 
-    def __init__(
-        self, machines: "Machines", team: Team, memory_bytes: int, *, rough: bool = False
+    def __init__(self, machines: "Machines", team: Team, resources: Resources) -> None:
+        check_kernel_takes(machines.kernel, machines.vectors)
+        self._machines, self._team, self._resources = machines, team, resources
+        self._form = linear_form(machines.kernel) if machines.vectors.shape[0] else None
+        self._width = len(machines.biases) + row_width(machines.vectors)
+        self._progress_left = 1.0
+
+    def exact(
+        self, x: Rows, use: Callable[[Selection, Floats], None], rows: Indices | None = None
     ) -> None:
-        self._machines, self._team, self._memory_bytes = machines, team, memory_bytes
-        self._planes: Planes | SparsePlanes | None = None
-        self._single: tuple[FusedEvaluator, Reals] | None = None
-        self._double: tuple[Evaluator, Reals] | None = None  # Made when it is first needed.
-        self._lock = threading.Lock()
-        vectors: Any = machines.vectors
-        check_kernel_takes(machines.kernel, vectors)
-        if (form := linear_form(machines.kernel)) and vectors.shape[0]:
-            kind = Planes if isinstance(vectors, np.ndarray) else SparsePlanes
-            self._planes = kind(vectors, machines.coefficients, machines.biases, *form)
+        """Call `use(which, values)` for spans of x, or of some of its rows, in float64."""
+        count, machines = x.shape[0] if rows is None else len(rows), self._machines
+        if not count:
             return
-        self._weights = weights = machines.coefficients.transposed(vectors.shape[0])
-        masses = np.bincount(weights.indices, np.abs(weights.data), len(machines.biases))
-        self._error_factors = 2.0 * masses[:, None]
-        if rough and (fused := self._fused(np.float32)):
-            evaluator, vectors, rounding = fused
-            if rounding.mean() * self._error_factors.max() < 0.5:  # Else most rows are in doubt.
-                self._single = evaluator, vectors
-
-    @property
-    def has_rough(self) -> bool:
-        """Whether `rough` is worth trying."""
-        return self._single is not None
-
-    def each_span(self, task: Callable[[slice], None], count: int, share: float = 1.0) -> None:
-        """Run a task in parallel on spans that cover `count` rows, as a share of the progress."""
-        vectors, features = self._machines.vectors.shape[0], row_width(self._machines.vectors)
-        width = len(self._machines.biases) + features
-        nanoseconds = 4 * width + (0 if self._planes else vectors * (1 + features / 32))
-        size = min(rows_per_task(nanoseconds / 4), max(_VALUES_PER_SPAN // width, 1))
-        if count < 2 * size and count * nanoseconds > 500_000:
-            size = (count + 1) // 2  # Few rows, but enough work to share.
-
-        def run(span: slice) -> None:
-            task(span)
-            self._team.advance(share * (span.stop - span.start) / count)
-
-        at_once = max(self._memory_bytes // (_BYTES_PER_VALUE * size * width), 1)
-        self._team.map(run, spans(count, size), at_once)
-
-    def exact(self, x: Rows) -> Floats:
-        """Decision values in float64."""
-        x = self._like_vectors(x)
-        if self._planes:
-            values = self._planes.decide(x)
+        if self._form:
+            planes = planes_of(
+                machines.vectors, machines.coefficients, machines.biases, *self._form
+            )
+            decide, parts = planes.decide, self._spans(count, 0)
         else:
-            with self._lock:
-                evaluator, vectors = self._double = self._double or self._choose_double()
-            values = self._sums(evaluator, vectors, evaluator.prepare(x))
-        require_finite(values)
-        return values
+            sums = self._sums(self._fused(np.float64))
+            decide, parts = sums.decide, self._spans(count, sums.nanoseconds)
+            if len(parts) > 1:
+                sums.keep_vectors()
 
-    def rough(self, x: Rows) -> tuple[Floats, Floats] | None:
-        """Decision values from float32 kernel values with a bound on each error, if they serve."""
-        if self._single is None:
-            return None
-        evaluator, vectors = self._single
-        rows = evaluator.prepare(self._like_vectors(x))
-        rounding = evaluator.rounding(rows)
-        if not rounding.max() < 1e20:  # Some kernel values may overflow.
-            return None
-        errors: Reals = self._error_factors * rounding
-        return self._sums(evaluator, vectors, rows), errors
+        def task(span: slice) -> None:
+            which = span if rows is None else rows[span]
+            values = decide(self._like_vectors(x[which]))
+            require_finite(values)
+            use(which, values)
 
-    def _like_vectors(self, x: Rows) -> Any:
-        if isinstance(self._machines.vectors, np.ndarray):
-            return as_dense(as_rows(x))
-        return as_sparse(x)
+        self._run(task, parts, self._progress_left)
 
-    def _sums(self, evaluator: Evaluator, vectors: Reals, rows: Reals) -> Floats:
-        sums = np.repeat(self._machines.biases.astype(float)[:, None], rows.shape[0], axis=1)
-        for some in spans(vectors.shape[0], vectors_per_task(evaluator.nanoseconds)):
-            self._team.checkpoint()
-            evaluator.add_sums(vectors[some], self._weights.rows(some), rows, sums)
-        return sums
+    def rough(self, x: Rows, use: Callable[[slice, Floats, Floats], None]) -> None:
+        """Call `use(span, values, errors)` for the spans that float32 serves, which may be none.
 
-    def _choose_double(self) -> tuple[Evaluator, Reals]:
-        if fused := self._fused(np.float64):
-            evaluator, vectors, rounding = fused
-            if evaluator.is_accurate(rounding.max()):
-                return evaluator, vectors
-        plain: Any = self._machines.vectors
-        return PlainEvaluator(self._machines.kernel, plain), plain
-
-    def _fused(
-        self, dtype: type[np.floating[Any]]
-    ) -> "tuple[FusedEvaluator, Reals, Floats] | None":
-        """A fused evaluator with the vectors prepared for it and their rounding, if worthwhile."""
+        `errors` are bounds on how far the values are from the exact ones.
+        """
         machines = self._machines
-        if len(machines.coefficients.data) <= SMALL or not isinstance(machines.vectors, np.ndarray):
+        if self._form or x.shape[0] < _ROWS_WORTH_FLOAT32 or not (fused := self._fused(np.float32)):
+            return
+        weights, vectors = self._weights, as_dense(machines.vectors)
+        factors = 2.0 * np.bincount(weights.indices, np.abs(weights.data), len(machines.biases))
+        typical = fused.rounding(fused.prepare(vectors[:: 1 + len(vectors) // 64])).mean()
+        if not typical * factors.max() < 0.5:  # Most rows would be in doubt.
+            return
+        sums = self._sums(fused)
+        sums.keep_vectors()
+
+        def task(span: slice) -> None:
+            part = self._like_vectors(x[span])
+            prepared = fused.prepare(part)
+            rounding = fused.rounding(prepared)
+            if rounding.max() < 1e20:  # Else some kernel values may overflow.
+                use(span, sums.decide(part, prepared), factors[:, None] * rounding)
+
+        self._run(task, self._spans(x.shape[0], sums.nanoseconds), 0.95)
+
+    @cached_property
+    def _weights(self) -> SparseRows:
+        return self._machines.coefficients.transposed(self._machines.vectors.shape[0])
+
+    def _sums(self, fused: "FusedEvaluator | None") -> KernelSums:
+        own = self._machines
+        return KernelSums(own.kernel, own.vectors, self._weights, own.biases, fused, self._team)
+
+    def _fused(self, dtype: type[np.floating[Any]]) -> "FusedEvaluator | None":
+        machines, vectors = self._machines, self._machines.vectors
+        is_small = len(machines.coefficients.data) <= SMALL and not self._resources.always_compiled
+        if is_small or not isinstance(vectors, np.ndarray) or not len(vectors):
             return None
         from kernelflow_ml.gram.fused import fuse
 
-        if evaluator := fuse(machines.kernel, machines.vectors, dtype):
-            operands = Operands(
-                machines.vectors, np.arange(len(machines.vectors)), evaluator.prepare
-            )
-            rows = operands.store(self._team)[:]
-            return evaluator, evaluator.as_vectors(rows), evaluator.rounding(rows)
-        return None
+        return fuse(machines.kernel, vectors, dtype)
+
+    def _like_vectors(self, x: Rows) -> Any:
+        is_dense = isinstance(self._machines.vectors, np.ndarray)
+        return as_dense(as_rows(x)) if is_dense else as_sparse(x)
+
+    def _spans(self, count: int, nanoseconds: float) -> list[slice]:
+        """One span, or an even number of like ones, at this price for a row's kernel values."""
+        worthwhile = _NANOSECONDS_PER_SPAN / (nanoseconds + 4 * self._width)
+        # However many the machines, a few rows share each pass over their coefficients.
+        few = min(self._resources.memory_bytes // (_BYTES_PER_VALUE * self._width), 8)
+        most = max(_VALUES_PER_SPAN // self._width, few, 1)
+        if count <= min(2 * worthwhile, most):
+            return [slice(0, count)]
+        pairs = math.ceil(count / min(max(worthwhile, _ROWS_PER_SPAN), most) / 2)
+        return spans(count, math.ceil(count / pairs / 2))
+
+    def _run(self, task: Callable[[slice], None], parts: list[slice], share: float) -> None:
+        def run(span: slice) -> None:
+            task(span)
+            self._team.advance(share / len(parts))
+
+        each = _BYTES_PER_VALUE * parts[0].stop * self._width
+        self._team.map(run, parts, max(self._resources.memory_bytes // each, 1))
+        self._progress_left -= share

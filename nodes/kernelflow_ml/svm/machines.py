@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Rows
+from kernelflow_ml.arrays import Floats, Rows, Selection
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
 from kernelflow_ml.sparse import SparseRows
@@ -24,11 +24,10 @@ class Machines:
     def decide(self, x: Rows, resources: Resources = DEFAULT_RESOURCES) -> Floats:
         """The decision values in float64: a row for each row of x, a column for each machine."""
         values = np.empty((x.shape[0], len(self.biases)))
+
+        def write(rows: Selection, decisions: Floats) -> None:
+            values[rows] = decisions.T
+
         with assemble(resources) as team:
-            decider = Decider(self, team, resources.memory_bytes)
-
-            def decide_span(span: slice) -> None:
-                values[span] = decider.exact(x[span]).T
-
-            decider.each_span(decide_span, x.shape[0])
+            Decider(self, team, resources).exact(x, write)
         return values

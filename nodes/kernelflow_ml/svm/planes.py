@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices, Rows, Sparse, as_dense, spans
+from kernelflow_ml.arrays import VALUES_IN_CACHE, Floats, Indices, Rows, Sparse, as_dense, spans
+from kernelflow_ml.kernels import inner_products
 from kernelflow_ml.sparse import SparseRows
 
-_VALUES_IN_CACHE = 2**16
+_MANY_MACHINES = 2000
 
 
 class Planes:
@@ -23,9 +24,7 @@ class Planes:
             columns, weights = coefficients.row(machine)
             for some in spans(len(columns), 4096):
                 normal += slope * self._weighted_sum(vectors, columns[some], weights[some])
-            # Most machines' coefficients sum to zero but for rounding, which must not be magnified.
-            total = weights.sum()
-            if abs(total) > 1e-9 * np.abs(weights).sum():
+            if total := _net(weights.sum(), np.abs(weights).sum()):
                 normal += slope * total * self._centre
                 self._at_centre[machine] += offset * total
         self._at_centre += (self._normals * self._centre).sum(axis=1)
@@ -37,7 +36,7 @@ class Planes:
         fitted to.
         """
         total = np.zeros(len(self._centre))
-        for few in spans(len(which), 1 + _VALUES_IN_CACHE // len(total)):
+        for few in spans(len(which), 1 + VALUES_IN_CACHE // len(total)):
             terms = vectors.take(which[few], axis=0)
             terms -= self._centre
             terms *= weights[few, None]
@@ -45,9 +44,9 @@ class Planes:
             total = terms.sum(axis=0)
         return total
 
-    def decide(self, x: Rows) -> Floats:
+    def decide(self, x: Floats) -> Floats:
         """A row for each machine, a column for each row of x."""
-        values: Floats = self._normals @ (as_dense(x) - self._centre).T + self._at_centre[:, None]
+        values: Floats = self._normals @ (x - self._centre).T + self._at_centre[:, None]
         return values
 
 
@@ -59,11 +58,65 @@ class SparsePlanes:
     ) -> None:
         weights = coefficients.to_scipy(vectors.shape[0])
         self._biases = biases + offset * weights.sum(axis=1)
-        normals = (slope * weights @ vectors).T.tocsr()
-        is_full = 8 * normals.nnz > normals.shape[0] * normals.shape[1]
-        self._normals: Any = normals.toarray() if is_full else normals
+        # A few machines at a time, since turning their weight vectors takes a second copy.
+        self._normals = [_turned(slope * weights[few] @ vectors) for few in spans(len(biases), 32)]
 
     def decide(self, x: Rows) -> Floats:
         """A row for each machine, a column for each row of x."""
-        values: Floats = (as_dense(x @ self._normals) + self._biases).T
+        products = np.hstack([as_dense(x @ normals) for normals in self._normals])
+        values: Floats = (products + self._biases).T
         return values
+
+
+def _turned(normals: Sparse) -> Any:
+    """With a row for each feature: dense if that takes at most about twice the room."""
+    machines, features = normals.shape
+    is_full = machines * features <= 3 * normals.nnz + features
+    return normals.T.toarray(order="C") if is_full else normals.T.tocsr()
+
+
+class ManyPlanes:
+    """The same for so many machines that their weight vectors are better left as sums.
+
+    With the centre m, x·z is (x − m)·(z − m) + m·(z − m) + x·m. Sparse rows have m = 0.
+    """
+
+    def __init__(
+        self, vectors: Rows, coefficients: SparseRows, biases: Floats, slope: float, offset: float
+    ) -> None:
+        weights = coefficients.to_scipy(vectors.shape[0])
+        self._totals = _net(weights.sum(axis=1), abs(weights).sum(axis=1))
+        self._vectors: Rows = vectors
+        self._weights: Sparse = weights
+        self._slope = slope
+        self._biases, self._centre = biases + offset * self._totals, None
+        if isinstance(vectors, np.ndarray):
+            self._centre = centre = np.mean(vectors, axis=0)
+            self._vectors = centred = np.subtract(vectors, centre)
+            self._biases += slope * (weights @ (centred * centre).sum(axis=1))
+
+    def decide(self, x: Any) -> Floats:
+        """A row for each machine, a column for each row of x."""
+        centred: Any = x if self._centre is None else x - self._centre
+        values = np.asarray(self._weights @ (self._slope * inner_products(self._vectors, centred)))
+        if self._centre is not None and self._totals.any():
+            values += np.outer(self._slope * self._totals, x @ self._centre)
+        values += self._biases[:, None]
+        return values
+
+
+def planes_of(
+    vectors: Rows, coefficients: SparseRows, biases: Floats, slope: float, offset: float
+) -> Planes | SparsePlanes | ManyPlanes:
+    """The form that suits these machines. It depends on them alone, as their biases rely on it."""
+    rest = coefficients, biases, slope, offset
+    if len(biases) > _MANY_MACHINES:
+        return ManyPlanes(vectors, *rest)
+    if isinstance(vectors, np.ndarray):
+        return Planes(vectors, *rest)
+    return SparsePlanes(vectors, *rest)
+
+
+def _net(totals: Any, masses: Any) -> Any:
+    """Most machines' coefficients sum to zero but for rounding, which must not be magnified."""
+    return totals * (abs(totals) > 1e-9 * masses)
