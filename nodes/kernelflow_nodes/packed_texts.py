@@ -46,3 +46,9 @@ def unpacked_names(key: str, state: SavedState) -> "pd.Index[str]":
     require_consistent(key, pc.count_distinct(names).as_py() == len(names))
     found: pd.Index[str] = pd.Index(names, dtype="str")
     return found
+
+
+def release_memory() -> None:
+    """Arrow and NumPy each keep what they have freed, where the other cannot use it."""
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()

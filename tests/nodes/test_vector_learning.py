@@ -53,7 +53,7 @@ def test_a_model_is_that_of_the_dense_columns_also_after_a_file(tmp_path, learne
     write_model(own, tmp_path / "model")
     for model in (own, read_model(tmp_path / "model")):
         pd.testing.assert_frame_equal(answers(model, SPARSE), answers(dense, DENSE), atol=1e-5)
-        assert model.describe().facts["Dimensions of vectors"] == "8"
+        assert model.describe().facts["Dimensions"] == "8"
 
 
 @pytest.mark.parametrize("kernel", ["linear", {"type": "rbf", "gamma": 0.7}])

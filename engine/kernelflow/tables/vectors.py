@@ -131,6 +131,16 @@ class VectorArray(ExtensionArray):
         wide = self.of_entries(own.indptr, places[own.indices], own.data, dimensions)
         return wide.with_gaps(self.isna())
 
+    def summed(self, weights: "csr_array") -> "VectorArray":
+        """`weights @ matrix`, without gathering the rows. None may be missing."""
+        from scipy.sparse import csr_array
+
+        rows = self._rows[weights.indices].astype(weights.indices.dtype)
+        spread = csr_array(
+            (weights.data, rows, weights.indptr), (weights.shape[0], self._stored.shape[0])
+        )
+        return VectorArray(spread @ self._stored, self.dimensions)
+
     def commonest(self, count: int) -> dict[str, int]:
         """The dimensions that are not 0 in the most cells, each with the number of those."""
         rows = np.bincount(self.matrix.indices)

@@ -15,7 +15,7 @@ from kernelflow_gui.theme import current_theme, icon
 
 Part = TypeVar("Part")
 _LONGEST_NAME = 20
-_ACRONYMS = re.compile(r"\b(auc|f1|mae|r2|rmse|roc)\b", re.IGNORECASE)
+_ACRONYMS = re.compile(r"\b(auc|f1|mae|r2|rmse|roc|tf.idf)\b", re.IGNORECASE)
 TYPE_ICONS = {
     ColumnType.NUMBER: "pound",
     ColumnType.TEXT: "format-text",
@@ -34,7 +34,7 @@ def present(part: Part | None) -> Part:
 def titled(name: str) -> str:
     """`support_vectors` as "Support vectors"."""
     words = name[:1].upper() + name[1:].replace("_", " ")
-    return _ACRONYMS.sub(lambda found: found[0].upper(), words)
+    return _ACRONYMS.sub(lambda found: found[0].upper().replace(" ", "-"), words)
 
 
 def set_style_property(widget: QWidget, name: str, value: object) -> None:

@@ -27,7 +27,6 @@ from kernelflow.extend.provisional import (
     Labels,
     PredictiveSpec,
     SavedState,
-    VectorArray,
     label_type,
     require_consistent,
     saved_integers,
@@ -122,7 +121,7 @@ class KernelModel(PredictiveModel):
             "Features": f"{len(self.spec.features):,}",
         }
         if vectors := self.basis.rows.vectors.values():
-            facts["Dimensions of vectors"] = f"{sum(len(own.dimensions) for own in vectors):,}"
+            facts["Dimensions"] = f"{sum(len(own.dimensions) for own in vectors):,}"
         return Summary(f"{self.title}, {counted(len(self.row_ids), self.row_noun)}", facts)
 
 
@@ -175,9 +174,7 @@ class MachineModel(KernelModel):
         by_machine = map(self.coefficients.row, range(len(self.biases)))
         slopes = factor * np.array([values @ rows.values[own] for own, values in by_machine])
         vectors = {
-            name: VectorArray(
-                factor * self.coefficients.to_scipy(len(rows)) @ own.matrix, own.dimensions
-            )
+            name: own.summed(factor * self.coefficients.to_scipy(len(rows)))
             for name, own in rows.vectors.items()
         }
         return FeatureRows(np.arange(len(slopes)), rows.names, slopes, {}, None, vectors)

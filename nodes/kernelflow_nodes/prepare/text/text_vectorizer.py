@@ -26,6 +26,7 @@ from kernelflow.extend import (
 )
 from kernelflow.extend.provisional import require_rows
 from kernelflow_ml.arrays import Indices
+from kernelflow_nodes.packed_texts import release_memory
 from kernelflow_nodes.prepare.text.counting import Counts
 from kernelflow_nodes.prepare.text.terms import LONGEST_NGRAM, LONGEST_WORD, Tokenizer, Unit
 from kernelflow_nodes.prepare.text.vocabulary import Norm, Vocabulary, Weighting, spec_for
@@ -112,8 +113,10 @@ class TextVectorizer(FittingNode):
     def execute(self, context: Context, table: Table) -> Outputs:
         """As the base class does, but the texts are cut up only once."""
         require_rows(table)
-        step, counts, columns = self._fit(context, table)
-        vectors = step.vectors(context, table.column(self.column), counts, columns)
+        step, *counted = self._fit(context, table)
+        vectors = step.vectors(context, table.column(self.column), *counted)
+        del counted
+        release_memory()
         (made,) = step.spec.made(table.schema).values()
         grown = table.with_columns({made.name: vectors.array}, [made])
         context.record(terms=len(step.terms))
@@ -126,7 +129,7 @@ class TextVectorizer(FittingNode):
         tokenizer = Tokenizer(self.unit, *sizes, self.lowercase, self.shortest_word)
         cells = table.column(self.column)
         counts, text_count = Counts.of(context, cells, tokenizer), int(cells.count())
-        documents = counts.documents()
+        documents = counts.documents
         kept = self._kept(np.asarray(pc.sort_indices(counts.terms)), documents, text_count)
         columns = np.full(len(documents), -1)
         columns[kept] = np.arange(len(kept))

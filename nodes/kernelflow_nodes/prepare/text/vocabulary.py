@@ -21,7 +21,7 @@ from kernelflow.extend.provisional import (
 )
 from kernelflow_ml.arrays import Floats, Indices, Sparse
 from kernelflow_nodes.cells_by_type import Cells
-from kernelflow_nodes.packed_texts import as_arrow, packed_names, unpacked_names
+from kernelflow_nodes.packed_texts import as_arrow, packed_names, release_memory, unpacked_names
 from kernelflow_nodes.prepare.recoding import Recoding, RecodingSpec
 from kernelflow_nodes.prepare.text.counting import Counts
 from kernelflow_nodes.prepare.text.terms import Tokenizer
@@ -30,7 +30,6 @@ Weighting = Literal["tf_idf", "log_tf_idf", "counts", "binary"]
 Norm = Literal["l2", "l1", "none"]
 # If a larger share of the texts has no known term, they are hardly of the kind that was meant.
 _BLANK_SHARE = 0.1
-_FEW_TERMS = 1000
 
 
 def spec_for(column: str) -> RecodingSpec:
@@ -66,8 +65,9 @@ class Vocabulary(Recoding):
 
     def vectors(self, context: Context, cells: Cells, counts: Counts, columns: Indices) -> Cells:
         """Of texts that have been counted. `columns` has the place of each of their terms."""
+        release_memory()
         # Filled in place, since stacking the parts would hold them twice.
-        size = int(counts.documents()[columns >= 0].sum())
+        size = int(counts.documents[columns >= 0].sum())
         values, places, starts = np.empty(size), np.empty(size, np.int32), [np.zeros(1, np.int64)]
         for part in counts.matrices(columns, len(self.terms)):
             span = slice(starts[-1][-1], starts[-1][-1] + part.nnz)
@@ -85,14 +85,11 @@ class Vocabulary(Recoding):
         return pd.Series(found.with_gaps(gaps), cells.index)
 
     def _columns(self, terms: pa.Array) -> Indices:
-        """Arrow hashes the whole vocabulary anew each time; pandas keeps it, but is slower."""
-        if len(terms) <= _FEW_TERMS:
-            return np.asarray(self._lookup.get_indexer(pd.Index(terms.to_pylist(), dtype=object)))
-        return np.asarray(pc.index_in(terms, as_arrow(self.terms)).fill_null(-1))
-
-    @cached_property
-    def _lookup(self) -> Any:
-        return self.terms.astype(object)
+        """This way round, Arrow builds its hash table of the new terms, which are mostly fewer."""
+        places = np.asarray(pc.index_in(as_arrow(self.terms), terms).fill_null(-1))
+        columns = np.full(len(terms), -1)
+        columns[places[places >= 0]] = np.flatnonzero(places >= 0)
+        return columns
 
     def _weighted(self, counts: Sparse) -> Floats:
         values: Floats = np.ones(counts.nnz) if self.weighting == "binary" else counts.data
