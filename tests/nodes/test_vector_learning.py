@@ -9,7 +9,7 @@ from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 from kernelflow.extend import FileError, NodeError
 from kernelflow.extend.provisional import VectorArray
 from kernelflow.model_file import read_model, write_model
-from tests.support import memory_cap, run_node
+from tests.support import command, memory_cap, run_node
 
 NAMES = list("abcdefgh")
 X = sparse.random_array((60, 8), density=0.5, rng=1).toarray()
@@ -26,6 +26,7 @@ LEARNERS = [
     ("svm_learner", {"target": "kind", "probabilities": True, **EXACT}),
     ("svr_learner", {"target": "y", "kernel": "linear", **EXACT}),
     ("svr_learner", {"target": "y", "nu": 0.5, **EXACT}),
+    ("svr_learner", {"target": "y", "landmarks": 45, **EXACT}),
     ("one_class_svm", EXACT),
     ("perceptron_learner", {"target": "kind"}),
     ("perceptron_learner", {"target": "kind", "kernel": "linear", "max_epochs": 3}),
@@ -170,8 +171,12 @@ def test_hashed_features_keep_their_numbers_and_take_no_room(tmp_path):
     with pytest.raises(FileError, match="set 'vector: true'"):
         run_node("libsvm_reader", {"path": tmp_path / "a.svm"})
     with memory_cap():
-        rows = run_node("libsvm_reader", {"path": tmp_path / "*.svm", "vector": True}).table
+        read = run_node("libsvm_reader", {"path": tmp_path / "*.svm", "vector": True})
+        rows = read.outputs["table"]
         found = run_node("svm_learner", {"target": "label", "kernel": "linear"}, table=rows)
     assert found.weights["feature"][0] == "x4000000000"
+    write_model(found.model, tmp_path / "model")
+    done = command("predict", tmp_path / "model", tmp_path / "a.svm", "-o", tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv")["Prediction (label)"].tolist() == [1, -1, 1], done
     run_node("libsvm_writer", {"path": tmp_path / "out.libsvm"}, table=rows)
     assert (tmp_path / "out.libsvm").read_text().splitlines() == lines

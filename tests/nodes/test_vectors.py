@@ -95,6 +95,12 @@ def test_vectors_survive_the_disk_a_cluster_a_script_and_parquet(tmp_path):
         assert frame["bag"].array.dimensions.equals(FRAME["bag"].array.dimensions)
 
 
+def test_parts_with_other_dimensions_are_not_written_under_the_first_ones(tmp_path):
+    parts = (Table(pd.DataFrame({"bag": pd.array([{name: 1}], "vector")})) for name in "ab")
+    with pytest.raises(NodeError, match="Write a CSV file instead"):
+        export_parts(parts, tmp_path / "parts.parquet")
+
+
 def test_only_its_own_rows_are_pickled():
     vectors = VectorArray(np.ones((1000, 20)), map(str, range(20)))
     assert len(pickle.dumps(vectors[:10])) < len(pickle.dumps(vectors)) / 20

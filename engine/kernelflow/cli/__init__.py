@@ -19,6 +19,9 @@ class Status(IntEnum):
 
 
 def main() -> None:
+    if sys.platform == "linux":
+        # Arrow's own allocator is no faster, and keeps tens of megabytes that NumPy cannot use.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
         gc.disable()
         from kernelflow.cli.app import build_app

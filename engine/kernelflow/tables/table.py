@@ -171,6 +171,8 @@ class Schema:
         number = name.removeprefix("x")
         if number.isdecimal() and "x" in self.names(ColumnType.VECTOR):
             return "It has them as one vector: turn 'vector' off in its LIBSVM Reader."
+        if name == "x" and "x1" in self and "label" in self:
+            return "For one vector of x1, x2, …, set 'vector: true' in its LIBSVM Reader."
         if name[:1] != "x" or not number.isdecimal() or "x1" not in self or "label" not in self:
             return None
         if number == "0":

@@ -329,6 +329,13 @@ class ArrowVectors(pa.ExtensionType):  # type: ignore[misc]
             raise ValueError("the dimensions of a vector must be distinct texts")
         return cls(names)
 
+    def __eq__(self, other: object) -> bool:
+        """Arrow's own would overlook the names, and join columns that number them otherwise."""
+        return isinstance(other, ArrowVectors) and self.dimensions == other.dimensions
+
+    def __hash__(self) -> int:
+        return hash(len(self.dimensions))
+
     def to_pandas_dtype(self) -> VectorDtype:
         return VectorDtype()
 

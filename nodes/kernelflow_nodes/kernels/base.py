@@ -30,7 +30,8 @@ class AvailableColumns:
         if chosen is None and not self.features:
             raise NodeError(
                 "There is no numeric column to learn from. Check 'features', and the column types "
-                "where the table is read. For sequences or graphs, choose a kernel for them.",
+                "where the table is read. For text, use a Text Vectorizer; for sequences or "
+                "graphs, a kernel for them.",
                 "features",
             )
         for name in chosen or ():

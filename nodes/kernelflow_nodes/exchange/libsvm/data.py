@@ -58,6 +58,8 @@ from kernelflow_nodes.files.sizes import MAX_FEATURES, check_size
 from kernelflow_nodes.files.table_reader import PATH_HELP, TableReader
 
 LABEL, QUERY, VECTOR = "label", "qid", "x"
+# A model keeps `read_with`, so that `kernelflow predict` reads new files in the same way.
+_VECTOR_COLUMN = Column(VECTOR, ColumnType.VECTOR, read_with='{"vector": true}')
 _AS_VECTOR = "For more, set 'vector: true', which stores no zeros."
 _SUFFIXES = (".libsvm", ".svm", ".svmlight")
 
@@ -101,7 +103,7 @@ class LibsvmReader(TableReader):
         names = [QUERY, LABEL] if self.query_ids else [LABEL]
         columns = tuple(Column(name, ColumnType.NUMBER) for name in names)
         if self.vector:
-            return Schema((Column(VECTOR, ColumnType.VECTOR), *columns))
+            return Schema((_VECTOR_COLUMN, *columns))
         return Schema(columns, complete=False)
 
     def read(self, context: Context, path: Path) -> Table:
@@ -132,7 +134,7 @@ class LibsvmReader(TableReader):
                 f"Column '{parsed.rounded[0]}' has {parsed.rounded[1][:60]}, which was read as "
                 f"{float(parsed.rounded[1])!r}. If it is an id, write a shorter one."
             )
-        return Table(frame)
+        return Table(frame, [_VECTOR_COLUMN])
 
     def _features(self, parsed: SparseLines, last: int, first: int) -> pd.DataFrame:
         if self.vector:
@@ -147,7 +149,7 @@ class LibsvmReader(TableReader):
         """A feature that only some files have is 0 in the others."""
         frames = [table.to_pandas() for table in tables.values()]
         if self.vector:
-            return Table(pd.concat(frames))
+            return Table(pd.concat(frames), [_VECTOR_COLUMN])
         features = sorted(
             {name for frame in frames for name in frame} - {QUERY, LABEL},
             key=lambda name: int(str(name)[1:]),

@@ -27,6 +27,7 @@ from kernelflow.extend import (
 )
 from kernelflow.extend.provisional import (
     PREDICTIVE_MODEL,
+    Pipeline,
     PredictiveSpec,
     file_digest,
     replacing,
@@ -68,7 +69,8 @@ class PmmlWriter(Writer):
         self, context: Context, model: PredictiveModel, normalizer: Normalization | None = None
     ) -> Outputs:
         svm = model.svm if isinstance(model, WrappedSvm) else model
-        if vectors := Schema(model.spec.columns).names(ColumnType.VECTOR):
+        learnt = model.model if isinstance(model, Pipeline) else model
+        if vectors := Schema(learnt.spec.columns).names(ColumnType.VECTOR):
             raise NodeError(
                 f"This model reads the vectors of {listing(vectors)}, and PMML takes one number "
                 "from each column. Save it with a Model Writer."
