@@ -17,12 +17,12 @@ from pathlib import Path
 from workflows import HERE, KERNELFLOW, Cost, measure
 
 WORDNET = Path(sys.argv[1] if sys.argv[1:] else "/usr/share/wordnet")
-# A title, the texts, and the longest n-gram.
+# A title, the texts, the longest n-gram, and how often to run.
 JOBS = [
-    ("WordNet, noun or not", "nouns", 1),
-    ("WordNet, noun or not, with pairs of words", "nouns", 2),
-    ("WordNet, four parts of speech", "wordnet", 1),
-    ("generated, 150 words each", "generated", 1),
+    ("WordNet, noun or not", "nouns", 1, 3),
+    ("WordNet, noun or not, with pairs of words", "nouns", 2, 3),
+    ("WordNet, four parts of speech", "wordnet", 1, 1),
+    ("generated, 150 words each", "generated", 1, 1 if WORDNET.is_dir() else 3),
 ]
 
 
@@ -31,12 +31,12 @@ def accuracy(path: Path) -> float:
         return statistics.fmean(label == found for label, found in list(csv.reader(file))[1:])
 
 
-def race(folder: Path, title: str, texts: str, ngram: int) -> None:
+def race(folder: Path, title: str, texts: str, ngram: int, repeats: int) -> None:
     measure([HERE / "peer_scripts" / "make_texts.py", texts, WORDNET, folder])
     ours = [*KERNELFLOW, HERE / "text.yaml", "--set", f"folder={folder}", "--set", f"ngram={ngram}"]
     theirs = [HERE / "peer_scripts" / "texts.py", folder, ngram]
-    # The median leaves out the run that compiles the solver, as the first after installing does.
-    runs = [(measure(ours), measure(theirs)) for _ in range(3)]
+    # The first job's median leaves out the run that compiles the solver after an install.
+    runs = [(measure(ours), measure(theirs)) for _ in range(repeats)]
     we, they = (
         Cost(*map(statistics.median, zip(*side, strict=True))) for side in zip(*runs, strict=True)
     )

@@ -37,7 +37,7 @@ _READERS = (
     "arff_reader",
     "libsvm_reader",
 )
-_CARRIED = frozenset(("missing", "date_format", "date_order", "trim"))
+_CARRIED = frozenset(("missing", "date_format", "date_order", "trim", "vector"))
 _TEXT_SUFFIXES = (".csv", ".tsv", ".gz")
 
 

@@ -30,11 +30,11 @@ def weights_table(table: Table, model: SvmModel) -> Table:
     """
     if not (weights := model.linear_weights):
         return _NO_WEIGHTS
-    parts = [_of_numbers(table, weights)]
+    parts = [_of_numbers(table, weights)] if weights.names else []
     for name, own in weights.vectors.items():
         prefix = f"{name}: " if len(model.spec.features) > 1 else ""
         parts.append(_of_vectors(table.vectors(name), own, prefix))
-    frame = pd.concat(parts, ignore_index=True) if weights.vectors else parts[0]
+    frame = pd.concat(parts, ignore_index=True) if parts[1:] else parts[0]
     if not frame["machine"].is_monotonic_increasing:
         frame = frame.sort_values("machine", kind="stable", ignore_index=True)
     frame["machine"] = pd.array(model.machine_names, dtype="str").take(frame["machine"].to_numpy())
@@ -58,7 +58,7 @@ def _of_vectors(training: VectorArray, weights: VectorArray, prefix: str) -> pd.
         np.add.at(sums, rows.indices[span], rows.data[span])
         np.add.at(squares, rows.indices[span], rows.data[span] ** 2)
     deviations = np.sqrt(np.maximum(squares / len(training) - (sums / len(training)) ** 2, 0))
-    names = (prefix + weights.dimensions).array.take(places)
+    names = (prefix + weights.dimensions if prefix else weights.dimensions).array.take(places)
     return _frame(machines, names, slopes.data[order], deviations[places])
 
 
