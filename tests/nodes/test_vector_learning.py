@@ -173,7 +173,8 @@ def test_hashed_features_keep_their_numbers_and_take_no_room(tmp_path):
     with memory_cap():
         read = run_node("libsvm_reader", {"path": tmp_path / "*.svm", "vector": True})
         rows = read.outputs["table"]
-        found = run_node("svm_learner", {"target": "label", "kernel": "linear"}, table=rows)
+        separating = {"target": "label", "kernel": "linear", "overlap_penalty": 100}
+        found = run_node("svm_learner", separating, table=rows)
     assert found.weights["feature"][0] == "x4000000000"
     write_model(found.model, tmp_path / "model")
     done = command("predict", tmp_path / "model", tmp_path / "a.svm", "-o", tmp_path / "out.csv")

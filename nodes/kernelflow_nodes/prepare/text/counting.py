@@ -53,7 +53,8 @@ class Counts:
     def of(cls, context: Context, cells: Cells, tokenizer: Tokenizer) -> Self:
         """A missing text counts as an empty one."""
         release_memory()
-        parts, places, known, waiting = [], [], pa.array([], TEXT), []
+        parts, places = [], list[Indices]()
+        known, waiting = pa.array([], TEXT), list[pa.Array]()
         for texts in _portions(context, cells):
             # Merging reads all known terms, so it waits until the new ones outnumber them.
             if sum(map(len, waiting)) > 2 * len(known):

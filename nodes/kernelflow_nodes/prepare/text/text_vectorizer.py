@@ -113,9 +113,9 @@ class TextVectorizer(FittingNode):
     def execute(self, context: Context, table: Table) -> Outputs:
         """As the base class does, but the texts are cut up only once."""
         require_rows(table)
-        step, *counted = self._fit(context, table)
-        vectors = step.vectors(context, table.column(self.column), *counted)
-        del counted
+        step, counts, columns = self._fit(context, table)
+        vectors = step.vectors(context, table.column(self.column), counts, columns)
+        del counts
         release_memory()
         (made,) = step.spec.made(table.schema).values()
         grown = table.with_columns({made.name: vectors.array}, [made])
