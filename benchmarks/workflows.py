@@ -1,8 +1,9 @@
 """Whole `kernelflow run` commands beside the scripts that they replace, process for process.
 
-    python benchmarks/workflows.py [iris] [grid] [pipeline]
+    python benchmarks/workflows.py [iris] [grid] [pipeline] [reading] [folds]
 
-The scripts are in `peer_scripts/`. Peak memory is measured on Linux and macOS only.
+The scripts are in `peer_scripts/`. Peak memory is measured on Linux and macOS only. The last two
+parts time a piece of a run, each in a table of its own: see `reading.py` and `folds.py`.
 """
 
 import os
@@ -71,9 +72,19 @@ def pipeline() -> None:
         race("1,000,000 × 10", ours, "pipeline.py", folder, repeats=3)
 
 
+def main(names: list[str]) -> None:
+    races = {part.__name__: part for part in (iris, grid, pipeline)}
+    names = names or [*races, "reading", "folds"]
+    if chosen := [races[name] for name in names if name in races]:
+        print("| job | Kernelflow, s | script, s | speed-up | Kernelflow, MB | script, MB |")
+        print("|---|---|---|---|---|---|")
+    for part in chosen:
+        part()
+    # In processes of their own, since a command starts with the peak memory of its parent.
+    for name in (name for name in names if name not in races):
+        print(flush=True)
+        subprocess.run([sys.executable, HERE / f"{name}.py"], check=True)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (iris, grid, pipeline)}
-    print("| job | Kernelflow, s | script, s | speed-up | Kernelflow, MB | script, MB |")
-    print("|---|---|---|---|---|---|")
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    main(sys.argv[1:])

@@ -201,9 +201,11 @@ def _outline(cell: str) -> str:
 
 def spread(values: Texts) -> list[str]:
     """Some of the values, from all over the column."""
-    present = values.drop_null()
-    places = np.arange(0, len(present), len(present) // _CELLS_REVIEWED + 1)
-    return list(present.take(places).to_pylist())
+    present = np.flatnonzero(values.is_valid().to_numpy(zero_copy_only=False))
+    # By a mask, since taking rows by number would first copy the whole column.
+    is_chosen = np.zeros(len(values), bool)
+    is_chosen[present[:: len(present) // _CELLS_REVIEWED + 1]] = True
+    return list(values.filter(is_chosen).to_pylist())
 
 
 def _start_and_all(values: Texts) -> tuple[Texts, Texts]:
