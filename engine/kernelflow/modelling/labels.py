@@ -53,13 +53,21 @@ def distinct_labels(values: "pd.Series[Any]", order: ClassOrder) -> list[Label]:
 
 def coded(columns: Sequence[Any], order: ClassOrder) -> tuple[list[Label], list[NDArray[np.intp]]]:
     """The classes in all these arrays, and each cell's position among them, or -1."""
-    found = [pd.factorize(plain_array(cells)) for cells in columns]
-    met = [_as_labels(distinct) for _, distinct in found]
+    places, met = zip(*map(_factorized, columns), strict=True)
     labels = _in_order(dict.fromkeys(chain(*met)), order)
     codes = {label: code for code, label in enumerate(labels)}
     # A missing cell has the place -1, and so gets the last.
     by_place = (np.array([*map(codes.__getitem__, own), -1], np.intp) for own in met)
-    return labels, [own[places] for own, (places, _) in zip(by_place, found, strict=True)]
+    return labels, [own[rows] for own, rows in zip(by_place, places, strict=True)]
+
+
+def _factorized(cells: Any) -> tuple[NDArray[np.integer], list[Label]]:
+    if isinstance(cells, pd.arrays.ArrowStringArray):  # On a fold, pandas takes far longer.
+        found = cells.__arrow_array__().dictionary_encode().combine_chunks()
+        places = found.indices.fill_null(-1) if found.null_count else found.indices
+        return places.to_numpy(), found.dictionary.to_pylist()
+    places, distinct = pd.factorize(plain_array(cells))
+    return places, _as_labels(distinct)
 
 
 def _as_labels(distinct: Any) -> list[Label]:

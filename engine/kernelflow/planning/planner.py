@@ -94,4 +94,5 @@ def plan_iteration(plan: Plan, loop: Loop, iteration: Iteration) -> Plan:
         steps={**plan.steps, loop.start: replace(start, key=key, iteration=iteration)},
     )
     inside = plan.in_order(loop.members - {loop.start})
-    return replace(plan, steps=StepMaker(plan, with_specs=False).make(inside))
+    maker = StepMaker(plan, with_specs=False)
+    return replace(plan, steps=maker.make(inside, only_keys=not iteration.overrides))

@@ -48,10 +48,12 @@ class StepMaker:
         self._resolver = Resolver(self.plan.flat, self.plan.overrides)
         self._paired = {*self.plan.loops, *(loop.start for loop in self.plan.loops.values())}
 
-    def make(self, node_ids: Sequence[str]) -> dict[str, Step]:
+    def make(self, node_ids: Sequence[str], *, only_keys: bool = False) -> dict[str, Step]:
+        """With `only_keys`, the steps are there already, and just their inputs' keys are new."""
         wanted = set(node_ids)
         for node_id in node_ids:
-            self._steps[node_id] = self._step(node_id)
+            old = self._steps.get(node_id)
+            self._steps[node_id] = self._keyed(old) if only_keys and old else self._step(node_id)
             loop = self.plan.loops.get(node_id)
             if loop and loop.start in wanted:
                 self._close(loop)
@@ -85,14 +87,18 @@ class StepMaker:
         step = replace(step, held_by=self._holder(step))
         declared = describe_settings(step.node_class)
         step = self._configured(step, all(declared[name].kind in _HARMLESS for name in awaited))
-        written = self._resolver.written(node_id)
+        return self._keyed(step)
+
+    def _keyed(self, step: Step) -> Step:
+        awaited = self._resolver.awaited(step.id) if step.awaits else {}
+        written = self._resolver.written(step.id)
         pending = [
             [[value for path, value in written.items() if path[0] == name], sorted(metrics)]
             for name, metrics in awaited.items()
         ]
         bound = [value.values for _, value in step.node or () if isinstance(value, BoundText)]
         key = self._key(step, [*pending, *map(repr, bound)])
-        if key and flat.classes[node_id].volatile:
+        if key and self.plan.flat.classes[step.id].volatile:
             return self._as_read(step, key)
         return replace(step, key=key)
 

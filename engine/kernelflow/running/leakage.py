@@ -64,7 +64,7 @@ def _rows_shared(learner: NodeResult, scored: Table) -> int:
     seen = learner.product.rows_seen if learner.product else None
     if seen is None or scored.origins is None:
         return 0
-    return int(pd.Index(scored.origins).isin(seen).sum())
+    return int(np.isin(scored.origins, seen).sum())
 
 
 def _final_models(plan: Plan, learners: Iterable[str]) -> set[str]:

@@ -14,17 +14,20 @@ from kernelflow_ml.svm import Fit
 from kernelflow_nodes.learn.svm.svm_model import SvmModel
 from kernelflow_nodes.learn.svm.weights import weights_table
 
+_OWN_COLUMNS = (
+    Column("Machine", ColumnType.TEXT),
+    *(Column(n, ColumnType.NUMBER) for n in ("Row ID", "Alpha", "Coefficient", "Margin", "Slack")),
+    Column("Status", ColumnType.TEXT),
+)
+
 
 def support_schema(schema: Schema, model: PredictiveSpec) -> Schema:
-    numbers = ("Row ID", "Alpha", "Coefficient", "Margin", "Slack")
-    own = [
-        Column("Machine", ColumnType.TEXT),
-        *(Column(name, ColumnType.NUMBER) for name in numbers),
-        Column("Status", ColumnType.TEXT),
-    ]
-    data = [schema[name] for name in _data_columns(model)]
-    taken = {column.name for column in data}
-    return Schema((*(replace(one, name=unique_name(one.name, taken)) for one in own), *data))
+    data = {name: schema[name] for name in _data_columns(model)}
+    own = (
+        replace(one, name=unique_name(one.name, data)) if one.name in data else one
+        for one in _OWN_COLUMNS
+    )
+    return Schema((*own, *data.values()))
 
 
 def outputs_of(
