@@ -2,6 +2,7 @@
 
     python benchmarks/scaling.py [JOB ...]
 
+The names of the jobs are the keys of `JOBS`. Without any, all of them run.
 Each size runs in a process of its own, after a small run that has loaded the libraries. Memory is
 the peak resident size above that of the process before the run.
 """
