@@ -8,6 +8,7 @@ With a million rows, scikit-learn needs about 8 GB.
 """
 
 import argparse
+import math
 import resource
 import sys
 import time
@@ -89,16 +90,23 @@ CONTENDERS = {
 }
 
 
-def first_rows(task: Task, count: int) -> Task:
-    return replace(task, x=task.x[:count], codes=task.codes[:count])
+def part_of(task: Task, share: float) -> Task:
+    """The first rows of each class, so that a rare one is not lost."""
+    groups = np.zeros(len(task.x), np.intp) if is_regression(task) else task.codes
+    members = (np.flatnonzero(groups == group) for group in np.unique(groups))
+    rows = np.sort(np.concatenate([own[: math.ceil(share * len(own))] for own in members]))
+    return task if share == 1 else replace(task, x=task.x[rows], codes=task.codes[rows])
 
 
 def measure(name: str, rows: int, contender: str) -> tuple[int, float, float, str]:
     """The set's rows, the seconds to fit, the peak memory in GB, and the score on other rows."""
     task, (fit, count, share) = load(name, rows), CONTENDERS[contender]
-    fit(first_rows(task, 2000), count and 100)  # Loads and compiles.
+    fit(
+        load("friedman" if is_regression(task) else "generated", 10_000), count and 100
+    )  # Compiles.
+    part = part_of(task, share)
     started = time.perf_counter()
-    predict = fit(first_rows(task, int(share * len(task.x))), count)
+    predict = fit(part, count)
     seconds = time.perf_counter() - started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     found = np.concatenate([predict(part) for part in np.array_split(task.test_x, 10)])
