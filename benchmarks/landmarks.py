@@ -76,8 +76,9 @@ def theirs(task: Task, count: int | None) -> Predict:
     else:
         linear = SGDClassifier(n_jobs=-1, **same)
     features = Nystroem(gamma=task.gamma, n_components=count, random_state=0)
-    predict: Predict = make_pipeline(features, linear).fit(task.x, task.codes).predict
-    return predict
+    # In float32 it takes half the memory, and less time.
+    fitted = make_pipeline(features, linear).fit(task.x.astype(np.float32), task.codes)
+    return lambda x: fitted.predict(x.astype(np.float32))
 
 
 # How each fits, on how many landmarks, and on which share of the rows.

@@ -14,6 +14,7 @@ from kernelflow_ml.budget import OverBudget
 from kernelflow_ml.errors import FitError
 from kernelflow_ml.kernels import Hypertangent, Linear, Polynomial, Rbf
 from kernelflow_ml.landmarks import fit_classifier, fit_regressor
+from kernelflow_ml.landmarks.calibration import quick_ranks
 from kernelflow_ml.resources import Resources
 from tests.ml import reference
 
@@ -49,7 +50,7 @@ def optimum(x, landmarks, kernel, hinges, limits, width):
 @pytest.mark.parametrize(
     ("kernel", "rows", "landmarks", "kept"),
     [
-        (RBF, 5000, 30, 30),
+        (RBF, 8000, 30, 30),
         (RBF, 200, 40, 40),
         (Polynomial(2, 1, 0.3), 700, 40, 15),
         (Linear(), 700, 9, 4),
@@ -183,6 +184,12 @@ def test_a_machine_that_knows_noise_by_heart_gets_no_confident_probabilities(cop
     assert ((fit.model.machines.decide(x)[:, 0] > 0) == codes).all()
     new = reference.wavy(300, features=10, seed=1)[0]
     assert np.abs(fit.model.predict(new, probabilities=True).probabilities - 0.5).mean() < 0.07
+
+
+def test_rows_share_a_rank_only_if_they_are_equal():
+    x = np.random.default_rng(0).choice([-2, -1, -0.0, 0, 1, 2, 1e-300], (3000, 4))
+    ranks, truth = quick_ranks(x), np.unique(x + 0.0, axis=0, return_inverse=True)[1]
+    assert len(set(ranks)) == len(set(truth)) == len(set(zip(ranks, truth, strict=True)))
 
 
 FITS = {

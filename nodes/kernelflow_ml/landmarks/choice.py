@@ -24,8 +24,9 @@ def draw_landmarks(x: Rows, codes: Indices, shares: Floats, count: int) -> Indic
     """At most `count` rows, each class's first one before any second. No class repeats a row."""
     (rows,) = shares.nonzero()
     delays = -np.log1p(-lots(len(rows), seed=0)) / shares[rows]
-    rows = rows[np.lexsort((delays, codes[rows]))]
-    queues = np.split(rows, np.cumsum(np.bincount(codes[rows]))[:-1])
+    rows = rows[delays.argsort()]
+    own = codes[rows].astype(np.min_scalar_type(codes.max()))  # Short integers sort quickly.
+    queues = np.split(rows[own.argsort(kind="stable")], np.cumsum(np.bincount(own))[:-1])
     drawn = [np.fromiter(islice(_distinct(x, queue), count), np.intp) for queue in queues]
     # The classes take turns, each as often as its share says, until it runs out of rows.
     rates = np.bincount(codes, shares)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices, spans
+from kernelflow_ml.arrays import Floats, Indices, Selection, spans
 from kernelflow_ml.gram.matrices import ComputedGram, KernelGram, rows_per_task, vectors_per_task
 from kernelflow_ml.landmarks.factors import BLOCK
 from kernelflow_ml.sparse import SparseRows
@@ -26,7 +26,7 @@ class Features:
     landmarks: Indices
     whitening: Floats
 
-    def subset(self, which: Indices) -> "Features":
+    def subset(self, which: Selection) -> "Features":
         """The features of some of the rows."""
         return replace(self, rows=self.rows[which])
 

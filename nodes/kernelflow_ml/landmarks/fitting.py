@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices, Rows, row_ranks, spans
+from kernelflow_ml.arrays import Floats, Indices, Rows, spans
 from kernelflow_ml.errors import FitError
 from kernelflow_ml.kernels import Kernel
-from kernelflow_ml.landmarks.calibration import Folds
+from kernelflow_ml.landmarks.calibration import Folds, quick_ranks
 from kernelflow_ml.landmarks.choice import draw_landmarks, importance
 from kernelflow_ml.landmarks.loss import Hinges
 from kernelflow_ml.landmarks.stages import Solution, Stages
@@ -51,7 +51,9 @@ def fit_classifier(
     _check_settings(kernel, landmarks, penalty, tolerance)
     repeats = None
     if probabilities:
-        repeats = Repeats(row_ranks(x) if ranks is None else ranks, np.maximum(weights.round(), 1))
+        repeats = Repeats(
+            quick_ranks(x) if ranks is None else ranks, np.maximum(weights.round(), 1)
+        )
     if class_factors is not None:
         weights = checks.checked_weights(weights * class_factors[codes], x.shape[0])
     class_count = len(checks.class_weights(codes, weights))
@@ -155,8 +157,8 @@ class _Classes:
         if self.repeats:
             repeats = Repeats(self.repeats.ranks[rows], self.repeats.copies[rows])
             for task in tasks:
-                trainer.team.checkpoint()
                 folds.append(Folds(task, repeats))
+                trainer.team.checkpoint()
         losses = [
             Hinges(task.rows, task.y, self.penalty * task.weights * task.y, MARGIN_WIDTH)
             for task in tasks + [task for own in folds for task in own.tasks]

@@ -14,7 +14,7 @@ from kernelflow_ml.landmarks.choice import sample
 from kernelflow_ml.landmarks.factors import factorize
 from kernelflow_ml.landmarks.features import Features
 
-_LEAST_SAMPLE = 8  # Rows for each landmark.
+_LEAST_SAMPLE = 6  # Rows for each landmark.
 
 
 class Hessian:
@@ -30,15 +30,15 @@ class Hessian:
         self._step_work = step / (size**2 / 30 + size * (4 + value))
         self._spent, self._wasted = 0.0, math.inf
 
-    def renew(self, curvatures: Floats) -> bool:
-        """Call this once a step. It says whether it has made a new factor."""
+    def renew(self, curvatures: Floats, share: float) -> bool:
+        """Whether it makes a new factor for the next step, which has this share of the rows."""
         size, band = len(self._features.landmarks), max(int(np.count_nonzero(curvatures)), 1)
         # The sample grows while the fit drags on: at a large C, single rows can matter.
         count = max(_LEAST_SAMPLE * size, self._spent / 4)
         # One sample is about as good as another, but the whole band gives Newton's own step.
         changed = np.count_nonzero(curvatures != self._curvatures) / band if band <= count else 0
-        self._spent += self._step_work
-        self._wasted += self._step_work * (1 / 8 + 8 * changed)
+        self._spent += share * self._step_work
+        self._wasted += share * self._step_work * (1 / 8 + 8 * changed)
         if self._wasted < min(band, count) + size / 2:
             return False
         self._factor, self._curvatures, self._wasted = None, curvatures, 0.0

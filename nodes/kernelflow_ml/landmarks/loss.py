@@ -49,6 +49,10 @@ class Hinges:
         in_band = np.abs(self._depths(f) - 0.5) < 0.5
         return self._by_row(np.abs(self.limits) * in_band, len(f)) / (2 * self.width)
 
+    def rows_near_band(self, f: Floats, distance: float) -> Indices:
+        """The rows whose pull could change if their f moved that far."""
+        return self.rows[np.abs(self.targets - f[self.rows]) < self.width + distance]
+
     def best_step(self, f: Floats, change: Floats, slope: float = 0.0, bend: float = 0.0) -> float:
         """The t in 0..1 with the least loss(f + t change) + slope t + bend t² / 2."""
         change, depths = change[self.rows], self._depths(f)

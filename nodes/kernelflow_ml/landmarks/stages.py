@@ -1,4 +1,4 @@
-"""Fit machines from coarse to fine: on ever more of their rows, with ever sharper corners."""
+"""Fit machines from coarse to fine: first on a sample of their rows, with rounder corners."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -17,9 +17,9 @@ from kernelflow_ml.landmarks.features import Features
 from kernelflow_ml.landmarks.loss import Hinges
 
 # Each stage's share of the rows, and how many times wider its bands are.
-_STAGES = ((1 / 64, 10.0), (1 / 16, 4.5), (1 / 4, 2.0), (1.0, 1.0))
+_STAGES = ((1 / 8, 4.0), (1.0, 1.0))
 _LEAST_ROWS, _LEAST_PER_LANDMARK = 1000, 4
-_COARSE_TOLERANCE = 0.1
+_COARSE_TOLERANCE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,12 +46,11 @@ class Stages:
         kept, matrix = whitening(source.exact, landmarks)
         if not len(kept):
             raise FitError("The kernel is 0 for every landmark. Check the features and the kernel.")
-        self._exact = self._features = Features(source.exact, rows, landmarks[kept], matrix)
+        self._exact = Features(source.exact, rows, landmarks[kept], matrix)
+        self._rough = source.rough
         self._rounding = float(np.sqrt(np.mean(source.rounding[rows] ** 2)))
         # How wrong a row's features are in float32: much, if the landmarks are nearly dependent.
         self._noise = self._rounding * float(np.linalg.norm(matrix))
-        if source.rough and self._noise < 0.01:
-            self._features = replace(self._exact, gram=source.rough)
 
     def solve(
         self, losses: Sequence[Hinges], tolerance: float, report: Callable[[float], None]
@@ -60,6 +59,7 @@ class Stages:
         total, size = len(self._shares), len(self._exact.landmarks)
         least = max(_LEAST_ROWS, _LEAST_PER_LANDMARK * size)
         counts = np.array([min(max(total * part, least), total) for part, _ in _STAGES])
+        features = self._first_features(losses)
         machines, stage = [Descent(size) for _ in losses], 0
 
         def report_stage(share: float) -> None:
@@ -70,13 +70,20 @@ class Stages:
             rows, factors = sample(self._shares, counts[stage], seed=1)
             coarse = [loss.coarsened(total, rows, factors, _STAGES[stage][1]) for loss in losses]
             aim = tolerance if is_last else max(tolerance, _COARSE_TOLERANCE)
-            descend(machines, coarse, self._features.subset(rows), aim, report_stage)
-            if self._features is not self._exact and self._is_blurred(machines, coarse, aim):
-                self._features = self._exact  # And the same stage again.
+            descend(machines, coarse, features.subset(rows), aim, report_stage)
+            if features is not self._exact and self._is_blurred(machines, coarse, aim):
+                features = self._exact  # And the same stage again.
             else:
                 stage += 1
         pairs = zip(machines, losses, strict=True)
         return [(self._solution(one, loss), one.values) for one, loss in pairs]
+
+    def _first_features(self, losses: Sequence[Hinges]) -> Features:
+        """In float32, unless its rounding would plainly drown them, or the Hessian."""
+        stiffness = max(np.abs(loss.limits).max() / loss.width for loss in losses)
+        if self._rough and max(self._noise, stiffness * self._rounding) < 0.01:
+            return replace(self._exact, gram=self._rough)
+        return self._exact
 
     def _is_blurred(
         self, machines: Sequence[Descent], losses: Sequence[Hinges], tolerance: float

@@ -25,11 +25,12 @@ from kernelflow.extend import (
     listing,
 )
 from kernelflow.extend.provisional import Classes, ClassOrderSetting
+from kernelflow_ml.arrays import Indices
 from kernelflow_ml.budget import require_room
 from kernelflow_ml.errors import InfeasibleNu, Inseparable
 from kernelflow_ml.svm import Classifier, Fit, fit_classifier
 from kernelflow_nodes.kernels.choice import KernelChoice
-from kernelflow_nodes.kernels.numeric import Rbf
+from kernelflow_nodes.kernels.numeric import OnVectors, Rbf
 from kernelflow_nodes.learn.svm.landmarks import Landmarks, SupervisedSvmNode
 from kernelflow_nodes.learn.svm.support_vectors import outputs_of, outputs_on_landmarks
 from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
@@ -110,6 +111,11 @@ class SvmLearner(SupervisedSvmNode):
         margins = np.sign(machines.coefficients.data) * fit.decisions
         return outputs_of(training.table, fit, model, margins, np.maximum(1 - margins, 0))
 
+    def _ranks(self, kernel: FittedKernel) -> Indices | None:
+        """What the folds of the probabilities go by. Landmarks have a quicker way for numbers."""
+        has_own_way = self.landmarks and isinstance(kernel.basis.kernel, OnVectors)
+        return kernel.basis.rows.ranks() if self.probabilities and not has_own_way else None
+
     def _solver(self) -> Callable[..., Fit[Classifier]]:
         if not self.landmarks:
             return partial(fit_classifier, nu=self.nu)
@@ -133,7 +139,7 @@ class SvmLearner(SupervisedSvmNode):
                 weights=training.weights,
                 class_factors=class_factors(classes, training.weights, self.class_weights),
                 probabilities=self.probabilities,
-                ranks=kernel.basis.rows.ranks() if self.probabilities else None,
+                ranks=self._ranks(kernel),
                 tolerance=self.tolerance,
                 resources=kernel.resources,
             )
