@@ -84,7 +84,7 @@ class Descent:
         self.values += step * net
         self.steps += 1
         self.is_stuck = step == 0 or self.steps >= self._step_limit
-        self._stride = step * math.sqrt(net @ net / len(net))
+        self._stride = step * math.sqrt(net @ net / len(change))
 
     def restless_rows(self) -> Indices:
         """Those whose pull may yet change, to judge by the last step."""
@@ -125,7 +125,9 @@ def descend(
         if may_cut and (near := _shortcut(active, tolerance)) is not None:
             hasty, may_cut = active, False
             for _ in range(_STEPS_NEAR_THE_BAND):
-                hasty = hasty and step(hasty, near)
+                if not (hasty := step(hasty, near)):
+                    break
+                near = _near_band(hasty, near)
             _compute_values(active, features)
             active = unfinished(active)
         else:
@@ -148,9 +150,16 @@ def _move(machines: Sequence[Descent], features: Features, rows: Selection) -> N
 
 def _shortcut(machines: Sequence[Descent], tolerance: float) -> Indices | None:
     """The rows near the band, if the next steps may do with those and gain much by it."""
-    is_near, gap = np.zeros(len(machines[0].values), bool), max(one.gap for one in machines)
-    if len(is_near) < _MANY_ROWS or not 30 * tolerance < gap < 30:
+    count, gap = len(machines[0].values), max(one.gap for one in machines)
+    if count < _MANY_ROWS or not 30 * tolerance < gap < 30:
         return None
+    near = _near_band(machines, np.arange(count))
+    return near if len(near) < count / 3 else None
+
+
+def _near_band(machines: Sequence[Descent], among: Indices) -> Indices:
+    is_near = np.zeros(len(machines[0].values), bool)
     for one in machines:
         is_near[one.restless_rows()] = True
-    return np.flatnonzero(is_near) if 0 < is_near.mean() < 1 / 3 else None
+    near = among[is_near[among]]
+    return near if len(near) else among

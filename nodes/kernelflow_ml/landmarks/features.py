@@ -38,7 +38,7 @@ class Features:
         def compute(span: slice) -> None:
             values[:, span] = self._sums(coefficients, self.landmarks, self.rows[span])
 
-        size = rows_per_task(len(self.landmarks) * self.gram.nanoseconds / 16)
+        size = rows_per_task(len(self.landmarks) * self.gram.nanoseconds / 48)
         if normals.any():
             self.gram.team.map(compute, spans(len(self.rows), size))
         return values
