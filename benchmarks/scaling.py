@@ -218,7 +218,8 @@ def cost(action: Callable[[Path], None], warm_up: Path, path: Path) -> tuple[flo
 
 
 def row(job: Job, folder: Path) -> str:
-    sizes = (job.size // 30, job.size, job.size * 10)
+    # With fewer than 50 classes, the small run would not load the compiled solver.
+    sizes = (max(job.size // 30, 50), job.size, job.size * 10)
     warm_up, *paths = (write(job, folder / str(size), size) for size in sizes)
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         costs = [pool.apply(cost, (job.action, warm_up, path)) for path in paths * REPEATS]
