@@ -112,13 +112,14 @@ def descend(
         nonlocal farthest
         distance = sum(math.log1p(min(one.gap / tolerance, 1e9)) for one in some)
         farthest = max(farthest, distance)
-        report(1 - distance / farthest)
+        report(0.9 - 0.6 * distance / farthest)  # The first and the last pass take the rest.
         _move(some, features, rows)
         return unfinished(some)
 
     for one, hinges in zip(machines, losses, strict=True):
         one.begin(hinges, features)
     _compute_values(machines, features)
+    report(0.2)
     active = unfinished(machines)
     may_cut = True  # Only once, and briefly: at a large C the shortcut may lead astray.
     while active:
