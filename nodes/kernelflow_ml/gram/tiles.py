@@ -5,49 +5,15 @@ still in the processor's cache. Each function is compiled for float32 and float6
 """
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import scipy.linalg  # noqa: F401  (loads the BLAS now, so that its threads can be limited)
-from numba import types
-from numba.extending import overload
 
 from kernelflow_ml.arrays import Floats, Indices, Reals
 from kernelflow_ml.compiling import compiled, helper
+from kernelflow_ml.gram.exponential import exp2
 
 EXP2, TANH = -1, -2  # Any other link is a whole power.
-
-
-def _exp2(exponent: Any) -> Any:
-    """2^exponent for exponent ≤ 0. Unlike the C library's, it vectorises."""
-    return 2.0**exponent
-
-
-@overload(_exp2, jit_options={"fastmath": {"contract", "nnan", "nsz"}})
-def _exp2_for(exponent: Any) -> Callable[[Any], Any]:
-    real: Any
-    whole: Any
-    real, whole, degree, floor = (
-        (np.float32, np.int32, 5, -60)
-        if exponent == types.float32
-        else (np.float64, np.int64, 11, -500)
-    )
-    mantissa_bits, exponent_bias = np.finfo(real).nmant, np.finfo(real).maxexp - 1
-    series = np.polynomial.Chebyshev.interpolate(np.exp2, degree, domain=(-0.5, 0.5))
-    leading, *others = series.convert(kind=np.polynomial.Polynomial).coef[::-1].astype(real)
-    rest = tuple(others)
-
-    def exp2(exponent: Any) -> Any:
-        exponent = max(exponent, real(floor))  # Far smaller values would be slow subnormals.
-        nearest = np.rint(exponent)
-        fraction = exponent - nearest
-        value = leading
-        for coefficient in rest:
-            value = value * fraction + coefficient
-        return value * whole((np.int32(nearest) + exponent_bias) << mantissa_bits).view(real)
-
-    return exp2
 
 
 @helper
@@ -67,11 +33,11 @@ def _raise(values: Reals, power: int) -> None:
 def _apply_link(values: Reals, link: int) -> None:
     if link == EXP2:
         for k in range(len(values)):
-            values[k] = _exp2(values[k])
+            values[k] = exp2(values[k])
     elif link == TANH:
         one, rate = values.dtype.type(1), values.dtype.type(-2 / math.log(2))
         for k in range(len(values)):
-            decay = _exp2(rate * abs(values[k]))
+            decay = exp2(rate * abs(values[k]))
             values[k] = math.copysign((one - decay) / (one + decay), values[k])
     else:
         _raise(values, link)

@@ -30,13 +30,13 @@ class Folds:
     """The first of the exact machine's folds. `tasks` are what their machines may learn from."""
 
     def __init__(self, task: TwoClasses, repeats: Repeats) -> None:
-        self._task, pieces = calibration._distinct(task, repeats)
+        self._task, pieces = calibration.distinct_rows(task, repeats)
         positive = self._task.y > 0
         self._counts = float(pieces[positive].sum()), float(pieces[~positive].sum())
         fewest = min(self._counts)
         count = 0 if fewest < FOLDS else math.ceil(FOLDS * min(_ENOUGH_HELD_OUT / fewest, 1))
-        self._held = calibration._held_out(pieces, positive, repeats.ranks[self._task.rows])[:count]
-        self.tasks = [calibration._without(self._task, held) for held in self._held]
+        self._held = calibration.held_out(pieces, positive, repeats.ranks[self._task.rows])[:count]
+        self.tasks = [calibration.without(self._task, held) for held in self._held]
 
     def sigmoid(self, whole: Floats, by_fold: Sequence[Floats]) -> Sigmoid:
         """From each machine's f(x) for all rows. Without folds, the boundary stays put."""

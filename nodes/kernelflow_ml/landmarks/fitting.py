@@ -92,13 +92,10 @@ def fit_regressor(
     resources: Resources = DEFAULT_RESOURCES,
 ) -> Fit[Machines]:
     """ε-SVR on at most so many landmarks."""
-    x, y = checks.checked_rows(x), np.asarray(y, dtype=np.float64)
+    x = checks.checked_rows(x)
     weights = checks.checked_weights(weights, x.shape[0])
     _check_settings(kernel, landmarks, penalty, tolerance)
-    if not 0 <= epsilon < math.inf:
-        raise FitError(f"epsilon is {epsilon:g}. Use a number of 0 or more.")
-    if y.shape != weights.shape or not np.isfinite(y).all():
-        raise FitError("Some targets are missing or infinite. Remove those rows.")
+    y = checks.checked_targets(y, x.shape[0], epsilon)
     drawn = draw_landmarks(x, np.zeros(len(y), np.intp), weights, landmarks)
     rows = np.flatnonzero(weights)
     weights, middle = weights[rows], _median(y[rows], weights[rows])

@@ -12,7 +12,7 @@ import numpy as np
 
 from kernelflow_ml.arrays import Floats, Indices, Reals
 from kernelflow_ml.compiling import compiled, helper
-from kernelflow_ml.gram.tiles import _exp2 as exp2
+from kernelflow_ml.gram.exponential import exp2
 from kernelflow_ml.smo.problem import SolverState
 
 MOST_VARIABLES = 2**12

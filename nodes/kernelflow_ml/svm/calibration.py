@@ -46,7 +46,7 @@ def calibrate(
     refit: Callable[[Trainer, TwoClasses], Machine],
 ) -> Sigmoid:
     """From one fold for each trainer. A side too small for that keeps the machine's boundary."""
-    task, pieces = _distinct(task, repeats)
+    task, pieces = distinct_rows(task, repeats)
     gram, positive = trainers[0].source.exact, task.y > 0
     counts = float(pieces[positive].sum()), float(pieces[~positive].sum())
 
@@ -56,16 +56,16 @@ def calibrate(
     if min(counts) < FOLDS:
         return fit_sigmoid(decide(whole, task.rows), positive, task.weights, counts, shift=False)
     found = []
-    folds = _held_out(pieces, positive, repeats.ranks[task.rows])
+    folds = held_out(pieces, positive, repeats.ranks[task.rows])
     for trainer, held in zip(trainers, folds, strict=True):
-        machine, out = refit(trainer, _without(task, held)), np.flatnonzero(held)
+        machine, out = refit(trainer, without(task, held)), np.flatnonzero(held)
         found.append((decide(machine, task.rows[out]), positive[out], (held * task.weights)[out]))
         trainer.reach(1.0)
     decisions, sides, weights = map(np.concatenate, zip(*found, strict=True))
     return fit_sigmoid(decisions, sides, weights, counts)
 
 
-def _distinct(task: TwoClasses, repeats: Repeats) -> tuple[TwoClasses, Floats]:
+def distinct_rows(task: TwoClasses, repeats: Repeats) -> tuple[TwoClasses, Floats]:
     """The task with each side's equal rows as one, by rank, and into how many pieces each may go.
 
     Copies of a row stay in one fold, or the machine would be tested on what it was trained on.
@@ -80,7 +80,7 @@ def _distinct(task: TwoClasses, repeats: Repeats) -> tuple[TwoClasses, Floats]:
     return replace(task.subset(first), weights=weights.astype(float)), pieces
 
 
-def _held_out(pieces: Floats, positive: Mask, ranks: Indices) -> Floats:
+def held_out(pieces: Floats, positive: Mask, ranks: Indices) -> Floats:
     """The share of each row that each fold holds out. Stratified, and the same on every run."""
     rounds, rest = np.divmod(pieces, FOLDS)
     starts = np.empty(len(pieces))
@@ -95,7 +95,7 @@ def _held_out(pieces: Floats, positive: Mask, ranks: Indices) -> Floats:
     return shares
 
 
-def _without(task: TwoClasses, held: Floats) -> TwoClasses:
+def without(task: TwoClasses, held: Floats) -> TwoClasses:
     """Each side keeps its total weight: at a low penalty, the heavier side would take all rows."""
     weights = task.weights * (1 - held)
     for side in (task.y > 0, task.y < 0):

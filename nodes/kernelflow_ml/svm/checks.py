@@ -35,6 +35,16 @@ def checked_weights(weights: Floats | None, count: int) -> Floats:
     return weights
 
 
+def checked_targets(y: Floats, count: int, epsilon: float) -> Floats:
+    """A finite number for each row, to be met within a tube of this width."""
+    if not 0 <= epsilon < math.inf:
+        raise FitError(f"epsilon is {epsilon:g}. Use a number of 0 or more.")
+    y = np.asarray(y, dtype=np.float64)
+    if y.shape != (count,) or not np.isfinite(y).all():
+        raise FitError("Some targets are missing or infinite. Remove those rows.")
+    return y
+
+
 def check_settings(tolerance: float, penalty: float = 1.0, nu: float | None = None) -> None:
     """Refuse settings outside their ranges."""
     if not 0 < tolerance < math.inf:

@@ -123,14 +123,11 @@ def fit_regressor(
     resources: Resources = DEFAULT_RESOURCES,
 ) -> Fit[Machines]:
     """ε-SVR, or ν-SVR if `nu` is given. If y lies within one tube, there are no vectors."""
-    x, y = checks.checked_rows(x), np.asarray(y, dtype=np.float64)
+    x = checks.checked_rows(x)
     checks.check_settings(tolerance, penalty, nu)
     if math.isinf(penalty):
         raise FitError("Regression has no hard margin. Use a finite overlap penalty.")
-    if not 0 <= epsilon < math.inf:
-        raise FitError(f"epsilon is {epsilon:g}. Use a number of 0 or more.")
-    if y.shape != (x.shape[0],) or not np.isfinite(y).all():
-        raise FitError("Some targets are missing or infinite. Remove those rows.")
+    y = checks.checked_targets(y, x.shape[0], epsilon)
     limits = penalty * checks.checked_weights(weights, x.shape[0])
 
     def job(trainer: Trainer) -> Machine:
