@@ -113,6 +113,15 @@ def _sort_keys(x: Sparse) -> list[bytes]:
     return keys
 
 
+def aligned_rows(count: int, width: int, dtype: Any) -> Reals:
+    """Empty rows of at least this width that start on cache lines, where vector loads are quickest."""
+    size = np.dtype(dtype).itemsize
+    width += -width % (64 // size)
+    room = np.empty(count * width + 64 // size, dtype)
+    first = -room.ctypes.data % 64 // size
+    return room[first : first + count * width].reshape(count, width)
+
+
 def spans(count: int, size: int) -> list[slice]:
     """Cut range(count) into consecutive slices of at most `size`."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]

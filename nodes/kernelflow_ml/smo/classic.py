@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices, Mask
+from kernelflow_ml.arrays import Floats, Indices, Mask, aligned_rows
 from kernelflow_ml.kernels import squared_norms
 from kernelflow_ml.smo.pairs_compiled import FEATURES_AT_ONCE, MOST_VARIABLES, optimise_machines
 from kernelflow_ml.smo.problem import GOAL, Problem, Solution, SolverState, Survey
@@ -22,7 +22,7 @@ class Classic:
 
     def __init__(self, x: Floats, gamma: float) -> None:
         count, features = x.shape
-        scaled = x - np.ones(count) @ x / count
+        scaled = x - np.einsum("ij->j", x) / count
         scaled *= math.sqrt(min(gamma, 1e100) / math.log(2))
         lengths = np.sqrt(squared_norms(scaled.clip(-1e15, 1e15, out=scaled)))
         self._rounding = 2.0**-23 * (1 + math.sqrt(features) / 16) * (1 + lengths)
@@ -50,9 +50,11 @@ class Classic:
     def _optimise(
         self, state: SolverState, rows: Indices, size: int, goal: float, steps: Indices
     ) -> None:
-        lines, slots = np.empty((size, size), np.float32), np.empty(size + 1, np.intp)
-        columns = np.empty((self._points.shape[1], size), np.float32)
-        work = lines, slots, columns, np.ones((4, size), np.float32), np.zeros(len(state))
+        features = self._points.shape[1]
+        room = aligned_rows(4 + features + size, size, np.float32)
+        scratch, columns, lines = room[:4], room[4 : 4 + features], room[4 + features :]
+        scratch[3] = 1
+        work = lines, np.empty(size + 1, np.intp), columns, scratch, np.zeros(len(state))
         values = state.beta, state.residual, state.lower, state.upper, state.edges
         optimise_machines(*values, rows, self._points, *work, goal, steps)
 

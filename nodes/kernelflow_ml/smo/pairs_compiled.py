@@ -49,24 +49,29 @@ def _ranked_signed(score: Any, position: Any) -> Any:
 
 
 @_helper
-def _slot(k: Any, size: int, lines: Reals, slots: Any, columns: Any) -> int:
+def _compute_line(k: Any, size: int, lines: Reals, slots: Indices, columns: Reals) -> None:
+    slot = slots[k] = slots[-1]
+    slots[-1] += 1
+    for m in range(size):
+        lines[slot, m] = 0
+    for f in range(0, len(columns), FEATURES_AT_ONCE):
+        a, b, c, d = columns[f, k], columns[f + 1, k], columns[f + 2, k], columns[f + 3, k]
+        for m in range(size):
+            p, q = columns[f, m] - a, columns[f + 1, m] - b
+            r, s = columns[f + 2, m] - c, columns[f + 3, m] - d
+            lines[slot, m] -= p * p + q * q + r * r + s * s
+    for m in range(size):
+        lines[slot, m] = exp2(lines[slot, m])
+
+
+@_helper
+def _slot(k: Any, size: int, lines: Reals, slots: Any, columns: Any) -> Any:
     """Where variable k's line is, after computing it if need be."""
     if columns is None:
-        return k
+        return np.uintp(k)
     if slots[k] < 0:
-        slot = slots[k] = slots[-1]
-        slots[-1] += 1
-        for m in range(size):
-            lines[slot, m] = 0
-        for f in range(0, len(columns), FEATURES_AT_ONCE):
-            a, b, c, d = columns[f, k], columns[f + 1, k], columns[f + 2, k], columns[f + 3, k]
-            for m in range(size):
-                p, q = columns[f, m] - a, columns[f + 1, m] - b
-                r, s = columns[f + 2, m] - c, columns[f + 3, m] - d
-                lines[slot, m] -= p * p + q * q + r * r + s * s
-        for m in range(size):
-            lines[slot, m] = exp2(lines[slot, m])
-    return slots[k]  # type: ignore[no-any-return]
+        _compute_line(k, size, lines, slots, columns)
+    return np.uintp(slots[k])
 
 
 @_helper
