@@ -114,7 +114,7 @@ def _sort_keys(x: Sparse) -> list[bytes]:
 
 
 def aligned_rows(count: int, width: int, dtype: Any) -> Reals:
-    """Empty rows of at least this width that start on cache lines, where vector loads are quickest."""
+    """Empty rows, at least this wide, that start on cache lines: vector loads are quickest so."""
     size = np.dtype(dtype).itemsize
     width += -width % (64 // size)
     room = np.empty(count * width + 64 // size, dtype)

@@ -81,6 +81,12 @@ def typed_value(value: Value, kind: ColumnType, column: str, setting: str) -> An
     text = as_text(value)
     if kind is ColumnType.TEXT:
         return text
+    if kind is ColumnType.VECTOR:
+        raise NodeError(
+            f"Column '{column}' holds vectors, which no typed value can stand for. "
+            "Choose another column.",
+            setting,
+        )
     if kind is ColumnType.NUMBER:
         cell = _as_number(text)
     else:

@@ -5,10 +5,12 @@ import subprocess
 import sys
 
 import pytest
+from PyQt6.QtCore import QProcess
 from PyQt6.QtGui import QImage
 
 from kernelflow import WorkflowError
 from kernelflow.workflow.examples import examples_folder
+from kernelflow_gui.application import compiling_ahead
 from kernelflow_gui.command import edit
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere there is a display.")
@@ -56,3 +58,12 @@ def test_a_platform_that_does_not_load_is_explained_and_does_not_abort():
     done = run_edit(QT_QPA_PLATFORM="absent")
     assert done.returncode == 2
     assert "libxcb-cursor0" in done.stderr
+
+
+def test_the_solver_is_compiled_behind_the_window_and_not_after_it(qtbot, tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "numpy.py").write_text("raise SystemExit")  # The user's folder is no library.
+    with compiling_ahead() as process:
+        qtbot.waitUntil(lambda: any(tmp_path.glob("cache/**/*.nbc")), timeout=100_000)
+    assert process.state() == QProcess.ProcessState.NotRunning

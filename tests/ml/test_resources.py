@@ -18,7 +18,7 @@ from tests.ml import reference
 FITS = {
     "tiles": lambda r: fit_classifier(*reference.classes(5000), Rbf(0.5), resources=r),
     "cache": lambda r: fit_classifier(
-        *reference.classes(1500, features=120), Rbf(0.005), resources=r
+        *reference.classes(1500, features=150), Rbf(0.005), resources=r
     ),
     "batches": lambda r: fit_classifier(*reference.classes(2000, 30), Rbf(0.5), resources=r),
     "machines": lambda r: fit_classifier(

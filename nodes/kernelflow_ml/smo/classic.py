@@ -13,7 +13,7 @@ from kernelflow_ml.kernels import squared_norms
 from kernelflow_ml.smo.pairs_compiled import FEATURES_AT_ONCE, MOST_VARIABLES, optimise_machines
 from kernelflow_ml.smo.problem import GOAL, Problem, Solution, SolverState, Survey
 
-_MOST_VALUES = 150_000  # Of a machine's rows, which are all read for each row of K.
+_MOST_VALUES = 200_000  # Of a machine's rows. Each row of K reads them all, so they must stay near.
 _STEPS_PER_VARIABLE, _MOST_STEPS = 500, 100_000  # Beyond that, Newton's method is quicker.
 
 

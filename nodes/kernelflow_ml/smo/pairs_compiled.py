@@ -45,7 +45,8 @@ def _ranked(score: Any, position: Any) -> Any:
 def _ranked_signed(score: Any, position: Any) -> Any:
     """The same for a score that may be negative, whose bits then count the other way."""
     bits = np.float32(score).view(np.int32)
-    return np.int32((bits ^ (bits >> 31 & 0x7FFFFFFF)) & ~_POSITION | np.int32(position))
+    ordered = np.int32(bits ^ (bits >> 31 & 0x7FFFFFFF))
+    return np.int32(ordered & ~_POSITION | np.int32(position))
 
 
 @_helper
