@@ -147,6 +147,22 @@ def test_cancelling_one_branch_lets_the_other_finish(iris, gate):
     assert iris.lights(Light.READY) == {"learn_2"}
 
 
+def test_a_notice_shows_while_its_node_runs_and_not_afterwards(iris, gate, monkeypatch):
+    held = SvmLearner.execute
+
+    def notifying(self, context, table):
+        context.notify("Slow. Try less.")
+        return held(self, context, table)
+
+    monkeypatch.setattr(SvmLearner, "execute", notifying)
+    start_and_hold(iris)
+    status = iris.status("learn")
+    assert (status.caption, status.detail) == ("50%. Slow", "Slow. Try less.")
+    gate.set()
+    iris.wait()
+    assert "Slow" not in iris.status("learn").caption + iris.status("learn").detail
+
+
 def test_a_failure_is_shown_at_its_node(iris, monkeypatch):
     def fail(*_, **__):
         raise NodeError("Too <b>hard</b>. Try less.")

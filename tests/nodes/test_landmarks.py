@@ -8,7 +8,9 @@ from kernelflow.extend import NodeError, Table
 from kernelflow.extend.provisional import VectorArray
 from kernelflow.model_file import read_model, write_model
 from kernelflow.registry import node_class
-from tests.support import data, run_node, run_yaml
+from kernelflow_nodes.learn.svm import long_fits
+from kernelflow_nodes.plots.probing import support_mask
+from tests.support import command, data, run_node, run_yaml
 
 IRIS = data("iris")
 CLASSES = {"target": "species", "landmarks": 20}
@@ -31,6 +33,7 @@ def test_nothing_passes_for_a_support_vector(learner, settings):
     assert set(table["Status"]) == {"landmark"}
     assert table[["Alpha", "Margin", "Slack"]].isna().all(axis=None)
     assert table["Row ID"].nunique() == 20
+    assert not support_mask(fit.model, Table(IRIS)).any()
 
 
 @pytest.mark.parametrize(("learner", "settings"), LEARNERS)
@@ -118,3 +121,31 @@ def test_what_cannot_be_honoured_is_refused_before_the_run(settings, message):
 )
 def test_a_model_that_is_all_but_a_constant_says_so(learner, settings, message):
     assert message in run_node(learner, settings, table=IRIS).warnings
+
+
+@pytest.mark.parametrize(
+    ("learner", "seconds", "is_told"),
+    [
+        ("svm_learner, settings: {}", 0, True),
+        ("svr_learner, settings: {}", 0, True),
+        ("svm_learner, settings: {}", 1000, False),
+        ("svm_learner, settings: {kernel: linear}", 0, False),
+        ("svm_learner, settings: {kernel: hypertangent}", 0, False),
+        ("svm_learner, settings: {landmarks: 9}", 0, False),
+    ],
+)
+def test_a_long_exact_fit_suggests_landmarks_once_and_in_passing(
+    tmp_path, monkeypatch, learner, seconds, is_told
+):
+    monkeypatch.setattr(long_fits, "MANY_ROWS", 40)
+    monkeypatch.setattr(long_fits, "LONG_SECONDS", seconds)
+    IRIS.to_csv(tmp_path / "iris.csv", index=False)
+    (tmp_path / "w.yaml").write_text(
+        "format: 1\nnodes:\n  read: {type: csv_reader, settings: {path: iris.csv}}\n"
+        f"  svm: {{inputs: {{table: read}}, type: {learner}}}\n"
+        "  cv: {type: test_and_score, inputs: {models: [svm]}, settings: {folds: 2}}\n"
+    )
+    done = command("run", tmp_path / "w.yaml", "--json")
+    told = [line.split()[0] for line in done.stderr.splitlines() if "'landmarks'" in line]
+    assert told == (["svm", "cv"] if is_told else [])
+    assert "'landmarks'" not in done.stdout

@@ -13,7 +13,15 @@ from kernelflow.caching.disk_cache import DiskCache
 from kernelflow.cli.terminal import complain, visible, write_line
 from kernelflow.planning.plan import Plan
 from kernelflow.running.cluster import spreader_for
-from kernelflow.running.events import Event, Finished, Listener, Printed, Progressed, Started
+from kernelflow.running.events import (
+    Event,
+    Finished,
+    Listener,
+    Notified,
+    Printed,
+    Progressed,
+    Started,
+)
 from kernelflow.running.results import RunResult
 from kernelflow.running.runner import run_plan
 
@@ -101,6 +109,8 @@ def _log(width: int) -> Iterator[Listener]:
                 return
             case Progressed():
                 write_line(visible(f"{name:<{width}}  {event.fraction:.0%}"), err=True)
+            case Notified():
+                write_line(visible(f"{name:<{width}}  {event.text}"), err=True)
             case Finished():
                 write_line(_outcome(event, width), err=True)
         last_line[name] = time.monotonic()
@@ -124,6 +134,8 @@ def _bars(width: int) -> Iterator[Listener]:
                 tasks[name] = bars.add_task(visible(f"{name:<{width}} "), total=None)
             case Progressed():
                 bars.update(tasks[name], total=1, completed=event.fraction)
+            case Notified():
+                console.print(visible(f"{name:<{width}}  {event.text}"), style="yellow")
             case Finished():
                 if name in tasks:
                     bars.update(tasks[name], visible=False)

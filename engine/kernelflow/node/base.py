@@ -42,18 +42,23 @@ class Context:
     metrics: dict[str, MetricValue] = field(default_factory=dict)
     # What a script has printed, piece by piece. The user sees it as the progress is reported.
     printed: list[str] = field(default_factory=list)
+    on_notice: Callable[[str], None] = lambda _: None
+
+    def through(self, on_progress: Callable[[float], None], threads: int = 0) -> "Context":
+        """A fresh context for other work, whose progress goes through a function."""
+        return Context(threads or self.threads, on_progress, on_notice=self.on_notice)
 
     def fresh(self) -> "Context":
         """A context for other work on the same threads, reporting to the same place."""
-        return Context(self.threads, self.on_progress)
+        return self.through(self.on_progress)
 
     def part(self, place: int, count: int) -> "Context":
         """A fresh context for one of `count` equal parts of the work."""
-        return Context(self.threads, lambda share: self.progress((place + share) / count))
+        return self.through(lambda share: self.progress((place + share) / count))
 
     def at(self, fraction: float) -> "Context":
         """A fresh context for work too short to count: the progress stays at `fraction`."""
-        return Context(self.threads, lambda _: self.progress(fraction))
+        return self.through(lambda _: self.progress(fraction))
 
     def relay(self, source: str, warnings: Iterable[str]) -> None:
         """Pass on the warnings of a node that this one has run."""
@@ -66,6 +71,10 @@ class Context:
     def warn(self, message: str) -> None:
         """Tell the user of something that did not stop the node, with the cause and the cure."""
         self.warnings.append(message)
+
+    def notify(self, message: str) -> None:
+        """Tell the user something while the node runs. Only the first shows, and none is kept."""
+        self.on_notice(message)
 
     def record(self, **metrics: MetricValue) -> None:
         self.metrics.update(metrics)

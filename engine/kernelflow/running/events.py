@@ -27,6 +27,14 @@ class Printed:
 
 
 @dataclass(frozen=True)
+class Notified:
+    """Advice that holds while the step runs, and is no part of its result. At most one a step."""
+
+    step: Step
+    text: str
+
+
+@dataclass(frozen=True)
 class Finished:
     """Sent once for every node of the run, also if it was cached, skipped or cancelled."""
 
@@ -36,5 +44,5 @@ class Finished:
     plan: Plan | None = None
 
 
-Event = Started | Progressed | Printed | Finished
+Event = Started | Progressed | Printed | Notified | Finished
 Listener = Callable[[Event], None]

@@ -41,7 +41,7 @@ def outcomes_of(
         if product := cache.fetch(keys[position]):
             outcomes[position] = product
     known = len(outcomes) / count
-    rest = Context(context.threads, lambda share: context.progress(known + share * (1 - known)))
+    rest = context.through(lambda share: context.progress(known + share * (1 - known)))
     pending = [position for position in range(count) if position not in outcomes]
     with closing(spread(job, pending, rest, cache)) as finished:
         for position, outcome in finished:

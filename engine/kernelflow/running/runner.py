@@ -3,15 +3,15 @@
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from kernelflow.caching.cache import Cache
 from kernelflow.errors import Cancelled
 from kernelflow.node.base import Context
-from kernelflow.planning.plan import Plan
+from kernelflow.planning.plan import Plan, Step
 from kernelflow.planning.planner import plan_after_reading
-from kernelflow.running.events import Finished, Listener, Printed, Progressed, Started
+from kernelflow.running.events import Finished, Listener, Notified, Printed, Progressed, Started
 from kernelflow.running.execution import Results
 from kernelflow.running.looping import run_loop
 from kernelflow.running.results import NodeResult, RunResult, State
@@ -127,7 +127,7 @@ class _Run:
                     prints_told = len(context.printed)
                     self._listener(Printed(step, "".join(context.printed)))
 
-        context = Context(self._cores, on_progress)
+        context = Context(self._cores, on_progress, on_notice=self._first_notice(step))
         try:
             if self._cancel.is_set():
                 raise Cancelled
@@ -150,6 +150,16 @@ class _Run:
             )
         except Cancelled:
             return self._cancelled(unit)
+
+    def _first_notice(self, step: Step) -> Callable[[str], None]:
+        """Every fold of a loop may have the same to say, and on several threads."""
+        taken = threading.Lock()
+
+        def on_notice(text: str) -> None:
+            if taken.acquire(blocking=False):
+                self._listener(Notified(step, text))
+
+        return on_notice
 
     def _collect(self, done: Iterable[Future[Results]]) -> None:
         for future in done:

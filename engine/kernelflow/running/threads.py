@@ -41,7 +41,7 @@ def on_threads(
         context.progress(total / len(positions))
 
     def run(position: int) -> tuple[int, Outcome]:
-        own = Context(context.threads // workers, lambda fraction: report(position, fraction))
+        own = context.through(lambda share: report(position, share), context.threads // workers)
         outcome = job.outcome(position, own, cache)
         report(position, 1.0)
         return position, outcome

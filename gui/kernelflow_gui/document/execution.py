@@ -11,7 +11,7 @@ from kernelflow.errors import CodeError, Problem, counted, listing
 from kernelflow.node.base import Writer
 from kernelflow.node.ports import Payload
 from kernelflow.planning.plan import Plan, Step
-from kernelflow.running.events import Event, Finished, Printed, Progressed
+from kernelflow.running.events import Event, Finished, Notified, Printed, Progressed
 from kernelflow.running.results import State
 from kernelflow_gui.document import status
 from kernelflow_gui.document.caching import FreshCache, PausableDisk, cache_folder
@@ -120,7 +120,7 @@ class Execution(QObject):
         product, run = self._cache.get(step.key), self._run
         if run and step.key in run.pending:
             if step.key in run.progress:
-                return status.running(run.progress[step.key])
+                return status.running(run.progress[step.key], run.notices.get(step.key, ""))
             if product is None:
                 return status.QUEUED
         outcome = self._outcomes.get(step.key, status.READY)
@@ -261,6 +261,8 @@ class Execution(QObject):
                 self._code_faults[key] = [p for p in problems if isinstance(p.cause, CodeError)]
         elif isinstance(event, Printed):
             self._prints[key] = event.text
+        elif isinstance(event, Notified):
+            run.notices[key] = event.text
         else:
             fraction = event.fraction if isinstance(event, Progressed) else 0.0
             loop = self.planner.plan.loops.get(event.step.id)

@@ -24,6 +24,7 @@ class Run(QObject):
         self._keys = {name: plan.steps[name].key for name in plan.needed_for(targets)}
         self.pending = set(self._keys.values())
         self.progress: dict[str | None, float] = {}
+        self.notices: dict[str | None, str] = {}
         self.failures = 0
         self.stopped = False
         self._started = time.monotonic()

@@ -70,7 +70,10 @@ def ready(step: Step) -> NodeStatus:
     return READY
 
 
-def running(fraction: float) -> NodeStatus:
+def running(fraction: float, notice: str = "") -> NodeStatus:
+    if notice:
+        caption = f"{fraction:.0%}. {_first_sentence(notice)}"
+        return NodeStatus(Light.RUNNING, caption, notice, Tone.WARNING, fraction)
     return NodeStatus(Light.RUNNING, f"{fraction:.0%}", "Running…", progress=fraction)
 
 
@@ -132,7 +135,12 @@ def summed_up(own: NodeStatus, inside: Mapping[str, NodeStatus]) -> NodeStatus:
     lights = {one.light for one in inside.values()}
     if Light.RUNNING in lights or (own.light is Light.QUEUED and Light.DONE in lights):
         shares = [1.0 if one.light is Light.DONE else one.progress for one in inside.values()]
-        return running(sum(shares) / len(shares))
+        notices = (
+            one.detail
+            for one in inside.values()
+            if one.light is Light.RUNNING and one.tone is Tone.WARNING
+        )
+        return running(sum(shares) / len(shares), next(notices, ""))
     if own.light is Light.QUEUED:
         return own
     if errors := named(Tone.ERROR):

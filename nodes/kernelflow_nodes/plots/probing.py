@@ -149,8 +149,8 @@ def span(values: NDArray[np.float64], steps: int, padding: float) -> NDArray[np.
 
 
 def support_mask(model: PredictiveModel, table: Table) -> NDArray[np.bool_]:
-    """Which rows are the model's support vectors."""
-    if not isinstance(model, SvmModel):
+    """Which rows are the model's support vectors. Landmarks are not: they were drawn by lot."""
+    if not isinstance(model, SvmModel) or getattr(model, "on_landmarks", False):
         return np.zeros(len(table), bool)
     places = pd.Index(model.row_ids).get_indexer(pd.Index(table.row_ids))
     mask: NDArray[np.bool_] = places >= 0

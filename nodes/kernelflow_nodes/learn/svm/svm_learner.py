@@ -32,6 +32,7 @@ from kernelflow_ml.svm import Classifier, Fit, fit_classifier
 from kernelflow_nodes.kernels.choice import KernelChoice
 from kernelflow_nodes.kernels.numeric import OnVectors, Rbf
 from kernelflow_nodes.learn.svm.landmarks import Landmarks, SupervisedSvmNode
+from kernelflow_nodes.learn.svm.long_fits import watched
 from kernelflow_nodes.learn.svm.support_vectors import outputs_of, outputs_on_landmarks
 from kernelflow_nodes.learn.svm.svm_classifier import SvmClassifier
 from kernelflow_nodes.learn.svm.svm_fitting import NU_RANGE, Penalty
@@ -99,6 +100,9 @@ class SvmLearner(SupervisedSvmNode):
 
     def fit(self, context: Context, training: Training) -> Outputs:
         kernel = self.fit_kernel(context, training)
+        if not self.landmarks:
+            sizes, fits = self._machine_sizes(training.classes), 4 if self.probabilities else 1
+            kernel = watched(context, kernel, sizes, fits)
         fit = self._fit(training, kernel)
         self.review(context, kernel, fit)
         machines = fit.model.machines
@@ -115,6 +119,14 @@ class SvmLearner(SupervisedSvmNode):
         """What the folds of the probabilities go by. Landmarks have a quicker way for numbers."""
         has_own_way = self.landmarks and isinstance(kernel.basis.kernel, OnVectors)
         return kernel.basis.rows.ranks() if self.probabilities and not has_own_way else None
+
+    def _machine_sizes(self, classes: Classes) -> Indices:
+        """Of one-vs-one machines, those of the largest classes."""
+        counts = np.sort(np.bincount(classes.codes))[::-1]
+        if self.multiclass == "one_vs_rest" and len(counts) > 2:
+            return np.full(len(counts), counts.sum())
+        first, second = np.triu_indices(min(len(counts), 100), 1)
+        return counts[first] + counts[second]
 
     def _solver(self) -> Callable[..., Fit[Classifier]]:
         if not self.landmarks:
