@@ -76,7 +76,7 @@ def test_a_precomputed_kernel_is_split_by_rows_and_columns():
 
 @pytest.mark.parametrize("user_api", [None, "blas", "openmp"])
 def test_our_threads_obey_threadpoolctl_and_leave_its_limits_as_they_were(monkeypatch, user_api):
-    x, y = make_classification(700, n_classes=3, n_informative=4, random_state=0)
+    x, y = make_classification(1400, n_classes=7, n_informative=4, random_state=0)
     started, start = [], threading.Thread.start
     monkeypatch.setattr(threading.Thread, "start", lambda t: (started.append(t), start(t)))
     monkeypatch.setattr(limits, "usable_cores", lambda: 2)
