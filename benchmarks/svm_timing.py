@@ -11,6 +11,7 @@ from typing import Any
 # A peer's idle threads keep spinning for a while, and would slow down whoever runs next.
 _SECONDS_TO_SETTLE = 0.1
 _SECONDS_OF_A_BURST = 0.05
+_SECONDS_OF_A_LONG_TURN = 3  # Which is not repeated.
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,9 @@ def warm_race(calls: Mapping[str, Callable[[], Any]], repeats: int) -> dict[str,
         return Timing(statistics.median(seconds), result)
 
     bursts = {name: partial(burst, call) for name, call in calls.items()}
-    turns = [race(bursts, 1) for _ in range(repeats)]
+    turns = [race(bursts, 1)]
+    if sum(timing.seconds for timing in turns[0].values()) < _SECONDS_OF_A_LONG_TURN:
+        turns += [race(bursts, 1) for _ in range(repeats - 1)]
     return {
         name: Timing(
             statistics.median(turn[name].result.seconds for turn in turns),

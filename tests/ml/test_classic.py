@@ -86,3 +86,13 @@ def test_each_machine_of_a_batch_stops_at_max_steps():
     fit = fit_classifier(*reference.classes(300, 3), Rbf(0.5), max_steps=7, resources=COMPILED)
     assert fit.steps.tolist() == [7, 7, 7]
     assert not fit.converged
+
+
+@pytest.mark.parametrize("gamma", [0.0003, 0.01, 0.3])
+def test_rounding_that_adds_up_over_equal_rows_does_not_pass_for_the_optimum(gamma):
+    random = np.random.default_rng(0)
+    x = random.integers(0, 5, (1500, 2)).astype(float)
+    codes = (random.random(1500) < 0.2 + 0.5 * (x[:, 0] > x[:, 1])).astype(int)
+    for penalty in (3, 10, 30):
+        fit = fit_classifier(x, codes, Rbf(gamma), penalty=penalty)
+        assert worst_gap(fit, x, codes, Rbf(gamma), np.full(1500, penalty)) <= TOLERANCE

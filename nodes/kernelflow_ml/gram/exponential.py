@@ -22,7 +22,7 @@ def _for_type(exponent: Any) -> Callable[[Any], Any]:
     real: Any
     whole: Any
     real, whole, degree, floor = (
-        (np.float32, np.int32, 5, -60)
+        (np.float32, np.int32, 6, -60)
         if exponent == types.float32
         else (np.float64, np.int64, 11, -500)
     )

@@ -13,6 +13,7 @@ from kernelflow_ml.kernels import squared_norms
 from kernelflow_ml.smo.pairs_compiled import FEATURES_AT_ONCE, MOST_VARIABLES, optimise_machines
 from kernelflow_ml.smo.problem import GOAL, Problem, Solution, SolverState, Survey
 
+_EPSILON = 2.0**-23
 _MOST_VALUES = 200_000  # Of a machine's rows. Each row of K reads them all, so they must stay near.
 _STEPS_PER_VARIABLE, _MOST_STEPS = 500, 100_000  # Beyond that, Newton's method is quicker.
 
@@ -25,7 +26,8 @@ class Classic:
         scaled = x - np.einsum("ij->j", x) / count
         scaled *= math.sqrt(min(gamma, 1e100) / math.log(2))
         lengths = np.sqrt(squared_norms(scaled.clip(-1e15, 1e15, out=scaled)))
-        self._rounding = 2.0**-23 * (1 + math.sqrt(features) / 16) * (1 + lengths)
+        # A kernel value is wrong by at most about this, times its own square root.
+        self._rounding = _EPSILON * (1 + math.sqrt(features) / 16) * (1.5 + lengths)
         self._points = np.zeros((count, features + -features % FEATURES_AT_ONCE), np.float32)
         self._points[:, :features] = scaled
 
@@ -39,9 +41,9 @@ class Classic:
         state, ends = problem.first_state(), problem.machine_edges()
         sizes = ends[1:] - ends[:-1]
         steps = np.minimum(_STEPS_PER_VARIABLE * sizes, int(min(step_limit, _MOST_STEPS)))
-        self._optimise(state, problem.rows, int(sizes.max()), GOAL * tolerance, steps)
+        spread = self._optimise(state, problem.rows, int(sizes.max()), GOAL * tolerance, steps)
         state.snap(1e-4 * tolerance)
-        errors = rounding * np.sqrt(np.add.reduceat(state.beta**2, ends[:-1])).repeat(sizes)
+        errors = rounding * np.sqrt(spread) + _EPSILON * np.abs(state.beta)
         survey = Survey(state)
         by_group = np.array([survey.gaps, survey.gaps_beyond(-errors)])
         gaps, widest = by_group.reshape(2, problem.machines, -1).max(axis=2)
@@ -49,14 +51,16 @@ class Classic:
 
     def _optimise(
         self, state: SolverState, rows: Indices, size: int, goal: float, steps: Indices
-    ) -> None:
+    ) -> Floats:
         features = self._points.shape[1]
         room = aligned_rows(4 + features + size, size, np.float32)
         scratch, columns, lines = room[:4], room[4 : 4 + features], room[4 + features :]
         scratch[3] = 1
-        work = lines, np.empty(size + 1, np.intp), columns, scratch, np.zeros(len(state))
+        counted, spread = np.zeros((2, len(state)))
+        work = lines, np.empty(size + 1, np.intp), columns, scratch, counted, spread
         values = state.beta, state.residual, state.lower, state.upper, state.edges
         optimise_machines(*values, rows, self._points, *work, goal, steps)
+        return spread  # type: ignore[no-any-return]
 
 
 def most_variables(features: int, cache_bytes: int) -> int:

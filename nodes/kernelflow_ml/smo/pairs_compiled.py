@@ -170,13 +170,14 @@ def optimise_machines(
     columns: Reals,
     scratch: Reals,
     counted: Floats,
+    spread: Floats,
     goal: float,
     steps: Indices,
 ) -> None:
     """Solve each machine for K = 2^−‖x − z‖², where x and z are among `points`.
 
-    `residual` is that of the coefficients `counted`. `steps` has each machine's limit, and gets
-    the steps that it took.
+    `residual` is that of the coefficients `counted`. `spread` gets Σ change² · K over the other
+    variables, by which its rounding goes. `steps` has each machine's limit, and gets its steps.
     """
     groups = (len(edges) - 1) // len(steps)
     for machine in range(len(steps)):
@@ -187,15 +188,18 @@ def optimise_machines(
             for f in range(len(columns)):
                 columns[f, k] = points[rows[origin + k], f]
         limit, taken, slots[-1], steps[machine] = steps[machine], 1, 0, 0
-        own_residual = residual[origin:]
+        own_residual, own_spread = residual[origin:], spread[origin:]
         while taken:  # SMO's own residuals drift, so it goes on from these until it has no step.
             for k in range(size):
                 change = beta[origin + k] - counted[origin + k]
                 if change != 0:
                     slot = _slot(k, size, lines, slots, columns)
                     counted[origin + k] = beta[origin + k]
+                    before = own_spread[k]
                     for m in range(size):
                         own_residual[m] -= change * lines[slot, m]
+                        own_spread[m] += change * change * lines[slot, m]
+                    own_spread[k] = before
             left = limit - steps[machine]
             taken = _optimise(
                 beta, residual, lower, upper, own, lines, slots, columns, scratch, goal, left
