@@ -60,7 +60,7 @@ class Classic:
         work = lines, np.empty(size + 1, np.intp), columns, scratch, counted, spread
         values = state.beta, state.residual, state.lower, state.upper, state.edges
         optimise_machines(*values, rows, self._points, *work, goal, steps)
-        return spread  # type: ignore[no-any-return]
+        return spread
 
 
 def most_variables(features: int, cache_bytes: int) -> int:
