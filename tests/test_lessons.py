@@ -48,8 +48,9 @@ def test_the_sine_figures_are_those_in_the_docs():
     accuracy = result["score"].metrics["accuracy"]
     # 0.01 is a little over two standard errors of an accuracy on 10,000 rows.
     assert accuracy == pytest.approx(0.754, abs=0.01)
-    assert f"| 0.754 | {accuracy:.3f} |" in DOCS
-    assert f"{accuracy:.1%}" in notes(7)
+    # The optimum gives 0.7586, and one row within the tolerance would decide the third digit.
+    assert f"| 0.754 | {accuracy:.2f} |" in DOCS
+    assert f"gets {accuracy:.0%} of" in notes(7)
     test = result["predict"].outputs["table"].to_pandas()
     best = ((test["true_probability"] > 0.5) == (test["y"] == "1")).mean()
     assert f"| 0.774 | {best:.3f} |" in DOCS

@@ -60,7 +60,7 @@ annotations:
     size: [380, 80]
     color: blue
   - text: >-
-      It gets 75.9% of 10,000 new rows right. The signal lies in the kernel's components: PC6
+      It gets 76% of 10,000 new rows right. The signal lies in the kernel's components: PC6
       alone correlates −0.61 with it. PC4 to PC6 have similar eigenvalues, so which of them
       carries the most is chance.
     position: [-460, -5]
