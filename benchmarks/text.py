@@ -14,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from workflows import HERE, KERNELFLOW, Cost, measure
+from workflows import HERE, measure, take_turns
 
 WORDNET = Path(sys.argv[1] if sys.argv[1:] else "/usr/share/wordnet")
 # A title, the texts, the longest n-gram, and how often to run.
@@ -33,19 +33,11 @@ def accuracy(path: Path) -> float:
 
 def race(folder: Path, title: str, texts: str, ngram: int, repeats: int) -> None:
     measure([HERE / "peer_scripts" / "make_texts.py", texts, WORDNET, folder])
-    ours = [*KERNELFLOW, HERE / "text.yaml", "--set", f"folder={folder}", "--set", f"ngram={ngram}"]
-    theirs = [HERE / "peer_scripts" / "texts.py", folder, ngram]
+    ours = [HERE / "text.yaml", "--set", f"folder={folder}", "--set", f"ngram={ngram}"]
     # The first job's median leaves out the run that compiles the solver after an install.
-    runs = [(measure(ours), measure(theirs)) for _ in range(repeats)]
-    we, they = (
-        Cost(*map(statistics.median, zip(*side, strict=True))) for side in zip(*runs, strict=True)
-    )
-    print(
-        f"| {title} | {we.seconds:.2f} | {they.seconds:.2f} | {they.seconds / we.seconds:.2f}× "
-        f"| {we.megabytes:.0f} | {they.megabytes:.0f} "
-        f"| {accuracy(folder / 'ours.csv'):.2%} | {accuracy(folder / 'theirs.csv'):.2%} |",
-        flush=True,
-    )
+    costs = take_turns(ours, "texts.py", folder, ngram, repeats=repeats)
+    scores = f"{accuracy(folder / 'ours.csv'):.2%} | {accuracy(folder / 'theirs.csv'):.2%}"
+    print(f"| {title} | {costs} | {scores} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -39,18 +39,21 @@ def measure(arguments: list[object]) -> Cost:
     return Cost(time.perf_counter() - started, megabytes)
 
 
-def race(job: str, ours: list[object], script: str, *arguments: object, repeats: int) -> None:
-    """Take turns, so that a change in the machine's speed meets both alike."""
+def take_turns(ours: list[object], script: str, *arguments: object, repeats: int) -> str:
+    """The cells that compare a run with a script. A change in the machine's speed meets both."""
     theirs = [HERE / "peer_scripts" / script, *arguments]
     runs = [(measure([*KERNELFLOW, *ours]), measure(theirs)) for _ in range(repeats)]
     we, they = (
         Cost(*map(statistics.median, zip(*side, strict=True))) for side in zip(*runs, strict=True)
     )
-    print(
-        f"| {job} | {we.seconds:.2f} | {they.seconds:.2f} | {they.seconds / we.seconds:.2f}× "
-        f"| {we.megabytes:.0f} | {they.megabytes:.0f} |",
-        flush=True,
+    return (
+        f"{we.seconds:.2f} | {they.seconds:.2f} | {they.seconds / we.seconds:.2f}× "
+        f"| {we.megabytes:.0f} | {they.megabytes:.0f}"
     )
+
+
+def race(job: str, ours: list[object], script: str, *arguments: object, repeats: int) -> None:
+    print(f"| {job} | {take_turns(ours, script, *arguments, repeats=repeats)} |", flush=True)
 
 
 def iris() -> None:
