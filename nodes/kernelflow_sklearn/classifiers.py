@@ -119,9 +119,7 @@ class BaseClassifier(ClassifierMixin, BaseSvm):  # type: ignore[misc]
                 x,
                 np.maximum(target, 0),
                 kernel,
-                penalty_factors=None
-                if set(self.class_weight_.tolist()) == {1}
-                else self.class_weight_,
+                penalty_factors=None if (self.class_weight_ == 1).all() else self.class_weight_,
                 probabilities=hasattr(self, "predict_proba"),
                 **self._softness(),
                 **options,
@@ -146,7 +144,7 @@ class BaseClassifier(ClassifierMixin, BaseSvm):  # type: ignore[misc]
         codes = target[fit.support]
         order, found = codes.argsort(kind="stable"), machines.coefficients
         places, own = order.argsort()[found.indices], codes[found.indices]
-        first, second = np.less.outer(*[np.arange(count)] * 2).nonzero()
+        first, second = (~np.tri(count, dtype=bool)).nonzero()
         other = (first + second)[found.row_numbers()] - own
         dual = np.zeros((count - 1, len(order)))
         dual[other - (other > own), places] = found.data

@@ -66,8 +66,8 @@ class ArrayTable(Table):
 
     def gaps(self, names: Sequence[str]) -> NDArray[np.bool_]:
         found = np.zeros(len(self), bool)
-        for cells in map(self.arrays.__getitem__, names):
-            found |= pd.isna(cells)
+        for name in names:
+            found |= pd.isna(self.arrays[name])
         return found
 
     def take(self, rows: NDArray[Any] | slice) -> Table:

@@ -6,10 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from kernelflow_ml.arrays import Indices, Reals, Rows, Selection, row_width, spans, take_rows
+from kernelflow_ml.arrays import (
+    VALUES_IN_CACHE,
+    Indices,
+    Reals,
+    Rows,
+    Selection,
+    row_width,
+    spans,
+    take_rows,
+)
 from kernelflow_ml.team import Team
-
-_VALUES_AT_ONCE = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +41,7 @@ class Operands:
 
     def pieces(self) -> list[slice]:
         """Spans that cover all rows, each small enough for the processor's cache."""
-        return spans(len(self), max(_VALUES_AT_ONCE // row_width(self.x), 16))
+        return spans(len(self), max(VALUES_IN_CACHE // row_width(self.x), 16))
 
     def subset(self, which: Indices) -> "Operands":
         """The operands of some rows."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kernelflow_ml.arrays import Floats, Indices, Rows, row_ranks, spans
+from kernelflow_ml.arrays import VALUES_IN_CACHE, Floats, Indices, Rows, row_ranks, spans
 from kernelflow_ml.svm import calibration
 from kernelflow_ml.svm.calibration import FOLDS, Repeats, Sigmoid
 from kernelflow_ml.svm.formulations import TwoClasses
@@ -19,7 +19,7 @@ def quick_ranks(x: Rows) -> Indices:
         return row_ranks(x)
     factors = np.random.RandomState(0).randint(2**63, size=x.shape[1], dtype=np.uint64) * 2 + 1
     hashes = np.empty(len(x), np.uint64)
-    for span in spans(len(x), 1 + 2**16 // x.shape[1]):
+    for span in spans(len(x), 1 + VALUES_IN_CACHE // x.shape[1]):
         bits = (x[span] + 0.0).view(np.uint64)  # The sum has no −0.
         mixed = (bits ^ (bits >> 32)) * factors
         hashes[span] = (mixed ^ (mixed >> 29)) @ factors

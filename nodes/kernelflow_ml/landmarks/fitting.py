@@ -16,13 +16,14 @@ from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.landmarks.calibration import Folds, quick_ranks
 from kernelflow_ml.landmarks.choice import draw_landmarks, importance
 from kernelflow_ml.landmarks.loss import Hinges
-from kernelflow_ml.landmarks.stages import Solution, Stages
-from kernelflow_ml.landmarks.training import Trainer, gather, training
+from kernelflow_ml.landmarks.stages import Stages
+from kernelflow_ml.landmarks.training import Trainer, training
 from kernelflow_ml.resources import DEFAULT_RESOURCES, Resources
 from kernelflow_ml.svm import Classifier, Fit, Machines, Multiclass, checks
 from kernelflow_ml.svm.calibration import Repeats, Sigmoid
 from kernelflow_ml.svm.classifier import Sides, sides_of
-from kernelflow_ml.svm.formulations import TwoClasses
+from kernelflow_ml.svm.fitting import gather, gather_classifier
+from kernelflow_ml.svm.formulations import Machine, TwoClasses
 
 MARGIN_WIDTH = 0.1  # How far a hinge's corner is rounded to either side.
 TUBE_WIDTH = 0.02  # Likewise, as a share of the target's spread.
@@ -72,11 +73,7 @@ def fit_classifier(
             lambda job: classes.fit(trainer, job, 1 / len(sides)), jobs, trainer.jobs_at_once
         )
     results = [result for job in by_job for result in job]
-    fit = gather([machine for machine, _ in results], x, kernel, tolerance)
-    sigmoids = tuple(sigmoid for _, sigmoid in results if sigmoid)
-    platt = np.array([(one.a, one.b) for one in sigmoids]) if probabilities else None
-    model = Classifier(fit.model, class_count, multiclass, platt)
-    return Fit(**{**vars(fit), "model": model, "sigmoids": sigmoids})
+    return gather_classifier(results, class_count, multiclass, x, kernel, None, tolerance)
 
 
 def fit_regressor(
@@ -114,7 +111,7 @@ def fit_regressor(
     ) as trainer:
         ((found, _),) = trainer.solve(Stages(trainer.source, rows, weights, drawn), [loss], 1.0)
     found = replace(found, bias=found.bias + middle, decisions=found.decisions + middle)
-    return gather([found], x, kernel, tolerance)
+    return gather([found], x, kernel, None, tolerance)
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +127,7 @@ class _Classes:
 
     def fit(
         self, trainer: Trainer, job: list[Sides], share: float
-    ) -> list[tuple[Solution, Sigmoid | None]]:
+    ) -> list[tuple[Machine, Sigmoid | None]]:
         """One pair's machine, or all against the rest. Each is this share of the progress."""
         first, second = job[0]
         is_own = self.weights > 0
@@ -147,7 +144,7 @@ class _Classes:
 
     def _fit_together(
         self, trainer: Trainer, stages: Stages, rows: Indices, sides: list[Sides], share: float
-    ) -> list[tuple[Solution, Sigmoid | None]]:
+    ) -> list[tuple[Machine, Sigmoid | None]]:
         places, codes, weights = np.arange(len(rows)), self.codes[rows], self.weights[rows]
         tasks = [TwoClasses(s, places, np.where(codes == s[0], 1.0, -1.0), weights) for s in sides]
         folds = []

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -15,25 +15,12 @@ from kernelflow_ml.landmarks.descent import Descent, descend
 from kernelflow_ml.landmarks.factors import whitening
 from kernelflow_ml.landmarks.features import Features
 from kernelflow_ml.landmarks.loss import Hinges
+from kernelflow_ml.svm.formulations import Machine
 
 # Each stage's share of the rows, and how many times wider its bands are.
 _STAGES = ((1 / 8, 4.0), (1.0, 1.0))
 _LEAST_ROWS, _LEAST_PER_LANDMARK = 1000, 4
 _COARSE_TOLERANCE = 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class Solution:
-    """One fitted decision function."""
-
-    landmarks: Indices
-    coefficients: Floats
-    bias: float
-    norm: float  # ‖w‖
-    decisions: Floats  # Its own values at its landmarks.
-    objective: float
-    gap: float
-    steps: int
 
 
 class Stages:
@@ -54,7 +41,7 @@ class Stages:
 
     def solve(
         self, losses: Sequence[Hinges], tolerance: float, report: Callable[[float], None]
-    ) -> list[tuple[Solution, Floats]]:
+    ) -> list[tuple[Machine, Floats]]:
         """Each loss's machine, with its f(x) for the rows. `report` gets the share that is done."""
         total, size = len(self._shares), len(self._exact.landmarks)
         least = max(_LEAST_ROWS, _LEAST_PER_LANDMARK * size)
@@ -96,16 +83,17 @@ class Stages:
             for one, loss in zip(machines, losses, strict=True)
         )
 
-    def _solution(self, machine: Descent, loss: Hinges) -> Solution:
+    def _solution(self, machine: Descent, loss: Hinges) -> Machine:
         features, normal = self._exact, machine.normal
         coefficients = normal @ features.whitening
         unbiased = solve_triangular(features.whitening, normal, lower=True, check_finite=False)
         order = features.landmarks.argsort()
-        return Solution(
-            landmarks=features.landmarks[order],
+        return Machine(
+            rows=features.landmarks[order],
             coefficients=coefficients[order],
+            at_bound=np.zeros(len(order), bool),
             bias=machine.bias,
-            norm=float(np.linalg.norm(normal)),
+            squared_norm=float(normal @ normal),
             decisions=unbiased[order] + machine.bias,
             objective=float(normal @ normal) / 2 + loss.loss(machine.values),
             gap=machine.gap,

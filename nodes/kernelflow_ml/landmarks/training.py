@@ -1,21 +1,18 @@
-"""Share the threads and the memory budget among a fit's machines, and put those together."""
+"""Share the threads and the memory budget among a fit's machines."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-import numpy as np
-
-from kernelflow_ml.arrays import Floats, Rows, row_width, spans, take_rows
+from kernelflow_ml.arrays import Floats, Rows, row_width, spans
 from kernelflow_ml.budget import require_room
 from kernelflow_ml.gram.source import SMALL, GramSource
 from kernelflow_ml.kernels import Kernel
 from kernelflow_ml.landmarks.features import ROWS_AT_ONCE
 from kernelflow_ml.landmarks.loss import Hinges
-from kernelflow_ml.landmarks.stages import Solution, Stages
+from kernelflow_ml.landmarks.stages import Stages
 from kernelflow_ml.resources import Resources
-from kernelflow_ml.sparse import SparseRows
-from kernelflow_ml.svm import Fit, Machines
+from kernelflow_ml.svm.formulations import Machine
 from kernelflow_ml.team import Team, assemble
 
 _VALUES_PER_HINGE = 24  # A machine's vectors, temporary ones included.
@@ -34,7 +31,7 @@ class Trainer:
 
     def solve(
         self, stages: Stages, losses: Sequence[Hinges], share: float
-    ) -> list[tuple[Solution, Floats]]:
+    ) -> list[tuple[Machine, Floats]]:
         """As `Stages.solve`, for machines that together are this share of the progress."""
         found = []
         for some in spans(len(losses), self.machines_at_once):
@@ -79,24 +76,3 @@ def training(
         source = GramSource(kernel, x, team, small=small, balanced=False, store=store)
         at_once = max(room // (job + 6 * machine), 1), max((room - job) // machine, 1)
         yield Trainer(source, team, tolerance, *at_once)
-
-
-def gather(found: Sequence[Solution], x: Rows, kernel: Kernel, tolerance: float) -> Fit[Machines]:
-    """Put machines together, with each landmark stored once."""
-    support, indices = np.unique(np.concatenate([m.landmarks for m in found]), return_inverse=True)
-    indptr = np.cumsum([0, *(len(m.landmarks) for m in found)])
-    coefficients = SparseRows(indptr, indices, np.concatenate([m.coefficients for m in found]))
-    gap = max(m.gap for m in found)
-    return Fit(
-        model=Machines(
-            kernel, take_rows(x, support), coefficients, np.array([m.bias for m in found])
-        ),
-        support=support,
-        objective=sum(m.objective for m in found),
-        converged=gap <= tolerance,
-        gap=gap,
-        at_bound=np.zeros(len(indices), bool),
-        decisions=np.concatenate([m.decisions for m in found]),
-        weight_norms=np.array([m.norm for m in found]),
-        steps=np.array([m.steps for m in found]),
-    )

@@ -78,4 +78,5 @@ class Descent:
 
 def _newcomers(variables: int, kept: int) -> int:
     """How many violators join a working set: more as a round's passes over all variables grow."""
+    # With those kept, that stays within the `MOST_VARIABLES` that `optimise_pairs` can take.
     return min(round(4 * math.sqrt(variables)), 1024) + kept // 2

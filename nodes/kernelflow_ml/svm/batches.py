@@ -35,8 +35,8 @@ def joined(parts: Sequence[Machine | Batch]) -> Batch:
     """All their machines, in order."""
     if len(parts) == 1 and isinstance(parts[0], Batch):
         return parts[0]
-    join = np.concatenate if isinstance(parts[0], Batch) else np.hstack
-    return Batch(*(join([getattr(part, field.name) for part in parts]) for field in fields(Batch)))
+    columns = ([getattr(part, field.name) for part in parts] for field in fields(Batch))
+    return Batch(*map(np.hstack, columns))
 
 
 class Members:
@@ -76,7 +76,7 @@ def runs(sizes: Indices, most: int) -> Iterator[tuple[slice, int, int]]:
         if total and (max(size, largest) > most or total + size > _VARIABLES_PER_BATCH):
             yield slice(start, number), total, largest
             start, total, largest = number, 0, 0
-        total, largest = total + size, size if size > largest else largest
+        total, largest = total + size, max(largest, size)
     yield slice(start, len(sizes)), total, largest
 
 

@@ -109,7 +109,7 @@ class Decider:
 
     def _fused(self, dtype: type[np.floating[Any]]) -> "FusedEvaluator | None":
         machines, vectors = self._machines, self._machines.vectors
-        is_small = len(machines.coefficients.data) <= SMALL and not self._resources.always_compiled
+        is_small = len(machines.coefficients.data) <= SMALL
         if is_small or not isinstance(vectors, np.ndarray) or not len(vectors):
             return None
         from kernelflow_ml.gram.fused import fuse

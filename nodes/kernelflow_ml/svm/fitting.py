@@ -81,7 +81,6 @@ def fit_classifier(
         checks.check_nu(nu, totals, sides)
     factors = None if penalty_factors is None else penalty_factors[codes]
     members = Members(codes, weights, sides)
-    results: Sequence[tuple[Machine | Batch, Sigmoid | None]]
 
     def fit_alone(number: int, trainer: Trainer) -> tuple[Machine, Sigmoid | None]:
         rows, y, _ = members.of(slice(number, number + 1))
@@ -102,11 +101,7 @@ def fit_classifier(
         sizes = members.sizes.tolist()
         jobs = [Job(partial(fit_alone, number), size, size) for number, size in enumerate(sizes)]
     results, origin = train(jobs, x, kernel, resources, max_steps=max_steps)
-    fit = _gather([machine for machine, _ in results], x, kernel, origin, tolerance)
-    sigmoids = tuple(sigmoid for _, sigmoid in results if sigmoid)
-    platt = np.array([(one.a, one.b) for one in sigmoids]) if probabilities else None
-    model = Classifier(fit.model, len(totals), multiclass, platt)
-    return Fit(**{**vars(fit), "model": model, "sigmoids": sigmoids})
+    return gather_classifier(results, len(totals), multiclass, x, kernel, origin, tolerance)
 
 
 def fit_regressor(
@@ -136,7 +131,7 @@ def fit_regressor(
 
     size = 2 * x.shape[0]
     machines, origin = train([Job(job, size, size)], x, kernel, resources, max_steps=max_steps)
-    return _gather(machines, x, kernel, origin, tolerance)
+    return gather(machines, x, kernel, origin, tolerance)
 
 
 def fit_one_class(
@@ -160,7 +155,7 @@ def fit_one_class(
 
     jobs = [Job(job, x.shape[0], x.shape[0])]
     machines, origin = train(jobs, x, kernel, resources, balanced=False, max_steps=max_steps)
-    return _gather(machines, x, kernel, origin, tolerance)
+    return gather(machines, x, kernel, origin, tolerance)
 
 
 def _fit_two_classes(
@@ -195,7 +190,24 @@ def _fit_two_classes(
     return machine, calibration.calibrate(folds, task, repeats, machine, with_penalty)
 
 
-def _gather(
+def gather_classifier(
+    results: Sequence[tuple[Machine | Batch, Sigmoid | None]],
+    class_count: int,
+    multiclass: Multiclass,
+    x: Rows,
+    kernel: Kernel,
+    origin: Floats | None,
+    tolerance: float,
+) -> Fit[Classifier]:
+    """`gather` for machines that choose among classes, with their sigmoids if they have any."""
+    fit = gather([machine for machine, _ in results], x, kernel, origin, tolerance)
+    sigmoids = tuple(sigmoid for _, sigmoid in results if sigmoid)
+    platt = np.array([(one.a, one.b) for one in sigmoids]) if sigmoids else None
+    model = Classifier(fit.model, class_count, multiclass, platt)
+    return Fit(**{**vars(fit), "model": model, "sigmoids": sigmoids})
+
+
+def gather(
     found: Sequence[Machine | Batch],
     x: Rows,
     kernel: Kernel,
